@@ -1,0 +1,1 @@
+"""Benchmarks of tenferro in which every published number is checked."""

@@ -1,0 +1,47 @@
+"""Whether a report is all well, which decides the exit status."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..model.manifest import Entry, KnownFailure, matches
+
+
+@dataclass(frozen=True)
+class Outcome:
+    counts: Counter[str]
+    problems: list[Entry]
+    """Failed or unavailable, and not known to be."""
+    excused: list[tuple[Entry, KnownFailure]]
+    mended: list[tuple[Entry, KnownFailure]]
+    """Listed as known failures, yet they pass."""
+
+    def tally(self) -> str:
+        others = [f"{count} {status}" for status, count in self.counts.items() if status != "ok"]
+        passed = f"{self.counts['ok']} of {self.counts.total()} rows passed their checks"
+        return ", ".join([passed, *sorted(others)])
+
+
+def outcome_of(entries: Sequence[Entry], known_failures: Sequence[KnownFailure]) -> Outcome:
+    outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [])
+    for entry in entries:
+        known = next((known for known in known_failures if _covers(known, entry)), None)
+        if known and entry.row.status == "failed":
+            outcome.excused.append((entry, known))
+        elif known and entry.row.status == "ok":
+            outcome.mended.append((entry, known))
+        elif not entry.row.settled:
+            outcome.problems.append(entry)
+    return outcome
+
+
+def _covers(known: KnownFailure, entry: Entry) -> bool:
+    worker, source = entry.run.worker, entry.run.build and entry.run.build.source
+    same_version = known.version in (worker and worker.version, source and source.release)
+    commit = (source and source.commit) or ""
+    same_commit = len(known.version) >= 7 and commit.startswith(known.version)
+    return (
+        known.backend == entry.backend
+        and (same_version or same_commit)
+        and any(matches(entry.case.id, pattern) for pattern in known.cases)
+    )

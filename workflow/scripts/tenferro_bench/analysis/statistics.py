@@ -1,0 +1,52 @@
+"""The figures of one row. There is one definition of each, and it is here."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.special import stdtrit
+
+from ..model.run import Row
+
+NOISY_COV = 0.10
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Times are for one call. What the samples are too few for is None."""
+
+    samples: int
+    median_ns: float
+    iqr_ns: float | None
+    cov: float | None
+    interval_ns: tuple[float, float] | None
+
+    @property
+    def noisy(self) -> bool:
+        return self.cov is not None and self.cov > NOISY_COV
+
+
+def summarise_row(row: Row) -> Summary | None:
+    rounds = [[ns / row.calls for ns in each.batch_ns] for each in row.rounds if each.batch_ns]
+    return summarise(rounds) if rounds else None
+
+
+def summarise(rounds: Sequence[Sequence[float]]) -> Summary:
+    samples = [sample for batches in rounds for sample in batches]
+    iqr = cov = None
+    if len(samples) > 1:
+        lower, _, upper = statistics.quantiles(samples, n=4, method="inclusive")
+        iqr, cov = upper - lower, statistics.stdev(samples) / statistics.fmean(samples)
+    interval = _interval([statistics.median(batches) for batches in rounds])
+    return Summary(len(samples), statistics.median(samples), iqr, cov, interval)
+
+
+def _interval(medians: Sequence[float]) -> tuple[float, float] | None:
+    """At 95%. Batches of one process are alike, so each process counts once."""
+    if len(medians) < 2:
+        return None
+    logs = [math.log(median) for median in medians]
+    centre = statistics.fmean(logs)
+    reach = float(stdtrit(len(logs) - 1, 0.975)) * statistics.stdev(logs) / math.sqrt(len(logs))
+    return math.exp(centre - reach), math.exp(centre + reach)

@@ -1,0 +1,1 @@
+"""Config and suite files, validated."""

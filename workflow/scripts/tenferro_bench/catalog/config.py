@@ -1,0 +1,130 @@
+"""The configuration: its schema, and how its layers combine. config/README.md is the guide."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from ..model.base import Name, Record
+from ..model.manifest import KnownFailure
+from ..model.places import BUNDLED, TRIAL
+from ..model.task import Effort
+from . import files
+from .files import CommaList, Document
+
+Coverage = Literal["quick", "full"]
+Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
+Words = Annotated[CommaList[str], Field(min_length=1)]
+
+EFFORTS = {
+    "check": Effort(rounds=1, warmups=0, samples=0),
+    "scan": Effort(rounds=1, warmups=1, samples=3),
+    "standard": Effort(rounds=5, warmups=3, samples=15),
+}
+
+
+class Rust(Record):
+    toolchain: str = "pinned"
+    adapter: str = "engines"
+    flags: tuple[str, ...] = ()
+    patches: dict[str, Path] = Field(default_factory=dict)
+    optimised: bool | None = None
+
+
+class Backend(Record):
+    """A command that speaks the protocol or, with none, a build of tenferro."""
+
+    command: tuple[str, ...] = ()
+    watch: tuple[Path, ...] = ()
+    env: dict[str, str] = Field(default_factory=dict)
+    tenferro: str | None = None
+    features: Words | None = None
+
+
+class OutsideWorker(Backend):
+    command: tuple[str, ...] = Field(min_length=1)
+
+
+class Hardware(Record):
+    cpu: str = ""
+    arch: str = ""
+
+
+class Target(Record):
+    about: str = ""
+    suites: Words = ("*",)
+    threads: Threads = (1,)
+    coverage: Coverage = "quick"
+    backends: Words | None = None
+    features: Words = ("native",)
+    hardware: Hardware | None = None
+
+
+class Config(Record):
+    tenferro: str
+    features: Words | None = None
+    threads: Threads | None = None
+    backends: Words | None = None
+    cases: Words | None = None
+    coverage: Coverage | None = None
+    effort: Literal["check", "scan", "standard"] = "standard"
+    samples: PositiveInt | None = None
+    warmups: NonNegativeInt | None = None
+    fresh: bool = False
+    timeout_s: PositiveFloat = 60
+    cpus: Annotated[CommaList[NonNegativeInt], Field(min_length=1)] | None = None
+    env: dict[str, str] = Field(default_factory=dict)
+    rust: Rust = Field(default_factory=Rust)
+    targets: dict[Name, Target]
+    declared_backends: dict[Name, Backend]
+    workers: dict[Name, OutsideWorker] = Field(default_factory=dict)
+    known_failures: tuple[KnownFailure, ...] = ()
+
+    def chosen_effort(self) -> Effort:
+        effort = EFFORTS[self.effort]
+        if not effort.samples:
+            return effort
+        samples = self.samples or effort.samples
+        warmups = effort.warmups if self.warmups is None else self.warmups
+        return Effort(rounds=min(effort.rounds, samples), warmups=warmups, samples=samples)
+
+    def all_backends(self) -> dict[str, Backend]:
+        return self.declared_backends | self.workers
+
+
+def folders() -> list[Path]:
+    """The bundled config folder, then the current folder's own, which overrides it."""
+    bundled, own = BUNDLED / "config", Path("config")
+    return [own] if own.resolve() == bundled else [bundled, own]
+
+
+def load_config(extra_files: Sequence[Path], flags: Mapping[str, object]) -> Config:
+    standing = [folder / name for folder in folders() for name in ("config.yaml", "targets.yaml")]
+    paths = [*filter(Path.exists, standing), *extra_files]
+    layers = [*map(files.read, paths), Document(None, dict(flags))]
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        merged = _merge(merged, layer.content)
+    config = files.validate(Config, merged, layers)
+
+    if TRIAL.name in config.targets:
+        raise files.blame(layers, ["targets", TRIAL.name], "this name is kept for trial reports")
+    for name in config.workers.keys() & config.declared_backends.keys():
+        raise files.blame(layers, ["workers", name], "a backend has this name; choose another")
+    for profile, target in config.targets.items():
+        for name in set(target.backends or ()) - config.all_backends().keys():
+            problem = f"no backend is called {name!r}{files.suggest(name, config.all_backends())}"
+            raise files.blame(layers, ["targets", profile, "backends"], problem)
+    return config
+
+
+def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        if isinstance(value, dict):
+            below = base.get(key)
+            merged[key] = _merge(below if isinstance(below, dict) else {}, value)
+        elif value is not None:  # A key with nothing after it is a heading left empty.
+            merged[key] = value
+    return merged

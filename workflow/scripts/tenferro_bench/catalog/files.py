@@ -1,0 +1,156 @@
+"""Reads the YAML that users type, and says where it is wrong."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from ..model.base import UserError
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+Location = Sequence[str | int]
+
+_KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
+
+
+class _Loader(yaml.CSafeLoader):
+    """Leaves scalars as text for the schema to type, so that `007`, `no` and `1e-8` survive."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [resolver for resolver in resolvers if resolver[0] in _KEPT_TAGS]
+        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"the key {key.value!r} appears twice; keep one"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A mapping with its origin: a file, or None for the command line."""
+
+    path: Path | None
+    content: dict[str, Any]
+
+    def depth(self, location: Location) -> int:
+        """How much of the location this document holds."""
+        value: Any = self.content
+        for depth, step in enumerate(location):
+            try:
+                value = value[step]
+            except (KeyError, IndexError, TypeError):
+                return depth
+        return len(location)
+
+    def error(self, location: Location, problem: str) -> UserError:
+        origin = "the command line"
+        if self.path:
+            origin = f"{self.path}, line {_line(self.path, location)}"
+        key = ".".join(str(step) for step in location if step != "[key]")
+        return UserError(f"{origin}: {key}: {problem}" if key else f"{origin}: {problem}")
+
+
+def read(path: Path) -> Document:
+    try:
+        content = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise UserError(f"{path}: this is not text; save it as UTF-8") from None
+    if not isinstance(content, dict | None):
+        raise UserError(f"{path}: expected lines of the form `key: value`")
+    return Document(path, content or {})
+
+
+def _line(path: Path, location: Location) -> int:
+    node = yaml.compose(path.read_bytes(), _Loader)
+    line = 0
+    for step in location:
+        if isinstance(node, yaml.MappingNode):
+            children = {key.value: (key, value) for key, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            children = {index: (item, item) for index, item in enumerate(node.value)}
+        else:
+            break
+        if step not in children:
+            break
+        marked, node = children[step]
+        line = marked.start_mark.line
+    return line + 1
+
+
+def validate(model: type[M], content: object, documents: Sequence[Document], at: Location = ()) -> M:
+    """Blames the last of the documents that holds the faulty key."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as failure:
+        # A misspelt key is also a missing one, and the spelling is the more useful news.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    location = [*at, *error["loc"]]
+    match error["type"]:
+        case "extra_forbidden":
+            problem = "unknown key" + suggest(str(location[-1]), _keys(model, error["loc"][:-1]))
+        case "missing":
+            problem = "this key is required"
+        case "value_error":
+            problem = error["msg"].removeprefix("Value error, ")
+        case "string_pattern_mismatch":
+            problem = f"{error['input']!r} is no name: use lower-case letters, digits, - _ and ."
+        case "tuple_type":
+            problem = f"expected a list such as [a, b], not {error['input']!r}"
+        case "model_type" | "dict_type":
+            problem = f"expected lines of the form `key: value`, not {error['input']!r}"
+        case _:
+            problem = f"{error['msg'].replace('Input should', 'should')}, not {error['input']!r}"
+    raise blame(documents, location, problem)
+
+
+def blame(documents: Sequence[Document], location: Location, problem: str) -> UserError:
+    culprit = max(reversed(documents), key=lambda document: document.depth(location))
+    return culprit.error(location, problem)
+
+
+def _keys(model: type[BaseModel], location: Location) -> list[str]:
+    """The keys that are allowed at a location."""
+    root = schema = model.model_json_schema()
+    for step in [*location, None]:
+        schema = schema.get("anyOf", [schema])[0]
+        if "$ref" in schema:
+            schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
+        if step is not None:
+            inner = schema.get("items") or schema.get("additionalProperties")
+            schema = inner or schema["properties"][step]
+    return list(schema["properties"])
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about a word that is not one of the choices."""
+    choices = sorted(choices)
+    if near := difflib.get_close_matches(word.lower(), choices, n=1):
+        return f"; did you mean {near[0]!r}?"
+    return f"; choose from {', '.join(choices)}" if 0 < len(choices) <= 25 else ""
+
+
+def _split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
+"""Takes `4`, `"1,4"` and `[1, 4]` alike."""

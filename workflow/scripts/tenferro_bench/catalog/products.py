@@ -1,0 +1,46 @@
+"""Expands a suite's compact products into one mapping a case."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from string import Template
+from typing import Any
+
+MOST_CASES = 100_000
+
+
+def expand(product: Mapping[str, Any]) -> Iterator[Any]:
+    """Fills `$name` in, once for each combination of the lists under `for`.
+
+    An item that is a mapping sets several names at once. Raises ValueError with the mend.
+    """
+    template = {key: value for key, value in product.items() if key != "for"}
+    axes = product.get("for") or {}
+    if not isinstance(axes, dict) or not all(isinstance(a, list) and a for a in axes.values()):
+        raise ValueError("`for` takes names, each with a list of at least one value")
+    if math.prod(map(len, axes.values())) > MOST_CASES:
+        raise ValueError(f"`for` makes more than {MOST_CASES} cases")
+    if not axes:
+        yield template
+        return
+    for combination in itertools.product(*axes.values()):
+        names: dict[str, Any] = {}
+        for name, item in zip(axes, combination, strict=True):
+            names |= item if isinstance(item, dict) else {name: item}
+        yield _fill(template, names)
+
+
+def _fill(value: Any, names: Mapping[str, Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _fill(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_fill(item, names) for item in value]
+    if not isinstance(value, str) or "$" not in value:
+        return value
+    if value[0] == "$" and value[1:] in names:
+        return names[value[1:]]
+    try:
+        return Template(value).substitute(names)
+    except (KeyError, ValueError):
+        known = ", ".join(f"${{{name}}}" for name in names)
+        raise ValueError(f"{value!r} may use {known}, and $$ for a dollar sign") from None

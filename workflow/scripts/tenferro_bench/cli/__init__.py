@@ -1,0 +1,30 @@
+"""The `tenferro-bench` command."""
+
+import sys
+
+import typer
+
+from ..jobs import console
+from ..model.base import Stop, UserError
+from .doctor import doctor
+from .listing import list_
+from .pin import pin
+from .report import report
+from .run import run
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="Benchmarks tenferro, and checks every number that it reports.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in (run, list_, doctor, pin, report):
+        app.command(command.__name__.rstrip("_"))(command)
+    try:
+        app(prog_name="tenferro-bench")
+    except (Stop, OSError) as error:
+        console.error(error)
+        sys.exit(2 if isinstance(error, UserError) else 1)

@@ -1,0 +1,90 @@
+"""`doctor`"""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import Literal
+
+from typer import Exit
+
+from ..catalog.config import load_config
+from ..jobs.backends import Participant
+from ..jobs.request import Requests
+from ..measure.worker import Failure, Launch, started
+from ..model.base import UserError
+from ..model.places import LOCAL_PROFILE, cache
+from ..provision.environments import Unavailable
+from ..provision.recipe import Recipe
+from ..report.provenance import describe_host
+from ..report.text import one_line
+from . import options
+
+Finding = tuple[Literal["ok", "note", "problem"], str]
+
+_BUILD_BYTES = 4 * 2**30
+
+
+def doctor(
+    target: options.Target = LOCAL_PROFILE,
+    tenferro: options.Tenferro = None,
+    config_files: options.ConfigFiles = None,
+) -> None:
+    """Say what this host can run, and what to do about the rest. Installs and builds nothing."""
+    requests = Requests(load_config(config_files or [], options.given(tenferro=tenferro)))
+    findings = dict.fromkeys(_examine(requests, target))
+    for verdict, text in findings:
+        print(f"{verdict:8}{one_line(text)}")
+    raise Exit(int(any(verdict == "problem" for verdict, _ in findings)))
+
+
+def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
+    host = requests.host
+    yield "ok", describe_host(host)
+    if host.cpu_mask is None:
+        yield "note", "This system cannot pin workers to CPUs, so expect more noise."
+    if not shutil.which("git"):
+        yield "note", "git is missing. Install it to measure a commit; a release needs none."
+    participants = {}
+    for name in requests.suites_of(profile):
+        try:
+            request = requests.request(profile, name)
+        except UserError as error:
+            yield "problem", f"{name}: {error}"
+            continue
+        participants |= {participant.name: participant for participant in request.participants}
+        threads = ", ".join(map(str, request.threads))
+        yield "ok", f"{name}: {len(request.cases)} cases, threads {threads}"
+        yield from (("note", note) for note in request.notes)
+    for participant in participants.values():
+        if participant.recipe and not participant.recipe.built:
+            yield from _prospects(participant.name, participant.recipe)
+        else:
+            yield _greet(participant, requests.config.timeout_s)
+
+
+def _prospects(name: str, recipe: Recipe) -> Iterator[Finding]:
+    wait = "the first build is long" if recipe.cold else "its dependencies are compiled"
+    yield "note", f"{name}: `run` will build {recipe.resolved.source.describe()}; {wait}."
+    if recipe.toolchain.installed:
+        yield "ok", recipe.toolchain.version()
+    else:
+        yield "note", "`run` will install Rust from conda-forge, which needs the network."
+    if not shutil.which("cc"):
+        mend = "Install build-essential, or on macOS run `xcode-select --install`."
+        yield "problem", f"There is no C linker. {mend}"
+    if recipe.cold and (free := shutil.disk_usage(cache()).free) < _BUILD_BYTES:
+        yield (
+            "problem",
+            f"{cache()} has {free / 2**30:.1f} GiB free, and the toolchain and a build need about "
+            f"{_BUILD_BYTES / 2**30:.0f}. Make room, or set TENFERRO_BENCH_CACHE.",
+        )
+
+
+def _greet(participant: Participant, timeout_s: float) -> Finding:
+    command = (str(participant.recipe.worker),) if participant.recipe else participant.command
+    launch = Launch(command, threads=1, cpus=None, env=participant.env, timeout_s=timeout_s)
+    try:
+        with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
+            return "ok", f"{participant.name}: {worker.hello.library} {worker.hello.version} answers"
+    except (Failure, Unavailable) as error:
+        return "problem", f"{participant.name}: {error}. Check its entry in the config."

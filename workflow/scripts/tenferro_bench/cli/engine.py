@@ -1,0 +1,49 @@
+"""Runs Snakemake in this process, which saves starting and importing twice."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..jobs.workflow import RowsFailed
+from ..model.base import Stop
+from ..model.places import BUNDLED, REFUSAL
+
+
+def make(
+    targets: Sequence[Path], config_files: Sequence[Path], flags: Mapping[str, str], *, dry: bool
+) -> bool:
+    """Returns False if rows failed, which the workflow has then announced."""
+    import snakemake.cli
+
+    arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile"), "--cores", "1"]
+    # Named, so that a profiles/default in the user's folder cannot stand in for ours.
+    arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
+    if config_files:
+        arguments += ["--configfile", *(str(path.absolute()) for path in config_files)]
+    if flags:
+        # Snakemake reads each value as YAML. In quotes it stays the text that was typed.
+        quoted = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items())
+        arguments += ["--config", *quoted]
+    if dry:
+        arguments += ["--dry-run", "--quiet", "host"]
+    else:
+        # The jobs tell their own progress and errors.
+        arguments += ["--quiet", "rules", "progress", "host"]
+        logging.getLogger("snakemake.logging").addFilter(_worth_showing)
+        REFUSAL.unlink(missing_ok=True)
+
+    try:
+        snakemake.cli.main(arguments)
+    except RowsFailed:
+        return False
+    except SystemExit as ending:
+        if ending.code == 2 or (ending.code and REFUSAL.exists()):
+            raise SystemExit(2) from None
+        if ending.code:
+            raise Stop("the run stopped early; the same command resumes it") from None
+    return True
+
+
+def _worth_showing(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR and "job" not in str(record.msg).lower()

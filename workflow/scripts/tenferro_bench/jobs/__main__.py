@@ -1,0 +1,46 @@
+"""`python -m tenferro_bench.jobs RULE PATH...`, which is how every rule runs."""
+
+import importlib
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from . import locks
+
+
+def main(rule: str, *paths: str) -> int:
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    # Even a job's imports would disturb the timing job of another checkout.
+    lock = locks.hold_host()
+    from ..model.base import Stop, UserError
+    from ..model.places import REFUSAL, write_atomically
+
+    try:
+        importlib.import_module(f"{__package__}.{rule}").run(*map(Path, paths))
+    except Stop as error:
+        print(f"error: {error}", file=sys.stderr)
+        if isinstance(error, UserError):
+            write_atomically(REFUSAL, str(error))
+        return 1
+    except OSError as error:
+        print(f"error: {error}. Mend that, and the same command resumes.", file=sys.stderr)
+        return 1
+    finally:
+        lock.release()
+    return 0
+
+
+def _end_with(parent: int) -> None:
+    """A job whose Snakemake was killed must not go on writing. Its children are tethered."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

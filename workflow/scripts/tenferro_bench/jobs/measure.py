@@ -1,0 +1,112 @@
+"""Rule `measure`: measures those of a lane's rows that the store lacks, and lists them all."""
+
+import shutil
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from ..measure.crew import Crew, WrongBuild
+from ..measure.rounds import measure
+from ..measure.worker import Failure, Launch
+from ..model.base import Stop
+from ..model.places import WORK, write_atomically
+from ..model.run import Hello, Row, Run
+from ..provision.environments import Unavailable
+from ..store import runs
+from . import console, reuse
+from .orders import BuildReceipt, MeasureOrder, MeasureReceipt, Trouble, log_path, order_path
+
+_SCRATCH = WORK / "scratch"
+
+
+def run(output: Path) -> None:
+    order = MeasureOrder.model_validate_json(order_path(output).read_bytes())
+    lane = order.lane
+    stored = {} if order.fresh else runs.find_rows(lane)
+    hello = reuse.last_hello(stored)
+    if reuse.lacking(lane, order.tasks, stored, hello):
+        hello = _measure(order, stored, log_path(output))
+        stored = runs.find_rows(lane)
+    answers = {
+        lane.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
+        for task in order.tasks
+    }
+    receipt = MeasureReceipt(
+        rows={key: found.ref for key, found in answers.items()},
+        seals={name: runs.seal(name) for name in {found.ref.run for found in answers.values()}},
+        settled=all(found.row.settled for found in answers.values()),
+    )
+    write_atomically(output, receipt.model_dump_json())
+
+
+def _measure(order: MeasureOrder, stored: Mapping[str, runs.StoredRow], log_file: Path) -> Hello | None:
+    """Stores one run. Returns the hello by which its rows are to be looked up."""
+    built = order.build and BuildReceipt.model_validate_json(order.build.read_bytes())
+    if not built and not order.command:
+        raise Stop("the stored runs changed after this one was planned; run it again")
+    mask, threads = order.host.cpu_mask, order.lane.threads
+    launch = Launch(
+        command=(str(built.worker),) if built else order.command,
+        threads=threads,
+        cpus=mask and mask[:threads],
+        env=order.env,
+        timeout_s=order.timeout_s,
+        build=built.build.key if built else None,
+    )
+    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    shutil.rmtree(_SCRATCH, ignore_errors=True)
+    with log_file.open("a+b", buffering=0) as log:
+        crew = Crew(launch, log)
+        try:
+            hello, rows = _rows(order, stored, crew, built.trouble if built else None)
+        except WrongBuild as error:
+            assert built
+            shutil.rmtree(built.worker.parent)
+            raise Stop(f"{error}. That build is removed; the next run makes it anew") from None
+        finally:
+            crew.dismiss()
+            shutil.rmtree(_SCRATCH, ignore_errors=True)
+    if hello and not all(row.settled for row in rows):
+        console.say(f"The worker's log is {log_file}")
+
+    run = Run(
+        format=1,
+        timestamp=timestamp,
+        harness=version("tenferro-bench"),
+        profile=order.profile,
+        suite=order.suite,
+        backend=order.backend,
+        threads=threads,
+        host=order.host,
+        pinned_to=launch.cpus,
+        build=built.build if built else None,
+        command=order.command,
+        worker=hello,
+        blas=None if crew.blas is None else tuple(sorted(crew.blas)),
+        env=launch.variables(),
+    )
+    if rows:
+        runs.write_run(run, order.lane, rows)
+    return hello or reuse.last_hello(stored)
+
+
+def _rows(
+    order: MeasureOrder, stored: Mapping[str, runs.StoredRow], crew: Crew, trouble: Trouble | None
+) -> tuple[Hello | None, list[Row]]:
+    if not trouble:
+        try:
+            hello = crew.current()[0].hello
+        except Unavailable as error:
+            trouble = Trouble(status="unavailable", reason=str(error))
+        except Failure as error:
+            trouble = Trouble(status="failed", reason=str(error))
+        else:
+            tasks = reuse.lacking(order.lane, order.tasks, stored, hello)
+            title = f"{order.suite}, {order.backend}, t{order.lane.threads}"
+            return hello, measure(tasks, crew, _SCRATCH, title)
+    tasks = reuse.lacking(order.lane, order.tasks, stored, reuse.last_hello(stored))
+    return None, [
+        Row(key=key, task=task, status=trouble.status, reason=trouble.reason)
+        for key, task in tasks.items()
+    ]

@@ -1,0 +1,158 @@
+"""Decides the jobs behind a report. Snakemake runs those whose outputs are missing.
+
+An output's path is a fingerprint of what was asked for, so no decision rests on file times.
+A receipt that no longer holds (a row failed, the cache was emptied) is passed over for one
+with a new name, and that renames everything downstream of it.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from ..model.base import Record
+from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.places import PACKAGE, WORK
+from ..model.task import Lane, Task
+from ..provision.recipe import Recipe
+from ..provision.toolchain import Toolchain
+from ..store.runs import find_rows, seal
+from . import orders, reuse
+from .backends import Participant
+from .request import Request, Requests
+
+R = TypeVar("R", bound=Record)
+
+LONG_BUILD = (
+    "The first build of tenferro is long: about 15 minutes on 2 cores, or 3 unoptimised. "
+    "It is kept in the cache, and later builds reuse its dependencies."
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    about: str
+    inputs: dict[str, Path | list[Path]] = field(default_factory=dict)
+    order: Record | None = None
+
+
+class Plan:
+    def __init__(self, requests: Requests, *, fresh: bool) -> None:
+        self.jobs: dict[Path, Job] = {}
+        """By first output."""
+        self.long_build = False
+        self._requests, self._fresh = requests, fresh
+        self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
+
+    def render(self, request: Request, report: Path) -> Path:
+        """Plans all the jobs up to a rendered page, and returns that page's path."""
+        manifest = self._aggregate(request, report)
+        code = [folder_fingerprints(PACKAGE / part) for part in ("analysis", "report")]
+        page = WORK / "render" / fingerprint(str(manifest), code) / "report.md"
+        self.jobs[page] = Job(f"Render {report}", {"manifest": manifest})
+        return page
+
+    def _aggregate(self, request: Request, report: Path) -> Path:
+        effort = self._requests.config.chosen_effort()
+        tasks = {case.listing.id: case.task(effort) for case in request.cases}
+        lanes = []
+        for threads in request.threads:
+            for participant in request.participants:
+                lane = Lane(subject=participant.subject, host=self._requests.host.key, threads=threads)
+                keys = {case_id: lane.row_key(task).id for case_id, task in tasks.items()}
+                asked = dict(zip(keys.values(), tasks.values(), strict=True))
+                receipt = self._measure(request, participant, lane, asked)
+                lanes.append(
+                    orders.LaneOrder(
+                        backend=participant.name, threads=threads, receipt=receipt, keys=keys
+                    )
+                )
+        outline = self._requests.outline(request, report)
+        output = WORK / "aggregate" / f"{fingerprint(outline, lanes)}.json"
+        self.jobs[output] = Job(
+            f"Gather the rows of {report}",
+            {"rows": [lane.receipt for lane in lanes]},
+            orders.AggregateOrder(outline=outline, lanes=tuple(lanes)),
+        )
+        return output
+
+    def _measure(
+        self, request: Request, participant: Participant, lane: Lane, tasks: dict[str, Task]
+    ) -> Path:
+        def holds(receipt: orders.MeasureReceipt) -> bool:
+            intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
+            return receipt.settled and intact and not self._fresh
+
+        name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks))}"
+        folder = WORK / "measure" / request.profile / request.suite.name / name
+        output = self._receipt(folder, orders.MeasureReceipt, holds)
+        lacking = 0
+        if not output.exists():
+            stored = {} if self._fresh else find_rows(lane)
+            lacking = len(reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)))
+        recipe = participant.recipe
+        build = self._build(recipe) if recipe and lacking else None
+
+        subject = f"{participant.name} {recipe.resolved.source.describe() if recipe else ''}"
+        why = f"{lacking} of {len(tasks)} rows to measure" if lacking else "every row is stored"
+        self.jobs[output] = Job(
+            f"Measure {request.suite.name} on {subject.strip()}, {lane.threads} thread(s): {why}",
+            {"build": build} if build else {},
+            orders.MeasureOrder(
+                profile=request.profile,
+                suite=request.suite.name,
+                backend=participant.name,
+                host=self._requests.host,
+                lane=lane,
+                tasks=tuple(tasks.values()),
+                command=participant.command,
+                build=build,
+                env=participant.env,
+                timeout_s=self._requests.config.timeout_s,
+                fresh=self._fresh,
+            ),
+        )
+        return output
+
+    def _build(self, recipe: Recipe) -> Path:
+        def holds(receipt: orders.BuildReceipt) -> bool:
+            same_place = (receipt.worker, receipt.build.source.origin) == (recipe.worker, origin)
+            return recipe.built and same_place and not receipt.trouble
+
+        origin = recipe.resolved.source.origin
+        output = self._receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)
+        setup = None if recipe.built else self._setup(recipe.toolchain)
+        cost = "it is in the cache" if recipe.built else "its dependencies are compiled already"
+        if recipe.cold and not recipe.built:
+            self.long_build, cost = True, "the first build is long"
+        kind = ", ".join([*recipe.features, *([] if recipe.optimised else ["unoptimised"])])
+        source = recipe.resolved.source
+        named = source.describe() if source.release else f"{source.describe()} of {origin}"
+        self.jobs[output] = Job(
+            f"Build tenferro {named} [{kind}]: {cost}",
+            {"toolchain": setup} if setup else {},
+            orders.BuildOrder(recipe=recipe, setup=setup),
+        )
+        return output
+
+    def _setup(self, toolchain: Toolchain) -> Path | None:
+        if toolchain.installed:
+            return None
+        output = WORK / "setup" / toolchain.key / self._attempt
+        order = orders.SetupOrder(toolchain=toolchain)
+        self.jobs[output] = Job("Install the pinned Rust toolchain", order=order)
+        return output
+
+    def _receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:
+        """The folder's latest receipt if it still holds, or else the name of a new one."""
+        if latest := max(folder.glob("*.json"), default=None):
+            try:
+                if holds(kind.model_validate_json(latest.read_bytes())):
+                    return latest
+            except ValidationError:
+                pass  # Damaged, or from another release: work/ is only a cache.
+        return folder / self._attempt

@@ -1,0 +1,167 @@
+"""What a report was asked to show, and whether that may be published."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from ..catalog.config import Config, Target
+from ..catalog.files import suggest
+from ..catalog.suites import Case, Suite, load_suite, suite_files
+from ..measure.host import this_host
+from ..model.base import UserError
+from ..model.manifest import Outline, matches
+from ..model.places import RESULT, TRIAL
+from ..model.run import Host
+from .backends import Backends, Participant
+
+
+@dataclass(frozen=True)
+class Request:
+    profile: str
+    suite: Suite
+    cases: tuple[Case, ...]
+    participants: tuple[Participant, ...]
+    threads: tuple[int, ...]
+    trial: tuple[str, ...]
+    """Each way in which it departs from what the profile publishes."""
+    notes: tuple[str, ...]
+
+    def path(self, *, trial: bool = False) -> Path:
+        return (TRIAL if trial or self.trial else RESULT) / self.profile / f"{self.suite.name}.md"
+
+
+class Requests:
+    """Answers for one configuration on this host."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.host = this_host(config.cpus)
+        self.backends = Backends(config)
+        self.suite = cache(load_suite)
+
+    def target(self, profile: str) -> Target:
+        if profile not in self.config.targets:
+            hint = suggest(profile, self.config.targets)
+            raise UserError(f"no target profile is called {profile!r}{hint}")
+        return self.config.targets[profile]
+
+    def suites_of(self, profile: str) -> list[str]:
+        patterns = self.target(profile).suites
+        return [name for name in suite_files() if any(fnmatchcase(name, p) for p in patterns)]
+
+    def select(self, profile: str, names: Sequence[str]) -> list[Request]:
+        """The requests of those suites that the filters leave something of."""
+        names = [s for name in names for s in (self.suites_of(profile) if name == "all" else [name])]
+        names = list(dict.fromkeys(names))
+        self.check_filters(names)
+        requests = [self.request(profile, name) for name in names]
+        if chosen := [request for request in requests if request.cases and request.participants]:
+            return chosen
+        raise self.nothing_left(", ".join(names) or f"the profile {profile}")
+
+    def nothing_left(self, what: str) -> UserError:
+        return UserError(f"nothing in {what} fits the chosen cases, backends and coverage")
+
+    def check_filters(self, names: Iterable[str]) -> None:
+        """Refuses a word that selects nothing in any of these suites: it must be a slip."""
+        if not self.config.cases and not self.config.backends:
+            return
+        suites = [self.suite(name) for name in names]
+        ids = {case.listing.id for suite in suites for case in suite.cases}
+        for pattern in self.config.cases or ():
+            if not any(matches(case_id, pattern) for case_id in ids):
+                hint = suggest(pattern, ids) or "; `list SUITE` shows the ids"
+                raise UserError(f"cases: no case matches {pattern!r}{hint}")
+        offered = {name for suite in suites for name in self._offered(suite)}
+        for name in set(self.config.backends or ()) - offered:
+            raise UserError(f"backends: these suites have no {name!r}{suggest(name, offered)}")
+
+    def request(self, profile: str, name: str) -> Request:
+        config, target, suite = self.config, self.target(profile), self.suite(name)
+        if name not in self.suites_of(profile):
+            raise UserError(f"the profile {profile} does not list {name} under its `suites`")
+        _check_hardware(profile, target, self.host)
+
+        coverage = config.coverage or target.coverage
+        cases = [case for case in suite.cases if coverage in ("full", case.coverage)]
+        if config.cases:
+            named = {case.listing.id for case in cases} | set(config.cases)
+            cases = [
+                case
+                for case in suite.cases
+                if case.listing.id in named
+                and any(matches(case.listing.id, pattern) for pattern in config.cases)
+            ]
+
+        offered = self._offered(suite)
+        own = [n for n in offered if n in (target.backends or suite.backends)]
+        usual = [n for n in offered if n in own or n in config.workers]
+        chosen = [n for n in offered if n in config.backends] if config.backends else usual
+        participants = [self.backends.participant(n, target) for n in chosen] if cases else []
+
+        threads, own_threads, notes = self._threads(target)
+        standard = config.model_copy(update={"effort": "standard", "samples": None, "warmups": None})
+        departures = {
+            "only some cases were selected": bool(config.cases),
+            "the effort is not the standard one": config.chosen_effort() != standard.chosen_effort(),
+            "the coverage is not the profile's": coverage != target.coverage,
+            "the thread counts are not the profile's": threads != own_threads,
+            "the backends are not the profile's": chosen != own,
+        }
+        trial = [reason for reason, departs in departures.items() if departs]
+        trial += [reason for participant in participants for reason in participant.departures()]
+        return Request(
+            profile, suite, tuple(cases), tuple(participants), threads, tuple(trial), notes
+        )
+
+    def outline(self, request: Request, path: Path) -> Outline:
+        suite, trial = request.suite, request.trial
+        if not trial and path.is_relative_to(TRIAL):
+            trial = ("it was asked for as one",)
+        return Outline(
+            path=path.as_posix(),
+            profile=request.profile,
+            suite=suite.name,
+            title=suite.title,
+            about=suite.about,
+            sections=suite.sections,
+            routes=suite.routes,
+            cases=tuple(case.listing for case in request.cases),
+            trial=trial,
+            notes=request.notes,
+            known_failures=self.config.known_failures,
+        )
+
+    def _offered(self, suite: Suite) -> list[str]:
+        known = self.config.all_backends()
+        for name in set(suite.backends) - known.keys():
+            problem = f"no backend is called {name!r}{suggest(name, known)}"
+            raise suite.document.error(["backends"], problem)
+        return list(dict.fromkeys([*suite.backends, *self.config.workers]))
+
+    def _threads(self, target: Target) -> tuple[tuple[int, ...], tuple[int, ...], tuple[str, ...]]:
+        """The counts to run, the profile's own as they fit this host, and what to say of that."""
+        usable = self.host.usable_cpus
+        has = f"this host has {usable} usable CPU{'s' * (usable > 1)}"
+        own = tuple(sorted({min(count, usable) for count in target.threads}))
+        if asked := self.config.threads:
+            if max(asked) > usable:
+                raise UserError(f"threads: {max(asked)} were asked for, but {has}")
+            return tuple(sorted(set(asked))), own, ()
+        notes = tuple(
+            f"The profile asks for {count} threads, but {has}; those rows ran with {usable}."
+            for count in target.threads
+            if count > usable
+        )
+        return own, own, notes
+
+
+def _check_hardware(profile: str, target: Target, host: Host) -> None:
+    wanted = target.hardware
+    if wanted and not (wanted.cpu.lower() in host.cpu.lower() and wanted.arch in ("", host.arch)):
+        raise UserError(
+            f"the profile {profile} is for {f'{wanted.cpu} {wanted.arch}'.strip()}, and this "
+            f"machine is {host.cpu} {host.arch}; use the profile local, or add one"
+        )

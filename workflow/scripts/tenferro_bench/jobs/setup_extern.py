@@ -1,0 +1,19 @@
+"""Rule `setup_extern`: installs what a build needs from outside."""
+
+from pathlib import Path
+
+from ..model.places import write_atomically
+from ..provision.environments import Unavailable
+from . import console
+from .orders import SetupOrder, SetupReceipt, Trouble, order_path
+
+
+def run(output: Path) -> None:
+    order = SetupOrder.model_validate_json(order_path(output).read_bytes())
+    console.say("Installing the pinned Rust toolchain from conda-forge")
+    trouble = None
+    try:
+        order.toolchain.install()
+    except Unavailable as error:
+        trouble = Trouble(status="unavailable", reason=str(error))
+    write_atomically(output, SetupReceipt(trouble=trouble).model_dump_json())

@@ -1,0 +1,1 @@
+"""Drives workers: batches, rounds, and checks on what the host really did."""

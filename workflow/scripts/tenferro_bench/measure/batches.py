@@ -1,0 +1,83 @@
+"""Sizes batches, and holds the worker's clock against ours."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..model.task import Timing
+from .worker import Failure, Reading
+
+Clock = Callable[[int, int], Reading]
+"""Times so many calls, in intervals of at most so many."""
+
+SLOW_CALL_NS = 100_000_000
+_TICKS_A_BATCH = 20
+_COARSEST_TICK_NS = 100_000_000
+_MOST_CALLS = 2**31
+_LONGEST_TRY_NS = 1_000_000_000
+
+_CLOCK_SKEW = 1.02
+_UNTIMED_FACTOR = 20
+_PIPE_NS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    calls: int
+    hold: int
+    tick_ns: int = 0
+    """How far one reading may be off, where the worker's clock has proved coarse."""
+    slow: bool = False
+
+    def time(self, clock: Clock) -> Reading:
+        """One believable reading."""
+        for _ in range(4):
+            reading = clock(self.calls, self.hold)
+            if _too_long(reading, self.tick_ns):
+                raise _disbelief(reading)
+            # Our side of the pipe can be held up, so only a gap that persists is the worker's.
+            if reading.ns and reading.elapsed_ns <= reading.ns * _UNTIMED_FACTOR + _PIPE_NS:
+                return reading
+        raise _disbelief(reading)
+
+
+def calibrate(clock: Clock, timing: Timing, output_bytes: int) -> Batch:
+    """Grows a batch until it lasts `timing.batch_ns`, and many ticks of a coarse clock."""
+    calls, coarse = timing.min_calls, False
+    least_ns: int | None = None
+    while True:
+        hold = calls
+        if timing.hold_bytes:
+            hold = min(calls, max(1, timing.hold_bytes // max(1, output_bytes)))
+        first = clock(calls, hold)
+        if first.ns > SLOW_CALL_NS * calls and not _too_long(first):
+            return Batch(calls, hold, slow=True)
+        readings = [first, clock(calls, hold)]
+
+        # A clock that reads zero, or more than has passed, moves in steps. A step is no
+        # larger than the least that it has ever read.
+        coarse |= any(not reading.ns or _too_long(reading) for reading in readings)
+        least_ns = min(filter(None, [least_ns, *(r.ns for r in readings)]), default=None)
+        tick_ns = (least_ns or 0) if coarse else 0
+        target_ns = max(timing.batch_ns, _TICKS_A_BATCH * tick_ns)
+        shorter = min(readings, key=lambda reading: reading.ns)
+        if shorter.ns >= target_ns:
+            return Batch(calls, hold, tick_ns)
+
+        longest_ns = max(_LONGEST_TRY_NS, 2 * target_ns)
+        too_slow = all(reading.elapsed_ns > longest_ns for reading in readings)
+        if too_slow or calls >= _MOST_CALLS or tick_ns > _COARSEST_TICK_NS:
+            raise _disbelief(shorter)
+        growth = min(10, 1.1 * target_ns / shorter.ns) if shorter.ns else 2
+        calls = min(math.ceil(calls * growth), _MOST_CALLS)
+
+
+def _too_long(reading: Reading, tick_ns: int = 0) -> bool:
+    return reading.ns > reading.elapsed_ns * _CLOCK_SKEW + 2 * tick_ns
+
+
+def _disbelief(reading: Reading) -> Failure:
+    return Failure(
+        f"the worker's clock cannot be believed: it reported {reading.ns} ns "
+        f"for a request that took {reading.elapsed_ns} ns"
+    )

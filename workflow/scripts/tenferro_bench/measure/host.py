@@ -1,0 +1,84 @@
+"""This machine: what it is, and which CPUs a worker gets."""
+
+import os
+import platform
+import secrets
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import psutil
+
+from ..model.base import UserError
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, draft_of, write_atomically
+from ..model.run import Host
+from . import system
+
+
+def this_host(cpus: Sequence[int] | None = None) -> Host:
+    """`cpus` is the user's own choice of CPUs, in the order to use them."""
+    allowed = system.allowed_cpus()
+    if cpus and allowed is None:
+        raise UserError("cpus: this system cannot pin a process to CPUs; remove the key")
+    if cpus and allowed and not set(cpus) <= set(allowed):
+        raise UserError(f"cpus: this process may use only CPUs {', '.join(map(str, allowed))}")
+    if cpus:
+        mask = tuple(dict.fromkeys(cpus))
+    else:
+        mask = allowed and best_first({cpu: system.place_of(cpu) for cpu in allowed})
+    logical = os.cpu_count() or 1
+    usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
+    hostname, os_name, cpu = platform.node(), _os_name(), _cpu_name()
+    return Host(
+        key=fingerprint(_token(), hostname, os_name, cpu, logical, usable, mask),
+        hostname=hostname,
+        os=os_name,
+        arch=platform.machine(),
+        cpu=cpu,
+        logical_cpus=logical,
+        memory_bytes=psutil.virtual_memory().total,
+        usable_cpus=usable,
+        cpu_mask=mask,
+    )
+
+
+def best_first(places: Mapping[int, tuple[str, str]]) -> tuple[int, ...]:
+    """Orders CPUs, given each one's node and core: distinct cores first, the largest node first.
+
+    CPU 0 comes late, because it takes the most interrupts.
+    """
+    node_sizes = Counter(node for node, _ in places.values())
+    siblings = Counter[tuple[str, str]]()
+    ranks = {}
+    for cpu, place in sorted(places.items()):
+        ranks[cpu] = (siblings[place], -node_sizes[place[0]], place[0], cpu == 0, cpu)
+        siblings[place] += 1
+    return tuple(sorted(places, key=ranks.__getitem__))
+
+
+def _token() -> str:
+    """Machines made from one image share their name and their machine-id, but not this."""
+    path = cache() / "host-token"
+    if not path.exists():
+        draft = draft_of(path)
+        write_atomically(draft, secrets.token_hex(16))
+        with suppress(FileExistsError):  # Another run was first.
+            path.hardlink_to(draft)
+        draft.unlink()
+    return path.read_text(encoding="ascii")
+
+
+def _os_name() -> str:
+    if mac_version := platform.mac_ver()[0]:
+        return f"macOS {mac_version}"
+    return " ".join([platform.system(), platform.release(), *platform.libc_ver()]).strip()
+
+
+def _cpu_name() -> str:
+    if sys.platform == "darwin":
+        command = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    return system.cpu_model() or platform.machine()

@@ -1,0 +1,87 @@
+"""All that only Linux offers. Anywhere else each function gives None, or does nothing."""
+
+import math
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+_BLAS = re.compile(r"lib[^/\s]*(?:blas|blis|mkl_rt|mkl_core)[^/\s]*\.so[^/\s]*$", re.M)
+
+
+def _linux() -> bool:
+    return sys.platform == "linux" and hasattr(os, "sched_setaffinity")
+
+
+def _read(path: str) -> str:
+    """Empty where the file is missing: containers hide parts of /proc and /sys."""
+    try:
+        return Path(path).read_text(encoding="utf-8", errors="replace") if _linux() else ""
+    except OSError:
+        return ""
+
+
+def cpu_model() -> str | None:
+    found = re.search(r"^model name\s*: (.+)", _read("/proc/cpuinfo"), re.M)
+    return found[1] if found else None
+
+
+def cpu_quota() -> int | None:
+    """How many CPUs' worth of time a container may use."""
+    limit = re.fullmatch(r"(\d+) (\d+)\n", _read("/sys/fs/cgroup/cpu.max"))
+    return max(1, math.floor(int(limit[1]) / int(limit[2]))) if limit else None
+
+
+def allowed_cpus(thread: int = 0) -> tuple[int, ...] | None:
+    return tuple(sorted(os.sched_getaffinity(thread))) if _linux() else None
+
+
+def place_of(cpu: int) -> tuple[str, str]:
+    """Names for a CPU's NUMA node and its physical core."""
+    folder = Path(f"/sys/devices/system/cpu/cpu{cpu}")
+    node = "".join(path.name for path in folder.glob("node*"))
+    return node, _read(f"{folder}/topology/thread_siblings_list") or str(cpu)
+
+
+@contextmanager
+def confined_to(cpus: Sequence[int] | None) -> Iterator[None]:
+    """A child that starts within the block has this mask from its first instruction."""
+    before = allowed_cpus()
+    if cpus is None or before is None:
+        yield
+        return
+    os.sched_setaffinity(0, cpus)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def thread_masks(pid: int) -> list[tuple[int, ...]] | None:
+    if not _linux():
+        return None
+    masks = []
+    for thread in Path(f"/proc/{pid}/task").glob("*"):
+        try:
+            masks.append(allowed_cpus(int(thread.name)) or ())
+        except ProcessLookupError:
+            continue
+    return masks
+
+
+def cpu_ns(pid: int) -> int | None:
+    """/proc counts in ticks of 10 ms, which is longer than a batch. This clock does not."""
+    return time.clock_gettime_ns(~pid << 3 | 2) if _linux() else None  # clock_getcpuclockid(pid)
+
+
+def page_faults(pid: int) -> int | None:
+    fields = _read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+    return int(fields[7]) + int(fields[9]) if fields else None
+
+
+def blas_libraries(pid: int) -> set[str] | None:
+    maps = _read(f"/proc/{pid}/maps")
+    return set(_BLAS.findall(maps)) if maps else None

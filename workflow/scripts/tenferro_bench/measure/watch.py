@@ -1,0 +1,86 @@
+"""Sees for itself how many threads a worker runs, and where."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from . import system
+from .worker import Failure, Launch
+
+_SPARE_CPUS = 0.3
+_PROBE_NS = 250_000_000
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall_ns: int
+    cpu_ns: int
+    page_faults: int | None
+
+    def since(self, start: "Usage") -> "Usage":
+        faults = None
+        if self.page_faults is not None and start.page_faults is not None:
+            faults = self.page_faults - start.page_faults
+        return Usage(self.wall_ns - start.wall_ns, self.cpu_ns - start.cpu_ns, faults)
+
+    @property
+    def busy_cpus(self) -> float:
+        return self.cpu_ns / self.wall_ns
+
+
+class Watch:
+    """Follows a worker and its children, since a command may be a wrapper."""
+
+    def __init__(self, pid: int, launch: Launch) -> None:
+        self._launch = launch
+        self._processes = []
+        with suppress(psutil.Error):
+            self._processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+
+    def usage(self) -> Usage:
+        cpu_ns, faults = 0, []
+        for process in self._processes:
+            with suppress(psutil.Error, OSError):  # It has ended, and the next request will say so.
+                cpu_ns += system.cpu_ns(process.pid) or int(sum(process.cpu_times()[:2]) * 1e9)
+                if (count := system.page_faults(process.pid)) is not None:
+                    faults.append(count)
+        return Usage(time.perf_counter_ns(), cpu_ns, sum(faults) if faults else None)
+
+    def blas(self) -> set[str] | None:
+        found = [system.blas_libraries(process.pid) for process in self._processes]
+        seen = [names for names in found if names is not None]
+        return set[str]().union(*seen) if seen else None
+
+    def checked_masks(self) -> tuple[tuple[int, ...], ...] | None:
+        if self._launch.cpus is None:
+            return None
+        given, seen = set(self._launch.cpus), []
+        # Each process is judged alone: a wrapper keeps the whole mask, whatever its child does.
+        for masks in filter(None, (system.thread_masks(p.pid) for p in self._processes)):
+            reach = set[int]().union(*masks)
+            if reach - given:
+                raise Failure(f"the worker left CPUs {sorted(given)} for {sorted(reach)}")
+            if len(reach) < self._launch.threads:
+                raise Failure(f"{self._launch.threads} threads are confined to CPUs {sorted(reach)}")
+            seen += masks
+        return tuple(seen)
+
+    def check_busy(self, seen: Usage, batch: Callable[[], object]) -> bool:
+        """Fails a worker that keeps more CPUs busy than it was asked to.
+
+        A few batches are too short to convict on, so a suspect runs for longer first.
+        Returns whether that happened.
+        """
+        limit = self._launch.threads + _SPARE_CPUS
+        if seen.busy_cpus <= limit:
+            return False
+        start = self.usage()
+        while time.perf_counter_ns() - start.wall_ns < _PROBE_NS:
+            batch()
+        busy = self.usage().since(start).busy_cpus
+        if busy > limit:
+            raise Failure(f"asked for {self._launch.threads} thread(s), it kept {busy:.1f} CPUs busy")
+        return True

@@ -1,0 +1,227 @@
+"""The harness's end of docs/protocol.md."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, TypeVar
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from ..model.run import Hello
+from ..provision.environments import Unavailable
+from ..provision.tether import tethered
+from . import system
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
+_THREAD_VARIABLES = (
+    "BLIS_NUM_THREADS",
+    "JULIA_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "PJRT_NPROC",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported"}
+_LONGEST_LINE = 1 << 20
+_LONGEST_REASON = 1000
+
+
+class Failure(Exception):
+    """The case at hand has failed. The message is the row's reason."""
+
+
+class Crash(Failure):
+    def __init__(self, reason: str, during: object) -> None:
+        super().__init__(reason)
+        self.during = during
+
+
+class Unsupported(Exception):
+    pass
+
+
+class Loaded(BaseModel):
+    ok: Literal[True]
+    threads: int | None = None
+
+
+class Output(BaseModel):
+    path: Path
+    strides: list[int] | None = None
+    aliases_input: bool = False
+
+
+class Outputs(BaseModel):
+    outputs: list[Output]
+    gradients: list[Output] = []
+
+
+class _Timed(BaseModel):
+    ns: NonNegativeInt
+
+
+@dataclass(frozen=True)
+class Reading:
+    ns: int
+    """By the worker's clock."""
+    elapsed_ns: int
+    """By ours, from request to reply."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]
+    threads: int
+    cpus: tuple[int, ...] | None
+    env: Mapping[str, str]
+    timeout_s: float
+    build: str | None = None
+    """The identity that the worker must report."""
+
+    def variables(self) -> dict[str, str]:
+        """What the worker gets on top of the few variables that it inherits."""
+        threads = dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
+        return {"LC_ALL": "C", "OMP_DYNAMIC": "FALSE", **threads, **self.env}
+
+
+class Worker:
+    def __init__(self, process: "subprocess.Popen[bytes]", timeout_s: float, log: BinaryIO) -> None:
+        assert process.stdin and process.stdout
+        self.pid = process.pid
+        self._process, self._timeout_s, self._log = process, timeout_s, log
+        self._requests, self._replies = process.stdin, process.stdout
+        self._unread = b""
+        self.loads = 0
+        self.hello = self._ask(Hello, {"do": "hello"})
+
+    def load(self, case: Mapping[str, object]) -> Loaded:
+        self.loads += 1
+        return self._ask(Loaded, {"do": "load", **case})
+
+    def time(self, calls: int, hold: int) -> Reading:
+        start = time.perf_counter_ns()
+        reply = self._ask(_Timed, {"do": "time", "calls": calls, "hold": hold})
+        return Reading(reply.ns, time.perf_counter_ns() - start)
+
+    def outputs(self, folder: Path) -> Outputs:
+        return self._ask(Outputs, {"do": "outputs", "dir": str(folder)})
+
+    def _ask(self, expected: type[Reply], request: Mapping[str, object]) -> Reply:
+        verb = f"`{request['do']}`"
+        logged = self._log.seek(0, os.SEEK_END)
+        with suppress(BrokenPipeError):  # The end of its output tells the rest.
+            self._requests.write(json.dumps(request).encode() + b"\n")
+        try:
+            reply = self._next_reply()
+        except TimeoutError:
+            raise Failure(f"the worker hung: no reply to {verb} in {self._timeout_s:g} s") from None
+        except EOFError:
+            words = self._log_since(logged)
+            raise Crash(f"the worker {self._ending()} during {verb}{words}", request["do"]) from None
+        if reply.get("error") is not None:
+            raise Failure(_reason(reply["error"]))
+        if reply.get("unsupported") is not None:
+            raise Unsupported(_reason(reply["unsupported"]))
+        try:
+            return expected.model_validate(reply)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"]))
+            raise Failure(f"bad reply to {verb}: {field}: {fault['msg']}") from None
+
+    def _next_reply(self) -> dict[str, Any]:
+        deadline = time.monotonic() + self._timeout_s
+        while True:
+            *lines, self._unread = self._unread.split(b"\n")
+            for index, line in enumerate(lines):
+                chatter, reply = split_reply(line)
+                if chatter:
+                    self._log.write(chatter + b"\n")
+                if reply is not None:
+                    self._unread = b"\n".join([*lines[index + 1 :], self._unread])
+                    return reply
+            if len(self._unread) > 2 * _LONGEST_LINE:
+                self._log.write(self._unread[:-_LONGEST_LINE])
+                self._unread = self._unread[-_LONGEST_LINE:]
+            left = deadline - time.monotonic()
+            if left <= 0 or not select.select([self._replies], [], [], left)[0]:
+                raise TimeoutError
+            if not (more := os.read(self._replies.fileno(), 1 << 16)):
+                self._log.write(self._unread)
+                raise EOFError
+            self._unread += more
+
+    def _ending(self) -> str:
+        try:
+            status = self._process.wait(1)
+        except subprocess.TimeoutExpired:
+            return "closed its output"
+        if status >= 0:
+            return f"exited with status {status}"
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+
+    def _log_since(self, start: int) -> str:
+        self._log.seek(max(start, self._log.seek(0, os.SEEK_END) - _LONGEST_REASON // 2))
+        words = self._log.read().decode(errors="replace").strip()
+        return f": {words}" if words else ""
+
+
+def split_reply(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
+    """Parts a line into what a library printed and the reply that ends it, if one does."""
+    if not line.rstrip().endswith(b"}"):
+        return line, None
+    start = -1
+    while (start := line.find(b"{", start + 1)) >= 0:
+        try:
+            reply = json.loads(line[start:])
+        except (ValueError, RecursionError):
+            continue
+        return (line[:start], reply) if reply.keys() & _REPLY_KEYS else (line, None)
+    return line, None
+
+
+def _reason(text: object) -> str:
+    # JSON can carry half a surrogate pair, which no file could hold.
+    readable = str(text).encode(errors="replace").decode().strip()
+    return readable[:_LONGEST_REASON] or "the worker gave no reason"
+
+
+@contextmanager
+def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
+    """The log must be open to append and to read, with no buffer: the worker writes to it too."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    with ExitStack() as stack:
+        child = tethered(
+            launch.command,
+            env=inherited | launch.variables(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            bufsize=0,
+        )
+        try:
+            with system.confined_to(launch.cpus):
+                process = stack.enter_context(child)
+        except OSError as error:
+            raise Unavailable(f"cannot start {launch.command[0]}: {error.strerror}") from None
+        try:
+            worker = Worker(process, launch.timeout_s, log)
+        except Unsupported as error:
+            raise Failure(f"the worker refused `hello`: {error}") from None
+        yield worker
+        # The end of its input asks a worker to go. A moment's grace lets it flush its log.
+        assert process.stdin
+        process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.5)

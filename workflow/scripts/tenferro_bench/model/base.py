@@ -1,0 +1,32 @@
+"""What every record is made of."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+
+class Record(BaseModel):
+    # Validators are built on first use: a dry run needs few of them, and must be quick.
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+
+NAME = r"[a-z0-9][a-z0-9_.-]{0,63}"
+"""Names that become parts of paths. Lower case, because macOS folds the case of file names."""
+
+SUITE_NAME = f"{NAME}/{NAME}"
+
+Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
+
+
+class Stop(Exception):
+    """The run cannot go on, and the message says why. It is shown without a traceback."""
+
+
+class UserError(Stop):
+    """Bad usage or config, which the user can mend. The exit status is 2."""

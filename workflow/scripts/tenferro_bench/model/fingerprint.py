@@ -1,0 +1,43 @@
+"""Short names for content."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel
+
+_NOT_SOURCE = {"target", "__pycache__"}
+
+
+def fingerprint(*parts: object) -> str:
+    """Names JSON-like values and records. Neither key order nor a field left unused counts."""
+    text = json.dumps(parts, sort_keys=True, default=_plain)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _plain(record: BaseModel) -> object:
+    # Without defaults, a release that adds an optional field leaves old fingerprints standing.
+    return record.model_dump(mode="json", exclude_defaults=True)
+
+
+def file_fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def source_files(folder: Path) -> Iterable[Path]:
+    """The files below a folder, less hidden ones and what tools leave there."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in _NOT_SOURCE:
+            continue
+        if path.is_dir():
+            yield from source_files(path)
+        elif path.is_file():
+            yield path
+
+
+def folder_fingerprints(folder: Path) -> dict[str, str]:
+    return {
+        path.relative_to(folder).as_posix(): file_fingerprint(path) for path in source_files(folder)
+    }

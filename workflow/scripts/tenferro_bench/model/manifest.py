@@ -1,0 +1,129 @@
+"""A report before it is rendered: which stored rows it shows, and under which names."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from .base import Record
+from .run import Row, RowRef, Run
+
+Column = Literal[
+    "case_id",
+    "case",
+    "operation",
+    "route",
+    "route_summary",
+    "dtype",
+    "shape",
+    "layout",
+    "workflow",
+    "threads",
+    "provider",
+    "ops_per_batch",
+    "batch_ms",
+    "workflow_ns",
+    "median_ns",
+    "median",
+    "iqr_ns",
+    "iqr",
+    "interval",
+    "cov",
+    "chain_ns",
+    "status",
+]
+
+
+class Section(Record):
+    """One table of a report."""
+
+    title: str
+    about: str = ""
+    columns: tuple[Column, ...] = ("case", "threads", "median", "iqr", "interval", "cov", "status")
+
+
+class Route(Record):
+    summary: str = ""
+    inside: str = ""
+    outside: str = ""
+    setup: bool = False
+    gradients: bool = False
+
+
+class Labels(Record):
+    """How a case reads in a report."""
+
+    operation: str
+    dtype: str
+    shape: str
+    layout: str
+    workflow: str = "single"
+
+
+class Listing(Record):
+    """A case, as far as a report needs it."""
+
+    id: str
+    section: str
+    route: str | None
+    labels: Labels
+    ops_per_call: PositiveInt = 1
+
+
+def matches(case_id: str, pattern: str) -> bool:
+    """An id stands for itself, even if it looks like a glob."""
+    return case_id == pattern or fnmatchcase(case_id, pattern)
+
+
+class KnownFailure(Record):
+    backend: str
+    version: str
+    """A release, the start of a commit, or the version in a worker's hello."""
+    cases: tuple[str, ...]
+    reason: str
+
+
+class Outline(Record):
+    """All of a report but its rows."""
+
+    path: str
+    profile: str
+    suite: str
+    title: str
+    about: str
+    sections: dict[str, Section]
+    routes: dict[str, Route]
+    cases: tuple[Listing, ...]
+    trial: tuple[str, ...] = ()
+    """Why the report is not a published one."""
+    notes: tuple[str, ...] = ()
+    known_failures: tuple[KnownFailure, ...] = ()
+
+
+class LaneRows(Record):
+    backend: str
+    threads: int
+    rows: dict[str, RowRef] = Field(default_factory=dict)
+    """By case id."""
+
+
+class Manifest(Record):
+    format: Literal[1]
+    outline: Outline
+    lanes: tuple[LaneRows, ...]
+
+    def runs(self) -> list[str]:
+        return sorted({ref.run for lane in self.lanes for ref in lane.rows.values()})
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a report: a case with its stored row."""
+
+    case: Listing
+    backend: str
+    threads: int
+    row: Row
+    run: Run
+    run_name: str

@@ -1,0 +1,133 @@
+"""A raw run: what one job saw. docs/storage.md describes it on disk."""
+
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, PositiveInt, model_validator
+
+from .base import Record
+from .task import RowKey, Task
+
+FORMAT = 1
+
+Status = Literal["ok", "failed", "unsupported", "unavailable"]
+
+
+class Host(Record):
+    key: str
+    hostname: str
+    os: str
+    arch: str
+    cpu: str
+    logical_cpus: int
+    memory_bytes: int
+    usable_cpus: int
+    cpu_mask: tuple[int, ...] | None
+    """The CPUs to pin to, best first. None where the system has no masks."""
+
+
+class Source(Record):
+    """A tenferro source, resolved."""
+
+    origin: str
+    release: str | None = None
+    commit: str | None = None
+    edits: str | None = None
+    """The git tree that holds the uncommitted edits, if there are any."""
+
+    def describe(self) -> str:
+        commit = self.commit and f"commit {self.commit[:12]}"
+        if self.release:
+            return f"{self.release} ({commit})" if commit else self.release
+        return f"{commit} with uncommitted edits" if self.edits else str(commit)
+
+
+class Build(Record):
+    """How a worker was compiled. A build that failed has no lock."""
+
+    key: str
+    source: Source
+    features: tuple[str, ...]
+    optimised: bool
+    flags: tuple[str, ...] = ()
+    patches: tuple[str, ...] = ()
+    rustc: str | None = None
+    lock: str | None = None
+
+
+class Hello(Record):
+    """What a worker says of itself."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    protocol: Literal[1]
+    library: str
+    version: str
+    build: str | None = None
+    routes: tuple[str, ...] = ()
+    views: bool = False
+    threads: int | None = None
+    provider: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Round(Record):
+    """One row's batches in one process, with what the harness saw meanwhile."""
+
+    batch_ns: tuple[PositiveInt, ...]
+    wall_ns: int
+    cpu_ns: int
+    page_faults: int | None = None
+    threads: int | None = None
+    """As the worker reported them."""
+    thread_masks: tuple[tuple[int, ...], ...] | None = None
+    """The allowed CPUs of each of the worker's threads."""
+
+
+class Row(Record):
+    key: RowKey
+    task: Task
+    status: Status
+    reason: str = ""
+    calls: int = 0
+    hold: int = 0
+    error: float | None = None
+    """The largest relative error that the checks found."""
+    rounds: tuple[Round, ...] = ()
+    timed_ns: int = 0
+    """All time inside the worker's clock, calibration and warm-ups included."""
+
+    @model_validator(mode="after")
+    def _no_check_no_number(self) -> Self:
+        if self.status != "ok" and (self.rounds or not self.reason):
+            raise ValueError("a row that did not pass has a reason and no time")
+        return self
+
+    @property
+    def settled(self) -> bool:
+        """Whether it is an answer. Other rows are measured again by the next run."""
+        return self.status in ("ok", "unsupported")
+
+
+class Run(Record):
+    format: Literal[1]
+    timestamp: str
+    harness: str
+    profile: str
+    suite: str
+    backend: str
+    threads: int
+    host: Host
+    pinned_to: tuple[int, ...] | None
+    build: Build | None = None
+    command: tuple[str, ...] = ()
+    worker: Hello | None = None
+    blas: tuple[str, ...] | None = None
+    """The BLAS libraries in the worker's memory. None where that cannot be seen."""
+    env: dict[str, str] = Field(default_factory=dict)
+
+
+class RowRef(Record):
+    """A stored row: its run's folder below data/results, and the id of its key."""
+
+    run: str
+    row: str

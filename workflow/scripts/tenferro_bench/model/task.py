@@ -1,0 +1,130 @@
+"""What a worker is asked to do, and the keys under which the answer is kept."""
+
+from typing import Literal, Self
+
+from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from .base import Record
+from .fingerprint import fingerprint
+
+METHOD = 1
+"""Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
+
+Dtype = Literal["f32", "f64", "c32", "c64", "i64"]
+Layout = Literal["col_major_contiguous", "row_major_contiguous", "strided", "broadcast"]
+
+
+class Input(Record):
+    """The recipe for one seeded input."""
+
+    shape: tuple[PositiveInt, ...]
+    dtype: Dtype = "f64"
+    kind: Literal["normal", "well_conditioned", "spd", "indices"] = "normal"
+    view: Layout | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if (self.kind == "indices") != (self.dtype == "i64"):
+            raise ValueError("the kind `indices` and the dtype `i64` go together")
+        if self.kind in ("well_conditioned", "spd") and len(self.shape) < 2:
+            raise ValueError(f"the kind `{self.kind}` needs at least two axes")
+        if self.kind == "spd" and self.shape[-1] != self.shape[-2]:
+            raise ValueError("the kind `spd` needs square matrices")
+        if self.view == "broadcast" and not self.shape:
+            raise ValueError("a broadcast view needs an axis")
+        return self
+
+
+class Workload(Record):
+    op: str
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+    inputs: tuple[Input, ...]
+    tolerance: PositiveFloat | None = None
+
+
+class Timing(Record):
+    """How calls are grouped into a batch, and a batch into clock intervals."""
+
+    batch_ns: PositiveInt = 1_000_000
+    min_calls: PositiveInt = 1
+    hold_bytes: PositiveInt | None = 256 * 1024
+    """The outputs that an interval may keep alive. None: the batch is one interval."""
+
+
+class Effort(Record):
+    """No samples means that rows are checked and not timed."""
+
+    rounds: PositiveInt
+    warmups: NonNegativeInt
+    samples: NonNegativeInt
+
+    def samples_in(self, round_index: int) -> int:
+        return len(range(round_index, self.samples, self.rounds))
+
+
+class Task(Record):
+    """A workload with the route, check and timing policy under which it is measured."""
+
+    workload: Workload
+    family: str
+    reference: str
+    """The fingerprint of the code that makes the inputs and judges the outputs."""
+    timing: Timing
+    effort: Effort
+    route: str | None = None
+    setup: bool = False
+    gradients: bool = False
+
+    def without_route(self) -> Self:
+        """What a backend with no routes does in its place. Nothing stands in for a setup."""
+        return self if self.setup else self.model_copy(update={"route": None, "gradients": False})
+
+    def workload_key(self) -> str:
+        check = (self.reference, self.gradients)
+        return fingerprint(self.workload, check, self.timing, self.effort, METHOD)
+
+
+class RowKey(Record):
+    """Two rows with equal keys answer the same question."""
+
+    workload: str
+    subject: str
+    host: str
+    route: str | None
+    threads: int
+
+    @property
+    def id(self) -> str:
+        return fingerprint(self.workload, self.subject, self.host, self.route, self.threads)
+
+
+class Subject(Record):
+    """The fingerprints of what is measured: a library, its environment and its worker."""
+
+    core: str
+    families: dict[str, str] = Field(default_factory=dict)
+
+    def key(self, family: str) -> str:
+        return fingerprint(self.core, self.families.get(family))
+
+
+class Lane(Record):
+    """One subject on one host at one thread count: what a job measures."""
+
+    subject: Subject
+    host: str
+    threads: int
+
+    @property
+    def id(self) -> str:
+        """Shared by all runs that may hold this lane's rows."""
+        return fingerprint(self.subject.core, self.host, self.threads)
+
+    def row_key(self, task: Task) -> RowKey:
+        return RowKey(
+            workload=task.workload_key(),
+            subject=self.subject.key(task.family),
+            host=self.host,
+            route=task.route,
+            threads=self.threads,
+        )

@@ -1,0 +1,1 @@
+"""Toolchains, tenferro sources and builds, kept in the user's cache."""

@@ -1,0 +1,170 @@
+"""tenferro sources: a release, PATH, PATH@REV or GIT_URL@REV.
+
+The user's repository is only ever read. Snapshots and clones go into the cache.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..model.base import Record, UserError
+from ..model.fingerprint import fingerprint
+from ..model.places import cache
+from ..model.run import Source
+
+_RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
+_URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
+_CREDENTIALS = re.compile(r"(https?://)[^/\s]*@")
+_FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
+
+
+class Resolved(Record):
+    source: Source
+    git_dir: Path | None = None
+    """Where the commit's objects are."""
+
+
+def parse(text: str) -> tuple[str, str, str | None]:
+    """The kind of a source (release, path or url), what it names, and its revision."""
+    if release := _RELEASE.fullmatch(text):
+        return "release", release[1], None
+    # A folder's name may hold an @, and so may a revision such as HEAD@{1}.
+    splits = [(text[: at.start()], text[at.end() :]) for at in re.finditer("@", text)]
+    for path, revision in [(text, None), *reversed(splits)]:
+        if path and os.path.isdir(folder := os.path.expanduser(path)):  # noqa: PTH111, PTH112
+            return "path", folder, revision
+    if url := _URL.fullmatch(text):
+        if not url[2]:
+            raise UserError(f"tenferro: {public(url[1])} needs a revision; add @main, say")
+        return "url", url[1], url[2]
+    raise UserError(f"tenferro: {public(text)!r} is no release, folder or URL; {_FORMS}")
+
+
+def resolve(text: str) -> Resolved:
+    kind, place, revision = parse(text)
+    if kind == "release":
+        return Resolved(source=Source(origin="release", release=place))
+    if kind == "url":
+        assert revision
+        git_dir = _clone(place, revision)
+        source = Source(origin=public(place), commit=_commit(git_dir, revision, public(place)))
+        return Resolved(source=source, git_dir=git_dir)
+
+    folder = Path(place).resolve()
+    try:
+        found = _git("-C", folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")
+    except UserError:
+        raise UserError(f"tenferro: {folder} is not a git checkout; {_FORMS}") from None
+    if found[1:]:
+        raise UserError(f"tenferro: {folder} is inside a git checkout; give its top folder")
+    git_dir = Path(found[0])
+    commit = _commit(git_dir, "HEAD" if revision is None else revision, str(folder))
+    edits = _snapshot(folder, git_dir) if revision is None else None
+    return Resolved(source=Source(origin=str(folder), commit=commit, edits=edits), git_dir=git_dir)
+
+
+def export(resolved: Resolved, folder: Path) -> None:
+    """Makes the folder hold the source. Unchanged files keep their times, for cargo's sake."""
+    assert resolved.git_dir
+    tree = resolved.source.edits or resolved.source.commit
+    folder.mkdir(parents=True, exist_ok=True)
+    index = folder.with_suffix(".index")
+    # The host's lock is ours, so an index lock can only be that of a killed export.
+    index.with_suffix(".index.lock").unlink(missing_ok=True)
+    env = _private(resolved.git_dir, index) | {"GIT_WORK_TREE": str(folder)}
+    _git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
+    _git("-C", folder, "clean", "-ffdxq", env=env)
+
+
+def _commit(git_dir: Path, revision: str, origin: str) -> str:
+    try:
+        name = f"{revision}^{{commit}}"
+        return _git("--git-dir", git_dir, "rev-parse", "--verify", "--end-of-options", name)
+    except UserError:
+        raise UserError(f"tenferro: {origin} has no commit {revision!r}") from None
+
+
+def _snapshot(folder: Path, git_dir: Path) -> str | None:
+    """A tree of the files as they are now, so that later edits cannot reach the build."""
+    status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"]
+    if not _git("-C", folder, *status):
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        shutil.copy2(git_dir / "index", index)
+        env = _private(git_dir, index) | {"GIT_WORK_TREE": str(folder)}
+        listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]
+        changed = _git("-C", folder, *listing, "--exclude=/target/", env=env)
+        update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
+        _git("-C", folder, *update, env=env, stdin=changed)
+        tree = _git("-C", folder, "write-tree", env=env)
+    return None if tree == _git("-C", folder, "rev-parse", "HEAD^{tree}") else tree
+
+
+def _private(git_dir: Path, index: Path) -> dict[str, str]:
+    """Variables under which git reads the repository's objects and writes only into ours."""
+    snapshots = cache() / "snapshots" / fingerprint(str(git_dir))
+    snapshots.mkdir(parents=True, exist_ok=True)
+    objects = _git("--git-dir", git_dir, "rev-parse", "--git-path", "objects")
+    quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
+    return {
+        "GIT_DIR": str(git_dir),
+        "GIT_INDEX_FILE": str(index),
+        "GIT_OBJECT_DIRECTORY": str(snapshots),
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"',
+    }
+
+
+def _clone(url: str, revision: str) -> Path:
+    clone = cache() / "clones" / fingerprint(public(url))
+    clone.mkdir(parents=True, exist_ok=True)
+    with FileLock(clone.with_suffix(".lock")):
+        if not (clone / "HEAD").exists():
+            _git("init", "--bare", "--quiet", clone)
+        # A commit that we have needs no network. A branch may have moved, and always does.
+        if re.fullmatch("[0-9a-f]{7,40}", revision):
+            try:
+                _commit(clone, revision, url)
+            except UserError:
+                pass
+            else:
+                return clone
+        refs = ["+refs/*:refs/*"] + ["+HEAD:refs/remote-head"] * revision.startswith("HEAD")
+        try:
+            _git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
+        except UserError as error:
+            raise UserError(public(f"tenferro: cannot fetch {url}: {error}")) from None
+        _git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
+    return clone
+
+
+def public(text: str) -> str:
+    """Without the tokens and passwords that a URL can carry."""
+    return _CREDENTIALS.sub(r"\1", text)
+
+
+def _git(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = "") -> str:
+    # Inside a hook or a rebase these name the caller's repository, not the one that we mean.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
+    plain = ["-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
+    try:
+        done = subprocess.run(
+            ["git", *plain, *arguments],
+            input=os.fsencode(stdin),
+            capture_output=True,
+            env=inherited | (env or {}),
+        )
+    except FileNotFoundError:
+        raise UserError("git is not installed, and this tenferro source needs it") from None
+    if done.returncode:
+        raise UserError(os.fsdecode(done.stderr).strip())
+    return os.fsdecode(done.stdout).rstrip("\n")

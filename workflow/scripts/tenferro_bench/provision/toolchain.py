@@ -1,0 +1,53 @@
+"""The Rust compiler: the pinned one, or one that the user has."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from ..model.base import Record, UserError
+from ..model.fingerprint import fingerprint
+from .environments import Environment, pinned
+
+
+class Toolchain(Record):
+    key: str
+    bin: Path
+    environment: Environment | None = None
+
+    @property
+    def installed(self) -> bool:
+        return self.environment is None or self.environment.installed
+
+    def install(self) -> None:
+        if self.environment:
+            self.environment.install()
+
+    def version(self) -> str:
+        return _ask(self.bin / "rustc", "--version")
+
+    def host(self) -> str:
+        return _ask(self.bin / "rustc", "--print", "host-tuple")
+
+
+def find_toolchain(choice: str) -> Toolchain:
+    """`choice` is `pinned`, `system`, or a folder that holds bin/rustc and bin/cargo."""
+    if choice == "pinned":
+        rust = pinned("rust")
+        return Toolchain(key=fingerprint(rust), bin=rust.prefix / "bin", environment=rust)
+    rustc = shutil.which("rustc" if choice == "system" else Path(choice, "bin/rustc").expanduser())
+    if rustc is None:
+        raise UserError(
+            f"rust.toolchain: {choice!r} has no rustc; "
+            "give `pinned`, `system`, or a folder that holds bin/rustc"
+        )
+    try:
+        # rustup's rustc stands for another one in each folder; the sysroot holds the real one.
+        real = Path(_ask(rustc, "--print", "sysroot"), "bin")
+        folder = real if (real / "cargo").exists() else Path(rustc).absolute().parent
+        return Toolchain(key=fingerprint(_ask(folder / "rustc", "-vV")), bin=folder)
+    except subprocess.CalledProcessError as error:
+        raise UserError(f"rust.toolchain: {rustc} does not run: {error.stderr.strip()}") from None
+
+
+def _ask(*command: str | Path) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

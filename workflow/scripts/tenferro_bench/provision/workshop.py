@@ -1,0 +1,183 @@
+"""A cargo package, in the cache, that joins an adapter to a tenferro source."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..model.base import UserError
+from ..model.fingerprint import source_files
+from ..model.run import Source
+from . import sources
+from .environments import Unavailable
+from .recipe import CORE, PROFILES, Recipe, code_fingerprints, read_manifest
+
+_LOCK_CARRIER = "tenferro-linalg"
+"""Of a release's crates, the one whose Cargo.lock covers the most."""
+
+_STEERS_THE_COMPILER = re.compile(
+    r"RUST(C|FLAGS|DOC|UP_TOOLCHAIN).*|CARGO_(BUILD_(?!JOBS)|PROFILE_|TARGET_|ENCODED_|INCR).*"
+    r"|(.*_)?(CC|CXX|AR|CFLAGS|CXXFLAGS|CPPFLAGS|LDFLAGS)"
+)
+
+
+class Workshop:
+    """Use it only under the host's lock: all builds with one compiler share its folder."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.package = recipe.workshop / "worker"
+        self.lock = self.package / "Cargo.lock"
+
+    def prepare(self) -> Source:
+        """Lays the package out and downloads its crates. Returns the source with its commit."""
+        recipe, source = self.recipe, self.recipe.resolved.source
+        _mirror(CORE, recipe.workshop / "core")
+        _mirror(recipe.adapter, self.package)
+        if code_fingerprints(recipe.adapter, recipe.patches) != recipe.code:
+            raise UserError("the worker's code changed during the run; run the command again")
+
+        manifest = read_manifest(recipe.adapter) | {"workspace": {}}
+        dependencies = manifest.get("dependencies", {})
+        if "bench-worker" in dependencies:
+            dependencies["bench-worker"] = {"path": "../core"}
+        wanted = [name for name in dependencies if name.startswith("tenferro-")]
+        checkout = recipe.workshop / "source"
+        if source.release:
+            places = {name: {"version": f"={source.release}"} for name in wanted}
+        else:
+            sources.export(recipe.resolved, checkout)
+            places = _crates_in(checkout, wanted, source)
+            manifest["patch"] = _patches_of(checkout)
+        for name, place in places.items():
+            given = dependencies[name] if isinstance(dependencies[name], dict) else {}
+            dependencies[name] = {k: v for k, v in given.items() if k not in ("version", "path")}
+            dependencies[name] |= place
+        patches = {name: {"path": str(folder)} for name, folder in recipe.patches.items()}
+        manifest.setdefault("patch", {}).setdefault("crates-io", {}).update(patches)
+        _write_if_changed(self.package / "Cargo.toml", tomli_w.dumps(manifest).encode())
+
+        # A fresh resolve can pick dependencies that the source was never tested with.
+        if source.release:
+            checkout = self._released_crate(_LOCK_CARRIER)
+            source = source.model_copy(update={"commit": _released_commit(checkout)})
+        if (checkout / "Cargo.lock").exists():
+            shutil.copyfile(checkout / "Cargo.lock", self.lock)
+        self._refuse_unused_patches()
+        return source
+
+    def command(self, subcommand: str, *arguments: str) -> list[str]:
+        features = ["--no-default-features", "--features", ",".join(self.recipe.features)]
+        return [str(self.recipe.toolchain.bin / "cargo"), subcommand, *features, *arguments]
+
+    def environment(self) -> dict[str, str]:
+        """The user's, for its proxies and mirrors, less all that would change the code."""
+        recipe, source = self.recipe, self.recipe.resolved.source
+        env = {k: v for k, v in os.environ.items() if not _STEERS_THE_COMPILER.fullmatch(k)}
+        for name, value in PROFILES[recipe.profile].items():
+            env[f"CARGO_PROFILE_{recipe.profile}_{name}".upper().replace("-", "_")] = value
+        return env | {
+            "PATH": os.pathsep.join([str(recipe.toolchain.bin), env.get("PATH", os.defpath)]),
+            "RUSTC": str(recipe.toolchain.bin / "rustc"),
+            "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(recipe.flags),
+            "CARGO_TARGET_DIR": str(recipe.workshop / "target"),
+            "CARGO_TERM_COLOR": "never",
+            "BENCH_BUILD": recipe.key,
+            "BENCH_FEATURES": ",".join(recipe.features),
+            "BENCH_LIBRARY_VERSION": source.release or str(source.commit)[:12],
+            **recipe.env,
+        }
+
+    def crates(self) -> set[str]:
+        """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""
+        listing = self._ask("tree", "--prefix", "none", "--edges", "normal,build")
+        return {line.removesuffix(" (*)") for line in listing.splitlines()}
+
+    def _released_crate(self, name: str) -> Path:
+        host = self.recipe.toolchain.host()
+        metadata = self._ask("metadata", "--format-version", "1", "--filter-platform", host)
+        crates = {c["name"]: Path(c["manifest_path"]).parent for c in json.loads(metadata)["packages"]}
+        if name not in crates:
+            raise UserError(f"rust.adapter: to measure a release, it must depend on {name}")
+        return crates[name]
+
+    def _refuse_unused_patches(self) -> None:
+        """Cargo only warns of these, and would measure the unpatched crate."""
+        for name, folder in self.recipe.patches.items():
+            if not any(crate.endswith(f"({folder})") for crate in self.crates()):
+                raise UserError(f"rust.patches.{name}: no dependency takes this crate's version")
+
+    def _ask(self, *arguments: str) -> str:
+        done = subprocess.run(
+            self.command(*arguments),
+            cwd=self.package,
+            env=self.environment(),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if not done.returncode:
+            return done.stdout
+        message = done.stderr[max(done.stderr.find("error"), 0) :].strip()
+        source = self.recipe.resolved.source
+        if source.release and "select a version for the requirement `tenferro-" in message:
+            raise UserError(f"tenferro: the registry has no release {source.release}")
+        if re.search("failed to (download|get|fetch|query)|network|offline", message):
+            raise Unavailable(f"cargo could not download tenferro's crates:\n{message}")
+        raise CompileError(message)
+
+
+class CompileError(Exception):
+    """The code is at fault, not the host."""
+
+
+def _crates_in(checkout: Path, wanted: list[str], source: Source) -> dict[str, dict[str, str]]:
+    found: dict[str, Path] = {}
+    for pattern in ("Cargo.toml", "*/Cargo.toml", "*/*/Cargo.toml"):
+        for path in sorted(checkout.glob(pattern)):
+            found.setdefault(read_manifest(path.parent).get("package", {}).get("name"), path.parent)
+    if missing := [name for name in wanted if name not in found]:
+        raise UserError(
+            f"tenferro: {source.origin} has no crate {missing[0]} at {source.describe()}; "
+            "is it a checkout of tenferro?"
+        )
+    return {name: {"path": str(found[name])} for name in wanted}
+
+
+def _patches_of(checkout: Path) -> dict[str, Any]:
+    """Cargo honours only the top package's patches, so the source's own are repeated there."""
+    if not (checkout / "Cargo.toml").exists():
+        return {}
+    patches: dict[str, Any] = read_manifest(checkout).get("patch", {})
+    for registry in patches.values():
+        for patch in registry.values():
+            if "path" in patch:
+                patch["path"] = str(checkout / patch["path"])
+    return patches
+
+
+def _released_commit(crate: Path) -> str | None:
+    record = crate / ".cargo_vcs_info.json"
+    return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
+
+
+def _mirror(origin: Path, copy: Path) -> None:
+    """Copies what differs. The lock stays, so that the next build resolves as the last did."""
+    wanted = {copy / path.relative_to(origin): path for path in source_files(origin)}
+    wanted.pop(copy / "Cargo.lock", None)
+    copy.mkdir(parents=True, exist_ok=True)
+    for path in set(source_files(copy)) - wanted.keys() - {copy / "Cargo.lock"}:
+        path.unlink()
+    for path, original in wanted.items():
+        _write_if_changed(path, original.read_bytes())
+
+
+def _write_if_changed(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)

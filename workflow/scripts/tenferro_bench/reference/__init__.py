@@ -1,0 +1,1 @@
+"""Seeded inputs, and the right answer of each operation."""

@@ -1,0 +1,1 @@
+"""Markdown, CSV and plots, as pure functions of raw runs."""

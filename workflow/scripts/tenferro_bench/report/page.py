@@ -1,0 +1,115 @@
+"""A suite's report: its Markdown, and the files that stand beside it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+import jinja2
+
+from ..analysis.outcome import outcome_of
+from ..analysis.statistics import NOISY_COV
+from ..model.manifest import Entry, Outline
+from . import columns, provenance
+from .lines import Line, anchor
+from .plot import to_svg
+from .sheet import to_csv
+from .text import duration, markdown
+
+T = TypeVar("T")
+
+_MOST_LISTED = 10
+
+
+class Markup(str):
+    """Markdown that is ours. The template escapes every other value."""
+
+
+def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
+    """The report's files by suffix."""
+    lines = [Line.of(entry, outline.routes) for entry in entries]
+    return {
+        ".md": _page(outline, lines),
+        ".csv": to_csv(outline.suite, lines),
+        ".svg": to_svg(lines),
+    }
+
+
+def _page(outline: Outline, lines: Sequence[Line]) -> str:
+    entries = [line.entry for line in lines]
+    outcome = outcome_of(entries, outline.known_failures)
+    linked: set[str] = set()
+
+    def link(entry: Entry) -> Markup:
+        linked.add(anchor(entry))
+        return Markup(f"[{markdown(entry.case.id)}](#{anchor(entry)})")
+
+    def lines_of(section: str) -> list[Line]:
+        return [line for line in lines if line.entry.case.section == section]
+
+    def section_table(section: str) -> Markup:
+        # The summary stands above the tables, so by now it has made all of its links.
+        chosen = outline.sections[section].columns
+        return Markup(columns.section_table(chosen, lines_of(section), linked))
+
+    sections = {key: section for key, section in outline.sections.items() if lines_of(key)}
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else markdown(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"raw": Markup, "link": link, "duration": duration}
+    return environment.get_template("suite.md.j2").render(
+        outline=outline,
+        name=PurePosixPath(outline.path).stem,
+        outcome=outcome,
+        most_listed=_MOST_LISTED,
+        subjects=_distinct(provenance.describe_subject(entry.run) for entry in entries),
+        hosts=_distinct(provenance.describe_host(entry.run.host) for entry in entries),
+        dates=sorted({entry.run.timestamp[:10] for entry in entries}),
+        threads=_distinct(entry.threads for entry in entries),
+        noisy=sum(line.status == "NOISY" for line in lines),
+        noisy_cov=f"{NOISY_COV:.0%}",
+        timed=any(line.summary for line in lines),
+        quickest=_quickest(lines_of(next(iter(sections)))),
+        worst_error=max((entry.row.error or 0 for entry in entries), default=0),
+        gradients=sum(e.row.task.gradients and e.row.status == "ok" for e in entries),
+        effort=entries[0].row.task.effort,
+        sections=sections,
+        timings={key: lines_of(key)[0].entry.row.task.timing for key in sections},
+        section_table=section_table,
+        routes={
+            name: route
+            for name, route in outline.routes.items()
+            if any(case.route == name for case in outline.cases)
+        },
+        worker_notes=_distinct(
+            (entry.backend, note)
+            for entry in entries
+            for note in (entry.run.worker.notes if entry.run.worker else ())
+        ),
+        runs=provenance.run_notes(outline.path, entries),
+    )
+
+
+def _quickest(lines: Sequence[Line]) -> list[list[Line]]:
+    """For each operation and route, its cheapest case in every lane: the cost of a call."""
+    by_case: dict[str, list[Line]] = {}
+    for line in lines:
+        by_case.setdefault(line.entry.case.id, []).append(line)
+    groups: dict[tuple[str, str | None], list[list[Line]]] = {}
+    for lanes in by_case.values():
+        if any(line.summary for line in lanes):
+            case = lanes[0].entry.case
+            groups.setdefault((case.labels.operation, case.route), []).append(lanes)
+
+    def first_time(lanes: list[Line]) -> float:
+        return next(line.summary.median_ns for line in lanes if line.summary)
+
+    return [min(cases, key=first_time) for cases in groups.values()]
+
+
+def _distinct(values: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(values))

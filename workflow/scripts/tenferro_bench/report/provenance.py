@@ -1,0 +1,93 @@
+"""Where a report's rows came from."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from ..model.manifest import Entry
+from ..model.places import RUNS
+from ..model.run import Host, Run
+
+
+@dataclass(frozen=True)
+class RunNote:
+    run: Run
+    path: str
+    link: str
+    rows: int
+    details: str
+
+
+def describe_subject(run: Run) -> str:
+    if run.build:
+        optimised = "" if run.build.optimised else ", unoptimised"
+        features = ", ".join(run.build.features)
+        library = f"tenferro {run.build.source.describe()} [{features}{optimised}]"
+        return library if run.backend == "tenferro" else f"{run.backend}: {library}"
+    if run.worker:
+        return f"{run.backend}: {run.worker.library} {run.worker.version}"
+    return run.backend
+
+
+def describe_host(host: Host) -> str:
+    cpus = f"{host.usable_cpus} usable CPU{'s' * (host.usable_cpus > 1)} of {host.logical_cpus}"
+    return f"{host.cpu} ({cpus}, {host.memory_bytes / 2**30:.0f} GiB, {host.arch}), {host.os}"
+
+
+def run_notes(report_path: str, entries: Sequence[Entry]) -> list[RunNote]:
+    by_run: dict[str, list[Entry]] = {}
+    for entry in entries:
+        by_run.setdefault(entry.run_name, []).append(entry)
+    notes = []
+    for name, shown in by_run.items():
+        path = f"{RUNS.as_posix()}/{name}/run.yaml"
+        link = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{report_path}"))
+        details = yaml.safe_dump(
+            _details(shown), sort_keys=False, allow_unicode=True, default_flow_style=False
+        )
+        notes.append(RunNote(shown[0].run, path, link, len(shown), details.strip()))
+    return notes
+
+
+def _details(entries: Sequence[Entry]) -> dict[str, object]:
+    run = entries[0].run
+    details: dict[str, object] = {"timestamp": run.timestamp, "harness": run.harness}
+    if build := run.build:
+        details["tenferro_rs"] = {
+            "source": build.source.origin,
+            "release": build.source.release,
+            "commit": build.source.commit,
+            "dirty": build.source.edits is not None,
+            "features": list(build.features),
+            "patches": list(build.patches),
+        }
+        details["build"] = build.model_dump(
+            mode="json", include={"key", "optimised", "flags", "rustc", "lock"}
+        )
+    else:
+        details["command"] = list(run.command)
+    details["blas"] = {
+        "implementation": run.worker and run.worker.provider,
+        "libraries_loaded": "not visible here" if run.blas is None else list(run.blas),
+    }
+    details["environment"] = {
+        **run.host.model_dump(include={"hostname", "os", "arch", "cpu", "usable_cpus"}),
+        "env": run.env,
+    }
+    if rounds := [each for entry in entries for each in entry.row.rounds]:
+        masks = {mask for each in rounds for mask in each.thread_masks or ()}
+        busy = sum(each.cpu_ns for each in rounds) / sum(each.wall_ns for each in rounds)
+        timed = any(each.batch_ns for each in rounds)
+        details["observed"] = {
+            "pinned_to": _cpus(run.pinned_to) if run.pinned_to else "this system cannot pin",
+            "thread_masks": [_cpus(mask) for mask in sorted(masks)],
+            "threads_reported": sorted({each.threads for each in rounds if each.threads}),
+            "cpu_time_over_wall_time": round(busy, 2) if timed else None,
+        }
+    return details
+
+
+def _cpus(mask: Sequence[int]) -> str:
+    return "CPU " + ", ".join(map(str, sorted(mask)))

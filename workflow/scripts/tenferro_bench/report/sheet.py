@@ -1,0 +1,56 @@
+"""The CSV beside a report. docs/storage.md lists its columns."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from .lines import Line
+from .text import spreadsheet
+
+
+def to_csv(suite: str, lines: Sequence[Line]) -> str:
+    records = [_record(suite, line) for line in lines]
+    text = io.StringIO()
+    # The csv module quotes a lone CR only if the line ending has one, as RFC 4180's does.
+    writer = csv.DictWriter(text, list(records[0]))
+    writer.writeheader()
+    writer.writerows({name: _cell(value) for name, value in row.items()} for row in records)
+    return text.getvalue()
+
+
+def _record(suite: str, line: Line) -> dict[str, object]:
+    entry, summary, labels = line.entry, line.summary, line.entry.case.labels
+    low, high = (summary and summary.interval_ns) or (None, None)
+    return {
+        "suite": suite,
+        "case": entry.case.id,
+        "backend": entry.backend,
+        "threads": entry.threads,
+        "status": line.status,
+        "reason": entry.row.reason,
+        "median_ns": summary and summary.median_ns,
+        "iqr_ns": summary and summary.iqr_ns,
+        "cov": summary and summary.cov,
+        "ci_low_ns": low,
+        "ci_high_ns": high,
+        "ops_per_batch": line.ops_per_batch,
+        "samples": summary.samples if summary else 0,
+        "ops_per_call": entry.case.ops_per_call,
+        "section": entry.case.section,
+        "operation": labels.operation,
+        "route": line.route_name,
+        "dtype": labels.dtype,
+        "shape": labels.shape,
+        "layout": labels.layout,
+        "workflow": labels.workflow,
+        "provider": line.provider,
+        "relative_error": entry.row.error,
+        "run": entry.run_name,
+    }
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        # The last digits of exp and log differ between machines; the report must not.
+        return repr(float(f"{value:.9g}"))
+    return spreadsheet(value) if isinstance(value, str) else value

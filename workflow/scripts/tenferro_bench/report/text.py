@@ -1,0 +1,51 @@
+"""Numbers and users' words as they appear in a report."""
+
+import math
+import re
+
+_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
+# An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+>=]|(?<=^\d)[.)]|(?<=:)(?=//)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+def number(value: float) -> str:
+    """At least four significant digits, and no exponent."""
+    if value == 0:
+        return "0"
+    return f"{value:.{max(0, 3 - math.floor(math.log10(abs(value))))}f}"
+
+
+def duration(ns: float) -> str:
+    unit, scale = _unit(ns)
+    return f"{number(ns / scale)} {unit}"
+
+
+def duration_range(low_ns: float, high_ns: float) -> str:
+    unit, scale = _unit(low_ns)
+    return f"{number(low_ns / scale)}–{number(high_ns / scale)} {unit}"
+
+
+def _unit(ns: float) -> tuple[str, float]:
+    return next(((unit, scale) for unit, scale in _UNITS if ns >= scale), ("ns", 1))
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def one_line(text: str) -> str:
+    """For a terminal, where a line is one item and control characters would act."""
+    return printable(text).replace("\r", "\\r").replace("\n", "\\n")
+
+
+def markdown(text: str) -> str:
+    """Text that reads the same in a paragraph, a heading or a table cell."""
+    escaped = _MARKUP.sub(lambda found: "\\" + found[0], printable(text))
+    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"\r\n|\r|\n", "<br>", escaped)
+
+
+def spreadsheet(text: str) -> str:
+    """Text that a spreadsheet does not take for a formula."""
+    return ("'" if text.startswith(tuple("=+-@\t\r")) else "") + printable(text)

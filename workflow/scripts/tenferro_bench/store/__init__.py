@@ -1,0 +1,1 @@
+"""Raw runs and manifests on disk."""

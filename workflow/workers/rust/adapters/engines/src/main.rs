@@ -1,0 +1,31 @@
+//! The worker for tenferro releases whose calls take a `CpuEngine`.
+
+mod families;
+mod plain;
+mod routes;
+mod tensors;
+
+use anyhow::Result;
+use bench_worker::Hello;
+
+const HELLO: Hello = Hello {
+    library: "tenferro",
+    version: env!("BENCH_LIBRARY_VERSION"),
+    build: env!("BENCH_BUILD"),
+    provider: env!("BENCH_FEATURES"),
+    routes: families::ROUTES,
+    default_route: "concrete-shared",
+    views: true,
+    notes: &[
+        "This tenferro has no sessions: each call is handed an engine that exists already. \
+        A fresh route is therefore measured as the plain call that it now is, and runs the \
+        same code as its shared route.",
+    ],
+};
+
+fn main() -> Result<()> {
+    match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        [] => bench_worker::serve(HELLO, families::load),
+        arguments => plain::main(arguments),
+    }
+}
