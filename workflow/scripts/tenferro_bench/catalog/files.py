@@ -94,7 +94,9 @@ def _line(path: Path, location: Location) -> int:
     return line + 1
 
 
-def validate(model: type[M], content: object, documents: Sequence[Document], at: Location = ()) -> M:
+def validate(
+    model: type[M], content: object, documents: Sequence[Document], at: Location = ()
+) -> M:
     """Blames the last of the documents that holds the faulty key."""
     try:
         return model.model_validate(content)
@@ -133,8 +135,9 @@ def _keys(model: type[BaseModel], location: Location) -> list[str]:
         if "$ref" in schema:
             schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
         if step is not None:
+            named = schema.get("patternProperties", {}).values()
             inner = schema.get("items") or schema.get("additionalProperties")
-            schema = inner or schema["properties"][step]
+            schema = inner or next(iter(named), None) or schema["properties"][step]
     return list(schema["properties"])
 
 

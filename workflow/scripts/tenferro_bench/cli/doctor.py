@@ -44,7 +44,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):
         yield "note", "git is missing. Install it to measure a commit; a release needs none."
-    participants = {}
+    participants: dict[str, Participant] = {}
     for name in requests.suites_of(profile):
         try:
             request = requests.request(profile, name)
@@ -85,6 +85,9 @@ def _greet(participant: Participant, timeout_s: float) -> Finding:
     launch = Launch(command, threads=1, cpus=None, env=participant.env, timeout_s=timeout_s)
     try:
         with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
-            return "ok", f"{participant.name}: {worker.hello.library} {worker.hello.version} answers"
+            return (
+                "ok",
+                f"{participant.name}: {worker.hello.library} {worker.hello.version} answers",
+            )
     except (Failure, Unavailable) as error:
         return "problem", f"{participant.name}: {error}. Check its entry in the config."

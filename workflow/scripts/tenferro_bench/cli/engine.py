@@ -1,5 +1,7 @@
 """Runs Snakemake in this process, which saves starting and importing twice."""
 
+import contextlib
+import io
 import json
 import logging
 from collections.abc import Mapping, Sequence
@@ -33,15 +35,16 @@ def make(
         logging.getLogger("snakemake.logging").addFilter(_worth_showing)
         REFUSAL.unlink(missing_ok=True)
 
+    with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
+        parser, parsed = snakemake.cli.parse_args(arguments)
     try:
-        snakemake.cli.main(arguments)
+        finished = snakemake.cli.args_to_api(parsed, parser)
     except RowsFailed:
         return False
-    except SystemExit as ending:
-        if ending.code == 2 or (ending.code and REFUSAL.exists()):
-            raise SystemExit(2) from None
-        if ending.code:
-            raise Stop("the run stopped early; the same command resumes it") from None
+    if not finished and not dry and REFUSAL.exists():
+        raise SystemExit(2)
+    if not finished:
+        raise Stop("the run stopped early; the same command resumes it")
     return True
 
 

@@ -17,7 +17,7 @@ def report(
     target: Annotated[str | None, Option(metavar="PROFILE", help="Only this profile's.")] = None,
     csv: options.Csv = None,
 ) -> None:
-    """Render the reports under result/ again from their stored runs. Builds and measures nothing."""
+    """Render the reports in result/ again from stored runs. Builds and measures nothing."""
     from ..jobs import render  # Matplotlib is slow to import, and no other command needs it.
 
     results.check_csv(csv)

@@ -12,6 +12,8 @@ from . import locks
 
 def main(rule: str, *paths: str) -> int:
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
+    os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
     # Even a job's imports would disturb the timing job of another checkout.
     lock = locks.hold_host()
     from ..model.base import Stop, UserError

@@ -52,7 +52,9 @@ class Backends:
         if (name, features) not in self._resolved:
             env = config.env | backend.env
             if backend.command:
-                found = Participant(name, _command_subject(name, backend, env), env, backend.command)
+                found = Participant(
+                    name, _command_subject(name, backend, env), env, backend.command
+                )
             else:
                 recipe = self._recipe(backend, features, env)
                 found = Participant(name, recipe.subject, env, recipe=recipe)

@@ -40,7 +40,9 @@ def run(output: Path) -> None:
     write_atomically(output, receipt.model_dump_json())
 
 
-def _measure(order: MeasureOrder, stored: Mapping[str, runs.StoredRow], log_file: Path) -> Hello | None:
+def _measure(
+    order: MeasureOrder, stored: Mapping[str, runs.StoredRow], log_file: Path
+) -> Hello | None:
     """Stores one run. Returns the hello by which its rows are to be looked up."""
     built = order.build and BuildReceipt.model_validate_json(order.build.read_bytes())
     if not built and not order.command:

@@ -62,7 +62,9 @@ class Plan:
         lanes = []
         for threads in request.threads:
             for participant in request.participants:
-                lane = Lane(subject=participant.subject, host=self._requests.host.key, threads=threads)
+                lane = Lane(
+                    subject=participant.subject, host=self._requests.host.key, threads=threads
+                )
                 keys = {case_id: lane.row_key(task).id for case_id, task in tasks.items()}
                 asked = dict(zip(keys.values(), tasks.values(), strict=True))
                 receipt = self._measure(request, participant, lane, asked)

@@ -53,7 +53,9 @@ class Requests:
 
     def select(self, profile: str, names: Sequence[str]) -> list[Request]:
         """The requests of those suites that the filters leave something of."""
-        names = [s for name in names for s in (self.suites_of(profile) if name == "all" else [name])]
+        names = [
+            s for name in names for s in (self.suites_of(profile) if name == "all" else [name])
+        ]
         names = list(dict.fromkeys(names))
         self.check_filters(names)
         requests = [self.request(profile, name) for name in names]
@@ -102,10 +104,13 @@ class Requests:
         participants = [self.backends.participant(n, target) for n in chosen] if cases else []
 
         threads, own_threads, notes = self._threads(target)
-        standard = config.model_copy(update={"effort": "standard", "samples": None, "warmups": None})
+        standard = config.model_copy(
+            update={"effort": "standard", "samples": None, "warmups": None}
+        )
         departures = {
             "only some cases were selected": bool(config.cases),
-            "the effort is not the standard one": config.chosen_effort() != standard.chosen_effort(),
+            "the effort is not the standard one": config.chosen_effort()
+            != standard.chosen_effort(),
             "the coverage is not the profile's": coverage != target.coverage,
             "the thread counts are not the profile's": threads != own_threads,
             "the backends are not the profile's": chosen != own,

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -114,7 +113,9 @@ class Workflow:
         ignores.hide_new_runs()
         for output, job in self._plan.jobs.items():
             if job.order:
-                write_atomically(order_path(output), job.order.model_dump_json(exclude_defaults=True))
+                write_atomically(
+                    order_path(output), job.order.model_dump_json(exclude_defaults=True)
+                )
         if self._plan.long_build:
             console.say(LONG_BUILD)
 

@@ -25,10 +25,9 @@ def this_host(cpus: Sequence[int] | None = None) -> Host:
         raise UserError("cpus: this system cannot pin a process to CPUs; remove the key")
     if cpus and allowed and not set(cpus) <= set(allowed):
         raise UserError(f"cpus: this process may use only CPUs {', '.join(map(str, allowed))}")
+    mask = allowed and best_first({cpu: system.place_of(cpu) for cpu in allowed})
     if cpus:
         mask = tuple(dict.fromkeys(cpus))
-    else:
-        mask = allowed and best_first({cpu: system.place_of(cpu) for cpu in allowed})
     logical = os.cpu_count() or 1
     usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
     hostname, os_name, cpu = platform.node(), _os_name(), _cpu_name()

@@ -64,7 +64,9 @@ class Watch:
             if reach - given:
                 raise Failure(f"the worker left CPUs {sorted(given)} for {sorted(reach)}")
             if len(reach) < self._launch.threads:
-                raise Failure(f"{self._launch.threads} threads are confined to CPUs {sorted(reach)}")
+                raise Failure(
+                    f"{self._launch.threads} threads are confined to CPUs {sorted(reach)}"
+                )
             seen += masks
         return tuple(seen)
 
@@ -82,5 +84,7 @@ class Watch:
             batch()
         busy = self.usage().since(start).busy_cpus
         if busy > limit:
-            raise Failure(f"asked for {self._launch.threads} thread(s), it kept {busy:.1f} CPUs busy")
+            raise Failure(
+                f"asked for {self._launch.threads} thread(s), it kept {busy:.1f} CPUs busy"
+            )
         return True

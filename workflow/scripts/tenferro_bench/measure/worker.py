@@ -128,7 +128,9 @@ class Worker:
             raise Failure(f"the worker hung: no reply to {verb} in {self._timeout_s:g} s") from None
         except EOFError:
             words = self._log_since(logged)
-            raise Crash(f"the worker {self._ending()} during {verb}{words}", request["do"]) from None
+            raise Crash(
+                f"the worker {self._ending()} during {verb}{words}", request["do"]
+            ) from None
         if reply.get("error") is not None:
             raise Failure(_reason(reply["error"]))
         if reply.get("unsupported") is not None:

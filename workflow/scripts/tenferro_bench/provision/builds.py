@@ -73,10 +73,11 @@ def _compile(workshop: Workshop, log: BinaryIO) -> None:
                 log.write(event["message"]["rendered"].encode())
                 if event["message"]["level"] == "error":
                     errors.append(event["message"]["rendered"])
-            elif event["reason"] == "compiler-artifact" and event["package_id"] not in finished:
-                if event["target"]["kind"] != ["custom-build"]:
-                    finished.add(event["package_id"])
-                    progress.advance(event["target"]["name"])
+            elif event["reason"] == "compiler-artifact":
+                crate, target = event["package_id"], event["target"]
+                if crate not in finished and target["kind"] != ["custom-build"]:
+                    finished.add(crate)
+                    progress.advance(target["name"])
         if cargo.wait():
             raise CompileError(errors[0].strip() if errors else _last_error(log))
 

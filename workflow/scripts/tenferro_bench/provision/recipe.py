@@ -64,7 +64,9 @@ def code_fingerprints(adapter: Path, patches: dict[str, Path]) -> dict[str, str]
 
 def _crate(folder: Path) -> dict[str, str]:
     """Less the lock file that an editor leaves there, which the build never reads."""
-    return {name: mark for name, mark in folder_fingerprints(folder).items() if name != "Cargo.lock"}
+    return {
+        name: mark for name, mark in folder_fingerprints(folder).items() if name != "Cargo.lock"
+    }
 
 
 class Recipe(Record):

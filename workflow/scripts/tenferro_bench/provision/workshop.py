@@ -42,7 +42,7 @@ class Workshop:
         if code_fingerprints(recipe.adapter, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
 
-        manifest = read_manifest(recipe.adapter) | {"workspace": {}}
+        manifest: dict[str, Any] = read_manifest(recipe.adapter) | {"workspace": {}}
         dependencies = manifest.get("dependencies", {})
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
@@ -101,7 +101,9 @@ class Workshop:
     def _released_crate(self, name: str) -> Path:
         host = self.recipe.toolchain.host()
         metadata = self._ask("metadata", "--format-version", "1", "--filter-platform", host)
-        crates = {c["name"]: Path(c["manifest_path"]).parent for c in json.loads(metadata)["packages"]}
+        crates = {
+            c["name"]: Path(c["manifest_path"]).parent for c in json.loads(metadata)["packages"]
+        }
         if name not in crates:
             raise UserError(f"rust.adapter: to measure a release, it must depend on {name}")
         return crates[name]

@@ -19,11 +19,11 @@ class _Column:
 
 
 def _figure(heading: str, cell: Callable[[Summary], str | None]) -> _Column:
-    return _Column(heading, lambda line: line.summary and cell(line.summary), numeric=True)
+    return _Column(heading, lambda line: cell(line.summary) if line.summary else None, numeric=True)
 
 
 def _batch_ms(line: Line) -> str | None:
-    return line.summary and number(line.summary.median_ns * line.entry.row.calls / 1e6)
+    return number(line.summary.median_ns * line.entry.row.calls / 1e6) if line.summary else None
 
 
 def _chain_ns(line: Line) -> str | None:

@@ -37,7 +37,7 @@ class Line:
 
     @property
     def op_ns(self) -> float | None:
-        return self.summary and self.summary.median_ns / self.entry.case.ops_per_call
+        return self.summary.median_ns / self.entry.case.ops_per_call if self.summary else None
 
 
 def anchor(entry: Entry) -> str:

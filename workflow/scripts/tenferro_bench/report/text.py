@@ -5,7 +5,8 @@ import re
 
 _UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
 # An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+>=]|(?<=^\d)[.)]|(?<=:)(?=//)")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+>]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -42,7 +43,7 @@ def one_line(text: str) -> str:
 def markdown(text: str) -> str:
     """Text that reads the same in a paragraph, a heading or a table cell."""
     escaped = _MARKUP.sub(lambda found: "\\" + found[0], printable(text))
-    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;")
+    escaped = _LIST_NUMBER.sub(r"\1\\\2", escaped).replace("&", "&amp;").replace("<", "&lt;")
     return re.sub(r"\r\n|\r|\n", "<br>", escaped)
 
 

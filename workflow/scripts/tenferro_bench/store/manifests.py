@@ -35,5 +35,7 @@ def entries_of(manifest: Manifest) -> list[Entry]:
             for lane in (lane for lane in manifest.lanes if lane.threads == threads):
                 ref = lane.rows[case.id]
                 run = runs[ref.run]
-                entries.append(Entry(case, lane.backend, threads, run.rows[ref.row], run.run, ref.run))
+                entries.append(
+                    Entry(case, lane.backend, threads, run.rows[ref.row], run.run, ref.run)
+                )
     return entries

@@ -1,0 +1,53 @@
+import json
+import sys
+
+import hypothesis
+import pytest
+
+from support import HOST, WORKER, Project, write
+from tenferro_bench.catalog.operations import operations
+from tenferro_bench.measure.crew import Crew
+from tenferro_bench.measure.rounds import measure
+from tenferro_bench.measure.worker import Launch
+from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    """Measures adds of some lengths on the scripted worker, with no workflow around it."""
+
+    def run(faults, lengths=(4,), *, threads=1, pin=True, timeout_s=30, effort=None, **script):
+        write(tmp_path / "script", json.dumps({"faults": faults, **script}))
+        launch = Launch(
+            command=(sys.executable, str(WORKER)),
+            threads=threads,
+            cpus=HOST.cpu_mask[:threads] if pin and HOST.cpu_mask else None,
+            env={"SCRIPT": str(tmp_path / "script"), "JOURNAL": str(tmp_path / "journal")},
+            timeout_s=timeout_s,
+        )
+        lane = Lane(subject=Subject(core="scripted"), host=HOST.key, threads=threads)
+        add = operations()["add"]
+        tasks = [
+            Task(
+                workload=Workload(op="add", inputs=[{"shape": [length]}] * 2),
+                family=add.family,
+                reference=add.reference,
+                timing=Timing(),
+                effort=effort or Effort(rounds=2, warmups=1, samples=4),
+            )
+            for length in lengths
+        ]
+        with (tmp_path / "log").open("a+b", buffering=0) as log:
+            crew = Crew(launch, log)
+            keyed = {lane.row_key(task): task for task in tasks}
+            return measure(keyed, crew, tmp_path / "scratch", "test")
+
+    return run

@@ -1,0 +1,95 @@
+"""The commands, and the table of what publishes."""
+
+import pytest
+import yaml
+
+from support import HOST, add_case, write
+
+ONE, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
+MINE = "{workers: {mine: {command: [mine]}}}"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["cases=add_4", "effort=scan", "samples=3", "warmups=0", "coverage=full", "backends=beta"],
+)
+def test_a_departure_from_the_profile_is_a_trial(project, setting):
+    project.suite("one", [add_case(4), add_case(8)], ["alpha", "beta"])
+    key, value = setting.split("=")
+    planned = project.bench("run", "-n", "toy/one", "--target", "lab", f"--{key}", value)
+    assert planned.stdout.splitlines()[-1] == TRIAL
+    assert TRIAL in project.snakemake("-n", ONE, "--config", setting, status=2).stderr
+
+
+def test_saying_the_profiles_own_settings_is_no_trial(project):
+    same = ["--threads", 1, "--backends", "alpha", "--effort", "standard", "--coverage", "quick"]
+    planned = project.bench("run", "-n", "all", "--target", "lab", *same)
+    assert planned.stdout.splitlines()[-1] == ONE
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["toy/on"], "no suite is called 'toy/on'; did you mean 'toy/one'?"),
+        (["toy/one", "--target", "lap"], "did you mean 'lab'?"),
+        (["toy/one", "--cases", "add_4,add_9"], "no case matches 'add_9'"),
+        (["toy/one", "--backends", "alfa"], "did you mean 'alpha'?"),
+        (["toy/one", "--threads", "0"], "threads.0: should be greater than 0"),
+        (["toy/one", "--config-file", "none.yaml"], "none.yaml: No such file"),
+        (["toy/one", "--target", "far"], "the profile far is for Z80"),
+    ],
+)
+def test_a_slip_exits_with_2_and_names_the_mend(project, arguments, message):
+    project.configure(targets=project.config["targets"] | {"far": {"hardware": {"cpu": "Z80"}}})
+    assert message in project.bench("run", *arguments, status=2).stderr
+
+
+def test_an_outside_worker_joins_every_suite_once_a_workload(project):
+    routes = {"plain": {}, "eager": {}, "plan": {"setup": True}}
+    cases = [add_case(4, route, route=route) for route in routes]
+    view = {"id": "view", "op": "sum", "inputs": [{"shape": [2, 3], "view": "strided"}]}
+    lacking = {"id": "lacking", "op": "add_chain", "params": {"length": 2}}
+    project.suite("one", [*cases, view, add_case(4) | lacking], routes=routes)
+    project.script("alpha", hello={"routes": ["plain", "plan"], "views": True})
+    extra = project.folder / "extra.yaml"
+    write(extra, yaml.safe_dump({"workers": {"mine": project.scripted("mine")}}))
+
+    arguments = ["toy/one", "--target", "lab", "--config-file", extra, "--csv", "out/rows.csv"]
+    assert project.bench("run", *arguments).stdout == f"{TRIAL}\n"
+    rows = {(row["backend"], row["case"]): row for row in project.rows("out/rows.csv")}
+    assert {key for key, row in rows.items() if row["status"] == "unsupported"} == {
+        ("alpha", "eager"),
+        ("alpha", "lacking"),
+        ("mine", "plan"),
+        ("mine", "view"),
+        ("mine", "lacking"),
+    }
+    assert rows["mine", "plain"]["median_ns"] == rows["mine", "eager"]["median_ns"] != ""
+    loads = [e["route"] for e in project.journal() if e["do"] == "load" and e["name"] == "mine"]
+    assert loads == [None] * 5
+    assert "| Case | Backend |" in project.text(TRIAL)
+    assert "Nothing to be done" in project.planned(TRIAL, "--configfile", extra)[1]
+
+
+def test_a_worker_that_cannot_start_is_unavailable(project):
+    write(project.folder / "extra.yaml", MINE)
+    assert (
+        "cannot start mine"
+        in project.bench("doctor", "--config-file", "extra.yaml", status=1).stdout
+    )
+    project.bench("run", "toy/one", "--target", "lab", "--config-file", "extra.yaml", status=1)
+    rows = [row for row in project.rows(TRIAL) if row["backend"] == "mine"]
+    assert [row["status"] for row in rows] == ["unavailable"] * 2
+
+
+def test_list_doctor_and_the_default_target(project):
+    project.suite("two", [add_case(2), add_case(3, coverage="full")])
+    assert project.bench("list").stdout == "toy/one\ntoy/two\n"
+    assert project.bench("list", "toy/two").stdout == "add_2\nadd_3\n"
+    examined = project.bench("doctor").stdout
+    assert HOST.cpu in examined
+    assert "alpha: scripted 1 answers" in examined
+    assert "result/ has no report" in project.bench("report", status=2).stderr
+    project.snakemake("-j1")
+    assert [row["case"] for row in project.rows("result/local/toy/two.md")] == ["add_2"]
+    assert project.bench("report", "toy/one").stdout == "result/local/toy/one.md\n"

@@ -1,0 +1,146 @@
+"""The real library. These tests share the user's cache, and so take the host's real lock."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+import tomli_w
+
+from support import HOST, ROOT, git, write
+
+TRIAL = "result/trial/local/cpu/small_work.md"
+COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
+
+
+@pytest.fixture
+def real(project):
+    shutil.rmtree(project.folder / "config")
+    shutil.copytree(ROOT / "config", project.folder / "config")
+    project.env = os.environ | {"PYTHONPATH": project.env["PYTHONPATH"]}
+    write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
+    return project
+
+
+def run_unoptimised(project, *arguments, status=0):
+    config = ["--config-file", project.base / "unoptimised.yaml"]
+    return project.bench("run", *arguments, *config, status=status)
+
+
+def test_every_case_of_small_work_passes_its_check(real):
+    run_unoptimised(real, "cpu/small_work", "--effort", "check")
+    rows = real.rows(TRIAL)
+    assert len(rows) == 166 * min(2, HOST.usable_cpus)
+    assert {(row["status"], row["median_ns"]) for row in rows} == {("ok", "")}
+    assert all(float(row["relative_error"]) < 1e-13 for row in rows)
+    assert f"commit: {COMMIT_OF_0_9_0}" in real.text(TRIAL)
+    assert "the gradients were checked as well" in real.text(TRIAL)
+
+
+def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):
+    building = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(building, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    real.env["PYTHONPATH"] = str(tmp_path / "site")
+    real.folder = tmp_path / "an empty földer"
+    real.folder.mkdir()
+
+    cases = "add_f64_concrete_shared,*shared_size4_dependent10,einsum_c64_eager-ad_n2_single"
+    run_unoptimised(real, "cpu/small_work", "--cases", cases, "--threads", 1, "--effort", "scan")
+    single, chain, eager = real.rows(TRIAL)
+    assert int(single["ops_per_batch"]) >= 1024
+    assert int(chain["ops_per_batch"]) >= 10_240
+    assert float(chain["median_ns"]) > 2 * float(single["median_ns"])
+    assert eager["samples"] == "3"
+    assert "is an unoptimised build" in real.text(TRIAL)
+
+
+def test_a_suite_of_known_operations_is_one_file(real):
+    write(
+        real.folder / "config/suites/cpu/mine.yaml",
+        """
+        backends: tenferro
+        cases:
+          - id: sum_${t}
+            for: {t: [f32, c32, c64]}
+            op: sum
+            inputs: [{shape: [3, 5], dtype: $t}]
+          - id: batched
+            op: einsum
+            params: {subscripts: "bij,bjk,kl->bil"}
+            inputs: [{shape: [2, 3, 4]}, {shape: [2, 4, 5]}, {shape: [5, 6]}]
+          - {id: mistyped, op: add, inputs: [{shape: [2]}, {shape: [3]}]}
+        """,
+    )
+    run_unoptimised(real, "cpu/mine", "--effort", "check", "--threads", 1, status=1)
+    rows = real.rows("result/trial/local/cpu/mine.md")
+    assert [row["status"] for row in rows] == ["ok"] * 4 + ["failed"]
+    assert "the reference cannot compute this case" in rows[-1]["reason"]
+
+
+def test_a_release_that_does_not_exist_is_refused(real):
+    refusal = run_unoptimised(real, "cpu/small_work", "--tenferro", "0.0.987", status=2)
+    assert "the registry has no release 0.0.987" in refusal.stderr
+    assert not list(real.folder.glob("result/**/*.md"))
+
+
+def repository_of_released_sources(folder):
+    """The released crates as one workspace, joined by paths as they are upstream."""
+    registry = next(
+        path.parent
+        for path in (ROOT.home() / ".cargo/registry/src").glob("*/tenferro-linalg-0.9.0")
+    )
+    crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
+    crates = {
+        name: path for name, path in crates.items() if name.split("-")[1] not in ("gpu", "fft")
+    }
+    for name, path in crates.items():
+        shutil.copytree(path, folder / "crates" / name)
+        manifest = tomllib.loads((path / "Cargo.toml").read_text(encoding="utf-8"))
+        manifest.pop("dev-dependencies", None)
+        for other in manifest.get("dependencies", {}).keys() & crates.keys():
+            manifest["dependencies"][other]["path"] = f"../{other}"
+        write(folder / "crates" / name / "Cargo.toml", tomli_w.dumps(manifest))
+    write(folder / "Cargo.toml", '[workspace]\nmembers = ["crates/*"]\nresolver = "3"\n')
+    shutil.copy(crates["tenferro-linalg"] / "Cargo.lock", folder)
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message", "0.9.0")
+
+
+@pytest.mark.slow
+def test_a_commit_to_the_real_sources_is_rebuilt_and_measured(real, tmp_path):
+    run_unoptimised(real, "cpu/small_work", "--effort", "check")  # Downloads the sources.
+    checkout, report = tmp_path / "tenferro-rs", "result/amd-cpu/cpu/small_work.md"
+    repository_of_released_sources(checkout)
+    target = [report, "--config", f"tenferro={checkout}"]
+    real.snakemake("-j1", *target)
+    first_page, before = real.text(report), real.rows(report)
+
+    source = checkout / "crates/tenferro-linalg/src/tensor_ext.rs"
+    head = (
+        "fn solve(&self, b: &Tensor, session: &mut dyn Engine) -> tenferro_tensor::Result<Tensor> {"
+    )
+    wait = "let t = std::time::Instant::now(); while t.elapsed().as_micros() < 20 {}"
+    assert head in source.read_text(encoding="utf-8")
+    write(source, source.read_text(encoding="utf-8").replace(head, head + wait))
+    git(checkout, "commit", "--quiet", "--all", "--message", "Slow solve down")
+    lanes = len({row["threads"] for row in before})
+    jobs = {"build": 1, "measure": lanes, "aggregate": 1, "render": 1, "publish": 1}
+    assert real.planned(*target)[0] == jobs
+    real.snakemake("-j1", *target)
+    solves = [row for row in real.rows(report) if row["operation"] == "solve"]
+    assert min(float(row["median_ns"]) for row in solves) > 20_000
+    assert min(float(row["median_ns"]) for row in before if row["operation"] == "solve") < 20_000
+    log = max(real.folder.glob("work/build/*/*.log"), key=lambda path: path.name).read_text()
+    compiled = {line.split()[1] for line in log.splitlines() if "Compiling" in line}
+    assert compiled == {"tenferro-linalg", "worker"}
+
+    git(checkout, "checkout", "--quiet", "HEAD~1")
+    assert real.planned(*target)[0] == {"publish": 1}
+    real.snakemake("-j1", *target)
+    assert real.text(report) == first_page

@@ -1,0 +1,153 @@
+"""A NumPy worker that misbehaves on cue. It exists to test the harness.
+
+$SCRIPT names a JSON file, read at start-up: {"hello": {...}, "faults": {LENGTH: FAULT}}, where
+LENGTH picks the case by the size of its first input. $JOURNAL, if set, gets a line a request.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+
+OPERATIONS = {"add": np.add, "sum": np.sum, "solve": np.linalg.solve}
+TICK_NS = 15_000_000
+
+script_path = Path(os.environ.get("SCRIPT", "no script"))
+script = json.loads(script_path.read_text()) if script_path.exists() else {}
+
+
+def spin(seconds):
+    """Keeps a CPU busy without the interpreter's lock."""
+    values, end = np.ones(20_000), time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        np.sin(values)
+
+
+def in_threads(count, work):
+    threads = [threading.Thread(target=work) for _ in range(count)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
+class Case:
+    def __init__(self, request):
+        self.operation = OPERATIONS[request["op"]]
+        self.inputs = [np.load(given["path"]) for given in request["inputs"]]
+        self.fault = script.get("faults", {}).get(str(self.inputs[0].size))
+        self.pending = []
+
+    def call(self):
+        match self.fault:
+            case "finishes later":
+                self.pending.append(threading.Timer(0.05, lambda: None))
+                self.pending[-1].start()
+            case "two busy threads":
+                in_threads(2, lambda: spin(0.02))
+            case "ten milliseconds on every thread":
+                in_threads(int(os.environ["OMP_NUM_THREADS"]), lambda: spin(0.01))
+            case "slow":
+                time.sleep(0.11)
+            case "coarse clock":
+                spin(0.002)
+        return self.operation(*self.inputs)
+
+    def now(self):
+        ns = time.perf_counter_ns()
+        return ns - ns % TICK_NS if self.fault == "coarse clock" else ns
+
+    def time(self, calls):
+        match self.fault:
+            case "crash":
+                print("thread 'main' panicked: index out of bounds", file=sys.stderr, flush=True)
+                os.kill(os.getpid(), signal.SIGSEGV)
+            case "hang":
+                child = subprocess.Popen(["sleep", "600"])
+                journal({"do": "hang", "child": child.pid})
+                child.wait()
+            case "error":
+                return {"error": script.get("error", "it went wrong")}
+            case "nonsense":
+                return {"ns": "soon"}
+            case "chatter":
+                print('a library speaks\n{"loss": 1}\n[1, 2]')
+                sys.stdout.buffer.write(b"\xff\xfe no newline {")
+                sys.stderr.write("flood " * 20_000)
+            case "leaves its CPUs":
+                os.sched_setaffinity(0, range(os.cpu_count()))
+            case "huddles":
+                for thread in Path("/proc/self/task").iterdir():
+                    os.sched_setaffinity(int(thread.name), [min(os.sched_getaffinity(0))])
+            case "skips calls":
+                calls = 1
+        start = self.now()
+        for _ in range(calls):
+            self.output = self.call()
+        while self.pending:
+            self.pending.pop().join()
+        ns = self.now() - start
+        lies = {"boasts": ns // 1000, "inflates": ns * 1000, "stopped clock": 0}
+        return {"ns": lies.get(self.fault, ns)}
+
+    def outputs(self, folder):
+        output, path = np.asarray(self.output), Path(folder, "output.npy")
+        match self.fault:
+            case "wrong":
+                output = output * (1 + 1e-6)
+            case "f32":
+                output = output.astype(np.float32)
+            case "widened f32":
+                output = output.astype(np.float32).astype(np.float64)
+            case "nan":
+                output = np.where(np.arange(output.size) == 1, np.nan, output)
+            case "reshaped":
+                output = output[None]
+            case "no outputs":
+                return {"outputs": []}
+            case "no file":
+                return {"outputs": [{"path": str(path)}]}
+        np.save(path, output)
+        claims = {"lazy view": {"aliases_input": True}, "gaps": {"strides": [2]}}
+        return {"outputs": [{"path": str(path), **claims.get(self.fault, {})}]}
+
+
+def journal(request):
+    if "JOURNAL" in os.environ:
+        entry = {"at": time.time(), "pid": os.getpid(), "name": os.environ.get("NAME"), **request}
+        with Path(os.environ["JOURNAL"]).open("a") as file:
+            file.write(json.dumps(entry) + "\n")
+
+
+def main():
+    case = None
+    for request in map(json.loads, sys.stdin):
+        match request["do"]:
+            case "hello":
+                journal(request | {"env": dict(os.environ)})
+                reply = {"protocol": 1, "library": "scripted", "version": "1"}
+                reply |= dict(argument.split("=", 1) for argument in sys.argv[1:])
+                reply |= script.get("hello", {})
+            case "load" if request["op"] not in OPERATIONS:
+                reply = {"unsupported": f"no {request['op']}"}
+            case "load":
+                if case and case.fault == "crash when freed":
+                    os._exit(3)
+                case = Case(request)
+                journal(request | {"size": case.inputs[0].size})
+                reply = {"ok": True} | ({"threads": 1} if case.fault == "turns serial" else {})
+            case "time":
+                reply = case.time(request["calls"])
+            case "outputs":
+                reply = case.outputs(request["dir"])
+                journal(request)
+        print(json.dumps(reply), flush=True)
+
+
+main()

@@ -1,0 +1,180 @@
+"""A throw-away project folder, and a stand-in for tenferro's repository."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import yaml
+
+from tenferro_bench.measure.host import this_host
+from tenferro_bench.provision.toolchain import find_toolchain
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+WORKER = TESTS / "scripted_worker.py"
+
+HOST = this_host()
+needs_two_cpus = pytest.mark.skipif(HOST.usable_cpus < 2, reason="needs two CPUs")
+needs_masks = pytest.mark.skipif(HOST.cpu_mask is None, reason="this system has no CPU masks")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    command = ["git", "-C", folder, *identity, "-c", "commit.gpgsign=false", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def add_case(length, name=None, **more):
+    return {"id": name or f"add_{length}", "op": "add", "inputs": [{"shape": [length]}] * 2, **more}
+
+
+class Repository:
+    """Two tiny crates. tenferro-cpu depends on tenferro-tensor, and is the one that changes."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        package = '[package]\nname = "{}"\nversion = "0.9.0"\nedition = "2024"\n'
+        write(folder / "Cargo.toml", '[workspace]\nmembers = ["crates/*"]\nresolver = "3"\n')
+        write(folder / "crates/tensor/Cargo.toml", package.format("tenferro-tensor"))
+        write(folder / "crates/tensor/src/lib.rs", "")
+        dependency = '[dependencies]\ntenferro-tensor = { path = "../tensor" }\n'
+        write(folder / "crates/cpu/Cargo.toml", package.format("tenferro-cpu") + dependency)
+        git(folder, "init", "--quiet", "--initial-branch", "main")
+        self.first = self.commit("first")
+
+    def edit(self, name):
+        write(self.folder / "crates/cpu/src/lib.rs", f'pub const NAME: &str = "{name}";\n')
+
+    def commit(self, name):
+        self.edit(name)
+        git(self.folder, "add", "--all")
+        git(self.folder, "commit", "--quiet", "--message", name)
+        return git(self.folder, "rev-parse", "HEAD")
+
+
+class Project:
+    """A copy of the checkout with a profile `lab`, and scripted backends `alpha` and `beta`."""
+
+    def __init__(self, base, name="project"):
+        self.base, self.folder = base, base / name
+        ignore = shutil.ignore_patterns("target")
+        for part in ("workflow", "config", "envs", "profiles"):
+            shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
+        for part in ("Snakefile", ".gitignore"):
+            shutil.copy(ROOT / part, self.folder)
+        self.env = os.environ | {
+            "PYTHONPATH": str(self.folder / "workflow/scripts"),
+            "TENFERRO_BENCH_CACHE": str(base / "cache"),
+            "TENFERRO_BENCH_LOCK": str(base / "lock"),
+        }
+        self.config = {
+            "tenferro": "0.9.0",
+            "declared_backends": {name: self.scripted(name) for name in ("alpha", "beta")},
+            "targets": {"lab": {"suites": ["toy/*"]}, "local": {"suites": ["toy/*"], "threads": 1}},
+        }
+        shutil.rmtree(self.folder / "config/suites")
+        (self.folder / "config/targets.yaml").unlink()
+        self.configure()
+        self.suite("one", [add_case(4), add_case(8)])
+
+    def scripted(self, name):
+        script, journal = self.base / f"{name}.json", self.base / "journal"
+        env = {"NAME": name, "SCRIPT": str(script), "JOURNAL": str(journal)}
+        return {"command": [sys.executable, str(WORKER)], "env": env}
+
+    def use_standin(self):
+        """Makes `tenferro` a real cargo build of a stand-in repository."""
+        repository = Repository(self.base / "tenferro rs")
+        env = self.scripted("tenferro")["env"] | {"PYTHON": sys.executable, "WORKER": str(WORKER)}
+        self.config["declared_backends"]["tenferro"] = {"env": env}
+        toolchain = find_toolchain("pinned")
+        assert toolchain.installed, "run the tests with ./bench test, which installs Rust"
+        rust = {"toolchain": str(toolchain.bin.parent), "adapter": str(TESTS / "standin/adapter")}
+        self.configure(tenferro=str(repository.folder), rust=rust)
+        return repository
+
+    def configure(self, **keys):
+        self.config |= keys
+        write(self.folder / "config/config.yaml", yaml.safe_dump(self.config))
+
+    def suite(self, name, cases, backends=("alpha",), **more):
+        content = {"backends": list(backends), "cases": cases, **more}
+        write(self.folder / f"config/suites/toy/{name}.yaml", yaml.safe_dump(content))
+
+    def script(self, name, **script):
+        write(self.base / f"{name}.json", json.dumps(script))
+
+    def start(self, module, *arguments, **options):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes, **options)
+
+    def finish(self, process, status=0):
+        out, err = process.communicate(timeout=3600)
+        assert process.returncode == status, out + err
+        assert "Traceback" not in out + err, out + err
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def bench(self, *arguments, status=0, **options):
+        return self.finish(self.start("tenferro_bench.cli", *arguments, **options), status)
+
+    def snakemake(self, *arguments, status=0):
+        return self.finish(self.start("snakemake", *arguments), status)
+
+    def planned(self, *arguments):
+        """The jobs of a dry run, as counts by rule, and all that it printed."""
+        done = self.snakemake("-n", *arguments)
+        text = done.stdout + done.stderr
+        counts = re.findall(r"^(?!total)([a-z_]+) +(\d+)$", text, re.M)
+        return {rule: int(count) for rule, count in counts}, text
+
+    def text(self, path):
+        return (self.folder / path).read_text(encoding="utf-8")
+
+    def rows(self, report):
+        with (self.folder / report).with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file, strict=True))
+
+    def journal(self):
+        path = self.base / "journal"
+        lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+        return [json.loads(line) for line in lines if line.endswith("\n")]
+
+    def measured(self):
+        """The (backend, size) of each case loaded since this was last asked."""
+        loads = {(e["name"], e["size"]) for e in self.journal() if e["do"] == "load"}
+        (self.base / "journal").unlink(missing_ok=True)
+        return loads
+
+    def stored(self):
+        """Every file of every raw run, with its bytes."""
+        files = (self.folder / "data/results").glob("*/*/*/[!.]*/*")
+        return {path: path.read_bytes() for path in files}

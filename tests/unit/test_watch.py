@@ -1,0 +1,40 @@
+"""The count of busy CPUs, which is the only guard where workers cannot be pinned."""
+
+import os
+import time
+
+import pytest
+
+from tenferro_bench.measure.host import best_first
+from tenferro_bench.measure.watch import Usage, Watch
+from tenferro_bench.measure.worker import Failure, Launch
+
+
+def watch_with(busy_cpus):
+    watch = Watch(os.getpid(), Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+    watch.usage = lambda: Usage(now := time.perf_counter_ns(), int(now * busy_cpus), None)
+    return watch
+
+
+def test_fault_04_unpinned_a_second_busy_thread_fails():
+    with pytest.raises(Failure, match=r"asked for 1 thread\(s\), it kept 2.0 CPUs busy"):
+        watch_with(2).check_busy(Usage(10, 20, None), lambda: time.sleep(0.01))
+
+
+def test_one_coarse_reading_of_cpu_time_does_not_convict():
+    assert watch_with(1).check_busy(Usage(10, 20, None), lambda: time.sleep(0.01))
+
+
+def test_cpu_time_is_really_seen():
+    watch = Watch(os.getpid(), Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+    start, begun = watch.usage(), time.process_time()
+    while time.process_time() - begun < 0.1:
+        pass
+    assert watch.usage().since(start).cpu_ns == pytest.approx(0.1e9, rel=0.3)
+
+
+def test_workers_get_distinct_cores_of_one_node_first():
+    places = {cpu: ("a" if cpu % 4 < 2 else "b", str(cpu % 4)) for cpu in range(8)}
+    assert best_first(places) == (1, 0, 2, 3, 4, 5, 6, 7)
+    del places[1], places[5]
+    assert best_first(places)[:2] == (2, 3)
