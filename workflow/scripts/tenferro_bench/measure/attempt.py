@@ -79,7 +79,7 @@ class Attempt:
 
         self._error = max(self._error, self._check(worker, problem))
         masks = watch.checked_masks()
-        if readings and not self._probed:
+        if readings and masks is None and not self._probed:  # Masks are proof enough.
             self._probed = watch.check_busy(usage, lambda: batch.time(clock))
         self._rounds.append(
             Round(
