@@ -1,9 +1,15 @@
 """The commands, and the table of what publishes."""
 
+import re
+import sys
+
 import pytest
 import yaml
 
-from support import HOST, add_case, write
+from support import HOST, ROOT, add_case, write
+
+from tenferro_bench.catalog.config import load_config
+from tenferro_bench.catalog.suites import read_suite
 
 ONE, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
 MINE = "{workers: {mine: {command: [mine]}}}"
@@ -93,3 +99,21 @@ def test_list_doctor_and_the_default_target(project):
     project.snakemake("-j1")
     assert [row["case"] for row in project.rows("result/local/toy/two.md")] == ["add_2"]
     assert project.bench("report", "toy/one").stdout == "result/local/toy/one.md\n"
+
+
+def test_the_examples_in_the_docs_work(project):
+    def blocks(page, language):
+        text = (ROOT / page).read_text(encoding="utf-8")
+        return re.findall(f"```{language}\n(.*?)```", text, re.S)
+
+    settings, suite = blocks("config/README.md", "yaml")
+    write(project.folder / "settings.yaml", settings)
+    assert load_config([project.folder / "settings.yaml"], {}).targets["lab"].threads == (1, 8)
+    write(project.folder / "suite.yaml", suite)
+    assert len(read_suite("a/b", project.folder / "suite.yaml").cases) == 4
+
+    write(project.folder / "mine.py", *blocks("docs/protocol.md", "python"))
+    (worker,) = blocks("docs/protocol.md", "yaml")
+    write(project.folder / "mine.yaml", worker.replace("python3", sys.executable))
+    project.bench("run", "toy/one", "--target", "lab", "--config-file", "mine.yaml")
+    assert [row["samples"] for row in project.rows(TRIAL) if row["backend"] == "mine"] == ["15"] * 2

@@ -26,8 +26,7 @@ def run(output: Path) -> None:
     stored = {} if order.fresh else runs.find_rows(lane)
     hello = reuse.last_hello(stored)
     if reuse.lacking(lane, order.tasks, stored, hello):
-        hello = _measure(order, stored, log_path(output))
-        stored = runs.find_rows(lane)
+        stored, hello = _measure(order, stored, log_path(output))
     answers = {
         lane.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
         for task in order.tasks
@@ -42,8 +41,8 @@ def run(output: Path) -> None:
 
 def _measure(
     order: MeasureOrder, stored: Mapping[str, runs.StoredRow], log_file: Path
-) -> Hello | None:
-    """Stores one run. Returns the hello by which its rows are to be looked up."""
+) -> tuple[dict[str, runs.StoredRow], Hello | None]:
+    """Stores one run. Returns the lane's rows with it, and the hello by which to look them up."""
     built = order.build and BuildReceipt.model_validate_json(order.build.read_bytes())
     if not built and not order.command:
         raise Stop("the stored runs changed after this one was planned; run it again")
@@ -88,9 +87,8 @@ def _measure(
         blas=None if crew.blas is None else tuple(sorted(crew.blas)),
         env=launch.variables(),
     )
-    if rows:
-        runs.write_run(run, order.lane, rows)
-    return hello or reuse.last_hello(stored)
+    new = runs.read_run(runs.write_run(run, order.lane, rows)).by_key() if rows else {}
+    return {**stored, **new}, hello or reuse.last_hello(stored)
 
 
 def _rows(

@@ -156,7 +156,7 @@ class Requests:
                 raise UserError(f"threads: {max(asked)} were asked for, but {has}")
             return tuple(sorted(set(asked))), own, ()
         notes = tuple(
-            f"The profile asks for {count} threads, but {has}; those rows ran with {usable}."
+            f"The profile asks for {count} threads, but {has}; those rows use {usable}."
             for count in target.threads
             if count > usable
         )

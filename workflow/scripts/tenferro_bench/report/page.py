@@ -73,7 +73,7 @@ def _page(outline: Outline, lines: Sequence[Line]) -> str:
         noisy=sum(line.status == "NOISY" for line in lines),
         noisy_cov=f"{NOISY_COV:.0%}",
         timed=any(line.summary for line in lines),
-        quickest=_quickest(lines_of(next(iter(sections)))),
+        examples=_examples(lines_of(next(iter(sections)))),
         worst_error=max((entry.row.error or 0 for entry in entries), default=0),
         gradients=sum(e.row.task.gradients and e.row.status == "ok" for e in entries),
         effort=entries[0].row.task.effort,
@@ -94,21 +94,20 @@ def _page(outline: Outline, lines: Sequence[Line]) -> str:
     )
 
 
-def _quickest(lines: Sequence[Line]) -> list[list[Line]]:
-    """For each operation and route, its cheapest case in every lane: the cost of a call."""
+def _examples(lines: Sequence[Line]) -> list[list[Line]]:
+    """The first timed case of each operation and route, in every lane.
+
+    Not the quickest: to choose by time would be to choose by luck.
+    """
     by_case: dict[str, list[Line]] = {}
     for line in lines:
         by_case.setdefault(line.entry.case.id, []).append(line)
-    groups: dict[tuple[str, str | None], list[list[Line]]] = {}
+    firsts: dict[tuple[str, str | None], list[Line]] = {}
     for lanes in by_case.values():
         if any(line.summary for line in lanes):
             case = lanes[0].entry.case
-            groups.setdefault((case.labels.operation, case.route), []).append(lanes)
-
-    def first_time(lanes: list[Line]) -> float:
-        return next(line.summary.median_ns for line in lanes if line.summary)
-
-    return [min(cases, key=first_time) for cases in groups.values()]
+            firsts.setdefault((case.labels.operation, case.route), lanes)
+    return list(firsts.values())
 
 
 def _distinct(values: Iterable[T]) -> list[T]:

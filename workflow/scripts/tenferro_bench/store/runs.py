@@ -27,17 +27,23 @@ class DamagedRun(UserError):
 
 
 @dataclass(frozen=True)
+class StoredRow:
+    ref: RowRef
+    row: Row
+    run: Run
+
+
+@dataclass(frozen=True)
 class StoredRun:
     name: str
     run: Run
     rows: dict[str, Row]
 
-
-@dataclass(frozen=True)
-class StoredRow:
-    ref: RowRef
-    row: Row
-    run: Run
+    def by_key(self) -> dict[str, StoredRow]:
+        return {
+            key: StoredRow(RowRef(run=self.name, row=key), row, self.run)
+            for key, row in self.rows.items()
+        }
 
 
 def write_run(run: Run, lane: Lane, rows: Sequence[Row]) -> str:
@@ -83,13 +89,10 @@ def seal(name: str) -> str | None:
 
 def find_rows(lane: Lane) -> dict[str, StoredRow]:
     """The lane's newest row under each key id, from every profile and suite."""
-    found = {}
+    found: dict[str, StoredRow] = {}
     for folder in sorted(RUNS.glob(f"*/*/*/*-{lane.id}"), key=os.path.basename):
         try:
-            stored = read_run(folder.relative_to(RUNS).as_posix())
+            found |= read_run(folder.relative_to(RUNS).as_posix()).by_key()
         except DamagedRun as error:
             print(f"warning: {error}; it is skipped", file=sys.stderr)
-            continue
-        for key, row in stored.rows.items():
-            found[key] = StoredRow(RowRef(run=stored.name, row=key), row, stored.run)
     return found
