@@ -118,7 +118,9 @@ def start_figures(scratch: Path) -> Iterator[Figure]:
         "`run -n`, everything to do": ([*FRONT, "-n"], empty),
     }
     for name, (command, folder) in commands.items():
-        pairs = [(seconds(command, folder), seconds([*SNAKEMAKE, "-n"], tiny)) for _ in range(STARTS)]
+        pairs = [
+            (seconds(command, folder), seconds([*SNAKEMAKE, "-n"], tiny)) for _ in range(STARTS)
+        ]
         ratio = median(ours / base for ours, base in pairs)
         value = f"{ratio:.2f} ({median(ours for ours, _ in pairs):.2f} s)"
         yield Figure(f"{name}, over a one-rule dry run", value, "at most 1.5", ratio <= 1.5)

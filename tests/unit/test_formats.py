@@ -1,0 +1,41 @@
+"""Each stored format keeps opening, whole. The samples are real runs and must never be edited."""
+
+import gzip
+import json
+import shutil
+
+import pytest
+from support import TESTS
+
+from tenferro_bench.report.page import render
+from tenferro_bench.store import manifests, runs
+
+
+@pytest.fixture(params=sorted((TESTS / "samples").iterdir()), ids=lambda path: path.name)
+def sample(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "sample"))
+    (path,) = manifests.find_manifests()
+    return manifests.read_manifest(path)
+
+
+def test_every_stored_field_is_read(sample):
+    for name in sample.runs():
+        lines = gzip.decompress((runs.RUNS / name / "rows.jsonl.gz").read_bytes()).splitlines()
+        read = [
+            row.model_dump(mode="json", exclude_unset=True)
+            for row in runs.read_run(name).rows.values()
+        ]
+        assert read == [json.loads(line) for line in lines]
+
+
+def test_a_stored_report_renders(sample):
+    files = render(sample.outline, manifests.entries_of(sample))
+    assert "3 of 3 rows passed their checks" in files[".md"]
+    assert files[".csv"].count(",15,") == 3
+
+
+def test_a_later_format_asks_for_an_upgrade(sample):
+    about = runs.RUNS / sample.runs()[0] / "run.yaml"
+    about.write_text(about.read_text().replace("format: 1", "format: 99"))
+    with pytest.raises(runs.DamagedRun, match="format 99; upgrade"):
+        runs.read_run(sample.runs()[0])
