@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from support import HOST, ROOT, add_case, write
-
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import read_suite
 

@@ -5,8 +5,8 @@ import json
 import shutil
 
 import pytest
-from support import TESTS
 
+from support import TESTS
 from tenferro_bench.report.page import render
 from tenferro_bench.store import manifests, runs
 
