@@ -99,6 +99,19 @@ impl Array {
         self
     }
 
+    /// Axis k of the result is axis `axes[k]` of this array.
+    pub fn permuted(self, axes: &[usize]) -> Self {
+        if axes.is_sorted() {
+            return self;
+        }
+        let pick = |of: &[usize]| axes.iter().map(|&axis| of[axis]).collect::<Vec<_>>();
+        let (shape, strides) = (pick(&self.shape), pick(&col_major(&self.shape)));
+        let values = with_values!(&self.values, |values| Element::wrap(gather(
+            values, &shape, &strides
+        )));
+        Self { shape, values }
+    }
+
     fn read(path: &Path) -> Result<Self> {
         let file = File::open(path).with_context(|| format!("opening {}", path.display()))?;
         let file = NpyFile::new(BufReader::new(file))?;
@@ -132,8 +145,7 @@ fn read_values<T: Element + npyz::Deserialize>(
         .iter()
         .map(|&n| n as usize)
         .collect::<Vec<_>>();
-    let stored = file.into_vec::<T>()?;
-    Ok(offsets(shape, &strides).map(|at| stored[at]).collect())
+    Ok(gather(&file.into_vec()?, shape, &strides))
 }
 
 fn write_values<T: Element>(values: &[T], shape: &[usize], path: &Path) -> Result<()> {
@@ -155,14 +167,24 @@ fn col_major(shape: &[usize]) -> Vec<usize> {
 
 /// Where each element lies under `strides`, in column-major order.
 fn offsets(shape: &[usize], strides: &[usize]) -> impl Iterator<Item = usize> {
-    (0..shape.iter().product()).map(move |mut rest: usize| {
-        let mut offset = 0;
-        for (extent, stride) in shape.iter().zip(strides) {
-            offset += rest % extent * stride;
-            rest /= extent;
+    let (mut index, mut next) = (vec![0; shape.len()], 0);
+    (0..shape.iter().product()).map(move |_: usize| {
+        let offset = next;
+        for axis in 0..shape.len() {
+            index[axis] += 1;
+            next += strides[axis];
+            if index[axis] < shape[axis] {
+                break;
+            }
+            index[axis] = 0;
+            next -= shape[axis] * strides[axis];
         }
         offset
     })
+}
+
+fn gather<T: Element>(values: &[T], shape: &[usize], strides: &[usize]) -> Vec<T> {
+    offsets(shape, strides).map(|at| values[at]).collect()
 }
 
 fn scatter<T: Element>(values: &[T], shape: &[usize], strides: &[usize]) -> Values {
@@ -177,6 +199,12 @@ fn scatter<T: Element>(values: &[T], shape: &[usize], strides: &[usize]) -> Valu
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn permuting_moves_axes_and_values_together() {
+        let moved = Array::new(&[2, 1, 3], &[1_i64, 2, 3, 4, 5, 6]).permuted(&[2, 0, 1]);
+        assert_eq!(moved, Array::new(&[3, 2, 1], &[1_i64, 3, 5, 2, 4, 6]));
+    }
 
     #[test]
     fn a_view_has_its_values_at_its_strides_and_poison_between() {

@@ -16,10 +16,10 @@ pub struct Outputs {
     pub gradients: Vec<Array>,
 }
 
-impl From<Array> for Outputs {
-    fn from(value: Array) -> Self {
+impl FromIterator<Array> for Outputs {
+    fn from_iter<I: IntoIterator<Item = Array>>(values: I) -> Self {
         Self {
-            values: vec![value],
+            values: values.into_iter().collect(),
             gradients: Vec::new(),
         }
     }
@@ -33,7 +33,8 @@ pub trait Case {
     fn outputs(&mut self) -> Result<Outputs>;
 }
 
-type Step<'a, S> = Box<dyn FnMut(&mut S) -> Result<()> + 'a>;
+type Reset<'a, S> = Box<dyn FnMut(&mut S, usize) -> Result<()> + 'a>;
+type Wait<'a, S> = Box<dyn FnMut(&mut S) -> Result<()> + 'a>;
 
 /// A call, with the state `S` that it changes and a way to read what it returns.
 ///
@@ -42,8 +43,8 @@ pub struct Timed<'a, S, O, Call, Read> {
     state: S,
     call: Call,
     read: Read,
-    reset: Option<Step<'a, S>>,
-    wait: Option<Step<'a, S>>,
+    reset: Option<Reset<'a, S>>,
+    wait: Option<Wait<'a, S>>,
     held: Vec<O>,
 }
 
@@ -63,8 +64,8 @@ where
         }
     }
 
-    /// Runs before each interval, outside the clock, to renew what the calls consume.
-    pub fn reset(mut self, reset: impl FnMut(&mut S) -> Result<()> + 'a) -> Self {
+    /// Runs before each interval, outside the clock, to renew what so many calls consume.
+    pub fn reset(mut self, reset: impl FnMut(&mut S, usize) -> Result<()> + 'a) -> Self {
         self.reset = Some(Box::new(reset));
         self
     }
@@ -79,7 +80,7 @@ where
         self.held.clear();
         self.held.reserve(calls);
         if let Some(reset) = &mut self.reset {
-            reset(&mut self.state)?;
+            reset(&mut self.state, calls)?;
         }
 
         let start = Instant::now();
@@ -155,7 +156,7 @@ mod tests {
             log('c');
             Ok(OnDrop(move || log('d')))
         };
-        let mut case = Timed::new((), call, nothing).reset(|_| {
+        let mut case = Timed::new((), call, nothing).reset(|_, _| {
             log('R');
             Ok(())
         });
@@ -166,7 +167,7 @@ mod tests {
     #[test]
     fn resetting_and_freeing_are_outside_the_clock() {
         let call = |_: &mut ()| Ok(OnDrop(|| thread::sleep(PAUSE)));
-        let mut case = Timed::new((), call, nothing).reset(|_| {
+        let mut case = Timed::new((), call, nothing).reset(|_, _| {
             thread::sleep(PAUSE);
             Ok(())
         });

@@ -1,9 +1,11 @@
 //! The worker for tenferro releases whose calls take a `CpuEngine`.
 
+mod eager;
 mod families;
 mod plain;
 mod routes;
 mod tensors;
+mod traces;
 
 use anyhow::Result;
 use bench_worker::Hello;

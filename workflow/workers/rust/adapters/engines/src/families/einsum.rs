@@ -6,14 +6,15 @@ use tenferro_einsum::{
     ConcreteEinsumPlan, EagerSessionEinsumExt, TensorEinsumExt, TensorReadEinsumExt,
     TraceContextEinsumExt,
 };
-use tenferro_runtime::{
-    CompiledGraph, ExecutionEngine, GraphCompiler, Prepared, Runtime, TraceContext,
-    program::ProgramInputSpec,
-};
+use tenferro_runtime::CompiledGraph;
 use tenferro_tensor::{DotGeneralConfig, Tensor, TensorDot, TensorRead};
 
 use super::Operation;
-use crate::{routes, tensors};
+use crate::{
+    eager, routes,
+    tensors::{self, Layout},
+    traces::{self, Program},
+};
 
 pub const OPERATIONS: &[Operation] = &[("einsum", einsum)];
 
@@ -27,11 +28,15 @@ fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
     let subscripts = &load.params::<Params>()?.subscripts;
     match load.route() {
         "borrowed-fresh" | "borrowed-shared" => borrowed(load, harness, subscripts),
-        "eager-no-ad" | "eager-ad" => routes::eager(load, harness, |engine, lhs, rhs| {
-            Ok(lhs
-                .runtime()
-                .with_eager_session(engine, |session| session.einsum(&[lhs, rhs], subscripts))?)
-        }),
+        "eager" | "eager-no-ad" | "eager-ad" => {
+            eager::forward(load, harness, Layout::PLAIN, |session, inputs| {
+                let output = match inputs {
+                    [lhs, rhs] => session.einsum(&[lhs, rhs], subscripts)?,
+                    _ => session.einsum(&inputs.iter().collect::<Vec<_>>(), subscripts)?,
+                };
+                Ok([output])
+            })
+        }
         _ => owned(load, harness, subscripts),
     }
 }
@@ -86,13 +91,18 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
             load,
             harness,
             || compile(operands, subscripts),
-            |engine, graph| Program::new(engine, graph, reads)?.run(engine, reads),
+            |engine, graph| {
+                let mut outputs = Program::new(engine, graph, reads)?.run(engine, reads)?;
+                outputs.pop().context("no output")
+            },
         ),
-        "compiled-repeat" => {
-            let engine = routes::engine(load.threads)?;
-            let program = Program::new(&engine, &compile(operands, subscripts)?, reads)?;
-            routes::allocating_on(engine, harness, |engine| program.run(engine, reads))
-        }
+        "trace" | "compiled-repeat" => traces::time(
+            load,
+            harness,
+            Layout::PLAIN,
+            &compile(operands, subscripts)?,
+            reads,
+        ),
         _ => load.unknown_route(),
     }
 }
@@ -150,39 +160,8 @@ fn dot_config(subscripts: &str) -> Result<DotGeneralConfig> {
     })
 }
 
-/// A new compiler each time, since one that had seen the graph would answer from its cache.
 fn compile(operands: &[&Tensor], subscripts: &str) -> Result<CompiledGraph> {
-    let mut trace = TraceContext::new();
-    let inputs = operands.iter().map(|operand| {
-        let shape = operand.shape().iter().map(|&extent| extent.into());
-        trace.input(ProgramInputSpec::new(operand.dtype(), shape))
-    });
-    let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
-    let output = trace.einsum(&inputs, subscripts)?;
-    Ok(GraphCompiler::new().compile_traced_graph(&trace.finish(&[output])?)?)
-}
-
-/// A compiled graph, prepared for one engine.
-struct Program {
-    runtime: Runtime,
-    prepared: Prepared,
-}
-
-impl Program {
-    fn new(engine: &CpuEngine, graph: &CompiledGraph, inputs: &[TensorRead]) -> Result<Self> {
-        let einsum =
-            tenferro_einsum::extension_module::<CpuEngine>(tenferro_cpu::runtime_engine_id()?)?;
-        let mut builder = Runtime::builder();
-        builder.register_engine(tenferro_cpu::runtime_engine_registration(engine)?)?;
-        builder.install_extension_module(einsum)?;
-        let runtime = builder.build()?;
-        let prepared = runtime.prepare(graph, inputs, &[engine.target()])?;
-        Ok(Self { runtime, prepared })
-    }
-
-    fn run(&self, engine: &mut CpuEngine, inputs: &[TensorRead]) -> Result<Tensor> {
-        let mut outputs = self.runtime.run(&mut [engine], &self.prepared, inputs)?;
-        // An output may still be a view of an input; the copy is part of the call.
-        Ok(outputs.pop().context("no output")?.into_tensor(engine)?)
-    }
+    traces::compile(operands, |trace, inputs| {
+        Ok(trace.einsum(inputs, subscripts)?)
+    })
 }

@@ -1,19 +1,41 @@
 use anyhow::Result;
 use bench_worker::{Harness, Load};
-use tenferro_linalg::TensorLinalgExt;
+use tenferro_linalg::{EagerSessionLinalgExt, TensorLinalgExt, TracedTensorLinalgExt};
 
 use super::Operation;
-use crate::{routes, tensors};
+use crate::{eager, routes, tensors::Layout, traces};
 
-pub const OPERATIONS: &[Operation] = &[("solve", solve)];
+pub const OPERATIONS: &[Operation] = &[("eigh", eigh), ("qr", qr), ("solve", solve), ("svd", svd)];
 
-fn solve(load: &Load, harness: &mut Harness) -> Result<()> {
-    load.no_params()?;
-    let [matrix, rhs] = tensors::operands(load)?;
-    match load.route() {
-        "concrete-fresh" | "concrete-shared" => {
-            routes::allocating(load, harness, |engine| Ok(matrix.solve(&rhs, engine)?))
+/// The three routes have methods of one name, on three unrelated traits.
+macro_rules! operation {
+    ($name:ident($($index:literal),*), $results:expr) => {
+        fn $name(load: &Load, harness: &mut Harness) -> Result<()> {
+            load.no_params()?;
+            let layout = Layout::of_matrices(load)?;
+            match load.route() {
+                "concrete-fresh" | "concrete-shared" => {
+                    routes::on_matrices(load, harness, |engine, x| {
+                        Ok($results(x[0].$name($(&x[$index],)* engine)?))
+                    })
+                }
+                "eager" => eager::forward(load, harness, layout, |session, x| {
+                    Ok($results(session.$name(&x[0], $(&x[$index]),*)?))
+                }),
+                "trace" => traces::of_tensors(load, harness, layout, |x| {
+                    Ok($results(x[0].$name($(&x[$index]),*)?).into())
+                }),
+                _ => load.unknown_route(),
+            }
         }
-        _ => load.unknown_route(),
-    }
+    };
+}
+
+operation!(eigh(), <[_; 2]>::from);
+operation!(qr(), <[_; 2]>::from);
+operation!(solve(1), alone);
+operation!(svd(), <[_; 3]>::from);
+
+fn alone<T>(result: T) -> [T; 1] {
+    [result]
 }

@@ -2,10 +2,14 @@
 //!
 //! This file is no part of any row's key, so it must hold nothing that is timed.
 
+mod derivatives;
 mod einsum;
 mod elementwise;
+mod fft;
 mod indexing;
 mod linalg;
+mod network;
+mod products;
 mod reduction;
 
 use anyhow::Result;
@@ -19,20 +23,27 @@ pub const ROUTES: &[&str] = &[
     "concrete-fresh",
     "concrete-shared",
     "dot-general-into-shared",
+    "eager",
     "eager-ad",
     "eager-no-ad",
+    "executor",
     "prepared-into-repeat",
     "prepared-repeat",
     "prepared-setup",
+    "trace",
 ];
 
 type Operation = (&'static str, fn(&Load, &mut Harness) -> Result<()>);
 
 const FAMILIES: &[&[Operation]] = &[
+    derivatives::OPERATIONS,
     einsum::OPERATIONS,
     elementwise::OPERATIONS,
+    fft::OPERATIONS,
     indexing::OPERATIONS,
     linalg::OPERATIONS,
+    network::OPERATIONS,
+    products::OPERATIONS,
     reduction::OPERATIONS,
 ];
 

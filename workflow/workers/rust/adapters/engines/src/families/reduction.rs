@@ -3,7 +3,11 @@ use bench_worker::{Harness, Load};
 use tenferro_runtime::TensorSessionOpsExt;
 
 use super::Operation;
-use crate::{routes, tensors};
+use crate::{
+    eager, routes,
+    tensors::{self, Layout},
+    traces,
+};
 
 pub const OPERATIONS: &[Operation] = &[("sum", sum)];
 
@@ -14,6 +18,12 @@ fn sum(load: &Load, harness: &mut Harness) -> Result<()> {
         "concrete-fresh" | "concrete-shared" => {
             routes::allocating(load, harness, |engine| Ok(values.reduce_sum(None, engine)?))
         }
+        "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
+            Ok([session.reduce_sum(&x[0], None)?])
+        }),
+        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, |x| {
+            Ok(vec![x[0].reduce_sum(None)?])
+        }),
         _ => load.unknown_route(),
     }
 }

@@ -1,0 +1,135 @@
+//! The eager routes.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use bench_worker::{Array, Harness, Load, Outputs, Timed};
+use tenferro_ad::{AdContext, EagerRuntime, EagerSession, EagerTensor};
+use tenferro_cpu::CpuEngine;
+use tenferro_tensor::{Tensor, TensorRead};
+
+use crate::{
+    routes,
+    tensors::{self, Layout},
+};
+
+pub fn ad_context() -> Result<AdContext> {
+    let rules = tenferro_linalg::semantic_ad_rules()?;
+    Ok(AdContext::builder()
+        .with_semantic_extension_rules(rules)?
+        .build()?)
+}
+
+/// A case's inputs as leaves, of which the first `tracked` record gradients.
+pub fn leaves(
+    runtime: &Arc<EagerRuntime>,
+    inputs: &[Array],
+    tracked: usize,
+) -> Result<Vec<EagerTensor>> {
+    let leaf = |(index, array)| {
+        let tensor = tensors::tensor(array)?;
+        Ok(if index < tracked {
+            runtime.variable_from(tensor)?
+        } else {
+            runtime.constant_from(tensor)?
+        })
+    };
+    inputs.iter().enumerate().map(leaf).collect()
+}
+
+/// Eager results, each with its dense copy if it needed one.
+pub struct Dense<const N: usize> {
+    results: [EagerTensor; N],
+    copies: [Option<Box<Tensor>>; N],
+}
+
+impl<const N: usize> Dense<N> {
+    /// An eager result can be a strided view that has done none of the moving yet.
+    /// This belongs inside the clock, and copies only then, since `to_tensor` always does.
+    pub fn of(results: [EagerTensor; N], engine: &mut CpuEngine) -> Result<Self> {
+        let mut copies = [const { None }; N];
+        for (result, copy) in results.iter().zip(&mut copies) {
+            if !result.tensor_read().is_col_major_contiguous()? {
+                *copy = Some(Box::new(result.to_tensor(engine)?));
+            }
+        }
+        Ok(Self { results, copies })
+    }
+
+    pub fn outputs(&self, layout: Layout) -> Result<Outputs> {
+        let pairs = self.results.iter().zip(&self.copies);
+        layout.outputs(pairs.map(|(result, copy)| match copy {
+            Some(copy) => TensorRead::from_tensor(copy),
+            None => result.tensor_read(),
+        }))
+    }
+}
+
+/// Times a call inside an eager session.
+pub fn forward<const N: usize>(
+    load: &Load,
+    harness: &mut Harness,
+    layout: Layout,
+    call: impl Fn(&mut EagerSession, &[EagerTensor]) -> Result<[EagerTensor; N]>,
+) -> Result<()> {
+    time(load, harness, layout, |runtime, engine, inputs| {
+        runtime.with_eager_session(engine, |session| call(session, inputs))
+    })
+}
+
+/// Times eager calls. On `eager-ad` the leaves are tracked, and the reverse pass runs after
+/// the clock, to show that the timed call recorded what it should.
+pub fn time<const N: usize>(
+    load: &Load,
+    harness: &mut Harness,
+    layout: Layout,
+    call: impl Fn(&Arc<EagerRuntime>, &mut CpuEngine, &[EagerTensor]) -> Result<[EagerTensor; N]>,
+) -> Result<()> {
+    let (runtime, inputs) = (EagerRuntime::new()?, layout.inputs(load)?);
+    let tracked = if load.route() == "eager-ad" {
+        inputs.len()
+    } else {
+        0
+    };
+    let engine = routes::engine(load.threads)?;
+    let threads = engine.num_threads();
+    let case = Timed::new(
+        (engine, leaves(&runtime, &inputs, tracked)?),
+        |(engine, leaves)| Dense::of(call(&runtime, engine, leaves)?, engine),
+        |(engine, leaves), dense| {
+            let mut outputs = dense.outputs(layout)?;
+            if let Some(cotangent) = &load.cotangent {
+                runtime.clear_grads()?;
+                let cotangent = runtime.constant_from(tensors::input(cotangent)?)?;
+                dense.results[0].backward_with(engine, &cotangent)?;
+                outputs.gradients = gradients(engine, layout, leaves)?;
+            }
+            Ok(outputs)
+        },
+    );
+    let case = case.reset(|(_, old), _| {
+        if tracked > 0 {
+            *old = leaves(&runtime, &inputs, tracked)?;
+        }
+        Ok(())
+    });
+    harness.run(threads, case)
+}
+
+/// What `backward` has left in the leaves.
+pub fn gradients(
+    engine: &mut CpuEngine,
+    layout: Layout,
+    leaves: &[EagerTensor],
+) -> Result<Vec<Array>> {
+    let stored = leaves.iter().map(|leaf| {
+        Ok(leaf
+            .grad()?
+            .context("a leaf has no gradient")?
+            .to_tensor(engine)?)
+    });
+    let stored = stored.collect::<Result<Vec<_>>>()?;
+    Ok(layout
+        .outputs(stored.iter().map(TensorRead::from_tensor))?
+        .values)
+}

@@ -1,0 +1,209 @@
+use anyhow::{Context, Result};
+use bench_worker::{Harness, Load, Timed};
+use serde::Deserialize;
+use tenferro_ad::{EagerRuntime, EagerSession, EagerTensor};
+use tenferro_linalg::{EagerSessionLinalgExt, TracedTensorLinalgExt};
+use tenferro_runtime::TracedTensor;
+use tenferro_tensor::{DotGeneralConfig, Tensor};
+
+use super::Operation;
+use crate::{
+    eager::{self, Dense},
+    routes,
+    tensors::Layout,
+    traces,
+};
+
+pub const OPERATIONS: &[Operation] = &[
+    ("backward", backward),
+    ("jvp", jvp),
+    ("loss", loss),
+    ("vjp", vjp),
+];
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Summed {
+    Eigh,
+    Lu,
+    Matmul,
+    Qr,
+    Solve,
+    SvdS,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Params {
+    sum_of: Summed,
+}
+
+/// The sum of the elements of an operation's results.
+struct Loss {
+    sum_of: Summed,
+    layout: Layout,
+    matmul: DotGeneralConfig,
+}
+
+impl Loss {
+    fn of(load: &Load) -> Result<Self> {
+        let (sum_of, layout) = (load.params::<Params>()?.sum_of, Layout::of_matrices(load)?);
+        Ok(Self {
+            sum_of,
+            layout,
+            matmul: layout.matmul(),
+        })
+    }
+
+    fn eager(&self, s: &mut EagerSession, x: &[EagerTensor]) -> Result<EagerTensor> {
+        let (first, second) = match self.sum_of {
+            Summed::Eigh => (s.eigvalsh(&x[0])?, None),
+            Summed::Lu => s.lu(&x[0]).map(|(_, l, u, _)| (l, Some(u)))?,
+            Summed::Matmul => (s.dot_general(&x[0], &x[1], self.matmul.clone())?, None),
+            Summed::Qr => s.qr(&x[0]).map(|(q, r)| (q, Some(r)))?,
+            Summed::Solve => (s.solve(&x[0], &x[1])?, None),
+            Summed::SvdS => (s.svd(&x[0])?.1, None),
+        };
+        let sum = s.reduce_sum(&first, None)?;
+        let Some(second) = second else { return Ok(sum) };
+        let more = s.reduce_sum(&second, None)?;
+        Ok(s.add(&sum, &more)?)
+    }
+
+    fn traced(&self, x: &[TracedTensor]) -> Result<TracedTensor> {
+        let (first, second) = match self.sum_of {
+            Summed::Eigh => (x[0].eigvalsh()?, None),
+            Summed::Lu => x[0].lu().map(|(_, l, u, _)| (l, Some(u)))?,
+            Summed::Matmul => (x[0].dot_general(&x[1], self.matmul.clone())?, None),
+            Summed::Qr => x[0].qr().map(|(q, r)| (q, Some(r)))?,
+            Summed::Solve => (x[0].solve(&x[1])?, None),
+            Summed::SvdS => (x[0].svd()?.1, None),
+        };
+        let sum = first.reduce_sum(None)?;
+        let Some(second) = second else { return Ok(sum) };
+        Ok(sum.add(&second.reduce_sum(None)?)?)
+    }
+
+    /// Times the graph of the loss and of its gradients for the first `wanted` inputs.
+    fn traced_reverse(&self, load: &Load, harness: &mut Harness, wanted: usize) -> Result<()> {
+        traces::of_tensors(load, harness, self.layout, |x| {
+            let value = self.traced(x)?;
+            let one = TracedTensor::from_tensor_concrete_shape(one()?)?;
+            let inputs = x[..wanted].iter().collect::<Vec<_>>();
+            let gradients = eager::ad_context()?.vjp_many(&value, &inputs, &one)?;
+            let outputs = [Some(value)].into_iter().chain(gradients);
+            outputs
+                .map(|output| output.context("an input has no gradient"))
+                .collect()
+        })
+    }
+
+    /// Times the loss and one derivative of it by the matrix. `derive` gets the loss and the leaves.
+    fn eager_transform(
+        &self,
+        load: &Load,
+        harness: &mut Harness,
+        derive: impl Fn(
+            &mut tenferro_cpu::CpuEngine,
+            &EagerTensor,
+            &[EagerTensor],
+            &EagerTensor,
+        ) -> tenferro_ad::Result<EagerTensor>,
+    ) -> Result<()> {
+        let runtime = EagerRuntime::with_ad_context(&eager::ad_context()?)?;
+        let leaves = eager::leaves(&runtime, &self.layout.inputs(load)?, 1)?;
+        let (engine, one) = (
+            routes::engine(load.threads)?,
+            runtime.constant_from(one()?)?,
+        );
+        let threads = engine.num_threads();
+        let case = Timed::new(
+            engine,
+            |engine| {
+                let value = runtime.with_eager_session(engine, |s| self.eager(s, &leaves))?;
+                let derivative = derive(engine, &value, &leaves, &one)?;
+                Dense::of([value, derivative], engine)
+            },
+            |_, dense| dense.outputs(self.layout),
+        );
+        harness.run(threads, case)
+    }
+}
+
+fn one() -> Result<Tensor> {
+    Ok(Tensor::from_vec_col_major(vec![], vec![1.0_f64])?)
+}
+
+fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
+    let loss = Loss::of(load)?;
+    match load.route() {
+        "eager" => eager::forward(load, harness, loss.layout, |s, x| Ok([loss.eager(s, x)?])),
+        "trace" => traces::of_tensors(load, harness, loss.layout, |x| Ok(vec![loss.traced(x)?])),
+        _ => load.unknown_route(),
+    }
+}
+
+fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
+    let loss = Loss::of(load)?;
+    match load.route() {
+        "eager" => eager_backward(load, harness, &loss),
+        "trace" => loss.traced_reverse(load, harness, load.inputs().len()),
+        _ => load.unknown_route(),
+    }
+}
+
+/// `backward` accumulates into its leaves, so each call uses up a set that was made untimed.
+fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()> {
+    let runtime = EagerRuntime::with_ad_context(&eager::ad_context()?)?;
+    let (engine, inputs) = (routes::engine(load.threads)?, loss.layout.inputs(load)?);
+    let threads = engine.num_threads();
+    let case = Timed::new(
+        (engine, Vec::<Vec<EagerTensor>>::new()),
+        |(engine, unused)| {
+            let leaves = unused.pop().context("no leaves are left")?;
+            let value = runtime.with_eager_session(engine, |s| loss.eager(s, &leaves))?;
+            let cotangents = value.backward(engine)?;
+            Ok((value, leaves, cotangents))
+        },
+        |(engine, _), (value, leaves, _)| {
+            let mut outputs = loss.layout.outputs([value.tensor_read()])?;
+            outputs
+                .values
+                .extend(eager::gradients(engine, loss.layout, leaves)?);
+            Ok(outputs)
+        },
+    );
+    let case = case.reset(|(_, unused), calls| {
+        let sets = (0..calls).map(|_| eager::leaves(&runtime, &inputs, inputs.len()));
+        *unused = sets.collect::<Result<_>>()?;
+        Ok(())
+    });
+    harness.run(threads, case)
+}
+
+fn vjp(load: &Load, harness: &mut Harness) -> Result<()> {
+    let loss = Loss::of(load)?;
+    match load.route() {
+        "eager" => loss.eager_transform(load, harness, |engine, value, x, one| {
+            value.runtime().vjp(engine, value, &x[0], one)
+        }),
+        "trace" => loss.traced_reverse(load, harness, 1),
+        _ => load.unknown_route(),
+    }
+}
+
+/// The last input is the tangent.
+fn jvp(load: &Load, harness: &mut Harness) -> Result<()> {
+    let (loss, last) = (Loss::of(load)?, load.inputs().len() - 1);
+    match load.route() {
+        "eager" => loss.eager_transform(load, harness, |engine, value, x, _| {
+            value.runtime().jvp(engine, value, &x[0], &x[last])
+        }),
+        "trace" => traces::of_tensors(load, harness, loss.layout, |x| {
+            let value = loss.traced(x)?;
+            let slope = eager::ad_context()?.jvp(&value, &x[0], &x[last])?;
+            Ok(vec![value, slope])
+        }),
+        _ => load.unknown_route(),
+    }
+}

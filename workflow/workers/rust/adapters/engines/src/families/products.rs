@@ -1,0 +1,28 @@
+use anyhow::Result;
+use bench_worker::{Harness, Load};
+use tenferro_tensor::{TensorDot, TensorRead};
+
+use super::Operation;
+use crate::{eager, routes, tensors::Layout, traces};
+
+pub const OPERATIONS: &[Operation] = &[("matmul", matmul)];
+
+fn matmul(load: &Load, harness: &mut Harness) -> Result<()> {
+    load.no_params()?;
+    load.operands::<2>()?;
+    let layout = Layout::of_matrices(load)?;
+    let config = layout.matmul();
+    match load.route() {
+        "concrete-fresh" | "concrete-shared" => routes::on_matrices(load, harness, |engine, x| {
+            let [lhs, rhs] = [&x[0], &x[1]].map(TensorRead::from_tensor);
+            Ok([engine.dot_general_read(lhs, rhs, &config)?])
+        }),
+        "eager" => eager::forward(load, harness, layout, |session, x| {
+            Ok([session.dot_general(&x[0], &x[1], config.clone())?])
+        }),
+        "trace" => traces::of_tensors(load, harness, layout, |x| {
+            Ok(vec![x[0].dot_general(&x[1], config)?])
+        }),
+        _ => load.unknown_route(),
+    }
+}
