@@ -3,8 +3,9 @@
 set -eu
 cd "$(dirname "$0")/.."
 lock() {
-    uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+    uv pip compile --quiet --universal --generate-hashes \
         --no-header --no-annotate "$@"
 }
-lock pyproject.toml --output-file envs/harness.txt "$@"
-lock pyproject.toml --group dev --constraints envs/harness.txt --output-file envs/dev.txt "$@"
+lock pyproject.toml --python-version 3.11 --output-file envs/harness.txt "$@"
+lock pyproject.toml --python-version 3.11 --group dev --constraints envs/harness.txt --output-file envs/dev.txt "$@"
+echo jax | lock - --python-version 3.12 --output-file envs/jax.txt "$@"

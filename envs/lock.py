@@ -1,0 +1,56 @@
+"""Rewrites the conda-forge pins, envs/NAME.yaml, from the versions below.
+
+linux-64 gets every package with its hash. The other platforms get these versions alone.
+"""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import rattler
+import yaml
+
+_PYTORCH = ["python ==3.12.15", "numpy ==2.5.4", "opt_einsum ==3.4.0"]
+_OTHERS = ("linux-aarch64", "osx-64", "osx-arm64")
+
+WANTED = {
+    "rust": (["rust ==1.96.0"], _OTHERS),
+    "openblas": (["openblas ==0.3.34 pthreads*"], _OTHERS),
+    "mkl": (["mkl ==2026.1.0"], ()),
+    "pytorch-mkl": ([*_PYTORCH, "pytorch ==2.13.0 cpu_mkl*", "libblas ==3.11.0 *mkl"], ()),
+    "pytorch-openblas": (
+        [*_PYTORCH, "pytorch ==2.13.0 cpu_generic*", "libblas ==3.11.0 *openblas"],
+        _OTHERS,
+    ),
+    "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
+}
+
+
+async def lock(name: str) -> None:
+    specs, others = WANTED[name]
+    system = [
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(package), rattler.Version(version), rattler.BuildString("0")
+        )
+        for package, version in (("__glibc", "2.28"), ("__linux", "4.18"), ("__unix", "0"))
+    ]
+    records = await rattler.solve(
+        ["conda-forge"], specs, platforms=["linux-64", "noarch"], virtual_packages=system
+    )
+    pins = {
+        "linux-64": sorted(
+            f"{record.name.normalized} =={record.version}[sha256={(record.sha256 or b'').hex()}]"
+            for record in records
+        )
+    }
+    for platform in others:
+        # conda-forge builds OpenBLAS for macOS with OpenMP only.
+        mac = platform.startswith("osx")
+        pins[platform] = [spec.replace(" pthreads*", "") if mac else spec for spec in specs]
+    text = "# Written by lock.py.\n" + yaml.safe_dump(pins, width=200)
+    Path(__file__).with_name(f"{name}.yaml").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or WANTED:
+        asyncio.run(lock(name))

@@ -1,0 +1,29 @@
+"""The one timing loop of every Python worker."""
+
+import gc
+from collections.abc import Callable, Sequence
+from itertools import repeat, starmap
+from time import perf_counter_ns
+from typing import Any
+
+
+class Case:
+    def __init__(self, call: Callable[..., Any], inputs: Sequence[Any]) -> None:
+        """`call` must not return before its work is done."""
+        self.call, self.inputs = call, tuple(inputs)
+        self.held: list[Any] = []
+
+    def time(self, calls: int, hold: int) -> int:
+        # A collection would charge one call for the garbage of many, as timeit also holds.
+        gc.disable()
+        try:
+            return sum(self._interval(min(hold, calls - done)) for done in range(0, calls, hold))
+        finally:
+            gc.enable()
+
+    def _interval(self, calls: int) -> int:
+        self.held = []
+        pending = starmap(self.call, repeat(self.inputs, calls))  # The loop itself is in C.
+        start = perf_counter_ns()
+        self.held.extend(pending)
+        return perf_counter_ns() - start

@@ -1,0 +1,3 @@
+import jax.numpy as jnp
+
+OPERATIONS = {"take": lambda _: jnp.take}

@@ -1,0 +1,3 @@
+import jax.numpy as jnp
+
+OPERATIONS = {"matmul": lambda _: jnp.matmul}

@@ -1,0 +1,3 @@
+import jax.numpy as jnp
+
+OPERATIONS = {"sum": lambda _: jnp.sum}

@@ -1,0 +1,55 @@
+import torch
+
+from .. import Call, Tensor
+
+
+def _total(factors: tuple[Tensor, ...]) -> Tensor:
+    return factors[-2].sum() + factors[-1].sum()
+
+
+_LOSSES: dict[str, Call] = {
+    "eigh": lambda matrix: torch.linalg.eigvalsh(matrix).sum(),
+    "lu": lambda matrix: _total(torch.linalg.lu(matrix)),
+    "matmul": lambda lhs, rhs: torch.matmul(lhs, rhs).sum(),
+    "qr": lambda matrix: _total(torch.linalg.qr(matrix)),
+    "solve": lambda matrix, rhs: torch.linalg.solve(matrix, rhs).sum(),
+    "svd_s": lambda matrix: torch.linalg.svdvals(matrix).sum(),
+}
+
+
+def backward(inputs: list[Tensor], sum_of: str) -> Call:
+    loss = _LOSSES[sum_of]
+    for tensor in inputs:
+        tensor.requires_grad_()
+
+    def call(*leaves: Tensor) -> tuple[Tensor, ...]:
+        # Unlike Tensor.backward, this leaves nothing to accumulate or to reset.
+        value = loss(*leaves)
+        return value, *torch.autograd.grad(value, leaves)
+
+    return call
+
+
+def vjp(inputs: list[Tensor], sum_of: str) -> Call:
+    loss, one = _LOSSES[sum_of], inputs[0].new_ones(())
+
+    def call(matrix: Tensor, *fixed: Tensor) -> tuple[Tensor, ...]:
+        value, pull_back = torch.func.vjp(lambda matrix: loss(matrix, *fixed), matrix)
+        return value, *pull_back(one)
+
+    return call
+
+
+def jvp(_: list[Tensor], sum_of: str) -> Call:
+    loss = _LOSSES[sum_of]
+    return lambda matrix, *rest: torch.func.jvp(
+        lambda matrix: loss(matrix, *rest[:-1]), (matrix,), rest[-1:]
+    )
+
+
+OPERATIONS = {
+    "backward": backward,
+    "jvp": jvp,
+    "loss": lambda _, sum_of: _LOSSES[sum_of],
+    "vjp": vjp,
+}

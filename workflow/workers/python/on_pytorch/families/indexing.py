@@ -1,0 +1,3 @@
+import torch
+
+OPERATIONS = {"take": lambda _: torch.take}

@@ -1,0 +1,3 @@
+import torch
+
+OPERATIONS = {"matmul": lambda _: torch.matmul}

@@ -1,0 +1,3 @@
+import torch
+
+OPERATIONS = {"sum": lambda _: torch.sum}
