@@ -3,6 +3,32 @@
 # A release, a checkout's PATH, PATH@REV or GIT_URL@REV. `tenferro-bench pin` rewrites it.
 tenferro: 0.9.0
 
-# The backends that suites may name. One with no command is a build of tenferro.
+# The backends that suites may name. One with no command or library is a build of tenferro.
 declared_backends:
   tenferro: {}
+  tenferro-eager: {route: eager}
+  tenferro-trace: {route: trace}
+  tenferro-fft-executor-cached: {route: executor}
+  tenferro-fft-eager: {route: eager}
+  tenferro-fft-trace: {route: trace}
+  tenferro-fft-immediate: {route: concrete-shared}
+  tenferro-fft-read: {route: borrowed-shared}
+  pytorch-cpu: {library: pytorch}
+  jax-cpu: {library: jax}
+
+# The gm_, lm_ and str_ instances come from the Einsum Benchmark (benchmark.einsum.org).
+public_instances:
+  repository: https://github.com/tensor4all/tenferro-benchmark
+  commit: ae0345a37e40a88e82a1aab4807b056a83960146
+  folder: data/instances
+  files:
+    gm_queen5_5_3.wcsp: 356528b1032aea42ea9d38ad04de02faf13f20213695393770526359b3707158
+    lm_batch_likelihood_brackets_4_4d: 20e727a7dbcaf96bf104e69415405e31fff49aacd9206b888b9a188f24503ed1
+    lm_batch_likelihood_sentence_3_12d: 23e3459429601c5aafacbb4bb7c0f1cffc84b5d4e2e18e56394d150d016550ea
+    lm_batch_likelihood_sentence_4_4d: 03df470b538e56f39c3c299836ceedcfee0f8a7c2b9580cd03272498bbeccc53
+    str_matrix_chain_multiplication_100: 1290779492ac796aae8337599e757359e9426d1c8798edfab7cbd39d09924356
+    str_mps_varying_inner_product_200: ec14c79aea2ff910ff1f5cd8fe9312cfc5472c2884eac8f95f3e2007574605c1
+    str_nw_mera_closed_120: 2cc6c2fdaacab8374e6a1c12f4fc082bf1c5137459283d966788b95ffa9d0b28
+    str_nw_mera_open_26: f88f038cdc5b704c4178ed707b3d8e03fd5e9270d58bd251a0bc4d99f0f92c4e
+    tensornetwork_permutation_focus_step409_316: a7584d83bde9d41f0fec5c262879324c3651d21eb58de6d232450023a42c68db
+    tensornetwork_permutation_light_415: 20e96bd82323fb0d4ba6a8222f705a476f0542a44f8ef3e3e82d309d98e5b389

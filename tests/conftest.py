@@ -1,10 +1,12 @@
 import json
+import os
+import shutil
 import sys
 
 import hypothesis
 import pytest
 
-from support import HOST, WORKER, Project, write
+from support import HOST, ROOT, WORKER, Project, write
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
@@ -18,6 +20,16 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def real(project):
+    """With the shipped config and the user's cache, and so the host's real lock."""
+    shutil.rmtree(project.folder / "config")
+    shutil.copytree(ROOT / "config", project.folder / "config")
+    project.env = os.environ | {"PYTHONPATH": project.env["PYTHONPATH"]}
+    write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
+    return project
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-OPERATIONS = {"add": np.add, "sum": np.sum, "solve": np.linalg.solve}
+OPERATIONS = {"add": np.add, "sum": np.sum, "contract": np.matmul}
 TICK_NS = 15_000_000
 
 script_path = Path(os.environ.get("SCRIPT", "no script"))
@@ -55,6 +55,8 @@ class Case:
                 in_threads(int(os.environ["OMP_NUM_THREADS"]), lambda: spin(0.01))
             case "slow":
                 time.sleep(0.11)
+            case "defers the work":
+                return None
             case "coarse clock":
                 spin(0.002)
         return self.operation(*self.inputs)
@@ -97,6 +99,8 @@ class Case:
         return {"ns": lies.get(self.fault, ns)}
 
     def outputs(self, folder):
+        if self.fault == "defers the work":
+            self.output = self.operation(*self.inputs)
         output, path = np.asarray(self.output), Path(folder, "output.npy")
         match self.fault:
             case "wrong":
@@ -111,6 +115,9 @@ class Case:
                 output = output[None]
             case "no outputs":
                 return {"outputs": []}
+            case "extra output":
+                np.save(path, output)
+                return {"outputs": [{"path": str(path)}] * 2}
             case "no file":
                 return {"outputs": [{"path": str(path)}]}
         np.save(path, output)

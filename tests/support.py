@@ -26,6 +26,28 @@ needs_two_cpus = pytest.mark.skipif(HOST.usable_cpus < 2, reason="needs two CPUs
 needs_masks = pytest.mark.skipif(HOST.cpu_mask is None, reason="this system has no CPU masks")
 
 
+ODD_INSTANCES = {
+    "trace": {"format_string": "ii->", "shapes": [[3, 3]]},
+    "diagonal": {"format_string": "iij,jk,kll->i", "shapes": [[3, 3, 2], [2, 4], [4, 5, 5]]},
+    "transpose": {"format_string": "ijk->kij", "shapes": [[2, 3, 4]]},
+    "scalars": {"format_string": ",i,->i", "shapes": [[], [3], []]},
+    "ones": {"format_string": "ij,jk,kl->il", "shapes": [[1, 3], [3, 1], [1, 4]]},
+    "broadcast": {"format_string": "ij,ij,j->i", "shapes": [[3, 1], [3, 4], [1]]},
+    "implicit": {"format_string": "kj,ji", "shapes": [[2, 3], [3, 4]], "dtype": "float32"},
+    "complex": {
+        "format_string": "αβ,β語,語α->α",
+        "shapes": [[2, 3], [3, 4], [4, 2]],
+        "dtype": "complex128",
+    },
+    "outer": {
+        "format_string": "i,j,k->kij",
+        "shapes": [[2], [3], [4]],
+        "dtype": "complex64",
+        "paths": {"opt_flops": {"path": [[1], [0, 1, 2]]}},
+    },
+}
+
+
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     command = ["git", "-C", folder, *identity, "-c", "commit.gpgsign=false", *arguments]
@@ -54,6 +76,11 @@ def is_gone(pid):
 
 def add_case(length, name=None, **more):
     return {"id": name or f"add_{length}", "op": "add", "inputs": [{"shape": [length]}] * 2, **more}
+
+
+def run_unoptimised(project, *arguments, status=0):
+    config = ["--config-file", project.base / "unoptimised.yaml"]
+    return project.bench("run", *arguments, *config, status=status)
 
 
 class Repository:
@@ -86,7 +113,7 @@ class Project:
     def __init__(self, base, name="project"):
         self.base, self.folder = base, base / name
         ignore = shutil.ignore_patterns("target")
-        for part in ("workflow", "config", "envs", "profiles"):
+        for part in ("workflow", "config", "data/instances", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
         for part in ("Snakefile", ".gitignore"):
             shutil.copy(ROOT / part, self.folder)

@@ -36,6 +36,7 @@ def test_fault_07_a_locale_with_decimal_commas_changes_nothing(project, tmp_path
 
     project.suite("one", [add_case(4, "größe")])
     project.bench("run", "toy/one", "--target", "lab")
+    assert project.bench("list", "toy/one").stdout == "gr\\xf6\\xdfe\n"
     files = sorted((project.folder / ONE).parent.iterdir())
     under_commas = [path.read_bytes() for path in files]
     project.env = plain

@@ -28,7 +28,6 @@ def journal(tmp_path):
         ("reshaped", "shape (1, 8), not (8,)"),
         ("no outputs", "0 outputs came back, not 1"),
         ("no file", "not a readable .npy file"),
-        ("lazy view", "a view of an input"),
         ("gaps", "not dense"),
         ("boasts", "clock cannot be believed"),
         ("inflates", "clock cannot be believed"),
@@ -142,6 +141,30 @@ def test_fault_16_the_time_is_wall_time(scripted):
     (row,) = scripted({4: "ten milliseconds on every thread"}, threads=2)
     for each in row.rounds:
         assert 10e6 * row.calls * len(each.batch_ns) <= sum(each.batch_ns) <= each.wall_ns
+
+
+def test_fault_18_a_lazy_result_that_admits_it_fails(scripted):
+    assert_fails_alone(scripted({8: "lazy view"}, [4, 8, 16]), "a view of an input")
+
+
+def test_fault_18_a_lazy_result_that_hides_it_is_beyond_the_bandwidth(scripted):
+    (row,) = scripted({2**24: "defers the work"}, [2**24])
+    assert "128 MiB of output" in row.reason
+    assert "beyond this host's bandwidth" in row.reason
+
+
+def test_fault_20_an_extra_output_fails(scripted):
+    assert_fails_alone(scripted({8: "extra output"}, [4, 8, 16]), "2 outputs came back, not 1")
+
+
+def test_a_large_case_is_checked_once_and_its_inputs_are_made_again(
+    scripted, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tenferro_bench.measure.scratch._MOST_INPUT_BYTES", 3 << 20)
+    rows = scripted({}, [2**17, 2**17 + 1])
+    assert [len(row.rounds) for row in rows] == [2, 2]
+    assert sum(entry["do"] == "outputs" for entry in journal(tmp_path)) == 2
+    assert len(list(tmp_path.glob("scratch/*/*.npy"))) == 2
 
 
 def test_fault_23_what_a_library_prints_goes_to_the_log(scripted, tmp_path):

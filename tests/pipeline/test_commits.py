@@ -117,6 +117,11 @@ def test_a_repository_that_is_not_tenferro_is_refused(project, repository):
     assert not list(project.folder.glob("result/**/*.md"))
 
 
+def test_a_feature_that_the_source_lacks_is_refused(project, repository):
+    refusal = project.bench("run", "toy/one", "--features", "turbo", status=2).stderr
+    assert "needs the feature `turbo` of tenferro-cpu, which tenferro commit" in refusal
+
+
 def test_a_toolchain_that_cannot_be_installed_is_unavailable_and_tried_again(project, repository):
     project.configure(rust=project.config["rust"] | {"toolchain": "pinned"})
     write(project.base / "cache/envs", "a file where the folder should be")

@@ -47,6 +47,12 @@ def test_fault_12_a_new_shape_or_sample_count_is_measured_anew(project):
     assert {row["samples"] for row in project.rows(report)} == {"7"}
 
 
+def test_a_run_that_stops_short_of_publishing_succeeds(project):
+    project.snakemake("-j1", ONE, "--until", "measure")
+    assert project.stored()
+    assert not (project.folder / ONE).exists()
+
+
 def test_fresh_and_forcing_measure_again_and_keep_every_run(project):
     project.snakemake("-j1", ONE)
     for again in (["-F"], ["-R", "measure"], ["--config", "fresh=true"]):
@@ -56,6 +62,10 @@ def test_fresh_and_forcing_measure_again_and_keep_every_run(project):
         assert project.measured() == {("alpha", 4), ("alpha", 8)}
         assert project.rows(ONE)[0]["run"] != run
         assert stored.items() < project.stored().items()
+    project.suite("two", [add_case(8)])
+    project.bench("run", "all", "--target", "lab", "--fresh")
+    assert sum(e["do"] == "load" and e["size"] == 8 for e in project.journal()) == 5
+    project.measured()
     project.snakemake("-j1", ONE, "-R", "render")
     assert not project.measured()
     assert "Nothing to be done" in project.planned(ONE)[1]
@@ -103,13 +113,13 @@ def test_a_clone_shows_another_hosts_runs_but_never_takes_them_for_its_own(proje
     project.bench("run", "toy/one")
     project.bench("run", "toy/one", "--target", "lab", "--effort", "scan")
     git(project.folder, "add", "--all")
-    assert not git(project.folder, "ls-files", "data", "result", "work", ".snakemake")
+    assert not git(project.folder, "ls-files", "data/results", "result", "work", ".snakemake")
 
     project.bench("run", "toy/one", "--target", "lab")
     git(project.folder, "add", "--all")
     git(project.folder, "commit", "--quiet", "--message", "publish")
     run = project.rows(ONE)[0]["run"]
-    assert git(project.folder, "ls-files", "data", "result").split() == [
+    assert git(project.folder, "ls-files", "data/results", "result").split() == [
         "data/results/.gitignore",
         f"data/results/{run}/rows.jsonl.gz",
         f"data/results/{run}/run.yaml",

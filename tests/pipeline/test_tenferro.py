@@ -1,6 +1,5 @@
 """The real library. These tests share the user's cache, and so take the host's real lock."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -10,24 +9,10 @@ import zipfile
 import pytest
 import tomli_w
 
-from support import HOST, ROOT, git, write
+from support import HOST, ROOT, git, run_unoptimised, write
 
 TRIAL = "result/trial/local/cpu/small_work.md"
 COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
-
-
-@pytest.fixture
-def real(project):
-    shutil.rmtree(project.folder / "config")
-    shutil.copytree(ROOT / "config", project.folder / "config")
-    project.env = os.environ | {"PYTHONPATH": project.env["PYTHONPATH"]}
-    write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
-    return project
-
-
-def run_unoptimised(project, *arguments, status=0):
-    config = ["--config-file", project.base / "unoptimised.yaml"]
-    return project.bench("run", *arguments, *config, status=status)
 
 
 def test_every_case_of_small_work_passes_its_check(real):
@@ -63,7 +48,7 @@ def test_a_suite_of_known_operations_is_one_file(real):
     write(
         real.folder / "config/suites/cpu/mine.yaml",
         """
-        backends: tenferro
+        backends: tenferro, tenferro-eager, tenferro-trace, pytorch-cpu, jax-cpu
         cases:
           - id: sum_${t}
             for: {t: [f32, c32, c64]}
@@ -73,12 +58,15 @@ def test_a_suite_of_known_operations_is_one_file(real):
             op: einsum
             params: {subscripts: "bij,bjk,kl->bil"}
             inputs: [{shape: [2, 3, 4]}, {shape: [2, 4, 5]}, {shape: [5, 6]}]
+          - id: take
+            op: take
+            inputs: [{shape: [9]}, {shape: [2, 3], dtype: i64, kind: indices}]
           - {id: mistyped, op: add, inputs: [{shape: [2]}, {shape: [3]}]}
         """,
     )
     run_unoptimised(real, "cpu/mine", "--effort", "check", "--threads", 1, status=1)
     rows = real.rows("result/trial/local/cpu/mine.md")
-    assert [row["status"] for row in rows] == ["ok"] * 4 + ["failed"]
+    assert [row["status"] for row in rows] == ["ok"] * 5 * 5 + ["failed"] * 5
     assert "the reference cannot compute this case" in rows[-1]["reason"]
 
 
@@ -95,9 +83,7 @@ def repository_of_released_sources(folder):
         for path in (ROOT.home() / ".cargo/registry/src").glob("*/tenferro-linalg-0.9.0")
     )
     crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
-    crates = {
-        name: path for name, path in crates.items() if name.split("-")[1] not in ("gpu", "fft")
-    }
+    crates.pop("tenferro-gpu", None)
     for name, path in crates.items():
         shutil.copytree(path, folder / "crates" / name)
         manifest = tomllib.loads((path / "Cargo.toml").read_text(encoding="utf-8"))

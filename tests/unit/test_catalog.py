@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import ROOT
-from tenferro_bench.catalog.config import load_config
+from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.products import expand
 from tenferro_bench.catalog.suites import load_suite, read_suite
 from tenferro_bench.cli.pin import with_pin
@@ -50,6 +50,40 @@ def test_small_work_has_the_ids_of_the_report_that_it_replaces():
         ids = set(re.findall(r"^\w+_[fc]64_\S+", text, re.M))
         cases = load_suite("cpu/small_work").cases
         assert {case.listing.id for case in cases if case.listing.section == section} == ids
+
+
+@pytest.mark.parametrize(
+    ("suite", "quick", "full"),
+    [
+        ("cpu_ops", 74, 219),
+        ("linalg_jvp_vjp", 50, 80),
+        ("linalg_jvp_jvp", 50, 50),
+        ("large_ad", 86, 86),
+        ("einsum", 56, 56),
+        ("fft", 24, 24),
+    ],
+)
+def test_each_suite_has_its_cases(suite, quick, full):
+    cases = load_suite(f"cpu/{suite}").cases
+    assert (sum(case.coverage == "quick" for case in cases), len(cases)) == (quick, full)
+
+
+def test_a_selected_case_is_the_same_row():
+    def keys(suite):
+        return {case.task(EFFORTS["standard"]).workload_key() for case in load_suite(suite).cases}
+
+    assert keys("cpu/large_ad") < keys("cpu/cpu_ops") | keys("cpu/linalg_jvp_vjp")
+
+
+def test_cpu_ops_has_the_cases_of_the_report_that_it_replaces():
+    original = next((ROOT.parent / "shared/seeds").glob("000_*"), None)
+    if original is None:
+        pytest.skip("the earlier report is not beside this checkout")
+    text = original.read_text(encoding="utf-8")
+    theirs = re.findall(r"^1 (small|large|batched) (\S+) (.*?)(?: [\d.]+){5}$", text, re.M)
+    labels = [case.listing.labels for case in load_suite("cpu/cpu_ops").cases]
+    assert len(theirs) == 194
+    assert set(theirs) <= {(each.group, each.operation, each.shape) for each in labels}
 
 
 @given(st.lists(st.lists(st.text("ab1"), min_size=1, max_size=3), min_size=1, max_size=3))
@@ -97,7 +131,7 @@ def test_an_id_that_looks_like_something_else_stays_text(saved, name):
         ("[4, 8]", "4", "`for` takes names, each with a list"),
         ("op: add", "op: add\n    op: sum", "line 6: not valid YAML: the key 'op' appears twice"),
         ("op: add", "op: add\n    route: fast", "no route is called 'fast'; describe it under"),
-        ("    op: add", "\top: add", "line 5: not valid YAML"),
+        ("    op: add", "\top: add", "token, in '\\top: add'"),
     ],
 )
 def test_a_slip_in_a_suite_is_named(saved, old, new, message):

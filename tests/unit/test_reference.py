@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from tenferro_bench.catalog.config import EFFORTS
-from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.catalog.operations import operations
+from tenferro_bench.catalog.suites import load_suite, suite_files
+from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference.check import Mismatch, pose
-from tenferro_bench.reference.families import einsum, elementwise
+from tenferro_bench.reference.families import derivatives, einsum, elementwise
 from tenferro_bench.reference.inputs import make_inputs, normal, strides
 
 TASKS = {c.listing.id: c.task(EFFORTS["check"]) for c in load_suite("cpu/small_work").cases}
@@ -54,21 +56,59 @@ def test_a_views_strides_can_hold_its_values(view, expected):
     assert np.array_equal(through, values)
 
 
-def test_every_check_of_small_work_rejects_a_subtly_wrong_answer():
-    for name, task in TASKS.items():
+def subtly_wrong(right):
+    yield right * (1.001 if right.real.dtype == np.float32 else 1 + 1e-8)
+    if right.ndim > 1 and right.shape[-1] == right.shape[-2]:
+        transposed = right.swapaxes(-1, -2)
+        if not np.allclose(transposed, right):
+            yield transposed
+    if right.dtype.kind == "c":
+        yield right.conj()
+
+
+def small_tasks(suite):
+    for case in load_suite(suite).cases:
+        task = as_taken(case.task(EFFORTS["check"]), None)
+        if not task.instance and sum(recipe.bytes for recipe in task.workload.inputs) < 100_000:
+            yield task
+
+
+def test_every_operations_check_rejects_a_subtly_wrong_answer():
+    tried = set()
+    for task in (task for suite in suite_files() for task in small_tasks(suite)):
         problem = pose(task)
-        (right,), gradients = problem.outputs, problem.gradients
-        assert problem.judge([right], gradients) == 0
-        wrong = [([right * (1 + 1e-8)], gradients)]
-        if right.ndim > 1 and right.shape == right.T.shape:
-            wrong.append(([right.T], gradients))
-        if right.dtype.kind == "c":
-            wrong.append(([right.conj()], gradients))
-        if "eager-ad" in name or "active_ad" in name:
-            wrong += [([right], [gradients[0], gradients[1] * 1.001]), ([right], [])]
-        for answer in wrong:
-            with pytest.raises(Mismatch):
-                problem.judge(*answer)
+        answer, outputs = [*problem.outputs, *problem.gradients], len(problem.outputs)
+        assert problem.judge(problem.outputs, problem.gradients) < 1e-13
+        for index, right in enumerate(answer):
+            for wrong in subtly_wrong(right):
+                spoilt = [*answer[:index], wrong, *answer[index + 1 :]]
+                with pytest.raises(Mismatch):
+                    problem.judge(spoilt[:outputs], spoilt[outputs:])
+        tried.add(task.workload.op)
+    assert tried == operations().keys()
+
+
+@pytest.mark.parametrize("name", ["small_svd_4x4", "small_qr_4x4", "small_eigh_4x4"])
+def test_a_factorisation_may_choose_its_own_signs(name):
+    (case,) = (case for case in load_suite("cpu/cpu_ops").cases if case.listing.id == name)
+    problem = pose(case.task(EFFORTS["check"]))
+    flipped = [-factor if factor.ndim == 2 else factor for factor in problem.outputs]
+    assert problem.judge(flipped, []) < 1e-13
+
+
+@pytest.mark.parametrize("sum_of", ["eigh", "lu", "matmul", "qr", "solve", "svd_s"])
+def test_each_losss_gradient_agrees_with_finite_differences(sum_of):
+    random = np.random.default_rng(0)
+    count = 2 if sum_of in ("matmul", "solve") else 1
+    inputs, steps = (list(random.standard_normal((count, 2, 5, 5))) for _ in range(2))
+
+    def at(distance):
+        moved = [x + distance * step for x, step in zip(inputs, steps, strict=True)]
+        return derivatives.loss(*moved, sum_of=sum_of)[0]
+
+    _, *gradients = derivatives.backward(*inputs, sum_of=sum_of)
+    slope = (at(1e-6) - at(-1e-6)) / 2e-6
+    assert sum(map(np.vdot, gradients, steps)) == pytest.approx(slope, rel=1e-6)
 
 
 @pytest.mark.parametrize("dtype", [np.dtype(float), np.dtype(complex)])

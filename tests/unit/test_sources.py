@@ -125,6 +125,11 @@ def test_rust_is_pinned_to_one_version_everywhere(platform):
     assert any(package.startswith("rust ==1.96.0") for package in packages)
 
 
+@pytest.mark.parametrize("name", ["jax", "openblas", "pytorch-openblas"])
+def test_the_libraries_are_pinned_for_apple_silicon(name):
+    assert all("==" in package for package in pinned(name, "osx-arm64").packages)
+
+
 def test_lock_files_hold_no_address():
-    for path in (ROOT / "envs").iterdir():
+    for path in (ROOT / "envs").glob("*.*"):
         assert "://" not in path.read_text(encoding="utf-8")

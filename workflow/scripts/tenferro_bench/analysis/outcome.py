@@ -11,7 +11,9 @@ from ..model.manifest import Entry, KnownFailure, matches
 class Outcome:
     counts: Counter[str]
     problems: list[Entry]
-    """Failed or unavailable, and not known to be."""
+    """Failed and not known to, or of a backend that is unavailable."""
+    beyond_host: list[Entry]
+    """Cases that this host cannot run, on a backend that works."""
     excused: list[tuple[Entry, KnownFailure]]
     mended: list[tuple[Entry, KnownFailure]]
     """Listed as known failures, yet they pass."""
@@ -23,13 +25,15 @@ class Outcome:
 
 
 def outcome_of(entries: Sequence[Entry], known_failures: Sequence[KnownFailure]) -> Outcome:
-    outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [])
+    outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [], [])
     for entry in entries:
         known = next((known for known in known_failures if _covers(known, entry)), None)
         if known and entry.row.status == "failed":
             outcome.excused.append((entry, known))
         elif known and entry.row.status == "ok":
             outcome.mended.append((entry, known))
+        elif entry.row.status == "unavailable" and entry.run.worker:
+            outcome.beyond_host.append(entry)
         elif not entry.row.settled:
             outcome.problems.append(entry)
     return outcome

@@ -14,6 +14,7 @@ from . import files
 from .files import CommaList, Document
 
 Coverage = Literal["quick", "full"]
+Blas = Literal["mkl", "openblas"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
 
@@ -33,13 +34,24 @@ class Rust(Record):
 
 
 class Backend(Record):
-    """A command that speaks the protocol or, with none, a build of tenferro."""
+    """A command that speaks the protocol, a library of the Python worker, or else tenferro."""
 
     command: tuple[str, ...] = ()
     watch: tuple[Path, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
     tenferro: str | None = None
     features: Words | None = None
+    route: str | None = None
+    library: Literal["pytorch", "jax"] | None = None
+    python: str | None = None
+
+
+class PublicInstances(Record):
+    repository: str
+    commit: str
+    folder: str
+    files: dict[str, str]
+    """Each instance's SHA-256."""
 
 
 class OutsideWorker(Backend):
@@ -58,6 +70,7 @@ class Target(Record):
     coverage: Coverage = "quick"
     backends: Words | None = None
     features: Words = ("native",)
+    pytorch_blas: Blas | None = None
     hardware: Hardware | None = None
 
 
@@ -72,7 +85,10 @@ class Config(Record):
     samples: PositiveInt | None = None
     warmups: NonNegativeInt | None = None
     fresh: bool = False
-    timeout_s: PositiveFloat = 60
+    instances: Path | None = None
+    public_instances: PublicInstances | None = None
+    pytorch_blas: Blas | None = None
+    timeout_s: PositiveFloat | None = None
     cpus: Annotated[CommaList[NonNegativeInt], Field(min_length=1)] | None = None
     env: dict[str, str] = Field(default_factory=dict)
     rust: Rust = Field(default_factory=Rust)

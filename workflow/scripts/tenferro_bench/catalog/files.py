@@ -43,6 +43,7 @@ class Document:
 
     path: Path | None
     content: dict[str, Any]
+    has_lines: bool = True
 
     def depth(self, location: Location) -> int:
         """How much of the location this document holds."""
@@ -57,7 +58,8 @@ class Document:
     def error(self, location: Location, problem: str) -> UserError:
         origin = "the command line"
         if self.path:
-            origin = f"{self.path}, line {_line(self.path, location)}"
+            origin = str(self.path)
+            origin += f", line {_line(self.path, location)}" if self.has_lines else ""
         key = ".".join(str(step) for step in location if step != "[key]")
         return UserError(f"{origin}: {key}: {problem}" if key else f"{origin}: {problem}")
 
@@ -69,7 +71,11 @@ def read(path: Path) -> Document:
         raise UserError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        # In quotes, the line shows its tabs and no-break spaces.
+        typed = "".join(path.read_text("utf-8", "replace").splitlines()[line - 1 : line])[:80]
+        raise UserError(
+            f"{path}, line {line}: not valid YAML: {error.problem}, in {typed!r}"
+        ) from None
     except yaml.YAMLError:
         raise UserError(f"{path}: this is not text; save it as UTF-8") from None
     if not isinstance(content, dict | None):

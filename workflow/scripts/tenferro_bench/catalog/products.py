@@ -12,14 +12,18 @@ MOST_CASES = 100_000
 def expand(product: Mapping[str, Any]) -> Iterator[Any]:
     """Fills `$name` in, once for each combination of the lists under `for`.
 
-    An item that is a mapping sets several names at once. Raises ValueError with the mend.
+    An item that is a mapping sets several names at once. With `quick`, only the combinations
+    of the values listed there have quick coverage. Raises ValueError with the mend.
     """
-    template = {key: value for key, value in product.items() if key != "for"}
+    template = {key: value for key, value in product.items() if key not in ("for", "quick")}
     axes = product.get("for") or {}
     if not isinstance(axes, dict) or not all(isinstance(a, list) and a for a in axes.values()):
         raise ValueError("`for` takes names, each with a list of at least one value")
     if math.prod(map(len, axes.values())) > MOST_CASES:
         raise ValueError(f"`for` makes more than {MOST_CASES} cases")
+    quick = product.get("quick") or {}
+    if not isinstance(quick, dict) or not all(isinstance(a, list) for a in quick.values()):
+        raise ValueError("`quick` takes names from `for`, each with a list of values")
     if not axes:
         yield template
         return
@@ -27,7 +31,10 @@ def expand(product: Mapping[str, Any]) -> Iterator[Any]:
         names: dict[str, Any] = {}
         for name, item in zip(axes, combination, strict=True):
             names |= item if isinstance(item, dict) else {name: item}
-        yield _fill(template, names)
+        if unknown := quick.keys() - names.keys():
+            raise ValueError(f"`quick` names {min(unknown)!r}, which `for` does not set")
+        slow = any(names[name] not in values for name, values in quick.items())
+        yield _fill(template, names) | ({"coverage": "full"} if slow else {})
 
 
 def _fill(value: Any, names: Mapping[str, Any]) -> Any:

@@ -1,56 +1,19 @@
-"""Suite files. config/README.md describes them."""
+"""Finds suite files, and resolves them into cases."""
 
-import contextlib
-import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from pydantic import Field, JsonValue, PositiveInt, field_validator
-
-from ..model.base import SUITE_NAME, Record, UserError
-from ..model.manifest import Labels, Listing, Route, Section
-from ..model.task import Effort, Input, Task, Timing, Workload
+from ..model.base import SUITE_NAME, UserError
+from ..model.manifest import Labels, Listing, Route, Section, matches
+from ..model.task import Effort, InstanceRef, Task, Timing, Workload
 from . import files, products
-from .config import Coverage, Words, folders
+from .config import Config, Coverage, folders, load_config
 from .files import Document, Location
+from .instances import find_instances
 from .operations import operations
-
-
-class _Section(Section):
-    timing: Timing = Field(default_factory=Timing)
-
-
-class _Labels(Record):
-    operation: str | None = None
-    shape: str | None = None
-    workflow: str | None = None
-
-
-class _Case(Workload):
-    id: str = Field(min_length=1)
-    inputs: tuple[Input, ...] = Field(min_length=1)
-    route: str | None = None
-    section: str | None = None
-    coverage: Coverage = "quick"
-    ops_per_call: PositiveInt = 1
-    labels: _Labels = Field(default_factory=_Labels)
-
-    @field_validator("params")
-    @classmethod
-    def _type_params(cls, params: dict[str, JsonValue]) -> JsonValue:
-        return _typed(params)
-
-
-class _SuiteFile(Record):
-    title: str | None = None
-    about: str = ""
-    backends: Words
-    sections: dict[str, _Section] = Field(default_factory=dict)
-    routes: dict[str, Route] = Field(default_factory=dict)
-    cases: tuple[dict[str, Any], ...] = Field(min_length=1)
-    rename: dict[str, str] = Field(default_factory=dict)
+from .suite_schema import CaseEntry, SectionEntry, SuiteFile
 
 
 @dataclass(frozen=True)
@@ -60,6 +23,12 @@ class Case:
     timing: Timing
     route: Route
     coverage: Coverage
+    instance: InstanceRef | None = None
+
+    def answers_to(self, pattern: str) -> bool:
+        """An instance's name stands for each of its paths."""
+        named = bool(self.instance) and matches(self.listing.labels.operation, pattern)
+        return named or matches(self.listing.id, pattern)
 
     def task(self, effort: Effort) -> Task:
         operation = operations()[self.workload.op]
@@ -72,6 +41,7 @@ class Case:
             route=self.listing.route,
             setup=self.route.setup,
             gradients=self.route.gradients,
+            instance=self.instance,
         )
 
 
@@ -85,6 +55,9 @@ class Suite:
     sections: dict[str, Section]
     routes: dict[str, Route]
     cases: tuple[Case, ...]
+    headings: dict[str, str]
+    threads: tuple[int, ...] | None
+    timeout_s: float
 
 
 def suite_files() -> dict[str, Path]:
@@ -100,31 +73,42 @@ def suite_files() -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def load_suite(name: str) -> Suite:
+def load_suite(name: str, config: Config | None = None, within: tuple[str, ...] = ()) -> Suite:
     known = suite_files()
     if name not in known:
         raise UserError(f"no suite is called {name!r}{files.suggest(name, known)}")
-    return read_suite(name, known[name])
+    return read_suite(name, known[name], config, within)
 
 
-def read_suite(name: str, path: Path) -> Suite:
+def read_suite(
+    name: str, path: Path, config: Config | None = None, within: tuple[str, ...] = ()
+) -> Suite:
+    """`within` names the suites whose `select` led here."""
     document = files.read(path)
-    suite = files.validate(_SuiteFile, document.content, [document])
+    suite = files.validate(SuiteFile, document.content, [document])
     if not suite.sections:
-        suite = suite.model_copy(update={"sections": {"cases": _Section(title="Cases")}})
+        suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
     cases: dict[str, Case] = {}
     unused = set(suite.rename)
     for index, product in enumerate(suite.cases):
         at: Location = ["cases", index]
         try:
             for content in products.expand(product):
-                given = files.validate(_Case, content, [document], at)
+                given = files.validate(CaseEntry, content, [document], at)
                 unused.discard(given.id)
                 case = _resolve(given, suite)
                 if cases.setdefault(case.listing.id, case) is not case:
                     raise ValueError(f"two cases have the id {case.listing.id!r}")
         except ValueError as error:
             raise document.error(at, str(error)) from None
+    borrowed = [*_selected(suite, document, config, (*within, name))]
+    if suite.instances:
+        borrowed += _of_instances(suite, config or load_config([], {}))
+    for case in borrowed:
+        if cases.setdefault(case.listing.id, case) is not case:
+            raise document.error([], f"two cases have the id {case.listing.id!r}")
+    if not cases:
+        raise document.error([], "a suite needs `cases`, `select` or `instances`")
     for old in unused:
         raise document.error(["rename", old], f"no case has this id{files.suggest(old, cases)}")
     return Suite(
@@ -139,10 +123,46 @@ def read_suite(name: str, path: Path) -> Suite:
         },
         routes=suite.routes,
         cases=tuple(cases.values()),
+        headings=suite.headings,
+        threads=suite.threads,
+        timeout_s=suite.timeout_s,
     )
 
 
-def _resolve(case: _Case, suite: _SuiteFile) -> Case:
+def _selected(
+    suite: SuiteFile, document: Document, config: Config | None, within: tuple[str, ...]
+) -> Iterator[Case]:
+    """Other suites' cases keep their timing, so that they stay the same rows."""
+    section = next(iter(suite.sections))
+    for index, selection in enumerate(suite.select):
+        if selection.suite in within:
+            raise document.error(["select", index], f"{selection.suite} would select from itself")
+        cases = [
+            case
+            for case in load_suite(selection.suite, config, within).cases
+            if selection.coverage in ("full", case.coverage)
+            and any(map(case.answers_to, selection.cases))
+        ]
+        if not cases:
+            raise document.error(["select", index], f"this selects nothing of {selection.suite}")
+        for case in cases:
+            listing = case.listing.model_copy(update={"section": section})
+            yield replace(case, listing=listing, coverage="quick")
+
+
+def _of_instances(suite: SuiteFile, config: Config) -> Iterator[Case]:
+    """Each section is named after the path that its cases take."""
+    unread, found = Workload(op="contract", inputs=()), find_instances(config)
+    for strategy, section in suite.sections.items():
+        for name, ref in found.items():
+            family = name.partition("_")[0]
+            labels = Labels(operation=name, dtype="", shape="", layout="", family=family)
+            listing = Listing(id=f"{name}/{strategy}", section=strategy, route=None, labels=labels)
+            instance = ref.model_copy(update={"strategy": strategy})
+            yield Case(listing, unread, section.timing, Route(), "quick", instance)
+
+
+def _resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     section = case.section or next(iter(suite.sections))
     for kind, name, known in (
         ("operation", case.op, operations()),
@@ -165,6 +185,9 @@ def _resolve(case: _Case, suite: _SuiteFile) -> Case:
         shape=case.labels.shape or "×".join(map(str, first.shape)) or "scalar",
         layout=first.view or "col_major_contiguous",
         workflow=case.labels.workflow or "single",
+        group=case.labels.group or "",
+        phase=case.labels.phase or "",
+        family=case.labels.family or "",
     )
     listing = Listing(
         id=suite.rename.get(case.id, case.id),
@@ -175,16 +198,3 @@ def _resolve(case: _Case, suite: _SuiteFile) -> Case:
     )
     route = suite.routes[case.route] if case.route else Route()
     return Case(listing, workload, suite.sections[section].timing, route, case.coverage)
-
-
-def _typed(value: JsonValue) -> JsonValue:
-    """Parameters have no schema to type them, so text that is a JSON number or boolean is one."""
-    if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_typed(item) for item in value]
-    if isinstance(value, str):
-        with contextlib.suppress(ValueError):
-            if isinstance(number := json.loads(value, parse_constant=str), int | float):
-                return number
-    return value

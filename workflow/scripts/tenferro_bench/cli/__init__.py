@@ -1,5 +1,6 @@
 """The `tenferro-bench` command."""
 
+import io
 import sys
 
 import typer
@@ -23,6 +24,8 @@ def main() -> None:
     )
     for command in (run, list_, doctor, pin, report):
         app.command(command.__name__.rstrip("_"))(command)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
     try:
         app(prog_name="tenferro-bench")
     except (Stop, OSError) as error:

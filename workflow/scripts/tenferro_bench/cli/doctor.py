@@ -57,14 +57,20 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield from (("note", note) for note in request.notes)
     for participant in participants.values():
         if participant.recipe and not participant.recipe.built:
-            yield from _prospects(participant.name, participant.recipe)
+            yield from _prospects(participant.recipe)
+        elif participant.environment and not participant.environment.installed:
+            about = participant.environment.about
+            yield (
+                "note",
+                f"{participant.name}: `run` will install {about}, which needs the network.",
+            )
         else:
-            yield _greet(participant, requests.config.timeout_s)
+            yield _greet(participant, requests.config.timeout_s or 60)
 
 
-def _prospects(name: str, recipe: Recipe) -> Iterator[Finding]:
+def _prospects(recipe: Recipe) -> Iterator[Finding]:
     wait = "the first build is long" if recipe.cold else "its dependencies are compiled"
-    yield "note", f"{name}: `run` will build {recipe.resolved.source.describe()}; {wait}."
+    yield "note", f"`run` will build tenferro {recipe.resolved.source.describe()}; {wait}."
     if recipe.toolchain.installed:
         yield "ok", recipe.toolchain.version()
     else:

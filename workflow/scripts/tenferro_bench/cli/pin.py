@@ -10,6 +10,7 @@ from ..catalog import files
 from ..model.base import UserError
 from ..model.places import write_atomically
 from ..provision import sources
+from ..provision.git import public
 
 _CONFIG = Path("config/config.yaml")
 
@@ -25,12 +26,15 @@ def pin(
             f"commit them, or pin {source}@HEAD"
         )
     # As typed, less any password: a relative path then still works for whoever shares the file.
-    place = sources.public(sources.parse(source)[1])
+    place = public(sources.parse(source)[1])
     pinned = resolved.release or f"{place}@{resolved.commit}"
     text = ""
     if _CONFIG.exists():
         files.read(_CONFIG)  # Refuses what is not a YAML mapping.
-        text = _CONFIG.read_bytes().decode("utf-8-sig")
+        try:
+            text = _CONFIG.read_bytes().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UserError(f"{_CONFIG}: save it as UTF-8, so that it can be edited") from None
     write_atomically(_CONFIG, with_pin(text, pinned))
     print(f"{_CONFIG}: tenferro is now {pinned}")
 

@@ -30,6 +30,9 @@ def run(
     warmups: Annotated[int | None, Option(help="Warm-up batches a round.")] = None,
     coverage: Annotated[str | None, Option(help="quick or full.")] = None,
     fresh: Annotated[bool, Option("--fresh", help="Measure again what is stored.")] = False,
+    instances: Annotated[
+        str | None, Option(metavar="DIR", help="A folder of einsum instances, for cpu/einsum.")
+    ] = None,
     config_files: options.ConfigFiles = None,
     csv: options.Csv = None,
     dry_run: Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")] = False,
@@ -46,6 +49,7 @@ def run(
         warmups=warmups,
         coverage=coverage,
         fresh=fresh or None,
+        instances=instances,
     )
     results.check_csv(csv)
     requests = Requests(load_config(config_files or [], flags)).select(target, suites)

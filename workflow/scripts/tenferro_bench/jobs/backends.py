@@ -9,9 +9,11 @@ from pathlib import Path
 from ..catalog.config import Backend, Config, Target
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
-from ..model.task import Subject
+from ..model.places import BUNDLED
+from ..model.task import Subject, Task
 from ..provision import sources
-from ..provision.recipe import Recipe, code_fingerprints, find_adapter
+from ..provision.environments import Environment, pinned, this_platform
+from ..provision.recipe import Recipe, code_fingerprints, find_adapter, find_blas
 from ..provision.toolchain import find_toolchain
 
 
@@ -22,8 +24,19 @@ class Participant:
     name: str
     subject: Subject
     env: dict[str, str]
+    route: str | None
     command: tuple[str, ...] = ()
+    shown_command: tuple[str, ...] = ()
+    """For the stored run, where the real one would be full of this machine's paths."""
+    environment: Environment | None = None
     recipe: Recipe | None = None
+
+    def describe(self) -> str:
+        return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name
+
+    def routed(self, task: Task) -> Task:
+        """The backend's route serves the cases that name none."""
+        return task.model_copy(update={"route": task.route or self.route})
 
     def departures(self) -> list[str]:
         """Why its rows may not be published."""
@@ -44,22 +57,26 @@ resolve_once = cache(sources.resolve)
 class Backends:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._resolved: dict[tuple[str, tuple[str, ...]], Participant] = {}
+        self._resolved: dict[tuple[str, int], Participant] = {}
 
     def participant(self, name: str, target: Target) -> Participant:
+        if (name, id(target)) not in self._resolved:
+            self._resolved[name, id(target)] = self._resolve(name, target)
+        return self._resolved[name, id(target)]
+
+    def _resolve(self, name: str, target: Target) -> Participant:
         config, backend = self._config, self._config.all_backends()[name]
+        env = config.env | backend.env
+        if backend.command:
+            subject = _command_subject(name, backend, env)
+            return Participant(name, subject, env, backend.route, backend.command)
+        if backend.library:
+            return _python_worker(name, backend, env, config.pytorch_blas or target.pytorch_blas)
         features = tuple(sorted(set(backend.features or config.features or target.features)))
-        if (name, features) not in self._resolved:
-            env = config.env | backend.env
-            if backend.command:
-                found = Participant(
-                    name, _command_subject(name, backend, env), env, backend.command
-                )
-            else:
-                recipe = self._recipe(backend, features, env)
-                found = Participant(name, recipe.subject, env, recipe=recipe)
-            self._resolved[name, features] = found
-        return self._resolved[name, features]
+        recipe = self._recipe(backend, features, env)
+        return Participant(
+            name, recipe.subject, env, backend.route, environment=recipe.blas, recipe=recipe
+        )
 
     def _recipe(self, backend: Backend, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
         config, rust = self._config, self._config.rust
@@ -72,6 +89,7 @@ class Backends:
                 features=features,
                 optimised=optimised,
                 toolchain=find_toolchain(rust.toolchain),
+                blas=find_blas(features),
                 flags=rust.flags,
                 patches=patches,
                 env=env,
@@ -83,6 +101,34 @@ class Backends:
         if rust.optimised is None and config.effort == "check" and not chosen.built:
             return recipe(optimised=False)  # It will do for a check, and takes far less time.
         return chosen
+
+
+def _python_worker(
+    name: str, backend: Backend, env: dict[str, str], blas: str | None
+) -> Participant:
+    assert backend.library
+    folder, environment = BUNDLED / "workflow/workers/python", None
+    if backend.python:
+        python = os.path.expanduser(backend.python)  # noqa: PTH111
+        library = _command_subject(
+            name, backend.model_copy(update={"command": (python,)}), env
+        ).core
+    else:
+        blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
+        environment = pinned(f"pytorch-{blas}" if backend.library == "pytorch" else backend.library)
+        python, library = str(environment.python), environment.key
+    own = f"on_{backend.library}/"
+    code = folder_fingerprints(folder)
+    code = {file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file}
+    return Participant(
+        name,
+        Subject.of((library, env), code, f"{own}families/"),
+        env,
+        backend.route,
+        command=(python, "-s", str(folder / "worker.py"), backend.library),
+        shown_command=(backend.python or "python", "worker.py", backend.library),
+        environment=environment,
+    )
 
 
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:

@@ -7,7 +7,7 @@ from ..provision.builds import build
 from ..provision.environments import Unavailable
 from ..provision.workshop import CompileError
 from . import console
-from .orders import BuildOrder, BuildReceipt, SetupReceipt, Trouble, log_path, order_path
+from .orders import BuildOrder, BuildReceipt, Trouble, log_path, order_path, trouble_of
 
 _LONGEST_REASON = 1000
 
@@ -15,7 +15,7 @@ _LONGEST_REASON = 1000
 def run(output: Path) -> None:
     order = BuildOrder.model_validate_json(order_path(output).read_bytes())
     recipe, made = order.recipe, order.recipe.provenance()
-    trouble = order.setup and SetupReceipt.model_validate_json(order.setup.read_bytes()).trouble
+    trouble = next(filter(None, map(trouble_of, order.setups)), None)
     if not trouble:
         try:
             with log_path(output).open("a+b", buffering=0) as log:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,19 +10,28 @@ from ..measure.rounds import measure
 from ..measure.worker import Failure, Launch
 from ..model.base import Stop
 from ..model.places import WORK, write_atomically
-from ..model.run import Hello, Row, Run
+from ..model.run import Hello, Row, Run, timestamp
 from ..provision.environments import Unavailable
 from ..store import runs
 from . import console, reuse
-from .orders import BuildReceipt, MeasureOrder, MeasureReceipt, Trouble, log_path, order_path
+from .orders import (
+    BuildReceipt,
+    MeasureOrder,
+    MeasureReceipt,
+    Trouble,
+    log_path,
+    order_path,
+    trouble_of,
+)
 
 _SCRATCH = WORK / "scratch"
+_NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the cache")
 
 
 def run(output: Path) -> None:
     order = MeasureOrder.model_validate_json(order_path(output).read_bytes())
     lane = order.lane
-    stored = {} if order.fresh else runs.find_rows(lane)
+    stored = reuse.usable_rows(lane, order.fresh_since)
     hello = reuse.last_hello(stored)
     if reuse.lacking(lane, order.tasks, stored, hello):
         stored, hello = _measure(order, stored, log_path(output))
@@ -55,12 +63,14 @@ def _measure(
         timeout_s=order.timeout_s,
         build=built.build.key if built else None,
     )
-    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    started = timestamp()
     shutil.rmtree(_SCRATCH, ignore_errors=True)
     with log_file.open("a+b", buffering=0) as log:
         crew = Crew(launch, log)
         try:
-            hello, rows = _rows(order, stored, crew, built.trouble if built else None)
+            hello, rows = _rows(
+                order, stored, crew, built.trouble if built else trouble_of(order.setup)
+            )
         except WrongBuild as error:
             assert built
             shutil.rmtree(built.worker.parent)
@@ -68,12 +78,12 @@ def _measure(
         finally:
             crew.dismiss()
             shutil.rmtree(_SCRATCH, ignore_errors=True)
-    if hello and not all(row.settled for row in rows):
+    if hello and any(row.status == "failed" for row in rows):
         console.say(f"The worker's log is {log_file}")
 
     run = Run(
         format=1,
-        timestamp=timestamp,
+        timestamp=started,
         harness=version("tenferro-bench"),
         profile=order.profile,
         suite=order.suite,
@@ -82,10 +92,12 @@ def _measure(
         host=order.host,
         pinned_to=launch.cpus,
         build=built.build if built else None,
-        command=order.command,
+        command=order.shown_command,
         worker=hello,
         blas=None if crew.blas is None else tuple(sorted(crew.blas)),
         env=launch.variables(),
+        environment=order.environment,
+        sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
     )
     new = runs.read_run(runs.write_run(run, order.lane, rows)).by_key() if rows else {}
     return {**stored, **new}, hello or reuse.last_hello(stored)
@@ -94,6 +106,7 @@ def _measure(
 def _rows(
     order: MeasureOrder, stored: Mapping[str, runs.StoredRow], crew: Crew, trouble: Trouble | None
 ) -> tuple[Hello | None, list[Row]]:
+    hello = None
     if not trouble:
         try:
             hello = crew.current()[0].hello
@@ -101,12 +114,13 @@ def _rows(
             trouble = Trouble(status="unavailable", reason=str(error))
         except Failure as error:
             trouble = Trouble(status="failed", reason=str(error))
-        else:
-            tasks = reuse.lacking(order.lane, order.tasks, stored, hello)
-            title = f"{order.suite}, {order.backend}, t{order.lane.threads}"
-            return hello, measure(tasks, crew, _SCRATCH, title)
-    tasks = reuse.lacking(order.lane, order.tasks, stored, reuse.last_hello(stored))
-    return None, [
+    tasks = reuse.lacking(order.lane, order.tasks, stored, hello or reuse.last_hello(stored))
+    ready = {key: task for key, task in tasks.items() if not trouble and not task.instance}
+    title = f"{order.suite}, {order.backend}, t{order.lane.threads}"
+    rows = measure(ready, crew, _SCRATCH, title) if ready else []
+    trouble = trouble or trouble_of(order.download) or _NOT_FETCHED
+    return hello, rows + [
         Row(key=key, task=task, status=trouble.status, reason=trouble.reason)
         for key, task in tasks.items()
+        if key not in ready
     ]

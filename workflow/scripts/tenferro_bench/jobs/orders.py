@@ -7,12 +7,15 @@ in the cache and the store, and the outputs are receipts that point at them.
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from ..model.base import Record
 from ..model.manifest import Outline
 from ..model.run import Build, Host, RowRef
 from ..model.task import Lane, Task
+from ..provision.environments import Environment
+from ..provision.public import Download
 from ..provision.recipe import Recipe
-from ..provision.toolchain import Toolchain
 
 
 class Trouble(Record):
@@ -23,7 +26,7 @@ class Trouble(Record):
 
 
 class SetupOrder(Record):
-    toolchain: Toolchain
+    wanted: Environment | Download = Field(discriminator="kind")
 
 
 class SetupReceipt(Record):
@@ -32,7 +35,7 @@ class SetupReceipt(Record):
 
 class BuildOrder(Record):
     recipe: Recipe
-    setup: Path | None
+    setups: tuple[Path, ...]
 
 
 class BuildReceipt(Record):
@@ -49,10 +52,14 @@ class MeasureOrder(Record):
     lane: Lane
     tasks: tuple[Task, ...]
     command: tuple[str, ...]
+    shown_command: tuple[str, ...]
+    environment: str | None
     build: Path | None
+    setup: Path | None
+    download: Path | None
     env: dict[str, str]
     timeout_s: float
-    fresh: bool
+    fresh_since: str | None
 
 
 class MeasureReceipt(Record):
@@ -77,6 +84,10 @@ class AggregateOrder(Record):
 
 REPORT_SUFFIXES = (".json", ".csv", ".svg", ".md")
 """In the order of writing: the page comes last, so that what it links to is there."""
+
+
+def trouble_of(setup: Path | None) -> Trouble | None:
+    return SetupReceipt.model_validate_json(setup.read_bytes()).trouble if setup else None
 
 
 def order_path(output: Path) -> Path:

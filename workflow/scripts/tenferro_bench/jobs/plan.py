@@ -6,7 +6,7 @@ with a new name, and that renames everything downstream of it.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,10 +17,12 @@ from pydantic import ValidationError
 from ..model.base import Record
 from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import PACKAGE, WORK
+from ..model.run import timestamp
 from ..model.task import Lane, Task
+from ..provision.environments import Environment
+from ..provision.public import Download
 from ..provision.recipe import Recipe
-from ..provision.toolchain import Toolchain
-from ..store.runs import find_rows, seal
+from ..store.runs import seal
 from . import orders, reuse
 from .backends import Participant
 from .request import Request, Requests
@@ -36,7 +38,7 @@ LONG_BUILD = (
 @dataclass(frozen=True)
 class Job:
     about: str
-    inputs: dict[str, Path | list[Path]] = field(default_factory=dict)
+    inputs: Mapping[str, Path | list[Path]] = field(default_factory=dict)
     order: Record | None = None
 
 
@@ -45,7 +47,8 @@ class Plan:
         self.jobs: dict[Path, Job] = {}
         """By first output."""
         self.long_build = False
-        self._requests, self._fresh = requests, fresh
+        self._requests = requests
+        self._fresh_since = timestamp() if fresh else None
         self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
 
     def render(self, request: Request, report: Path) -> Path:
@@ -58,10 +61,11 @@ class Plan:
 
     def _aggregate(self, request: Request, report: Path) -> Path:
         effort = self._requests.config.chosen_effort()
-        tasks = {case.listing.id: case.task(effort) for case in request.cases}
+        plain = {case.listing.id: case.task(effort) for case in request.cases}
         lanes = []
         for threads in request.threads:
             for participant in request.participants:
+                tasks = {case_id: participant.routed(task) for case_id, task in plain.items()}
                 lane = Lane(
                     subject=participant.subject, host=self._requests.host.key, threads=threads
                 )
@@ -87,23 +91,24 @@ class Plan:
     ) -> Path:
         def holds(receipt: orders.MeasureReceipt) -> bool:
             intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
-            return receipt.settled and intact and not self._fresh
+            return receipt.settled and intact and not self._fresh_since
 
         name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks))}"
         folder = WORK / "measure" / request.profile / request.suite.name / name
         output = self._receipt(folder, orders.MeasureReceipt, holds)
-        lacking = 0
+        lacking = []
         if not output.exists():
-            stored = {} if self._fresh else find_rows(lane)
-            lacking = len(reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)))
-        recipe = participant.recipe
-        build = self._build(recipe) if recipe and lacking else None
-
-        subject = f"{participant.name} {recipe.resolved.source.describe() if recipe else ''}"
-        why = f"{lacking} of {len(tasks)} rows to measure" if lacking else "every row is stored"
+            stored = reuse.usable_rows(lane, self._fresh_since)
+            lacking = [
+                *reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)).values()
+            ]
+        needs = self._needs(participant, lacking) if lacking else {}
+        why = (
+            f"{len(lacking)} of {len(tasks)} rows to measure" if lacking else "every row is stored"
+        )
         self.jobs[output] = Job(
-            f"Measure {request.suite.name} on {subject.strip()}, {lane.threads} thread(s): {why}",
-            {"build": build} if build else {},
+            f"Measure {request.suite.name} on {participant.describe()}, t{lane.threads}: {why}",
+            needs,
             orders.MeasureOrder(
                 profile=request.profile,
                 suite=request.suite.name,
@@ -112,13 +117,28 @@ class Plan:
                 lane=lane,
                 tasks=tuple(tasks.values()),
                 command=participant.command,
-                build=build,
+                shown_command=participant.shown_command or participant.command,
+                environment=participant.environment.key if participant.environment else None,
+                build=needs.get("build"),
+                setup=needs.get("environment"),
+                download=needs.get("instances"),
                 env=participant.env,
-                timeout_s=self._requests.config.timeout_s,
-                fresh=self._fresh,
+                timeout_s=self._requests.config.timeout_s or request.suite.timeout_s,
+                fresh_since=self._fresh_since,
             ),
         )
         return output
+
+    def _needs(self, participant: Participant, lacking: list[Task]) -> dict[str, Path]:
+        needs: dict[str, Path | None] = {}
+        if participant.recipe:
+            needs["build"] = self._build(participant.recipe)
+        elif participant.environment:
+            needs["environment"] = self._setup(participant.environment)
+        pins = self._requests.config.public_instances
+        if pins and any(task.instance for task in lacking):
+            needs["instances"] = self._setup(Download(kind="instances", pins=pins))
+        return {name: path for name, path in needs.items() if path}
 
     def _build(self, recipe: Recipe) -> Path:
         def holds(receipt: orders.BuildReceipt) -> bool:
@@ -127,7 +147,7 @@ class Plan:
 
         origin = recipe.resolved.source.origin
         output = self._receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)
-        setup = None if recipe.built else self._setup(recipe.toolchain)
+        setups = list(filter(None, map(self._setup, recipe.environments())))
         cost = "it is in the cache" if recipe.built else "its dependencies are compiled already"
         if recipe.cold and not recipe.built:
             self.long_build, cost = True, "the first build is long"
@@ -136,17 +156,16 @@ class Plan:
         named = source.describe() if source.release else f"{source.describe()} of {origin}"
         self.jobs[output] = Job(
             f"Build tenferro {named} [{kind}]: {cost}",
-            {"toolchain": setup} if setup else {},
-            orders.BuildOrder(recipe=recipe, setup=setup),
+            {"environments": setups},
+            orders.BuildOrder(recipe=recipe, setups=tuple(setups)),
         )
         return output
 
-    def _setup(self, toolchain: Toolchain) -> Path | None:
-        if toolchain.installed:
+    def _setup(self, wanted: Environment | Download) -> Path | None:
+        if wanted.installed:
             return None
-        output = WORK / "setup" / toolchain.key / self._attempt
-        order = orders.SetupOrder(toolchain=toolchain)
-        self.jobs[output] = Job("Install the pinned Rust toolchain", order=order)
+        output = WORK / "setup" / wanted.key / self._attempt
+        self.jobs[output] = Job(f"Set up {wanted.about}", order=orders.SetupOrder(wanted=wanted))
         return output
 
     def _receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:

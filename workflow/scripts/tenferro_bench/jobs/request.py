@@ -11,7 +11,7 @@ from ..catalog.files import suggest
 from ..catalog.suites import Case, Suite, load_suite, suite_files
 from ..measure.host import this_host
 from ..model.base import UserError
-from ..model.manifest import Outline, matches
+from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL
 from ..model.run import Host
 from .backends import Backends, Participant
@@ -39,7 +39,7 @@ class Requests:
         self.config = config
         self.host = this_host(config.cpus)
         self.backends = Backends(config)
-        self.suite = cache(load_suite)
+        self.suite = cache(lambda name: load_suite(name, config))
 
     def target(self, profile: str) -> Target:
         if profile not in self.config.targets:
@@ -71,9 +71,10 @@ class Requests:
         if not self.config.cases and not self.config.backends:
             return
         suites = [self.suite(name) for name in names]
-        ids = {case.listing.id for suite in suites for case in suite.cases}
+        cases = [case for suite in suites for case in suite.cases]
         for pattern in self.config.cases or ():
-            if not any(matches(case_id, pattern) for case_id in ids):
+            if not any(case.answers_to(pattern) for case in cases):
+                ids = {case.listing.id for case in cases}
                 hint = suggest(pattern, ids) or "; `list SUITE` shows the ids"
                 raise UserError(f"cases: no case matches {pattern!r}{hint}")
         offered = {name for suite in suites for name in self._offered(suite)}
@@ -89,13 +90,9 @@ class Requests:
         coverage = config.coverage or target.coverage
         cases = [case for case in suite.cases if coverage in ("full", case.coverage)]
         if config.cases:
-            named = {case.listing.id for case in cases} | set(config.cases)
-            cases = [
-                case
-                for case in suite.cases
-                if case.listing.id in named
-                and any(matches(case.listing.id, pattern) for pattern in config.cases)
-            ]
+            # An exact id is wanted whatever its coverage.
+            cases += [c for c in suite.cases if c.listing.id in config.cases and c not in cases]
+            cases = [case for case in cases if any(map(case.answers_to, config.cases))]
 
         offered = self._offered(suite)
         own = [n for n in offered if n in (target.backends or suite.backends)]
@@ -103,7 +100,7 @@ class Requests:
         chosen = [n for n in offered if n in config.backends] if config.backends else usual
         participants = [self.backends.participant(n, target) for n in chosen] if cases else []
 
-        threads, own_threads, notes = self._threads(target)
+        threads, own_threads, notes = self._threads(suite.threads or target.threads)
         standard = config.model_copy(
             update={"effort": "standard", "samples": None, "warmups": None}
         )
@@ -113,6 +110,7 @@ class Requests:
             != standard.chosen_effort(),
             "the coverage is not the profile's": coverage != target.coverage,
             "the thread counts are not the profile's": threads != own_threads,
+            "instances were added": bool(config.instances) and any(c.instance for c in cases),
             "the backends are not the profile's": chosen != own,
         }
         trial = [reason for reason, departs in departures.items() if departs]
@@ -134,6 +132,7 @@ class Requests:
             sections=suite.sections,
             routes=suite.routes,
             cases=tuple(case.listing for case in request.cases),
+            headings=suite.headings,
             trial=trial,
             notes=request.notes,
             known_failures=self.config.known_failures,
@@ -146,18 +145,20 @@ class Requests:
             raise suite.document.error(["backends"], problem)
         return list(dict.fromkeys([*suite.backends, *self.config.workers]))
 
-    def _threads(self, target: Target) -> tuple[tuple[int, ...], tuple[int, ...], tuple[str, ...]]:
+    def _threads(
+        self, wanted: Sequence[int]
+    ) -> tuple[tuple[int, ...], tuple[int, ...], tuple[str, ...]]:
         """The counts to run, the profile's own as they fit this host, and what to say of that."""
         usable = self.host.usable_cpus
         has = f"this host has {usable} usable CPU{'s' * (usable > 1)}"
-        own = tuple(sorted({min(count, usable) for count in target.threads}))
+        own = tuple(sorted({min(count, usable) for count in wanted}))
         if asked := self.config.threads:
             if max(asked) > usable:
                 raise UserError(f"threads: {max(asked)} were asked for, but {has}")
             return tuple(sorted(set(asked))), own, ()
         notes = tuple(
             f"The profile asks for {count} threads, but {has}; those rows use {usable}."
-            for count in target.threads
+            for count in wanted
             if count > usable
         )
         return own, own, notes

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 
+from ..catalog.instances import workload_of
 from ..model.run import Hello
 from ..model.task import Lane, RowKey, Task
-from ..store.runs import StoredRow
+from ..store.runs import StoredRow, find_rows
+
+
+def usable_rows(lane: Lane, fresh_since: str | None) -> dict[str, StoredRow]:
+    """A fresh run takes only what it has measured itself, for another of its suites."""
+    stored = find_rows(lane).items()
+    return {key: found for key, found in stored if found.run.timestamp >= (fresh_since or "")}
 
 
 def as_taken(task: Task, worker: Hello | None) -> Task:
-    """The task as this worker takes it."""
+    """The task as this worker takes it, with its instance read if the file is here."""
+    if task.instance and (workload := workload_of(task.instance)):
+        task = task.model_copy(update={"workload": workload, "instance": None})
     return task.without_route() if worker and not worker.routes else task
 
 

@@ -1,4 +1,4 @@
-"""Rule `setup_extern`: installs what a build needs from outside."""
+"""Rule `setup_extern`: installs what a build or a suite needs from outside."""
 
 from pathlib import Path
 
@@ -10,10 +10,10 @@ from .orders import SetupOrder, SetupReceipt, Trouble, order_path
 
 def run(output: Path) -> None:
     order = SetupOrder.model_validate_json(order_path(output).read_bytes())
-    console.say("Installing the pinned Rust toolchain from conda-forge")
+    console.say(f"Setting up {order.wanted.about}")
     trouble = None
     try:
-        order.toolchain.install()
+        order.wanted.install()
     except Unavailable as error:
         trouble = Trouble(status="unavailable", reason=str(error))
     write_atomically(output, SetupReceipt(trouble=trouble).model_dump_json())

@@ -50,7 +50,8 @@ class Workflow:
         ignores.hide_scratch()
         self._requests = Requests(load_config(given.configfiles, given.config or {}))
         self._requests.check_filters(suite_files())
-        self._reports: list[Path] = []
+        self._pages: dict[Path, Path] = {}
+        """The rendered page of each report that was asked for."""
 
     @functools.cached_property
     def _plan(self) -> Plan:
@@ -70,7 +71,6 @@ class Workflow:
         report = RESULT / f"{wildcards.area}/{wildcards.suite}.md"
         if report not in self._plan.jobs:
             self._plan.jobs[report] = self._publishing(report, wildcards.area, wildcards.suite)
-            self._reports.append(report)
         return {name: str(path) for name, path in self._plan.jobs[report].inputs.items()}
 
     def _publishing(self, report: Path, area: str, suite: str) -> Job:
@@ -83,8 +83,8 @@ class Workflow:
                 f"{report} is for published results, and this is a trial: "
                 f"{'; '.join(request.trial)}. Ask for {request.path()} instead."
             )
-        page = self._plan.render(request, report)
-        if all(_same(page.with_suffix(s), report.with_suffix(s)) for s in REPORT_SUFFIXES):
+        page = self._pages[report] = self._plan.render(request, report)
+        if _is_published(page, report):
             return Job(f"Publish {report}", {"page": page})
         return Job(f"Publish {report}", {"page": page, "outdated": _mark_outdated(report)})
 
@@ -121,13 +121,18 @@ class Workflow:
 
     @_plainly
     def finish(self) -> None:
-        if not console.announce(self._reports, only_problems=True):
+        # With --until or --omit-from, a run can succeed and publish nothing.
+        published = [report for report, page in self._pages.items() if _is_published(page, report)]
+        if not console.announce(published, only_problems=True):
             raise RowsFailed(1)
 
 
-def _same(rendered: Path, published: Path) -> bool:
+def _is_published(page: Path, report: Path) -> bool:
     try:
-        return rendered.read_bytes() == published.read_bytes()
+        return all(
+            page.with_suffix(suffix).read_bytes() == report.with_suffix(suffix).read_bytes()
+            for suffix in REPORT_SUFFIXES
+        )
     except FileNotFoundError:
         return False
 

@@ -1,26 +1,39 @@
-"""One row in the making: its inputs, its rounds so far, and the check that ends each."""
+"""One row in the making: its rounds so far, and the checks that end each."""
 
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
-
-import numpy as np
+import psutil
 
 from ..model.run import Hello, Round, Row, Status
 from ..model.task import RowKey, Task
-from ..reference.check import Mismatch, Problem, pose
-from ..reference.families import Array
-from ..reference.inputs import strides
+from ..reference.check import Mismatch, Problem, cost, pose
+from ..reference.families import Cost
+from . import system
 from .batches import Batch, calibrate
+from .scratch import Scratch
+from .sentinels import Sentinels
 from .watch import Watch
-from .worker import Failure, Output, Reading, Unsupported, Worker
+from .worker import Failure, Reading, Unsupported, Worker
+
+_LARGE_BYTES = 1 << 20
+"""A larger case is checked in its first round only, and its arrays are then let go."""
+
+_COPIES_ALIVE = 4
+"""The reference's, the worker's, and a library's working copy of each."""
+
+_BEYOND_CACHE_BYTES = 32 << 20
+_BEYOND_BANDWIDTH = 10
+
+
+class TooLarge(Exception):
+    pass
 
 
 class Attempt:
-    def __init__(self, key: RowKey, task: Task, scratch: Path) -> None:
+    def __init__(self, key: RowKey, task: Task, scratch: Scratch, sentinels: Sentinels) -> None:
         self.key, self.task = key, task
-        self._inputs, self._outputs = scratch / key.id, scratch / "outputs"
-        self._posed: tuple[Problem, dict[str, object]] | None = None
+        self._scratch, self._sentinels = scratch, sentinels
+        self._cost = Cost()
+        self._problem: Problem | None = None
+        self._output_bytes = 0
         self._batch: Batch | None = None
         self._rounds: list[Round] = []
         self._error = 0.0
@@ -33,7 +46,7 @@ class Attempt:
         return self._ending is None
 
     def close(self, status: Status, reason: str) -> None:
-        self._ending = status, reason
+        self._ending, self._problem = (status, reason), None
 
     def row(self) -> Row:
         if self._ending:
@@ -47,10 +60,12 @@ class Attempt:
             error=self._error,
             rounds=tuple(self._rounds),
             timed_ns=self._timed_ns,
+            flops=self._cost.flops,
+            traffic_bytes=self._cost.traffic_bytes,
         )
 
     def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
-        """Raises Failure or Unsupported."""
+        """Raises Failure, Unsupported or TooLarge."""
 
         def clock(calls: int, hold: int) -> Reading:
             reading = worker.time(calls, hold)
@@ -58,29 +73,32 @@ class Attempt:
             return reading
 
         _require_declared(self.task, worker.hello)
-        problem, request = self._posed = self._posed or self._pose()
-        loaded = worker.load(request)
+        if not self._rounds and not self._problem:
+            self._pose()
+        loaded = worker.load(self._request())
         threads = worker.hello.threads if loaded.threads is None else loaded.threads
         if threads not in (None, self.key.threads):
             raise Failure(f"asked for {self.key.threads} thread(s), the library has {threads}")
 
         clock(1, 1)  # The priming call.
         effort, readings = self.task.effort, []
-        start = watch.usage()
         if effort.samples:
-            output_bytes = sum(output.nbytes for output in problem.outputs)
-            batch = self._batch = self._batch or calibrate(clock, self.task.timing, output_bytes)
+            batch = self._batch or calibrate(clock, self.task.timing, self._output_bytes)
+            self._batch = batch
             for _ in range(0 if batch.slow else effort.warmups):
                 batch.time(clock)
-            start = watch.usage()
+        start = watch.usage()
+        if effort.samples:
             count = 1 if batch.slow else effort.samples_in(index)
             readings = [batch.time(clock) for _ in range(count)]
         usage = watch.usage().since(start)
 
-        self._error = max(self._error, self._check(worker, problem))
+        self._check_outputs(worker)
         masks = watch.checked_masks()
-        if readings and masks is None and not self._probed:  # Masks are proof enough.
-            self._probed = watch.check_busy(usage, lambda: batch.time(clock))
+        if readings:
+            self._check_bandwidth(min(reading.ns for reading in readings) / batch.calls)
+            if masks is None and not self._probed:  # Masks are proof enough.
+                self._probed = watch.check_busy(usage, lambda: batch.time(clock))
         self._rounds.append(
             Round(
                 batch_ns=tuple(reading.ns for reading in readings),
@@ -92,49 +110,63 @@ class Attempt:
             )
         )
 
-    def _pose(self) -> tuple[Problem, dict[str, object]]:
+    def _pose(self) -> None:
         try:
-            problem = pose(self.task)
-        except (ValueError, TypeError, IndexError, MemoryError) as error:
+            self._cost = cost(self.task)
+            self._check_room()
+            self._problem = pose(self.task)
+        except (ValueError, TypeError, LookupError, MemoryError) as error:
             raise Failure(f"the reference cannot compute this case: {error}") from None
-        self._inputs.mkdir(parents=True)
+        self._output_bytes = sum(output.nbytes for output in self._problem.outputs)
 
-        def save(name: str, array: Array) -> dict[str, object]:
-            path = self._inputs / f"{name}.npy"
-            np.save(path, array)
-            return {"path": str(path)}
+    def _input_bytes(self) -> int:
+        return sum(recipe.bytes for recipe in self.task.workload.inputs)
 
-        workload = self.task.workload
-        inputs = [save(f"input{index}", array) for index, array in enumerate(problem.inputs)]
-        for described, recipe in zip(inputs, workload.inputs, strict=True):
-            if recipe.view:
-                described["strides"] = strides(recipe)
+    def _check_room(self) -> None:
+        needed = _COPIES_ALIVE * (self._input_bytes() + self._cost.working_bytes)
+        if needed < _LARGE_BYTES:
+            return
+        free = psutil.virtual_memory().available
+        free = min(free, system.memory_limit() or free)
+        if needed > free:
+            raise TooLarge(
+                f"it needs about {needed / 2**30:,.1f} GiB of memory, "
+                f"and this host has {free / 2**30:,.1f} free"
+            )
+
+    def _request(self) -> dict[str, object]:
+        workload, problem = self.task.workload, self._problem
+        made = problem.inputs if problem else None
         request: dict[str, object] = {
             "op": workload.op,
             "route": self.task.route,
             "params": workload.params,
-            "inputs": inputs,
+            "inputs": self._scratch.inputs(self.key.id, self.task, made),
             "threads": self.key.threads,
             "device": "cpu",
         }
-        if problem.cotangent is not None:
-            request["cotangent"] = save("cotangent", problem.cotangent)
-        return problem, request
+        if problem and problem.cotangent is not None:
+            request["cotangent"] = self._scratch.save(self.key.id, "cotangent", problem.cotangent)
+        return request
 
-    def _check(self, worker: Worker, problem: Problem) -> float:
-        self._outputs.mkdir()
+    def _check_outputs(self, worker: Worker) -> None:
+        if self._problem is None:
+            return
         try:
-            reply = worker.outputs(self._outputs)
-            outputs, gradients = (
-                [_read(self._outputs, output) for output in described]
-                for described in (reply.outputs, reply.gradients)
-            )
-            return problem.judge(outputs, gradients)
+            self._error = max(self._error, self._scratch.judge(worker, self._problem))
         except Mismatch as mismatch:
             raise Failure(str(mismatch)) from None
-        finally:
-            # A file left over from one call must never answer for another.
-            shutil.rmtree(self._outputs, ignore_errors=True)
+        if self._input_bytes() + self._output_bytes > _LARGE_BYTES:
+            self._problem = None
+
+    def _check_bandwidth(self, call_ns: float) -> None:
+        """A lazy result can have the right values by the time that it is saved."""
+        limit = _BEYOND_BANDWIDTH * self.key.threads * self._sentinels.copy_bytes_per_ns()
+        if self._output_bytes >= _BEYOND_CACHE_BYTES and self._output_bytes / call_ns > limit:
+            raise Failure(
+                f"{self._output_bytes / 2**20:.0f} MiB of output in {call_ns / 1e3:.1f} µs "
+                "is beyond this host's bandwidth, so the call cannot have written it"
+            )
 
 
 def _require_declared(task: Task, hello: Hello) -> None:
@@ -143,31 +175,3 @@ def _require_declared(task: Task, hello: Hello) -> None:
         raise Unsupported(f"the worker declares no route {task.route}")
     if not hello.views and any(recipe.view for recipe in task.workload.inputs):
         raise Unsupported("the worker does not declare that it takes views")
-
-
-def _read(folder: Path, output: Output) -> Array:
-    try:
-        with (folder / output.path).open("rb") as file:
-            array: Array = np.lib.format.read_array(file)
-    except (OSError, ValueError, EOFError, MemoryError) as error:
-        raise Mismatch(f"{output.path.name} is not a readable .npy file: {error}") from None
-    if output.aliases_input:
-        raise Mismatch("an output is a view of an input, not a new array")
-    if output.strides is not None and not is_dense(array.shape, output.strides):
-        raise Mismatch(f"an output is not dense: its strides are {output.strides}")
-    return array
-
-
-def is_dense(shape: Sequence[int], steps: Sequence[int]) -> bool:
-    """Whether the strides are those of a row-major or a column-major array."""
-
-    def packed(axes: Sequence[tuple[int, int]]) -> bool:
-        size = 1
-        for extent, step in axes:
-            if extent > 1 and step != size:
-                return False
-            size *= extent
-        return True
-
-    axes = list(zip(shape, steps, strict=False))
-    return len(shape) == len(steps) and (packed(axes) or packed(axes[::-1]))

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from typing import BinaryIO
 
+from .sentinels import Sentinels
 from .watch import Watch
 from .worker import Launch, Worker, started
 
@@ -15,6 +16,7 @@ class Crew:
     def __init__(self, launch: Launch, log: BinaryIO) -> None:
         self.launch, self.log = launch, log
         self.blas: set[str] | None = None
+        self.sentinels = Sentinels(launch.cpus)
         self._stack = ExitStack()
         self._current: tuple[Worker, Watch] | None = None
 

@@ -8,13 +8,16 @@ from ..model.run import Row
 from ..model.task import RowKey, Task
 from ..provision.environments import Unavailable
 from ..provision.progress import Progress
-from .attempt import Attempt
+from .attempt import Attempt, TooLarge
 from .crew import Crew
+from .scratch import Scratch
 from .worker import Crash, Failure, Unsupported
 
 
 def measure(tasks: Mapping[RowKey, Task], crew: Crew, scratch: Path, title: str) -> list[Row]:
-    attempts = [Attempt(key, task, scratch.absolute()) for key, task in tasks.items()]
+    files = Scratch(scratch)
+    attempts = [Attempt(key, task, files, crew.sentinels) for key, task in tasks.items()]
+    crew.sentinels.sample()
     rounds = max((task.effort.rounds for task in tasks.values()), default=0)
     with Progress(title, rounds * len(attempts)) as progress:
         for index in range(rounds):
@@ -29,6 +32,7 @@ def measure(tasks: Mapping[RowKey, Task], crew: Crew, scratch: Path, title: str)
                                 unfinished.close("failed", str(error))
                 progress.advance(f"round {index + 1} of {rounds}")
             crew.dismiss()
+            crew.sentinels.sample()
     return [attempt.row() for attempt in attempts]
 
 
@@ -40,6 +44,8 @@ def _run(attempt: Attempt, index: int, crew: Crew) -> None:
         attempt.run_round(index, worker, watch)
     except Unsupported as reason:
         attempt.close("unsupported", str(reason))
+    except TooLarge as reason:
+        attempt.close("unavailable", str(reason))
     except Failure as failure:
         crew.dismiss()
         if isinstance(failure, Crash) and failure.during == "load" and inherited:

@@ -35,6 +35,12 @@ def cpu_quota() -> int | None:
     return max(1, math.floor(int(limit[1]) / int(limit[2]))) if limit else None
 
 
+def memory_limit() -> int | None:
+    """A container's, in bytes."""
+    limit = _read("/sys/fs/cgroup/memory.max").strip()
+    return int(limit) if limit.isdigit() else None
+
+
 def allowed_cpus(thread: int = 0) -> tuple[int, ...] | None:
     return tuple(sorted(os.sched_getaffinity(thread))) if _linux() else None
 

@@ -32,6 +32,12 @@ Column = Literal[
     "cov",
     "chain_ns",
     "status",
+    "group",
+    "benchmark",
+    "instance",
+    "phase",
+    "backends",
+    "ratio",
 ]
 
 
@@ -59,6 +65,10 @@ class Labels(Record):
     shape: str
     layout: str
     workflow: str = "single"
+    group: str = ""
+    phase: str = ""
+    family: str = ""
+    """What its ratios are averaged under, if not its operation's family."""
 
 
 class Listing(Record):
@@ -95,6 +105,8 @@ class Outline(Record):
     sections: dict[str, Section]
     routes: dict[str, Route]
     cases: tuple[Listing, ...]
+    headings: dict[str, str] = Field(default_factory=dict)
+    """By backend, what its column's heading says besides its name."""
     trial: tuple[str, ...] = ()
     """Why the report is not a published one."""
     notes: tuple[str, ...] = ()

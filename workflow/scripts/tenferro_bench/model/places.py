@@ -26,6 +26,10 @@ def cache() -> Path:
     return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("tenferro-bench")
 
 
+def public_instance(sha256: str) -> Path:
+    return cache() / "instances" / f"{sha256}.json"
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Whatever happens, the file holds all of the old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """A raw run: what one job saw. docs/storage.md describes it on disk."""
 
+from datetime import UTC, datetime
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
@@ -10,6 +11,11 @@ from .task import RowKey, Task
 FORMAT = 1
 
 Status = Literal["ok", "failed", "unsupported", "unavailable"]
+
+
+def timestamp() -> str:
+    """Now, in a form that sorts by time."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Host(Record):
@@ -95,6 +101,9 @@ class Row(Record):
     rounds: tuple[Round, ...] = ()
     timed_ns: int = 0
     """All time inside the worker's clock, calibration and warm-ups included."""
+    flops: int | None = None
+    traffic_bytes: int | None = None
+    """What one call must do, where that is a fair measure of it."""
 
     @model_validator(mode="after")
     def _no_check_no_number(self) -> Self:
@@ -124,6 +133,10 @@ class Run(Record):
     blas: tuple[str, ...] | None = None
     """The BLAS libraries in the worker's memory. None where that cannot be seen."""
     env: dict[str, str] = Field(default_factory=dict)
+    environment: str | None = None
+    """The pinned environment that the worker ran in, or took its BLAS from."""
+    sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
+    """The times in ns of fixed cases, before and after each round."""
 
 
 class RowRef(Record):

@@ -1,5 +1,7 @@
 """What a worker is asked to do, and the keys under which the answer is kept."""
 
+import math
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -19,8 +21,23 @@ class Input(Record):
 
     shape: tuple[PositiveInt, ...]
     dtype: Dtype = "f64"
-    kind: Literal["normal", "well_conditioned", "spd", "indices"] = "normal"
+    kind: Literal["normal", "well_conditioned", "spd", "indices", "positive", "half_spectrum"] = (
+        "normal"
+    )
+    scale: PositiveFloat = 1
     view: Layout | None = None
+
+    @property
+    def is_complex(self) -> bool:
+        return self.dtype.startswith("c")
+
+    @property
+    def item_bytes(self) -> int:
+        return int(self.dtype[1:]) // (4 if self.is_complex else 8)
+
+    @property
+    def bytes(self) -> int:
+        return math.prod(self.shape) * self.item_bytes
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -40,6 +57,15 @@ class Workload(Record):
     params: dict[str, JsonValue] = Field(default_factory=dict)
     inputs: tuple[Input, ...]
     tolerance: PositiveFloat | None = None
+
+
+class InstanceRef(Record):
+    """An einsum instance file, and which of its paths to take."""
+
+    content: str
+    """The file's fingerprint, or for a public file its SHA-256."""
+    file: Path | None = None
+    strategy: str = ""
 
 
 class Timing(Record):
@@ -74,6 +100,8 @@ class Task(Record):
     route: str | None = None
     setup: bool = False
     gradients: bool = False
+    instance: InstanceRef | None = None
+    """Stands for the workload until a job reads the file, which a plan may not yet have."""
 
     def without_route(self) -> Self:
         """What a backend with no routes does in its place. Nothing stands in for a setup."""
@@ -81,7 +109,7 @@ class Task(Record):
 
     def workload_key(self) -> str:
         check = (self.reference, self.gradients)
-        return fingerprint(self.workload, check, self.timing, self.effort, METHOD)
+        return fingerprint(self.instance or self.workload, check, self.timing, self.effort, METHOD)
 
 
 class RowKey(Record):
@@ -103,6 +131,14 @@ class Subject(Record):
 
     core: str
     families: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, library: object, code: dict[str, str], families_folder: str) -> Self:
+        """`code` has the worker's files. Each in the families' folder counts for its own alone."""
+        own = {name for name in code if name.startswith(families_folder)}
+        shared = {name: code[name] for name in code.keys() - own}
+        families = {Path(name).stem: code[name] for name in own}
+        return cls(core=fingerprint(library, shared), families=families)
 
     def key(self, family: str) -> str:
         return fingerprint(self.core, self.families.get(family))

@@ -17,7 +17,7 @@ from .workshop import CompileError, Workshop
 
 def build(recipe: Recipe, log: BinaryIO) -> Build:
     """Raises Unavailable or CompileError, and then leaves nothing that passes as a build."""
-    if not recipe.built:
+    if not recipe.worker.exists():
         _make(recipe, log)
     made = Build.model_validate_json((recipe.folder / "build.json").read_bytes())
     # One commit has one build, whichever clone or URL it was first asked for by.

@@ -1,15 +1,17 @@
-"""Pinned conda-forge environments, installed into the cache with no conda on the machine."""
+"""Pinned environments, installed into the cache with no conda on the machine."""
 
 import asyncio
 import platform
 import shutil
+import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 import yaml
 
 from ..model.base import Record, UserError
-from ..model.fingerprint import fingerprint
+from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import BUNDLED, cache, write_atomically
 
 
@@ -18,12 +20,30 @@ class Unavailable(Exception):
 
 
 class Environment(Record):
+    """Packages from conda-forge and then, into their Python, from PyPI."""
+
+    kind: Literal["environment"]
     name: str
     packages: tuple[str, ...]
+    requirements: str | None = None
+    """The fingerprint of envs/NAME.txt, if there is one."""
+
+    @property
+    def key(self) -> str:
+        pins = [self.packages, *filter(None, [self.requirements])]
+        return f"{self.name}-{fingerprint(*pins)}"
+
+    @property
+    def about(self) -> str:
+        return f"the pinned {self.name} environment"
+
+    @property
+    def python(self) -> Path:
+        return self.prefix / "bin/python"
 
     @property
     def prefix(self) -> Path:
-        return cache() / "envs" / f"{self.name}-{fingerprint(self.packages)}"
+        return cache() / "envs" / self.key
 
     @property
     def installed(self) -> bool:
@@ -36,12 +56,21 @@ class Environment(Record):
         shutil.rmtree(self.prefix, ignore_errors=True)
         try:
             asyncio.run(self._install())
+            if self.requirements:
+                self._install_requirements()
         except Exception as error:  # rattler's errors share no narrower base.
             raise Unavailable(
-                f"could not install {self.name} from conda-forge: {error}".strip()
+                f"could not install {self.name}: {error}".strip()
                 + "\nCheck the network and the free disk space, then run the same command again."
             ) from error
         write_atomically(self.prefix / ".installed", "")
+
+    def _install_requirements(self) -> None:
+        uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode"]
+        pins = ["--require-hashes", "--requirement", str(_requirements(self.name))]
+        done = subprocess.run([*uv, "--python", self.python, *pins], capture_output=True, text=True)
+        if done.returncode:
+            raise OSError(done.stderr)
 
     async def _install(self) -> None:
         import rattler
@@ -69,4 +98,14 @@ def pinned(name: str, platform_name: str | None = None) -> Environment:
     pins = yaml.load((BUNDLED / "envs" / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
     if platform_name not in pins:
         raise UserError(f"envs/{name}.yaml has pins for {', '.join(pins)}, not {platform_name}")
-    return Environment(name=name, packages=pins[platform_name])
+    extra = _requirements(name)
+    return Environment(
+        kind="environment",
+        name=name,
+        packages=pins[platform_name],
+        requirements=file_fingerprint(extra) if extra.exists() else None,
+    )
+
+
+def _requirements(name: str) -> Path:
+    return BUNDLED / "envs" / f"{name}.txt"

@@ -1,5 +1,6 @@
 """All that decides what a tenferro worker is, known before anything is built."""
 
+import sys
 import tomllib
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import BUNDLED, cache
 from ..model.run import Build
 from ..model.task import Subject
+from .environments import Environment, pinned
 from .sources import Resolved
 from .toolchain import Toolchain
 
@@ -40,10 +42,23 @@ def find_adapter(choice: str, features: tuple[str, ...]) -> Path:
     folder = bundled.get(choice, Path(choice).expanduser().absolute())
     if not (folder / "Cargo.toml").is_file():
         raise UserError(f"rust.adapter: {choice!r} has no Cargo.toml{suggest(choice, bundled)}")
-    known = read_manifest(folder).get("features", {}).keys() - {"default"}
+    declared = read_manifest(folder).get("features", {})
+    known = {name for name in declared if name != "default" and not name.startswith("_")}
     for feature in set(features) - known:
         raise UserError(f"features: the adapter has no {feature!r}{suggest(feature, known)}")
     return folder
+
+
+def find_blas(features: tuple[str, ...]) -> Environment | None:
+    """The environment that holds the BLAS which the features name. macOS has its own."""
+    kernels = [name for name in features if name == "native" or name.startswith("blas-")]
+    if len(kernels) > 1:
+        raise UserError(f"features: tenferro takes one of {' and '.join(kernels)}, not both")
+    if kernels == ["blas-accelerate"] and sys.platform != "darwin":
+        raise UserError("features: blas-accelerate is only on macOS; try blas-openblas")
+    if kernels in (["blas-openblas"], ["blas-mkl"]):
+        return pinned(kernels[0].removeprefix("blas-"))
+    return None
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -74,6 +89,7 @@ class Recipe(Record):
     features: tuple[str, ...]
     optimised: bool
     toolchain: Toolchain
+    blas: Environment | None
     flags: tuple[str, ...]
     patches: dict[str, Path]
     env: dict[str, str]
@@ -88,11 +104,9 @@ class Recipe(Record):
     @cached_property
     def subject(self) -> Subject:
         source = self.resolved.source
-        library = (source.release, source.commit, source.edits, self.features)
+        library = (source.release, source.commit, source.edits, self.features, self.blas)
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.env)
-        shared = {name: mark for name, mark in self.code.items() if not name.startswith(_FAMILIES)}
-        families = {Path(name).stem: self.code[name] for name in self.code.keys() - shared.keys()}
-        return Subject(core=fingerprint(library, compiler, shared), families=families)
+        return Subject.of((library, compiler), self.code, _FAMILIES)
 
     @property
     def key(self) -> str:
@@ -109,7 +123,12 @@ class Recipe(Record):
 
     @property
     def built(self) -> bool:
-        return self.worker.exists()
+        return self.worker.exists() and (self.blas is None or self.blas.installed)
+
+    def environments(self) -> list[Environment]:
+        """What must be installed before the build job runs."""
+        compiler = None if self.worker.exists() else self.toolchain.environment
+        return [environment for environment in (compiler, self.blas) if environment]
 
     @property
     def workshop(self) -> Path:

@@ -6,7 +6,6 @@ The user's repository is only ever read. Snapshots and clones go into the cache.
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -16,10 +15,10 @@ from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
 from ..model.run import Source
+from .git import git, public
 
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
 _URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
-_CREDENTIALS = re.compile(r"(https?://)[^/\s]*@")
 _FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
 
 
@@ -57,7 +56,7 @@ def resolve(text: str) -> Resolved:
 
     folder = Path(place).resolve()
     try:
-        found = _git("-C", folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")
+        found = git("-C", folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")
     except UserError:
         raise UserError(f"tenferro: {folder} is not a git checkout; {_FORMS}") from None
     if found[1:]:
@@ -77,14 +76,14 @@ def export(resolved: Resolved, folder: Path) -> None:
     # The host's lock is ours, so an index lock can only be that of a killed export.
     index.with_suffix(".index.lock").unlink(missing_ok=True)
     env = _private(resolved.git_dir, index) | {"GIT_WORK_TREE": str(folder)}
-    _git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
-    _git("-C", folder, "clean", "-ffdxq", env=env)
+    git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
+    git("-C", folder, "clean", "-ffdxq", env=env)
 
 
 def _commit(git_dir: Path, revision: str, origin: str) -> str:
     try:
         name = f"{revision}^{{commit}}"
-        return _git("--git-dir", git_dir, "rev-parse", "--verify", "--end-of-options", name)
+        return git("--git-dir", git_dir, "rev-parse", "--verify", "--end-of-options", name)
     except UserError:
         raise UserError(f"tenferro: {origin} has no commit {revision!r}") from None
 
@@ -92,25 +91,25 @@ def _commit(git_dir: Path, revision: str, origin: str) -> str:
 def _snapshot(folder: Path, git_dir: Path) -> str | None:
     """A tree of the files as they are now, so that later edits cannot reach the build."""
     status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"]
-    if not _git("-C", folder, *status):
+    if not git("-C", folder, *status):
         return None
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
         shutil.copy2(git_dir / "index", index)
         env = _private(git_dir, index) | {"GIT_WORK_TREE": str(folder)}
         listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]
-        changed = _git("-C", folder, *listing, "--exclude=/target/", env=env)
+        changed = git("-C", folder, *listing, "--exclude=/target/", env=env)
         update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
-        _git("-C", folder, *update, env=env, stdin=changed)
-        tree = _git("-C", folder, "write-tree", env=env)
-    return None if tree == _git("-C", folder, "rev-parse", "HEAD^{tree}") else tree
+        git("-C", folder, *update, env=env, stdin=changed)
+        tree = git("-C", folder, "write-tree", env=env)
+    return None if tree == git("-C", folder, "rev-parse", "HEAD^{tree}") else tree
 
 
 def _private(git_dir: Path, index: Path) -> dict[str, str]:
     """Variables under which git reads the repository's objects and writes only into ours."""
     snapshots = cache() / "snapshots" / fingerprint(str(git_dir))
     snapshots.mkdir(parents=True, exist_ok=True)
-    objects = _git("--git-dir", git_dir, "rev-parse", "--git-path", "objects")
+    objects = git("--git-dir", git_dir, "rev-parse", "--git-path", "objects")
     quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
     return {
         "GIT_DIR": str(git_dir),
@@ -125,7 +124,7 @@ def _clone(url: str, revision: str) -> Path:
     clone.mkdir(parents=True, exist_ok=True)
     with FileLock(clone.with_suffix(".lock")):
         if not (clone / "HEAD").exists():
-            _git("init", "--bare", "--quiet", clone)
+            git("init", "--bare", "--quiet", clone)
         # A commit that we have needs no network. A branch may have moved, and always does.
         if re.fullmatch("[0-9a-f]{7,40}", revision):
             try:
@@ -136,35 +135,8 @@ def _clone(url: str, revision: str) -> Path:
                 return clone
         refs = ["+refs/*:refs/*"] + ["+HEAD:refs/remote-head"] * revision.startswith("HEAD")
         try:
-            _git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
+            git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
         except UserError as error:
             raise UserError(public(f"tenferro: cannot fetch {url}: {error}")) from None
-        _git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
+        git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
     return clone
-
-
-def public(text: str) -> str:
-    """Without the tokens and passwords that a URL can carry."""
-    return _CREDENTIALS.sub(r"\1", text)
-
-
-def _git(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = "") -> str:
-    # Inside a hook or a rebase these name the caller's repository, not the one that we mean.
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
-    plain = ["-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
-    try:
-        done = subprocess.run(
-            ["git", *plain, *arguments],
-            input=os.fsencode(stdin),
-            capture_output=True,
-            env=inherited | (env or {}),
-        )
-    except FileNotFoundError:
-        raise UserError("git is not installed, and this tenferro source needs it") from None
-    if done.returncode:
-        raise UserError(os.fsdecode(done.stderr).strip())
-    return os.fsdecode(done.stdout).rstrip("\n")

@@ -33,7 +33,7 @@ def find_toolchain(choice: str) -> Toolchain:
     """`choice` is `pinned`, `system`, or a folder that holds bin/rustc and bin/cargo."""
     if choice == "pinned":
         rust = pinned("rust")
-        return Toolchain(key=fingerprint(rust), bin=rust.prefix / "bin", environment=rust)
+        return Toolchain(key=rust.key, bin=rust.prefix / "bin", environment=rust)
     rustc = shutil.which("rustc" if choice == "system" else Path(choice, "bin/rustc").expanduser())
     if rustc is None:
         raise UserError(

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ class Workshop:
             raise UserError("the worker's code changed during the run; run the command again")
 
         manifest: dict[str, Any] = read_manifest(recipe.adapter) | {"workspace": {}}
+        manifest["features"] = _used_features(manifest.get("features", {}), recipe.features)
         dependencies = manifest.get("dependencies", {})
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
@@ -90,6 +92,7 @@ class Workshop:
             "BENCH_BUILD": recipe.key,
             "BENCH_FEATURES": ",".join(recipe.features),
             "BENCH_LIBRARY_VERSION": source.release or str(source.commit)[:12],
+            **({"BENCH_LIBRARY_PATH": str(recipe.blas.prefix / "lib")} if recipe.blas else {}),
             **recipe.env,
         }
 
@@ -129,6 +132,11 @@ class Workshop:
         source = self.recipe.resolved.source
         if source.release and "select a version for the requirement `tenferro-" in message:
             raise UserError(f"tenferro: the registry has no release {source.release}")
+        if lacks := re.search(r"`(tenferro-[\w-]+)`.*features?:? `(.+?)` but", message):
+            raise UserError(
+                f"features: {','.join(self.recipe.features)} needs the feature `{lacks[2]}` of "
+                f"{lacks[1]}, which tenferro {source.describe()} does not have"
+            )
         if re.search("failed to (download|get|fetch|query)|network|offline", message):
             raise Unavailable(f"cargo could not download tenferro's crates:\n{message}")
         raise CompileError(message)
@@ -136,6 +144,14 @@ class Workshop:
 
 class CompileError(Exception):
     """The code is at fault, not the host."""
+
+
+def _used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dict[str, list[str]]:
+    """Cargo wants the source to have the features that are only declared, too."""
+    used = {name: declared[name] for name in chosen if name in declared}
+    for enabled in list(used.values()):
+        used |= _used_features(declared, enabled)
+    return used
 
 
 def _crates_in(checkout: Path, wanted: list[str], source: Source) -> dict[str, dict[str, str]]:

@@ -1,13 +1,14 @@
 """The right answer to a task, and the judgement of a worker's."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 
 import numpy as np
 
 from ..model.task import Task
-from .families import Array
+from .families import Array, Claims, Cost
 from .inputs import generator, make_inputs, normal
 
 TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
@@ -24,26 +25,37 @@ class Problem:
     cotangent: Array | None
     gradients: list[Array]
     tolerance: float | None
+    invariants: Callable[..., Claims] | None
+    any_axis_order: bool
 
     def judge(self, outputs: Sequence[Array], gradients: Sequence[Array]) -> float:
         """The largest relative error. Raises Mismatch with the first fault."""
-        errors = [0.0]
-        for kind, given, right in (
-            ("output", outputs, self.outputs),
-            ("gradient", gradients, self.gradients),
-        ):
-            if len(given) != len(right):
-                raise Mismatch(f"{len(given)} {kind}s came back, not {len(right)}")
-            for index, pair in enumerate(zip(given, right, strict=True)):
-                errors.append(_error(f"{kind} {index}", *pair, self.tolerance))
-        return max(errors)
+        claims = _paired("output", outputs, self.outputs)
+        if self.invariants:
+            with np.errstate(all="ignore"):
+                claims = self.invariants(list(outputs), self.outputs, *self.inputs)
+        claims |= _paired("gradient", gradients, self.gradients)
+        return max(_error(name, *pair, self.tolerance) for name, pair in claims.items())
+
+
+def _family(task: Task) -> ModuleType:
+    return importlib.import_module(f"{__package__}.families.{task.family}")
+
+
+def cost(task: Task) -> Cost:
+    """Known before anything is allocated."""
+    workload = task.workload
+    rule = getattr(_family(task), "COSTS", {}).get(workload.op)
+    return rule(*workload.inputs, **workload.params) if rule else Cost()
 
 
 def pose(task: Task) -> Problem:
-    workload = task.workload
-    family = importlib.import_module(f"{__package__}.families.{task.family}")
+    workload, family = task.workload, _family(task)
     inputs = make_inputs(workload)
     outputs = [np.asarray(o) for o in getattr(family, workload.op)(*inputs, **workload.params)]
+    # Any answer is close to a reference that has underflowed or overflowed.
+    if not all(output.any() and np.isfinite(output).all() for output in outputs):
+        raise ValueError("an output is all zero, or not finite")
     cotangent, gradients = None, []
     if task.gradients:
         rule = getattr(family, "GRADIENTS", {}).get(workload.op)
@@ -51,21 +63,38 @@ def pose(task: Task) -> Problem:
             raise ValueError(f"{workload.op} has no reference gradient")
         cotangent = normal(generator(workload, "cotangent"), outputs[0].shape, outputs[0].dtype)
         gradients = rule(cotangent, *inputs, **workload.params)
-    return Problem(inputs, outputs, cotangent, gradients, workload.tolerance)
+    return Problem(
+        inputs,
+        outputs,
+        cotangent,
+        gradients,
+        workload.tolerance,
+        invariants=getattr(family, "INVARIANTS", {}).get(workload.op),
+        any_axis_order=getattr(family, "ANY_AXIS_ORDER", False),
+    )
+
+
+def _paired(kind: str, given: Sequence[Array], right: Sequence[Array]) -> Claims:
+    """Checks all but the values."""
+    if len(given) != len(right):
+        raise Mismatch(f"{len(given)} {kind}s came back, not {len(right)}")
+    pairs = {f"{kind} {index}": pair for index, pair in enumerate(zip(given, right, strict=True))}
+    for name, (found, wanted) in pairs.items():
+        if found.dtype != wanted.dtype:
+            raise Mismatch(f"{name} has dtype {found.dtype}, not {wanted.dtype}")
+        if found.shape != wanted.shape:
+            raise Mismatch(f"{name} has shape {found.shape}, not {wanted.shape}")
+        if not np.isfinite(found).all():
+            raise Mismatch(f"{name} holds NaN or infinity")
+    return pairs
 
 
 def _error(name: str, given: Array, right: Array, tolerance: float | None) -> float:
-    if given.dtype != right.dtype:
-        raise Mismatch(f"{name} has dtype {given.dtype}, not {right.dtype}")
-    if given.shape != right.shape:
-        raise Mismatch(f"{name} has shape {given.shape}, not {right.shape}")
-    if not np.isfinite(given).all():
-        raise Mismatch(f"{name} holds NaN or infinity")
-    tolerance = tolerance or TOLERANCES.get(right.dtype.name, 0)
-    with np.errstate(over="ignore"):
-        wide = np.result_type(right, np.float64)
-        distance = np.linalg.norm(np.subtract(given, right, dtype=wide).ravel())
-        error = float(distance / (np.linalg.norm(right.astype(wide).ravel()) or 1))
-    if not error <= tolerance:
+    tolerance = tolerance or TOLERANCES.get(given.dtype.name, 0)
+    with np.errstate(all="ignore"):
+        wide = np.result_type(given, right, np.float64)
+        distance = np.linalg.norm(np.subtract(given, right, dtype=wide).ravel("K"))
+        error = float(distance / np.linalg.norm(right.astype(wide, copy=False).ravel("K")))
+    if distance and not error <= tolerance:
         raise Mismatch(f"{name} is wrong: its relative error is {error:.2e}, above {tolerance:g}")
-    return error
+    return error if distance else 0

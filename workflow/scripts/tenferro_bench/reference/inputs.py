@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model.fingerprint import fingerprint
 from ..model.task import Dtype, Input, Workload
-from .families import Array
+from .families import Array, adjoint
 
 DTYPES: dict[Dtype, str] = {
     "f32": "float32",
@@ -38,20 +38,23 @@ def _make(recipe: Input, random: np.random.Generator, first: Input) -> Array:
     if recipe.kind == "indices":
         return random.integers(math.prod(first.shape), size=recipe.shape, dtype=np.int64)
     values = normal(random, recipe.shape, dtype)
-    if recipe.kind != "normal":
+    if recipe.kind == "positive":
+        # Nothing cancels, so a long contraction keeps both its size and its accuracy.
+        values = random.uniform(0.5, 1.5, recipe.shape)
+        if recipe.is_complex:
+            values = values * np.exp(1j * random.uniform(-0.3, 0.3, recipe.shape))
+    elif recipe.kind == "half_spectrum":
+        values[..., [0, -1]] = values[..., [0, -1]].real  # As in any real signal of even length.
+    elif recipe.kind != "normal":
         # Random singular vectors around singular values from 1 to 2.
         left, _, right = np.linalg.svd(values, full_matrices=False)
         scaled = left * np.linspace(1, 2, left.shape[-1])
-        values = scaled @ (_adjoint(left) if recipe.kind == "spd" else right)
+        values = scaled @ (adjoint(left) if recipe.kind == "spd" else right)
         if recipe.kind == "spd":
-            values = (values + _adjoint(values)) / 2
+            values = (values + adjoint(values)) / 2
     if recipe.view == "broadcast":
         values = np.broadcast_to(values[..., :1], recipe.shape)
-    return np.array(values, dtype, order="C")
-
-
-def _adjoint(matrices: Array) -> Array:
-    return matrices.conj().swapaxes(-1, -2)
+    return np.array(values * recipe.scale, dtype, order="C")
 
 
 def strides(recipe: Input) -> list[int] | None:

@@ -35,6 +35,9 @@ class Line:
     def ops_per_batch(self) -> int | None:
         return self.entry.row.calls * self.entry.case.ops_per_call or None
 
+    def per_second(self, amount: int | None) -> float | None:
+        return amount / self.summary.median_ns * 1e9 if amount and self.summary else None
+
     @property
     def op_ns(self) -> float | None:
         return self.summary.median_ns / self.entry.case.ops_per_call if self.summary else None

@@ -6,14 +6,15 @@ from typing import TypeVar
 
 import jinja2
 
+from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
 from ..analysis.statistics import NOISY_COV
 from ..model.manifest import Entry, Outline
-from . import columns, provenance
+from . import columns, provenance, side_by_side
 from .lines import Line, anchor
-from .plot import to_svg
+from .plot import ratios_svg, times_svg
 from .sheet import to_csv
-from .text import duration, markdown
+from .text import duration, markdown, ratio
 
 T = TypeVar("T")
 
@@ -27,14 +28,15 @@ class Markup(str):
 def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
     """The report's files by suffix."""
     lines = [Line.of(entry, outline.routes) for entry in entries]
+    ratios = side_by_side.ratios(lines)
     return {
-        ".md": _page(outline, lines),
+        ".md": _page(outline, lines, ratios),
         ".csv": to_csv(outline.suite, lines),
-        ".svg": to_svg(lines),
+        ".svg": ratios_svg(ratios) if ratios else times_svg(lines),
     }
 
 
-def _page(outline: Outline, lines: Sequence[Line]) -> str:
+def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side.Ratio]) -> str:
     entries = [line.entry for line in lines]
     outcome = outcome_of(entries, outline.known_failures)
     linked: set[str] = set()
@@ -49,8 +51,9 @@ def _page(outline: Outline, lines: Sequence[Line]) -> str:
     def section_table(section: str) -> Markup:
         # The summary stands above the tables, so by now it has made all of its links.
         chosen = outline.sections[section].columns
-        return Markup(columns.section_table(chosen, lines_of(section), linked))
+        return Markup(columns.section_tables(chosen, lines_of(section), linked, outline.headings))
 
+    sentinels = {line.entry.run_name: line.entry.run.sentinels for line in lines if line.summary}
     sections = {key: section for key, section in outline.sections.items() if lines_of(key)}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -60,15 +63,18 @@ def _page(outline: Outline, lines: Sequence[Line]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"raw": Markup, "link": link, "duration": duration}
+    environment.filters |= {"raw": Markup, "link": link, "duration": duration, "ratio": ratio}
     return environment.get_template("suite.md.j2").render(
         outline=outline,
         name=PurePosixPath(outline.path).stem,
         outcome=outcome,
         most_listed=_MOST_LISTED,
-        subjects=_distinct(provenance.describe_subject(entry.run) for entry in entries),
+        subjects=provenance.describe_backends(entries),
         hosts=_distinct(provenance.describe_host(entry.run.host) for entry in entries),
-        dates=sorted({entry.run.timestamp[:10] for entry in entries}),
+        pairs=_distinct(each.pair for each in ratios),
+        means=side_by_side.means(ratios),
+        worst=side_by_side.worst(ratios),
+        drift=drift(list(sentinels.values())) if sentinels else None,
         threads=_distinct(entry.threads for entry in entries),
         noisy=sum(line.status == "NOISY" for line in lines),
         noisy_cov=f"{NOISY_COV:.0%}",
@@ -86,9 +92,10 @@ def _page(outline: Outline, lines: Sequence[Line]) -> str:
             if any(case.route == name for case in outline.cases)
         },
         worker_notes=_distinct(
-            (entry.backend, note)
+            (entry.run.worker.library, note)
             for entry in entries
-            for note in (entry.run.worker.notes if entry.run.worker else ())
+            if entry.run.worker and (entry.case.route or not entry.run.build)
+            for note in entry.run.worker.notes
         ),
         runs=provenance.run_notes(outline.path, entries),
     )

@@ -1,8 +1,8 @@
-"""The picture at the top of a report: every timed row as a dot, by operation and route."""
+"""The picture at the top of a report: a dot a row, on a logarithmic axis."""
 
 import io
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .lines import Line
-from .text import duration, one_line
+from .side_by_side import Ratio
+from .text import duration, one_line, threads_label
 
 _STYLE = {
     "svg.hashsalt": "tenferro-bench",  # Without it, the ids in the file are random.
@@ -22,64 +23,95 @@ _STYLE = {
 }
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "oD^sv"
-_WIDTH, _ROW_HEIGHT, _ABOVE, _BELOW = 8.5, 0.26, 0.35, 0.55
+_WIDTH, _BELOW = 8.5, 0.55
 _LONGEST_LABEL = 40
 
 
-def to_svg(lines: Sequence[Line]) -> str:
-    timed = [line for line in lines if line.op_ns]
-    groups = sorted({_group(line) for line in timed})
-    series: dict[tuple[str, int], list[Line]] = defaultdict(list)
-    for line in timed:
-        series[line.entry.backend, line.entry.threads].append(line)
+@dataclass(frozen=True)
+class _Dot:
+    group: str
+    series: str
+    value: float
 
+
+def times_svg(lines: Sequence[Line]) -> str:
+    dots = [
+        _Dot(
+            " · ".join(filter(None, [line.entry.case.labels.operation, line.route_name])),
+            f"{line.entry.backend}, {threads_label(line.entry.threads)}",
+            line.op_ns,
+        )
+        for line in lines
+        if line.op_ns
+    ]
+    groups = sorted({dot.group for dot in dots})
+    return _svg(dots, groups, "Median time of one operation; a dot is a case", _duration_tick)
+
+
+def ratios_svg(ratios: Sequence[Ratio]) -> str:
+    dots = [_Dot(f"{r.family}, {threads_label(r.threads)}", r.pair, r.value) for r in ratios]
+    groups = list(dict.fromkeys(dot.group for dot in dots))
+    title = "Ratio of median times; a dot is a case, and right of the line the first is slower"
+    return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", line_at=1)
+
+
+def _svg(
+    dots: Sequence[_Dot],
+    groups: list[str],
+    title: str,
+    tick: Callable[[float], str],
+    line_at: float | None = None,
+) -> str:
+    series = list(dict.fromkeys(dot.series for dot in dots))
     with matplotlib.style.context(["default", _STYLE]):
         # Margins in inches, because a layout engine would measure this machine's fonts.
-        above = _ABOVE + 0.2 * ((len(series) - 1) // 3)
-        height = _ROW_HEIGHT * max(len(groups), 2) + above + _BELOW
+        above = 0.35 + 0.2 * ((len(series) - 1) // 2)
+        height = (0.14 + 0.06 * len(series)) * max(len(groups), 3) + above + _BELOW
         figure = Figure(figsize=(_WIDTH, height))
-        axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
-        if timed:
-            _draw(axes, groups, series)
+        if dots:
+            axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
+            if line_at:
+                axes.axvline(line_at, color="#444444", linewidth=0.8)
+            _draw(axes, dots, groups, series)
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+            axes.set_xlabel(title)
         else:
-            axes.set_axis_off()
             figure.text(0.5, 0.5, "No row has a time.", ha="center")
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
     return text.getvalue()
 
 
-def _group(line: Line) -> str:
-    label = one_line(" · ".join(filter(None, [line.entry.case.labels.operation, line.route_name])))
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
-
-
-def _draw(axes: Axes, groups: list[str], series: dict[tuple[str, int], list[Line]]) -> None:
-    for index, ((backend, threads), lines) in enumerate(series.items()):
-        shift = 0.6 * ((index + 0.5) / len(series) - 0.5)
+def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]) -> None:
+    rows = {group: row for row, group in enumerate(groups)}
+    for index, name in enumerate(series):
+        shift = 0.7 * ((index + 0.5) / len(series) - 0.5)
+        own = [dot for dot in dots if dot.series == name]
         axes.plot(
-            [line.op_ns or 0 for line in lines],
-            [groups.index(_group(line)) + shift for line in lines],
+            [dot.value for dot in own],
+            [rows[dot.group] + shift for dot in own],
             _MARKERS[index % len(_MARKERS)],
             color=_COLOURS[index % len(_COLOURS)],
             markersize=4,
             markeredgewidth=0,
             alpha=0.75,
-            label=f"{backend}, {threads} thread{'s' * (threads > 1)}",
+            label=name,
         )
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     axes.set_xlim(low / 1.5, high * 1.5)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e3 * low else (1,)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda ns, _: _tick(ns)))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_xlabel("Median time of one operation; a dot is a case")
-    axes.set_yticks(range(len(groups)), groups)
+    axes.set_yticks(range(len(groups)), [_shortened(one_line(group)) for group in groups])
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.grid(color="#e4e4e4")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, borderaxespad=0.2)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)
 
 
-def _tick(ns: float) -> str:
+def _shortened(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+
+
+def _duration_tick(ns: float) -> str:
     value, unit = duration(ns).split()
     return f"{float(value):g} {unit}"

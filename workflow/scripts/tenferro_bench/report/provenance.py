@@ -20,15 +20,28 @@ class RunNote:
     details: str
 
 
-def describe_subject(run: Run) -> str:
+def describe_backends(entries: Sequence[Entry]) -> list[str]:
+    """Each library that was measured, with its backends, its BLAS and the days of its rows."""
+    backends: dict[str, dict[str, None]] = {}
+    days: dict[str, set[str]] = {}
+    for entry in entries:
+        library = _library(entry.run)
+        backends.setdefault(library, {})[entry.backend] = None
+        days.setdefault(library, set()).add(entry.run.timestamp[:10])
+    return [
+        f"{', '.join(names)}: {library}; {', '.join(sorted(days[library]))}"
+        for library, names in backends.items()
+    ]
+
+
+def _library(run: Run) -> str:
+    library = f"{run.worker.library} {run.worker.version}" if run.worker else "did not start"
     if run.build:
-        optimised = "" if run.build.optimised else ", unoptimised"
-        features = ", ".join(run.build.features)
-        library = f"tenferro {run.build.source.describe()} [{features}{optimised}]"
-        return library if run.backend == "tenferro" else f"{run.backend}: {library}"
-    if run.worker:
-        return f"{run.backend}: {run.worker.library} {run.worker.version}"
-    return run.backend
+        features = [*run.build.features, *([] if run.build.optimised else ["unoptimised"])]
+        library = f"tenferro {run.build.source.describe()}, {', '.join(features)}"
+    if run.blas is None:
+        return library
+    return f"{library}; BLAS loaded: {', '.join(run.blas) or 'none'}"
 
 
 def describe_host(host: Host) -> str:
@@ -68,6 +81,8 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
         )
     else:
         details["command"] = list(run.command)
+    if run.environment:
+        details["pinned_environment"] = run.environment
     details["blas"] = {
         "implementation": run.worker and run.worker.provider,
         "libraries_loaded": "not visible here" if run.blas is None else list(run.blas),

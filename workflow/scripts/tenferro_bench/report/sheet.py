@@ -46,6 +46,9 @@ def _record(suite: str, line: Line) -> dict[str, object]:
         "provider": line.provider,
         "relative_error": entry.row.error,
         "run": entry.run_name,
+        "family": labels.family or entry.row.task.family,
+        "flops_per_s": line.per_second(entry.row.flops),
+        "bytes_per_s": line.per_second(entry.row.traffic_bytes),
     }
 
 

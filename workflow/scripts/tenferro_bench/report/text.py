@@ -17,6 +17,14 @@ def number(value: float) -> str:
     return f"{value:.{max(0, 3 - math.floor(math.log10(abs(value))))}f}"
 
 
+def ratio(value: float) -> str:
+    return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}"
+
+
+def threads_label(threads: int) -> str:
+    return f"{threads} thread{'s' * (threads > 1)}"
+
+
 def duration(ns: float) -> str:
     unit, scale = _unit(ns)
     return f"{number(ns / scale)} {unit}"

@@ -1,4 +1,4 @@
-from . import Array
+from . import Array, Cost
 
 
 def add(lhs: Array, rhs: Array) -> list[Array]:
@@ -14,3 +14,4 @@ GRADIENTS = {
     "add": lambda cotangent, lhs, rhs: [cotangent, cotangent],
     "add_chain": lambda cotangent, lhs, rhs, length: [cotangent, length * cotangent],
 }
+COSTS = {"add": lambda lhs, rhs: Cost(traffic_bytes=2 * lhs.bytes + rhs.bytes)}

@@ -1,0 +1,74 @@
+"""What a suite file may say. config/README.md describes it."""
+
+import contextlib
+import json
+from typing import Any
+
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
+
+from ..model.base import Record
+from ..model.manifest import Route, Section
+from ..model.task import Input, Timing, Workload
+from .config import Coverage, Threads, Words
+
+
+class SectionEntry(Section):
+    timing: Timing = Field(default_factory=Timing)
+
+
+class _Labels(Record):
+    operation: str | None = None
+    shape: str | None = None
+    workflow: str | None = None
+    group: str | None = None
+    phase: str | None = None
+    family: str | None = None
+
+
+class CaseEntry(Workload):
+    id: str = Field(min_length=1)
+    inputs: tuple[Input, ...] = Field(min_length=1)
+    route: str | None = None
+    section: str | None = None
+    coverage: Coverage = "quick"
+    ops_per_call: PositiveInt = 1
+    labels: _Labels = Field(default_factory=_Labels)
+
+    @field_validator("params")
+    @classmethod
+    def _type_params(cls, params: dict[str, JsonValue]) -> JsonValue:
+        return _typed(params)
+
+
+class _Selection(Record):
+    suite: str
+    cases: Words = ("*",)
+    coverage: Coverage = "quick"
+
+
+class SuiteFile(Record):
+    title: str | None = None
+    about: str = ""
+    backends: Words
+    sections: dict[str, SectionEntry] = Field(default_factory=dict)
+    routes: dict[str, Route] = Field(default_factory=dict)
+    headings: dict[str, str] = Field(default_factory=dict)
+    threads: Threads | None = None
+    timeout_s: PositiveFloat = 60
+    cases: tuple[dict[str, Any], ...] = ()
+    select: tuple[_Selection, ...] = ()
+    instances: bool = False
+    rename: dict[str, str] = Field(default_factory=dict)
+
+
+def _typed(value: JsonValue) -> JsonValue:
+    """Parameters have no schema to type them, so text that is a JSON number or boolean is one."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            if isinstance(number := json.loads(value, parse_constant=str), int | float):
+                return number
+    return value

@@ -1,0 +1,37 @@
+"""A few fixed cases that every job times between its rounds, to show how the host drifts.
+
+They are the harness's own, because jobs can be compared only on the very same work.
+"""
+
+import statistics
+import timeit
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from . import system
+
+_COPY_BYTES = 4 << 20
+
+
+class Sentinels:
+    def __init__(self, cpus: Sequence[int] | None) -> None:
+        source, matrix = np.ones(_COPY_BYTES // 8), np.ones((128, 128))
+        target, product = source.copy(), matrix.copy()
+        self._cases: dict[str, Callable[[], object]] = {
+            "interpreter": lambda: sum(range(20_000)),
+            "matmul": lambda: np.matmul(matrix, matrix, out=product),
+            "copy": lambda: np.copyto(target, source),
+        }
+        self._cpus = cpus
+        self.times_ns: dict[str, list[int]] = {name: [] for name in self._cases}
+
+    def sample(self) -> None:
+        """Call it while no worker has run a case, since idle threads spin for a time."""
+        with system.confined_to(self._cpus):
+            for name, case in self._cases.items():
+                seconds = statistics.median(timeit.repeat(case, number=1, repeat=21))
+                self.times_ns[name].append(max(1, round(seconds * 1e9)))
+
+    def copy_bytes_per_ns(self) -> float:
+        return _COPY_BYTES / min(self.times_ns["copy"])

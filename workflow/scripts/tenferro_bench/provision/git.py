@@ -1,0 +1,41 @@
+"""Calls git."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from ..model.base import UserError
+
+_CREDENTIALS = re.compile(r"(https?://)[^/\s]*@")
+
+
+def public(text: str) -> str:
+    """Without the tokens and passwords that a URL can carry."""
+    return _CREDENTIALS.sub(r"\1", text)
+
+
+def git(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = "") -> str:
+    return os.fsdecode(git_bytes(*arguments, env=env, stdin=stdin)).rstrip("\n")
+
+
+def git_bytes(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = "") -> bytes:
+    # Inside a hook or a rebase these name the caller's repository, not the one that we mean.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
+    plain = ["-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
+    try:
+        done = subprocess.run(
+            ["git", *plain, *arguments],
+            input=os.fsencode(stdin),
+            capture_output=True,
+            env=inherited | (env or {}),
+        )
+    except FileNotFoundError:
+        raise UserError("git is not installed, and this needs it") from None
+    if done.returncode:
+        raise UserError(os.fsdecode(done.stderr).strip())
+    return done.stdout
