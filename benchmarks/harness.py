@@ -11,16 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 import psutil
-import scipy.stats
+from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
-from tenferro_bench.catalog.config import load_config
 from tenferro_bench.jobs import locks
 from tenferro_bench.jobs.request import Requests
 from tenferro_bench.measure import system
@@ -29,7 +27,6 @@ from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.worker import Launch
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
-from tenferro_bench.report.provenance import describe_host
 from tenferro_bench.store.runs import read_run
 
 PAIRS, SUITE_RUNS, STARTS = 200, 3, 15
@@ -40,17 +37,9 @@ PLAIN_LOOPS = {
     "matmul_4": "einsum_f64_prepared-repeat_n4_single",
     "matmul_16": "einsum_f64_prepared-repeat_n16_single",
 }
-FRONT = [sys.executable, "-m", "tenferro_bench.cli", "run", "cpu/small_work"]
+FRONT = [*RUN, "cpu/small_work"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 WORKFLOW = [*SNAKEMAKE, "result/local/cpu/small_work.md", "-s", str(BUNDLED / "Snakefile")]
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    value: str
-    target: str
-    met: bool
 
 
 def plain_ns(launch: Launch, loop: str, calls: int) -> float:
@@ -81,16 +70,7 @@ def clock_figures(launch: Launch, tasks: dict[str, Task]) -> Iterator[Figure]:
         for _ in range(PAIRS):
             ours, calls = harness_ns(launch, tasks[case])
             ratios.append(ours / plain_ns(launch, loop, calls))
-        low, high = scipy.stats.quantile_test(ratios).confidence_interval()
-        value = f"{median(ratios):.3f} ({low:.3f}–{high:.3f})"
-        name = f"Harness over plain loop, `{case}`"
-        yield Figure(name, value, "0.95–1.05", abs(median(ratios) - 1) <= 0.05)
-
-
-def seconds(command: Sequence[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+        yield agreement(f"Harness over plain loop, `{case}`", ratios, 0.05)
 
 
 def suite_figures(scratch: Path) -> Iterator[Figure]:
@@ -157,17 +137,5 @@ def figures(requests: Requests) -> Iterator[Figure]:
         yield memory_figure(Path(scratch))
 
 
-def main() -> int:
-    requests = Requests(load_config([], {}))
-    print(describe_host(requests.host), end="\n\n")
-    print("| Figure | Measured | Target | |\n| --- | --- | --- | --- |")
-    missed = False
-    for figure in figures(requests):
-        verdict = "met" if figure.met else "**missed**"
-        print(f"| {figure.name} | {figure.value} | {figure.target} | {verdict} |", flush=True)
-        missed |= not figure.met
-    return int(missed)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(tabulate(figures))

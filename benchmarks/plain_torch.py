@@ -1,0 +1,40 @@
+"""Times PyTorch with no code of the harness's. For each request it prints two times a call, in ns:
+a plain loop's with the harness's boundary, and torch.utils.benchmark's, which also times the free.
+"""
+
+import json
+import sys
+import time
+from statistics import median
+from typing import Any
+
+import numpy as np
+import torch
+import torch.utils.benchmark
+
+CALLS = {
+    "add": torch.add,
+    "matmul": torch.matmul,
+    "qr": torch.linalg.qr,
+    "solve": torch.linalg.solve,
+    "svd": torch.linalg.svd,
+}
+
+
+def plain_ns(call: Any, inputs: list[Any], calls: int, hold: int) -> float:
+    total = 0
+    for done in range(0, calls, hold):
+        steps = range(min(hold, calls - done))
+        kept = []
+        start = time.perf_counter_ns()
+        for _ in steps:
+            kept.append(call(*inputs))
+        total += time.perf_counter_ns() - start
+    return total / calls
+
+
+for op, paths, calls, hold in map(json.loads, sys.stdin):
+    call, inputs = CALLS[op], [torch.tensor(np.load(path)) for path in paths]
+    plain = median([plain_ns(call, inputs, calls, hold) for _ in range(7)][4:])
+    timer = torch.utils.benchmark.Timer("call(*inputs)", globals={"call": call, "inputs": inputs})
+    print(plain, median(timer.timeit(calls).median * 1e9 for _ in range(3)), flush=True)
