@@ -21,7 +21,7 @@ CALLS = {
 }
 
 
-def plain_ns(call: Any, inputs: list[Any], calls: int, hold: int) -> float:
+def plain_ns(call: Any, inputs: tuple[Any, ...], calls: int, hold: int) -> float:
     total = 0
     for done in range(0, calls, hold):
         steps = range(min(hold, calls - done))
@@ -34,7 +34,7 @@ def plain_ns(call: Any, inputs: list[Any], calls: int, hold: int) -> float:
 
 
 for op, paths, calls, hold in map(json.loads, sys.stdin):
-    call, inputs = CALLS[op], [torch.tensor(np.load(path)) for path in paths]
+    call, inputs = CALLS[op], tuple(torch.tensor(np.load(path)) for path in paths)
     plain = median([plain_ns(call, inputs, calls, hold) for _ in range(7)][4:])
     timer = torch.utils.benchmark.Timer("call(*inputs)", globals={"call": call, "inputs": inputs})
     print(plain, median(timer.timeit(calls).median * 1e9 for _ in range(3)), flush=True)

@@ -30,7 +30,7 @@ from tenferro_bench.measure.worker import Launch
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
 
-PROCESS_PAIRS, TURNS = 5, 12
+PROCESS_PAIRS, TURNS = 15, 12
 CASES = [
     *(("matmul", n) for n in (2, 16, 64, 256)),
     *(("add", n) for n in (16, 256)),
