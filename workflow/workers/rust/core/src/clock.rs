@@ -30,6 +30,15 @@ pub trait Case {
     /// The wall time of `calls` finished calls, in clock intervals of at most `hold` calls.
     fn time(&mut self, calls: usize, hold: usize) -> Result<Duration>;
 
+    /// As [`Case::time`], straight after `warm` calls that are not counted.
+    /// A case that enters some scope to make its calls must enter it once for both.
+    fn time_after(&mut self, warm: usize, calls: usize, hold: usize) -> Result<Duration> {
+        if warm > 0 {
+            self.time(warm, hold)?;
+        }
+        self.time(calls, hold)
+    }
+
     fn outputs(&mut self) -> Result<Outputs>;
 }
 
@@ -162,6 +171,23 @@ mod tests {
         });
         case.time(5, 2).unwrap();
         assert_eq!(*events.borrow(), "RccddRccddRc");
+    }
+
+    #[test]
+    fn warm_calls_come_first_in_their_own_intervals_and_are_not_counted() {
+        let call = |events: &mut String| {
+            if events.matches('c').count() < 3 {
+                thread::sleep(PAUSE);
+            }
+            events.push('c');
+            Ok(())
+        };
+        let mut case = Timed::new(String::new(), call, nothing).reset(|events, _| {
+            events.push('R');
+            Ok(())
+        });
+        assert!(case.time_after(3, 2, 2).unwrap() < PAUSE);
+        assert_eq!(case.state, "RccRcRcc");
     }
 
     #[test]

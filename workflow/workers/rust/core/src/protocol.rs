@@ -13,16 +13,21 @@ pub(crate) const VERSION: u32 = 1;
 pub(crate) enum Request {
     Hello,
     Load(Load),
-    Time {
-        calls: usize,
-        hold: usize,
-        mode: Option<String>,
-    },
+    Time(Time),
     Outputs {
         dir: PathBuf,
     },
     #[serde(other)]
     Unknown,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Time {
+    #[serde(default)]
+    pub warm: usize,
+    pub calls: usize,
+    pub hold: usize,
+    pub mode: Option<String>,
 }
 
 /// What a worker says of itself.

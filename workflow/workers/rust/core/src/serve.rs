@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Array, Case, Hello, Load, Unsupported,
-    protocol::{Request, VERSION},
+    protocol::{Request, Time, VERSION},
     unsupported,
 };
 
@@ -70,12 +70,7 @@ impl Harness {
                 }
                 (Ok(Request::Hello), _) => Ok(self.hello.clone()),
                 (Ok(Request::Unknown), _) => unsupported("unknown request"),
-                (Ok(Request::Time { calls, hold, mode }), Some(case)) => match mode.as_deref() {
-                    None | Some("latency") => case
-                        .time(calls, hold)
-                        .map(|time| json!({"ns": time.as_nanos() as u64})),
-                    Some(other) => unsupported(format!("mode {other}")),
-                },
+                (Ok(Request::Time(request)), Some(case)) => time(*case, &request),
                 (Ok(Request::Outputs { dir }), Some(case)) => write_outputs(*case, &dir),
                 (Ok(_), None) => Err(anyhow!("no case is loaded")),
                 (Err(error), _) => Err(error.into()),
@@ -92,6 +87,14 @@ impl Harness {
         });
         Ok(self.replies.write_all(format!("{reply}\n").as_bytes())?)
     }
+}
+
+fn time(case: &mut dyn Case, request: &Time) -> Result<Value> {
+    if let Some(mode) = request.mode.as_ref().filter(|&mode| mode != "latency") {
+        return unsupported(format!("mode {mode}"));
+    }
+    let time = case.time_after(request.warm, request.calls, request.hold)?;
+    Ok(json!({"ns": time.as_nanos() as u64}))
 }
 
 fn write_outputs(case: &mut dyn Case, dir: &Path) -> Result<Value> {
