@@ -67,6 +67,10 @@ pub struct Array {
 }
 
 impl Input {
+    pub fn rank(&self) -> Result<usize> {
+        Ok(open(&self.path)?.shape().len())
+    }
+
     /// The input as a dense array.
     pub fn dense(&self) -> Result<Array> {
         if self.strides.is_some() {
@@ -113,8 +117,7 @@ impl Array {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        let file = File::open(path).with_context(|| format!("opening {}", path.display()))?;
-        let file = NpyFile::new(BufReader::new(file))?;
+        let file = open(path)?;
         let shape = file.shape().iter().map(|&n| n as usize).collect::<Vec<_>>();
         let values = match file.dtype().descr().trim_matches('\'') {
             "<f4" => Values::F32(read_values(file, &shape)?),
@@ -134,6 +137,12 @@ impl Array {
             path
         ))
     }
+}
+
+/// Reads the header, and no values yet.
+fn open(path: &Path) -> Result<NpyFile<BufReader<File>>> {
+    let file = File::open(path).with_context(|| format!("opening {}", path.display()))?;
+    Ok(NpyFile::new(BufReader::new(file))?)
 }
 
 fn read_values<T: Element + npyz::Deserialize>(

@@ -1,14 +1,24 @@
-//! The part of a Rust worker that knows no library: the protocol, `.npy` files and the clock.
+//! The part of a Rust worker that knows no library: the protocol, `.npy` files, the clock, and
+//! the bookkeeping of axes and paths.
 //!
 //! An adapter calls [`serve`] with a function that sets one case up and hands it to
 //! [`Harness::run`]. The case lives on that function's stack, so it may borrow its inputs.
 
 mod array;
+mod case;
 mod clock;
+mod dot;
+mod layout;
+mod network;
+pub mod params;
 mod protocol;
 mod serve;
 
 pub use array::{Array, Element, Values};
-pub use clock::{Case, Outputs, Timed};
+pub use case::{Case, Outputs, Timed};
+pub use clock::Clock;
+pub use dot::DotAxes;
+pub use layout::Layout;
+pub use network::{Network, Steps};
 pub use protocol::{Hello, Input, Load, Unsupported, unsupported};
 pub use serve::{Harness, serve};

@@ -96,6 +96,12 @@ impl Load {
             .with_context(|| format!("{} takes {N} inputs here, not {given}", self.op))
     }
 
+    /// How many axes of the first input, a batch of matrices, are batch axes.
+    pub(crate) fn batch_rank(&self) -> Result<usize> {
+        let first = self.inputs.first().context("no inputs")?;
+        Ok(first.rank()?.saturating_sub(2))
+    }
+
     pub fn unknown_route<T>(&self) -> Result<T> {
         unsupported(format!("{} has no route {:?}", self.op, self.route()))
     }

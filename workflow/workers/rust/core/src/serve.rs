@@ -93,6 +93,7 @@ fn time(case: &mut dyn Case, request: &Time) -> Result<Value> {
     if let Some(mode) = request.mode.as_ref().filter(|&mode| mode != "latency") {
         return unsupported(format!("mode {mode}"));
     }
+    ensure!(request.calls > 0, "calls must be at least 1");
     let time = case.time_after(request.warm, request.calls, request.hold)?;
     Ok(json!({"ns": time.as_nanos() as u64}))
 }

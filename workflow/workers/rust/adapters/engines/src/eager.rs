@@ -3,22 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use bench_worker::{Array, Harness, Load, Outputs, Timed};
-use tenferro_ad::{AdContext, EagerRuntime, EagerSession, EagerTensor};
+use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed};
+use tenferro_ad::{EagerRuntime, EagerSession, EagerTensor};
 use tenferro_cpu::CpuEngine;
 use tenferro_tensor::{Tensor, TensorRead};
 
-use crate::{
-    routes,
-    tensors::{self, Layout},
-};
-
-pub fn ad_context() -> Result<AdContext> {
-    let rules = tenferro_linalg::semantic_ad_rules()?;
-    Ok(AdContext::builder()
-        .with_semantic_extension_rules(rules)?
-        .build()?)
-}
+use crate::{routes, tensors};
 
 /// A case's inputs as leaves, of which the first `tracked` record gradients.
 pub fn leaves(
@@ -58,10 +48,11 @@ impl<const N: usize> Dense<N> {
 
     pub fn outputs(&self, layout: Layout) -> Result<Outputs> {
         let pairs = self.results.iter().zip(&self.copies);
-        layout.outputs(pairs.map(|(result, copy)| match copy {
+        let reads = pairs.map(|(result, copy)| match copy {
             Some(copy) => TensorRead::from_tensor(copy),
             None => result.tensor_read(),
-        }))
+        });
+        tensors::outputs(reads, layout)
     }
 }
 
@@ -129,7 +120,5 @@ pub fn gradients(
             .to_tensor(engine)?)
     });
     let stored = stored.collect::<Result<Vec<_>>>()?;
-    Ok(layout
-        .outputs(stored.iter().map(TensorRead::from_tensor))?
-        .values)
+    Ok(tensors::outputs(stored.iter().map(TensorRead::from_tensor), layout)?.values)
 }

@@ -2,6 +2,7 @@
 
 mod eager;
 mod families;
+#[cfg(feature = "_plain")]
 mod plain;
 mod routes;
 mod tensors;
@@ -26,8 +27,9 @@ const HELLO: Hello = Hello {
 };
 
 fn main() -> Result<()> {
-    match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
-        [] => bench_worker::serve(HELLO, families::load),
-        arguments => plain::main(arguments),
+    #[cfg(feature = "_plain")]
+    if let arguments @ [_, ..] = &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        return plain::main(arguments);
     }
+    bench_worker::serve(HELLO, families::load)
 }

@@ -1,11 +1,11 @@
 //! The plain calls, which every family of operations shares.
 
 use anyhow::{Result, ensure};
-use bench_worker::{Array, Harness, Load, Outputs, Timed, with_values};
+use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed, with_values};
 use tenferro_cpu::{CpuEngine, Pool};
-use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
+use tenferro_tensor::{Tensor, TensorRead};
 
-use crate::tensors::{self, Layout};
+use crate::tensors;
 
 /// Each case gets its own engine, so that it inherits no buffers or plans from the one before.
 pub fn engine(threads: usize) -> Result<CpuEngine> {
@@ -18,7 +18,7 @@ pub fn engine(threads: usize) -> Result<CpuEngine> {
 }
 
 pub fn read(tensor: &Tensor) -> Result<Outputs> {
-    Layout::PLAIN.outputs([TensorRead::from_tensor(tensor)])
+    tensors::outputs([TensorRead::from_tensor(tensor)], Layout::PLAIN)
 }
 
 /// Times a call that returns a new tensor.
@@ -39,12 +39,12 @@ pub fn on_matrices<const N: usize>(
     call: impl Fn(&mut CpuEngine, &[Tensor]) -> Result<[Tensor; N]>,
 ) -> Result<()> {
     let layout = Layout::of_matrices(load)?;
-    let (engine, inputs) = (engine(load.threads)?, layout.tensors(load)?);
+    let (engine, inputs) = (engine(load.threads)?, tensors::inputs(load, layout)?);
     let threads = engine.num_threads();
     let case = Timed::new(
         engine,
         |engine| call(engine, &inputs),
-        |_, outputs| layout.outputs(outputs.iter().map(TensorRead::from_tensor)),
+        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), layout),
     );
     harness.run(threads, case)
 }
@@ -54,13 +54,13 @@ pub fn reusing(
     load: &Load,
     harness: &mut Harness,
     poison: &Array,
-    mut call: impl FnMut(&mut CpuEngine, TensorWrite) -> Result<()>,
+    mut call: impl FnMut(&mut CpuEngine, &mut Tensor) -> Result<()>,
 ) -> Result<()> {
     let engine = engine(load.threads)?;
     let threads = engine.num_threads();
     let case = Timed::new(
         (engine, tensors::tensor(poison)?),
-        |(engine, destination)| call(engine, TensorWrite::from_tensor(destination)),
+        |(engine, destination)| call(engine, destination),
         |(_, destination), ()| read(destination),
     );
     let case = case.reset(|(_, destination), _| {

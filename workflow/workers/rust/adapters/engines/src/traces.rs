@@ -1,15 +1,20 @@
 //! The traced routes: a graph is compiled and prepared before the clock, and run inside it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use bench_worker::{Harness, Load, Timed};
+use bench_worker::{Harness, Layout, Load, Timed};
 use tenferro_cpu::CpuEngine;
 use tenferro_runtime::{
-    CompiledGraph, ExecutionEngine, GraphCompiler, Prepared, Runtime, TraceContext, TraceValue,
-    TracedTensor, program::ProgramInputSpec,
+    CompiledGraph, EngineId, ExecutionEngine, ExtensionModule, GraphCompiler, Prepared, Runtime,
+    RuntimeConfigError, TraceContext, TraceValue, TracedTensor, program::ProgramInputSpec,
 };
 use tenferro_tensor::{Tensor, TensorRead};
 
-use crate::{routes, tensors::Layout};
+use crate::{routes, tensors};
+
+/// A crate's `extension_module`. Each family names those that its graphs need.
+pub type Extension = fn(EngineId) -> Result<Arc<dyn ExtensionModule>, RuntimeConfigError>;
 
 /// Traces a function of the case's inputs, and times its graph. The function must return
 /// every result of the operation, because tracing drops what nobody asks for.
@@ -17,16 +22,16 @@ pub fn of_tensors(
     load: &Load,
     harness: &mut Harness,
     layout: Layout,
+    extensions: &[Extension],
     function: impl FnOnce(&[TracedTensor]) -> Result<Vec<TracedTensor>>,
 ) -> Result<()> {
-    let inputs = layout
-        .tensors(load)?
+    let inputs = tensors::inputs(load, layout)?
         .into_iter()
         .map(TracedTensor::from_tensor_concrete_shape);
     let outputs = function(&inputs.collect::<Result<Vec<_>, _>>()?)?;
     let graph = GraphCompiler::new().compile_many(&outputs.iter().collect::<Vec<_>>())?;
     // The graph binds the tensors that it was traced with as its default inputs.
-    time(load, harness, layout, &graph, &[])
+    time(load, harness, layout, extensions, &graph, &[])
 }
 
 /// A new compiler each time, since one that had seen the graph would answer from its cache.
@@ -48,15 +53,17 @@ pub fn time(
     load: &Load,
     harness: &mut Harness,
     layout: Layout,
+    extensions: &[Extension],
     graph: &CompiledGraph,
     inputs: &[TensorRead],
 ) -> Result<()> {
     let engine = routes::engine(load.threads)?;
-    let (threads, program) = (engine.num_threads(), Program::new(&engine, graph, inputs)?);
+    let program = Program::new(&engine, extensions, graph, inputs)?;
+    let threads = engine.num_threads();
     let case = Timed::new(
         engine,
         |engine| program.run(engine, inputs),
-        |_, outputs| layout.outputs(outputs.iter().map(TensorRead::from_tensor)),
+        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), layout),
     );
     harness.run(threads, case)
 }
@@ -68,13 +75,17 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(engine: &CpuEngine, graph: &CompiledGraph, inputs: &[TensorRead]) -> Result<Self> {
+    pub fn new(
+        engine: &CpuEngine,
+        extensions: &[Extension],
+        graph: &CompiledGraph,
+        inputs: &[TensorRead],
+    ) -> Result<Self> {
         let mut builder = Runtime::builder();
         builder.register_engine(tenferro_cpu::runtime_engine_registration(engine)?)?;
-        let id = tenferro_cpu::runtime_engine_id;
-        builder.install_extension_module(tenferro_einsum::extension_module::<CpuEngine>(id()?)?)?;
-        builder.install_extension_module(tenferro_fft::extension_module::<CpuEngine>(id()?)?)?;
-        builder.install_extension_module(tenferro_linalg::extension_module::<CpuEngine>(id()?)?)?;
+        for extension in extensions {
+            builder.install_extension_module(extension(tenferro_cpu::runtime_engine_id()?)?)?;
+        }
         let runtime = builder.build()?;
         let prepared = runtime.prepare(graph, inputs, &[engine.target()])?;
         Ok(Self { runtime, prepared })

@@ -1,7 +1,10 @@
 use anyhow::{Context, Result};
-use bench_worker::{Harness, Load, Timed};
-use serde::Deserialize;
-use tenferro_ad::{EagerRuntime, EagerSession, EagerTensor};
+use bench_worker::{
+    DotAxes, Harness, Layout, Load, Timed,
+    params::{self, Summed},
+};
+use tenferro_ad::{AdContext, EagerRuntime, EagerSession, EagerTensor};
+use tenferro_cpu::CpuEngine;
 use tenferro_linalg::{EagerSessionLinalgExt, TracedTensorLinalgExt};
 use tenferro_runtime::TracedTensor;
 use tenferro_tensor::{DotGeneralConfig, Tensor};
@@ -10,8 +13,8 @@ use super::Operation;
 use crate::{
     eager::{self, Dense},
     routes,
-    tensors::Layout,
-    traces,
+    tensors::{self, dot_config},
+    traces::{self, Extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -21,22 +24,7 @@ pub const OPERATIONS: &[Operation] = &[
     ("vjp", vjp),
 ];
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Summed {
-    Eigh,
-    Lu,
-    Matmul,
-    Qr,
-    Solve,
-    SvdS,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Params {
-    sum_of: Summed,
-}
+const EXTENSIONS: &[Extension] = &[tenferro_linalg::extension_module::<CpuEngine>];
 
 /// The sum of the elements of an operation's results.
 struct Loss {
@@ -47,11 +35,10 @@ struct Loss {
 
 impl Loss {
     fn of(load: &Load) -> Result<Self> {
-        let (sum_of, layout) = (load.params::<Params>()?.sum_of, Layout::of_matrices(load)?);
         Ok(Self {
-            sum_of,
-            layout,
-            matmul: layout.matmul(),
+            sum_of: load.params::<params::Loss>()?.sum_of,
+            layout: Layout::of_matrices(load)?,
+            matmul: dot_config!(DotAxes::of_matrices(load)?),
         })
     }
 
@@ -86,11 +73,11 @@ impl Loss {
 
     /// Times the graph of the loss and of its gradients for the first `wanted` inputs.
     fn traced_reverse(&self, load: &Load, harness: &mut Harness, wanted: usize) -> Result<()> {
-        traces::of_tensors(load, harness, self.layout, |x| {
+        traces::of_tensors(load, harness, self.layout, EXTENSIONS, |x| {
             let value = self.traced(x)?;
             let one = TracedTensor::from_tensor_concrete_shape(one()?)?;
             let inputs = x[..wanted].iter().collect::<Vec<_>>();
-            let gradients = eager::ad_context()?.vjp_many(&value, &inputs, &one)?;
+            let gradients = ad_context()?.vjp_many(&value, &inputs, &one)?;
             let outputs = [Some(value)].into_iter().chain(gradients);
             outputs
                 .map(|output| output.context("an input has no gradient"))
@@ -104,13 +91,13 @@ impl Loss {
         load: &Load,
         harness: &mut Harness,
         derive: impl Fn(
-            &mut tenferro_cpu::CpuEngine,
+            &mut CpuEngine,
             &EagerTensor,
             &[EagerTensor],
             &EagerTensor,
         ) -> tenferro_ad::Result<EagerTensor>,
     ) -> Result<()> {
-        let runtime = EagerRuntime::with_ad_context(&eager::ad_context()?)?;
+        let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
         let leaves = eager::leaves(&runtime, &self.layout.inputs(load)?, 1)?;
         let (engine, one) = (
             routes::engine(load.threads)?,
@@ -130,6 +117,13 @@ impl Loss {
     }
 }
 
+fn ad_context() -> Result<AdContext> {
+    let rules = tenferro_linalg::semantic_ad_rules()?;
+    Ok(AdContext::builder()
+        .with_semantic_extension_rules(rules)?
+        .build()?)
+}
+
 fn one() -> Result<Tensor> {
     Ok(Tensor::from_vec_col_major(vec![], vec![1.0_f64])?)
 }
@@ -138,7 +132,9 @@ fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
     match load.route() {
         "eager" => eager::forward(load, harness, loss.layout, |s, x| Ok([loss.eager(s, x)?])),
-        "trace" => traces::of_tensors(load, harness, loss.layout, |x| Ok(vec![loss.traced(x)?])),
+        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, |x| {
+            Ok(vec![loss.traced(x)?])
+        }),
         _ => load.unknown_route(),
     }
 }
@@ -154,7 +150,7 @@ fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
 
 /// `backward` accumulates into its leaves, so each call uses up a set that was made untimed.
 fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()> {
-    let runtime = EagerRuntime::with_ad_context(&eager::ad_context()?)?;
+    let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
     let (engine, inputs) = (routes::engine(load.threads)?, loss.layout.inputs(load)?);
     let threads = engine.num_threads();
     let case = Timed::new(
@@ -166,7 +162,7 @@ fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()>
             Ok((value, leaves, cotangents))
         },
         |(engine, _), (value, leaves, _)| {
-            let mut outputs = loss.layout.outputs([value.tensor_read()])?;
+            let mut outputs = tensors::outputs([value.tensor_read()], loss.layout)?;
             outputs
                 .values
                 .extend(eager::gradients(engine, loss.layout, leaves)?);
@@ -199,9 +195,9 @@ fn jvp(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => loss.eager_transform(load, harness, |engine, value, x, _| {
             value.runtime().jvp(engine, value, &x[0], &x[last])
         }),
-        "trace" => traces::of_tensors(load, harness, loss.layout, |x| {
+        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, |x| {
             let value = loss.traced(x)?;
-            let slope = eager::ad_context()?.jvp(&value, &x[0], &x[last])?;
+            let slope = ad_context()?.jvp(&value, &x[0], &x[last])?;
             Ok(vec![value, slope])
         }),
         _ => load.unknown_route(),

@@ -1,31 +1,26 @@
 use anyhow::{Context, Result};
-use bench_worker::{Array, Harness, Input, Load, Timed, unsupported};
-use serde::Deserialize;
+use bench_worker::{Array, DotAxes, Harness, Input, Layout, Load, Timed, params, with_values};
 use tenferro_cpu::CpuEngine;
 use tenferro_einsum::{
     ConcreteEinsumPlan, EagerSessionEinsumExt, TensorEinsumExt, TensorReadEinsumExt,
     TraceContextEinsumExt,
 };
 use tenferro_runtime::CompiledGraph;
-use tenferro_tensor::{DotGeneralConfig, Tensor, TensorDot, TensorRead};
+use tenferro_tensor::{Tensor, TensorDot, TensorRead, TensorScalar, TensorWrite, TypedTensorView};
 
 use super::Operation;
 use crate::{
     eager, routes,
-    tensors::{self, Layout},
-    traces::{self, Program},
+    tensors::{self, dot_config},
+    traces::{self, Extension, Program},
 };
 
 pub const OPERATIONS: &[Operation] = &[("einsum", einsum)];
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Params {
-    subscripts: String,
-}
+const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuEngine>];
 
 fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
-    let subscripts = &load.params::<Params>()?.subscripts;
+    let subscripts = &load.params::<params::Einsum>()?.subscripts;
     match load.route() {
         "borrowed-fresh" | "borrowed-shared" => borrowed(load, harness, subscripts),
         "eager" | "eager-no-ad" | "eager-ad" => {
@@ -44,10 +39,19 @@ fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
 fn borrowed(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
     let buffers = load.inputs().iter().map(Input::view);
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let views = buffers.iter().map(tensors::view);
+    let views = buffers.iter().map(view);
     let views = views.collect::<Result<Vec<_>>>()?;
     routes::allocating(load, harness, |engine| {
         Ok(views.einsum_read(subscripts, engine)?)
+    })
+}
+
+/// A view of what [`Input::view`] gave.
+fn view((buffer, strides): &(Array, Vec<usize>)) -> Result<TensorRead<'_>> {
+    let strides = strides.iter().map(|&n| n as isize).collect::<Vec<_>>();
+    with_values!(&buffer.values, |values| {
+        let view = TypedTensorView::from_slice(&buffer.shape, strides, 0, values)?;
+        Ok(TensorRead::from_view(TensorScalar::tensor_view(view)))
     })
 }
 
@@ -76,14 +80,16 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
             let plan = prepare()?;
             let poison = destination(operands, subscripts)?;
             routes::reusing(load, harness, &poison, |engine, out| {
-                Ok(plan.execute_into(operands, engine, out)?)
+                Ok(plan.execute_into(operands, engine, TensorWrite::from_tensor(out))?)
             })
         }
         "dot-general-into-shared" => {
-            let (config, [lhs, rhs]) = (dot_config(subscripts)?, tensors::operands(load)?);
+            let config = dot_config!(DotAxes::of_subscripts(subscripts)?);
+            let [lhs, rhs] = tensors::operands(load)?;
             let poison = destination(operands, subscripts)?;
             routes::reusing(load, harness, &poison, |engine, out| {
                 let (lhs, rhs) = (TensorRead::from_tensor(&lhs), TensorRead::from_tensor(&rhs));
+                let out = TensorWrite::from_tensor(out);
                 Ok(engine.dot_general_read_into(lhs, rhs, &config, out)?)
             })
         }
@@ -92,14 +98,15 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
             harness,
             || compile(operands, subscripts),
             |engine, graph| {
-                let mut outputs = Program::new(engine, graph, reads)?.run(engine, reads)?;
-                outputs.pop().context("no output")
+                let program = Program::new(engine, EXTENSIONS, graph, reads)?;
+                program.run(engine, reads)?.pop().context("no output")
             },
         ),
         "trace" | "compiled-repeat" => traces::time(
             load,
             harness,
             Layout::PLAIN,
+            EXTENSIONS,
             &compile(operands, subscripts)?,
             reads,
         ),
@@ -127,37 +134,6 @@ fn setup<Plan>(
 fn destination(operands: &[&Tensor], subscripts: &str) -> Result<Array> {
     let result = operands.einsum(subscripts, &mut CpuEngine::serial())?;
     Ok(tensors::array(TensorRead::from_tensor(&result))?.poisoned())
-}
-
-/// The product that `subscripts` describe, if dot_general can give it without a transpose.
-fn dot_config(subscripts: &str) -> Result<DotGeneralConfig> {
-    let parts = subscripts.split_once("->").and_then(|(inputs, output)| {
-        let (lhs, rhs) = inputs.split_once(',')?;
-        Some([lhs, rhs, output].map(|labels| labels.chars().collect::<Vec<_>>()))
-    });
-    let [lhs, rhs, output] = parts.context("expected subscripts of the form lhs,rhs->output")?;
-    let free = lhs.iter().filter(|label| !rhs.contains(label));
-    let free = free.chain(rhs.iter().filter(|label| !lhs.contains(label)));
-    let shared = |batch: bool| {
-        let pairs = lhs.iter().enumerate().filter_map(|(left, label)| {
-            let right = rhs.iter().position(|other| other == label)?;
-            (output.contains(label) == batch).then_some((left, right))
-        });
-        pairs.collect::<(Vec<_>, Vec<_>)>()
-    };
-    let (contracted, batch) = (shared(false), shared(true));
-    if !free
-        .chain(batch.0.iter().map(|&axis| &lhs[axis]))
-        .eq(&output)
-    {
-        return unsupported(format!("one dot_general cannot compute {subscripts}"));
-    }
-    Ok(DotGeneralConfig {
-        lhs_contracting_dims: contracted.0.as_slice().into(),
-        rhs_contracting_dims: contracted.1.as_slice().into(),
-        lhs_batch_dims: batch.0.as_slice().into(),
-        rhs_batch_dims: batch.1.as_slice().into(),
-    })
 }
 
 fn compile(operands: &[&Tensor], subscripts: &str) -> Result<CompiledGraph> {

@@ -1,16 +1,9 @@
-use std::num::NonZeroUsize;
-
 use anyhow::Result;
-use bench_worker::{Harness, Load};
-use serde::Deserialize;
+use bench_worker::{Harness, Layout, Load, params};
 use tenferro_runtime::TensorSessionOpsExt;
 
 use super::Operation;
-use crate::{
-    eager, routes,
-    tensors::{self, Layout},
-    traces,
-};
+use crate::{eager, routes, tensors, traces};
 
 pub const OPERATIONS: &[Operation] = &[("add", add), ("add_chain", add_chain)];
 
@@ -26,19 +19,15 @@ fn add(load: &Load, harness: &mut Harness) -> Result<()> {
                 Ok([s.add(&x[0], &x[1])?])
             })
         }
-        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, |x| Ok(vec![x[0].add(&x[1])?])),
+        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, &[], |x| {
+            Ok(vec![x[0].add(&x[1])?])
+        }),
         _ => load.unknown_route(),
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Chain {
-    length: NonZeroUsize,
-}
-
 fn add_chain(load: &Load, harness: &mut Harness) -> Result<()> {
-    let length = load.params::<Chain>()?.length.get();
+    let length = load.params::<params::Chain>()?.length.get();
     let [lhs, rhs] = tensors::operands(load)?;
     match load.route() {
         "concrete-fresh" | "concrete-shared" => routes::allocating(load, harness, |engine| {

@@ -1,5 +1,6 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load};
+use bench_worker::{Harness, Layout, Load};
+use tenferro_cpu::CpuEngine;
 use tenferro_fft::{
     EagerSessionFftExt, FftExecutor, FftNorm::Backward, TensorFftExt, TensorReadFftExt,
     TracedTensorFftExt,
@@ -8,9 +9,8 @@ use tenferro_tensor::TensorRead;
 
 use super::Operation;
 use crate::{
-    eager, routes,
-    tensors::{self, Layout},
-    traces,
+    eager, routes, tensors,
+    traces::{self, Extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -19,6 +19,8 @@ pub const OPERATIONS: &[Operation] = &[
     ("irfft", irfft),
     ("rfft", rfft),
 ];
+
+const EXTENSIONS: &[Extension] = &[tenferro_fft::extension_module::<CpuEngine>];
 
 /// A transform along the last axis. The routes have methods of one name, on unrelated types.
 macro_rules! transform {
@@ -47,7 +49,7 @@ macro_rules! transform {
                 "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
                     Ok([session.$name(&x[0], None, -1, Backward)?])
                 }),
-                "trace" => traces::of_tensors(load, harness, Layout::PLAIN, |x| {
+                "trace" => traces::of_tensors(load, harness, Layout::PLAIN, EXTENSIONS, |x| {
                     Ok(vec![x[0].$name(None, -1, Backward)?])
                 }),
                 _ => load.unknown_route(),

@@ -1,13 +1,9 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load};
+use bench_worker::{Harness, Layout, Load};
 use tenferro_runtime::{GatherConfig, TensorSessionOpsExt};
 
 use super::Operation;
-use crate::{
-    eager, routes,
-    tensors::{self, Layout},
-    traces,
-};
+use crate::{eager, routes, tensors, traces};
 
 pub const OPERATIONS: &[Operation] = &[("take", take)];
 
@@ -29,7 +25,7 @@ fn take(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
             Ok([session.gather(&x[0], &x[1], config())?])
         }),
-        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, |x| {
+        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, &[], |x| {
             Ok(vec![x[0].gather(&x[1], config())?])
         }),
         _ => load.unknown_route(),

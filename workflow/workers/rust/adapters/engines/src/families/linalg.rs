@@ -1,11 +1,17 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load};
+use bench_worker::{Harness, Layout, Load};
+use tenferro_cpu::CpuEngine;
 use tenferro_linalg::{EagerSessionLinalgExt, TensorLinalgExt, TracedTensorLinalgExt};
 
 use super::Operation;
-use crate::{eager, routes, tensors::Layout, traces};
+use crate::{
+    eager, routes,
+    traces::{self, Extension},
+};
 
 pub const OPERATIONS: &[Operation] = &[("eigh", eigh), ("qr", qr), ("solve", solve), ("svd", svd)];
+
+const EXTENSIONS: &[Extension] = &[tenferro_linalg::extension_module::<CpuEngine>];
 
 /// The three routes have methods of one name, on three unrelated traits.
 macro_rules! operation {
@@ -22,7 +28,7 @@ macro_rules! operation {
                 "eager" => eager::forward(load, harness, layout, |session, x| {
                     Ok($results(session.$name(&x[0], $(&x[$index]),*)?))
                 }),
-                "trace" => traces::of_tensors(load, harness, layout, |x| {
+                "trace" => traces::of_tensors(load, harness, layout, EXTENSIONS, |x| {
                     Ok($results(x[0].$name($(&x[$index]),*)?).into())
                 }),
                 _ => load.unknown_route(),

@@ -1,9 +1,9 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load};
+use bench_worker::{DotAxes, Harness, Layout, Load};
 use tenferro_tensor::{TensorDot, TensorRead};
 
 use super::Operation;
-use crate::{eager, routes, tensors::Layout, traces};
+use crate::{eager, routes, tensors::dot_config, traces};
 
 pub const OPERATIONS: &[Operation] = &[("matmul", matmul)];
 
@@ -11,7 +11,7 @@ fn matmul(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
     load.operands::<2>()?;
     let layout = Layout::of_matrices(load)?;
-    let config = layout.matmul();
+    let config = dot_config!(DotAxes::of_matrices(load)?);
     match load.route() {
         "concrete-fresh" | "concrete-shared" => routes::on_matrices(load, harness, |engine, x| {
             let [lhs, rhs] = [&x[0], &x[1]].map(TensorRead::from_tensor);
@@ -20,7 +20,7 @@ fn matmul(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => eager::forward(load, harness, layout, |session, x| {
             Ok([session.dot_general(&x[0], &x[1], config.clone())?])
         }),
-        "trace" => traces::of_tensors(load, harness, layout, |x| {
+        "trace" => traces::of_tensors(load, harness, layout, &[], |x| {
             Ok(vec![x[0].dot_general(&x[1], config)?])
         }),
         _ => load.unknown_route(),

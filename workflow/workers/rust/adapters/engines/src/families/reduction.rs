@@ -1,13 +1,9 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load};
+use bench_worker::{Harness, Layout, Load};
 use tenferro_runtime::TensorSessionOpsExt;
 
 use super::Operation;
-use crate::{
-    eager, routes,
-    tensors::{self, Layout},
-    traces,
-};
+use crate::{eager, routes, tensors, traces};
 
 pub const OPERATIONS: &[Operation] = &[("sum", sum)];
 
@@ -21,7 +17,7 @@ fn sum(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
             Ok([session.reduce_sum(&x[0], None)?])
         }),
-        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, |x| {
+        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, &[], |x| {
             Ok(vec![x[0].reduce_sum(None)?])
         }),
         _ => load.unknown_route(),

@@ -1,0 +1,198 @@
+//! What the request loop asks of a case, and the usual way to make one.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::{Array, Clock};
+
+/// What the last timed call gave.
+#[derive(Default)]
+pub struct Outputs {
+    pub values: Vec<Array>,
+    pub gradients: Vec<Array>,
+}
+
+impl FromIterator<Array> for Outputs {
+    fn from_iter<I: IntoIterator<Item = Array>>(values: I) -> Self {
+        Self {
+            values: values.into_iter().collect(),
+            gradients: Vec::new(),
+        }
+    }
+}
+
+/// A case that is ready to be timed.
+pub trait Case {
+    /// The wall time of `calls` finished calls, in clock intervals of at most `hold` calls.
+    fn time(&mut self, calls: usize, hold: usize) -> Result<Duration>;
+
+    /// As [`Case::time`], straight after `warm` calls that are not counted.
+    /// A case that enters some scope to make its calls must enter it once for both.
+    fn time_after(&mut self, warm: usize, calls: usize, hold: usize) -> Result<Duration> {
+        self.time(warm, hold)?;
+        self.time(calls, hold)
+    }
+
+    fn outputs(&mut self) -> Result<Outputs>;
+}
+
+type NoReset<S> = fn(&mut S, usize) -> Result<()>;
+type NoWait<S> = fn(&mut S) -> Result<()>;
+
+/// A call, with the state `S` that it changes and a way to read what it returns.
+///
+/// The closures' types are parameters so that the call is inlined into the loop, and so that
+/// the case is `Send` whenever they are.
+pub struct Timed<S, O, Call, Read, Reset = NoReset<S>, Wait = NoWait<S>> {
+    state: S,
+    call: Call,
+    read: Read,
+    reset: Reset,
+    wait: Wait,
+    clock: Clock<O>,
+}
+
+impl<S, O, Call, Read> Timed<S, O, Call, Read>
+where
+    Call: FnMut(&mut S) -> Result<O>,
+    Read: FnMut(&mut S, &O) -> Result<Outputs>,
+{
+    pub fn new(state: S, call: Call, read: Read) -> Self {
+        Self {
+            state,
+            call,
+            read,
+            reset: |_, _| Ok(()),
+            wait: |_| Ok(()),
+            clock: Clock::default(),
+        }
+    }
+}
+
+impl<S, O, Call, Read, Reset, Wait> Timed<S, O, Call, Read, Reset, Wait> {
+    /// Runs before each interval, outside the clock, to renew what so many calls consume.
+    pub fn reset<F>(self, reset: F) -> Timed<S, O, Call, Read, F, Wait>
+    where
+        F: FnMut(&mut S, usize) -> Result<()>,
+    {
+        Timed {
+            state: self.state,
+            call: self.call,
+            read: self.read,
+            reset,
+            wait: self.wait,
+            clock: self.clock,
+        }
+    }
+
+    /// Runs before the clock stops, for a library whose calls return before they finish.
+    pub fn wait<F>(self, wait: F) -> Timed<S, O, Call, Read, Reset, F>
+    where
+        F: FnMut(&mut S) -> Result<()>,
+    {
+        Timed {
+            state: self.state,
+            call: self.call,
+            read: self.read,
+            reset: self.reset,
+            wait,
+            clock: self.clock,
+        }
+    }
+}
+
+impl<S, O, Call, Read, Reset, Wait> Case for Timed<S, O, Call, Read, Reset, Wait>
+where
+    Call: FnMut(&mut S) -> Result<O>,
+    Read: FnMut(&mut S, &O) -> Result<Outputs>,
+    Reset: FnMut(&mut S, usize) -> Result<()>,
+    Wait: FnMut(&mut S) -> Result<()>,
+{
+    fn time(&mut self, calls: usize, hold: usize) -> Result<Duration> {
+        let (reset, call, wait) = (&mut self.reset, &mut self.call, &mut self.wait);
+        self.clock
+            .time(calls, hold, &mut self.state, reset, call, wait)
+    }
+
+    fn outputs(&mut self) -> Result<Outputs> {
+        (self.read)(&mut self.state, self.clock.last()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{cell::RefCell, thread};
+
+    use super::*;
+
+    const PAUSE: Duration = Duration::from_millis(50);
+
+    fn nothing<S, O>(_: &mut S, _: &O) -> Result<Outputs> {
+        Ok(Outputs::default())
+    }
+
+    #[test]
+    fn fault_01_work_that_finishes_later_is_inside_the_clock() {
+        let launch = |running: &mut Vec<_>| {
+            running.push(thread::spawn(|| thread::sleep(PAUSE)));
+            Ok(())
+        };
+        let mut case = Timed::new(Vec::new(), launch, nothing).wait(|running| {
+            running.drain(..).for_each(|work| work.join().unwrap());
+            Ok(())
+        });
+        assert!(case.time(1, 1).unwrap() >= PAUSE);
+    }
+
+    struct OnDrop<F: Fn()>(F);
+
+    impl<F: Fn()> Drop for OnDrop<F> {
+        fn drop(&mut self) {
+            (self.0)()
+        }
+    }
+
+    #[test]
+    fn outputs_live_until_their_interval_ends() {
+        let events = RefCell::new(String::new());
+        let log = |event| events.borrow_mut().push(event);
+        let call = |_: &mut ()| {
+            log('c');
+            Ok(OnDrop(move || log('d')))
+        };
+        let mut case = Timed::new((), call, nothing).reset(|_, _| {
+            log('R');
+            Ok(())
+        });
+        case.time(5, 2).unwrap();
+        assert_eq!(*events.borrow(), "RccddRccddRc");
+    }
+
+    #[test]
+    fn warm_calls_come_first_in_their_own_intervals_and_are_not_counted() {
+        let call = |events: &mut String| {
+            if events.matches('c').count() < 3 {
+                thread::sleep(PAUSE);
+            }
+            events.push('c');
+            Ok(())
+        };
+        let mut case = Timed::new(String::new(), call, nothing).reset(|events, _| {
+            events.push('R');
+            Ok(())
+        });
+        assert!(case.time_after(3, 2, 2).unwrap() < PAUSE);
+        assert_eq!(case.state, "RccRcRcc");
+    }
+
+    #[test]
+    fn resetting_and_freeing_are_outside_the_clock() {
+        let call = |_: &mut ()| Ok(OnDrop(|| thread::sleep(PAUSE)));
+        let mut case = Timed::new((), call, nothing).reset(|_, _| {
+            thread::sleep(PAUSE);
+            Ok(())
+        });
+        assert!(case.time(2, 1).unwrap() < PAUSE);
+    }
+}
