@@ -13,13 +13,17 @@ class Case:
         self.call, self.inputs = call, tuple(inputs)
         self.held: list[Any] = []
 
-    def time(self, calls: int, hold: int) -> int:
+    def time(self, calls: int, hold: int, warm: int = 0) -> int:
         # A collection would charge one call for the garbage of many, as timeit also holds.
         gc.disable()
         try:
-            return sum(self._interval(min(hold, calls - done)) for done in range(0, calls, hold))
+            self._batch(warm, hold)
+            return self._batch(calls, hold)
         finally:
             gc.enable()
+
+    def _batch(self, calls: int, hold: int) -> int:
+        return sum(self._interval(min(hold, calls - done)) for done in range(0, calls, hold))
 
     def _interval(self, calls: int) -> int:
         self.held = []

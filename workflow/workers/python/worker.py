@@ -16,13 +16,15 @@ from typing import Any
 import numpy as np
 from clock import Case
 
+_DEVICES = ("cpu", "cuda")
+
 
 class Unsupported(Exception):
     pass
 
 
 class Worker:
-    """The package on_LIBRARY has `hello`, `use_threads`, `place`, `awaited` and `describe`.
+    """The package on_LIBRARY has `hello`, `use`, `place`, `awaited` and `describe`.
 
     Each module of its `families` has OPERATIONS, which maps a name to a function of the placed
     inputs and the parameters. That does all that belongs before the clock, and returns the call.
@@ -37,6 +39,7 @@ class Worker:
             for name, make in importlib.import_module(family.name).OPERATIONS.items()
         }
         self._case: Case | None = None
+        self._device = "cpu"
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         match request["do"], self._case:
@@ -47,7 +50,7 @@ class Worker:
             case "time", Case() as case:
                 if request.get("mode") not in (None, "latency"):
                     raise Unsupported(f"mode {request['mode']}")
-                return {"ns": case.time(request["calls"], request["hold"])}
+                return {"ns": case.time(request["calls"], request["hold"], request.get("warm", 0))}
             case "outputs", Case() as case:
                 return {"outputs": self._save(case, Path(request["dir"]))}
             case "time" | "outputs", _:
@@ -57,7 +60,7 @@ class Worker:
     def _load(self, request: dict[str, Any]) -> dict[str, Any]:
         self._case = None
         op, params = request["op"], request.get("params", {})
-        for field, known in (("op", self._operations), ("route", [None]), ("device", ["cpu"])):
+        for field, known in (("op", self._operations), ("route", [None]), ("device", _DEVICES)):
             if request.get(field) not in known:
                 raise Unsupported(f"{field} {request.get(field)}")
         make = self._operations[op]
@@ -65,15 +68,19 @@ class Worker:
             inspect.signature(make).bind([], **params)
         except TypeError as error:
             raise Unsupported(f"parameters of {op}: {error}") from None
-        threads = self._library.use_threads(request["threads"])
-        inputs = [self._library.place(np.load(given["path"])) for given in request["inputs"]]
+        self._device = request["device"]
+        threads = self._library.use(self._device, request["threads"])
+        arrays = (np.load(given["path"]) for given in request["inputs"])
+        inputs = [self._library.place(array, self._device) for array in arrays]
         self._case = Case(self._library.awaited(make(inputs, **params), inputs), inputs)
         return {"ok": True, "threads": threads}
 
     def _save(self, case: Case, folder: Path) -> list[dict[str, Any]]:
         last, saved = case.held[-1], []
         for index, output in enumerate(last if isinstance(last, tuple | list) else [last]):
-            values, facts = self._library.describe(output, case.inputs)
+            values, device, facts = self._library.describe(output, case.inputs)
+            if device != self._device:
+                raise RuntimeError(f"an output was computed on {device}, not on {self._device}")
             np.save(path := folder / f"output{index}.npy", values)
             saved.append({"path": str(path), **facts})
         return saved

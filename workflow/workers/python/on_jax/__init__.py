@@ -10,7 +10,7 @@ Tensor = Any
 Call = Callable[..., Any]
 
 jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_platforms", "cpu")
+jax.config.update("jax_default_matmul_precision", "highest")  # A card's default is TF32.
 # Each call is awaited at once, so handing it to another thread would only add a wake-up.
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
@@ -19,12 +19,13 @@ def hello() -> dict[str, Any]:
     return {"library": "jax", "version": jax.__version__, "provider": "xla"}
 
 
-def use_threads(threads: int) -> None:
+def use(device: str, threads: int) -> None:
     """XLA sizes its pool from PJRT_NPROC and the CPU mask, and does not say what it chose."""
+    jax.config.update("jax_platforms", device)  # With no other, it has none to fall back to.
 
 
-def place(values: Any) -> Tensor:
-    return jax.device_put(values).block_until_ready()
+def place(values: Any, device: str) -> Tensor:
+    return jax.device_put(values, jax.devices(device)[0]).block_until_ready()
 
 
 def awaited(call: Call, inputs: Sequence[Tensor]) -> Call:
@@ -35,6 +36,7 @@ def awaited(call: Call, inputs: Sequence[Tensor]) -> Call:
     return lambda *inputs: [output.block_until_ready() for output in jitted(*inputs)]
 
 
-def describe(output: Tensor, inputs: Sequence[Tensor]) -> tuple[Any, dict[str, Any]]:
+def describe(output: Tensor, inputs: Sequence[Tensor]) -> tuple[Any, str, dict[str, Any]]:
     memory = {array.unsafe_buffer_pointer() for array in inputs}
-    return np.asarray(output), {"aliases_input": output.unsafe_buffer_pointer() in memory}
+    device = "cuda" if output.device.platform == "gpu" else output.device.platform
+    return np.asarray(output), device, {"aliases_input": output.unsafe_buffer_pointer() in memory}
