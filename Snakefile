@@ -1,4 +1,5 @@
 # setup_extern -> build -> measure -> aggregate -> render -> publish
+#                       -> compare or calibrate -> render -> publish
 #
 # Ask for a report: snakemake -j1 result/amd-cpu/cpu/small_work.md
 # docs/architecture.md says how the jobs are planned, and config/README.md what can be set.
@@ -25,6 +26,8 @@ workflow.register_resource("machine", 1)
 wildcard_constraints:
     area=f"(trial/)?{NAME}",
     suite=SUITE_NAME,
+    sides="[^/]+",
+    suites=f"{SUITE_NAME}([+]{NAME})*",
 
 
 rule all:
@@ -36,6 +39,8 @@ rule all:
 include: "workflow/rules/provision.smk"
 include: "workflow/rules/measure.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/compare.smk"
+include: "workflow/rules/calibrate.smk"
 
 
 onstart:

@@ -97,11 +97,14 @@ class Repository:
         git(folder, "init", "--quiet", "--initial-branch", "main")
         self.first = self.commit("first")
 
-    def edit(self, name):
-        write(self.folder / "crates/cpu/src/lib.rs", f'pub const NAME: &str = "{name}";\n')
+    def edit(self, name, slowdown=0, more=""):
+        """`slowdown` is in per cent, for an add of 8 elements."""
+        library = (TESTS / "standin/library.rs").read_text().replace("= 0;", f"= {slowdown};")
+        source = f'pub const NAME: &str = "{name}";\n{library}{more}'
+        write(self.folder / "crates/cpu/src/lib.rs", source)
 
-    def commit(self, name):
-        self.edit(name)
+    def commit(self, name, **changes):
+        self.edit(name, **changes)
         git(self.folder, "add", "--all")
         git(self.folder, "commit", "--quiet", "--message", name)
         return git(self.folder, "rev-parse", "HEAD")
@@ -147,6 +150,16 @@ class Project:
         rust = {"toolchain": str(toolchain.bin.parent), "adapter": str(TESTS / "standin/adapter")}
         self.configure(tenferro=str(repository.folder), rust=rust)
         return repository
+
+    def use_native_standin(self):
+        """As `use_standin`, with a worker that is all Rust: it starts at once, and has layouts."""
+        repository = self.use_standin()
+        self.configure(rust=self.config["rust"] | {"adapter": str(TESTS / "standin/native")})
+        self.suite("one", [add_case(4), add_case(8)], ["tenferro"])
+        return repository
+
+    def verdicts(self, report):
+        return {row["case"]: row["verdict"] for row in self.rows(report)}
 
     def configure(self, **keys):
         self.config |= keys

@@ -27,7 +27,7 @@ class Outcome:
 def outcome_of(entries: Sequence[Entry], known_failures: Sequence[KnownFailure]) -> Outcome:
     outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [], [])
     for entry in entries:
-        known = next((known for known in known_failures if _covers(known, entry)), None)
+        known = listed(entry, known_failures)
         if known and entry.row.status == "failed":
             outcome.excused.append((entry, known))
         elif known and entry.row.status == "ok":
@@ -37,6 +37,10 @@ def outcome_of(entries: Sequence[Entry], known_failures: Sequence[KnownFailure])
         elif not entry.row.settled:
             outcome.problems.append(entry)
     return outcome
+
+
+def listed(entry: Entry, known_failures: Sequence[KnownFailure]) -> KnownFailure | None:
+    return next((known for known in known_failures if _covers(known, entry)), None)
 
 
 def _covers(known: KnownFailure, entry: Entry) -> bool:

@@ -46,7 +46,14 @@ def _interval(medians: Sequence[float]) -> tuple[float, float] | None:
     """At 95%. Batches of one process are alike, so each process counts once."""
     if len(medians) < 2:
         return None
-    logs = [math.log(median) for median in medians]
-    centre = statistics.fmean(logs)
-    reach = float(stdtrit(len(logs) - 1, 0.975)) * statistics.stdev(logs) / math.sqrt(len(logs))
-    return math.exp(centre - reach), math.exp(centre + reach)
+    _, low, high = mean_interval([math.log(median) for median in medians])
+    return math.exp(low), math.exp(high)
+
+
+def mean_interval(values: Sequence[float], level: float = 0.95) -> tuple[float, float, float]:
+    """The mean of two or more values, and the ends of its t-interval."""
+    count, centre = len(values), statistics.fmean(values)
+    # statistics.stdev works in fractions, which is too slow between a comparison's pairs.
+    error = math.dist(values, [centre] * count) / math.sqrt(count * (count - 1))
+    reach = float(stdtrit(count - 1, (1 + level) / 2)) * error
+    return centre, centre - reach, centre + reach

@@ -27,7 +27,7 @@ EFFORTS = {
 
 class Rust(Record):
     toolchain: str = "pinned"
-    adapter: str = "engines"
+    adapter: str | Annotated[tuple[str, ...], Field(min_length=1)] = ("engines", "sessions")
     flags: tuple[str, ...] = ()
     patches: dict[str, Path] = Field(default_factory=dict)
     optimised: bool | None = None
@@ -86,6 +86,13 @@ class Config(Record):
     warmups: NonNegativeInt | None = None
     fresh: bool = False
     instances: Path | None = None
+    baseline: str | None = None
+    candidate: str | None = None
+    reference: str | None = None
+    strict: bool = False
+    budget_s: PositiveFloat | None = None
+    runs: PositiveInt = 20
+    unpaired: bool = False
     public_instances: PublicInstances | None = None
     pytorch_blas: Blas | None = None
     timeout_s: PositiveFloat | None = None
@@ -104,6 +111,11 @@ class Config(Record):
         samples = self.samples or effort.samples
         warmups = effort.warmups if self.warmups is None else self.warmups
         return Effort(rounds=min(effort.rounds, samples), warmups=warmups, samples=samples)
+
+    def follows_pin(self, name: str) -> bool:
+        """Whether a backend is a build of whichever tenferro is being measured."""
+        backend = self.all_backends()[name]
+        return not (backend.command or backend.library or backend.tenferro)
 
     def all_backends(self) -> dict[str, Backend]:
         return self.declared_backends | self.workers

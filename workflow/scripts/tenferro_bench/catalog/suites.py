@@ -28,7 +28,8 @@ class Case:
     def answers_to(self, pattern: str) -> bool:
         """An instance's name stands for each of its paths."""
         named = bool(self.instance) and matches(self.listing.labels.operation, pattern)
-        return named or matches(self.listing.id, pattern)
+        in_section = pattern == f"section:{self.listing.section}"
+        return named or in_section or matches(self.listing.id, pattern)
 
     def task(self, effort: Effort) -> Task:
         operation = operations()[self.workload.op]

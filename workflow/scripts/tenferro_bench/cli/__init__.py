@@ -7,9 +7,13 @@ import typer
 
 from ..jobs import console
 from ..model.base import Stop, UserError
+from .bisect import bisect
+from .calibrate import calibrate
+from .compare import compare
 from .doctor import doctor
 from .listing import list_
 from .pin import pin
+from .profile import profile
 from .report import report
 from .run import run
 
@@ -22,7 +26,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for command in (run, list_, doctor, pin, report):
+    for command in (run, compare, bisect, calibrate, profile, list_, doctor, pin, report):
         app.command(command.__name__.rstrip("_"))(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.

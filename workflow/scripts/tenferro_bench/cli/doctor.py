@@ -13,6 +13,7 @@ from ..jobs.request import Requests
 from ..measure.worker import Failure, Launch, started
 from ..model.base import UserError
 from ..model.places import LOCAL_PROFILE, cache
+from ..provision.builds import NO_LINKER
 from ..provision.environments import Unavailable
 from ..provision.recipe import Recipe
 from ..report.provenance import describe_host
@@ -76,8 +77,7 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
     else:
         yield "note", "`run` will install Rust from conda-forge, which needs the network."
     if not shutil.which("cc"):
-        mend = "Install build-essential, or on macOS run `xcode-select --install`."
-        yield "problem", f"There is no C linker. {mend}"
+        yield "problem", NO_LINKER
     if recipe.cold and (free := shutil.disk_usage(cache()).free) < _BUILD_BYTES:
         yield (
             "problem",

@@ -4,12 +4,16 @@ import contextlib
 import io
 import json
 import logging
+import os
+import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..jobs.workflow import RowsFailed
 from ..model.base import Stop
 from ..model.places import BUNDLED, REFUSAL
+from ..provision.tether import tethered
 
 
 def make(
@@ -46,6 +50,17 @@ def make(
     if not finished:
         raise Stop("the run stopped early; the same command resumes it")
     return True
+
+
+def make_apart(arguments: Sequence[str], config_files: Sequence[Path]) -> Path:
+    """Runs another of our commands in a process whose locks end with it. Returns its report."""
+    files = [f"--config-file={path}" for path in config_files]
+    command = [sys.executable, "-P", "-m", __package__, arguments[0], *files, *arguments[1:]]
+    with tethered(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
+        printed = child.communicate()[0].splitlines()
+    if not printed:  # It has said why.
+        raise SystemExit(max(1, child.returncode))
+    return Path(os.fsdecode(printed[-1]))
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

@@ -15,6 +15,31 @@ ConfigFiles = Annotated[
     Option("--config-file", metavar="FILE", help="More config, in YAML. May be repeated."),
 ]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result's rows here.")]
+Features = Annotated[str | None, Option(metavar="A,B", help="tenferro's features.")]
+Threads = Annotated[str | None, Option(metavar="A,B", help="Thread counts.")]
+Backends = Annotated[str | None, Option(metavar="A,B", help="Only these backends.")]
+Cases = Annotated[
+    str | None,
+    Option(metavar="A,B", help="Only the cases with these ids or globs, or section:KEY."),
+]
+Coverage = Annotated[str | None, Option(help="quick or full.")]
+Fresh = Annotated[bool, Option("--fresh", help="Measure again what is stored.")]
+Instances = Annotated[
+    str | None, Option(metavar="DIR", help="A folder of einsum instances, for cpu/einsum.")
+]
+DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
+Suites = Annotated[
+    list[str],
+    Option("--suite", metavar="SUITE", help="Such as cpu/small_work, or `all`. May be repeated."),
+]
+
+
+def split(lists: list[str]) -> list[str]:
+    return [word.strip() for words in lists for word in words.split(",") if word.strip()]
+
+
+def as_typed(**flags: object) -> list[str]:
+    return [f"--{key}={value}" for key, value in given(**flags).items()]
 
 
 def given(**flags: object) -> dict[str, str]:

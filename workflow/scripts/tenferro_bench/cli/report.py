@@ -1,12 +1,14 @@
 """`report`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from ..jobs import console, locks
+from ..jobs.pairing import suites_in
 from ..model.base import UserError
-from ..store.manifests import find_manifests
+from ..store.manifests import find_manifests, is_comparison, read_comparison_manifest
 from . import options, results
 
 
@@ -18,23 +20,38 @@ def report(
     csv: options.Csv = None,
 ) -> None:
     """Render the reports in result/ again from stored runs. Builds and measures nothing."""
-    from ..jobs import render  # Matplotlib is slow to import, and no other command needs it.
+    # Matplotlib is slow to import, and no other command needs it.
+    from ..jobs import render, render_comparison
 
     results.check_csv(csv)
-    found = {path: "/".join([path.parent.name, path.stem]) for path in find_manifests()}
-    found = {path: suite for path, suite in found.items() if target in (None, path.parts[-3])}
+    found = {path: _names(path) for path in find_manifests() if target in (None, _profile(path))}
     for suite in suites or ["all"]:
-        if not found or suite not in ("all", *found.values()):
+        if not any(suite in names for names in found.values()):
             which = "" if suite == "all" else f" of {suite}"
             where = f" for the profile {target}" if target else ""
             raise UserError(f"result/ has no report{which}{where}; `run` makes one")
-    chosen = [path for path, suite in found.items() if {suite, "all"} & set(suites or ["all"])]
+    chosen = [path for path, names in found.items() if names & set(suites or ["all"])]
 
     lock = locks.hold_host()
     for manifest in chosen:
-        render.run(manifest, manifest.with_suffix(".md"))
+        if is_comparison(manifest):
+            render_comparison.write(read_comparison_manifest(manifest), manifest.with_suffix(".md"))
+        else:
+            render.run(manifest, manifest.with_suffix(".md"))
     lock.release()
     reports = [manifest.with_suffix(".md") for manifest in chosen]
-    well = console.announce(reports)
-    results.hand_over(reports, csv)
+    of_suites = [report for report in reports if not is_comparison(report)]
+    # An old comparison's regression is no fault of today's, and its CSV has other columns.
+    well = console.announce(of_suites or reports)
+    results.hand_over([report for report in reports if report not in (of_suites or reports)], None)
+    results.hand_over(of_suites or reports, csv)
     raise Exit(0 if well else 1)
+
+
+def _profile(manifest: Path) -> str:
+    return manifest.parts[-5 if is_comparison(manifest) else -3]
+
+
+def _names(manifest: Path) -> set[str]:
+    """Those that select the report."""
+    return {"all", *suites_in(f"{manifest.parent.name}/{manifest.stem}")}

@@ -11,31 +11,25 @@ from ..model.places import LOCAL_PROFILE
 from . import engine, options, results
 
 
-def _list(about: str) -> object:
-    return Option(metavar="A,B", help=about)
-
-
 def run(
     suites: Annotated[
         list[str], Argument(metavar="SUITE...", help="Such as cpu/small_work, or `all`.")
     ],
     target: options.Target = LOCAL_PROFILE,
     tenferro: options.Tenferro = None,
-    features: Annotated[str | None, _list("tenferro's features.")] = None,
-    threads: Annotated[str | None, _list("Thread counts.")] = None,
-    backends: Annotated[str | None, _list("Only these backends.")] = None,
-    cases: Annotated[str | None, _list("Only the cases with these ids or globs.")] = None,
+    features: options.Features = None,
+    threads: options.Threads = None,
+    backends: options.Backends = None,
+    cases: options.Cases = None,
     effort: Annotated[str | None, Option(help="check (no timing), scan or standard.")] = None,
     samples: Annotated[int | None, Option(help="Timed batches a row.")] = None,
     warmups: Annotated[int | None, Option(help="Warm-up batches a round.")] = None,
-    coverage: Annotated[str | None, Option(help="quick or full.")] = None,
-    fresh: Annotated[bool, Option("--fresh", help="Measure again what is stored.")] = False,
-    instances: Annotated[
-        str | None, Option(metavar="DIR", help="A folder of einsum instances, for cpu/einsum.")
-    ] = None,
+    coverage: options.Coverage = None,
+    fresh: options.Fresh = False,
+    instances: options.Instances = None,
     config_files: options.ConfigFiles = None,
     csv: options.Csv = None,
-    dry_run: Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")] = False,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Measure what is not stored yet, write the reports and print their paths."""
     flags = options.given(

@@ -9,11 +9,11 @@ from .orders import AggregateOrder, LaneOrder, MeasureReceipt, order_path
 
 def run(output: Path) -> None:
     order = AggregateOrder.model_validate_json(order_path(output).read_bytes())
-    manifest = Manifest(format=1, outline=order.outline, lanes=tuple(map(_join, order.lanes)))
+    manifest = Manifest(format=1, outline=order.outline, lanes=tuple(map(join, order.lanes)))
     write_atomically(output, manifest.model_dump_json() + "\n")
 
 
-def _join(lane: LaneOrder) -> LaneRows:
+def join(lane: LaneOrder) -> LaneRows:
     receipt = MeasureReceipt.model_validate_json(lane.receipt.read_bytes())
     rows = {case_id: receipt.rows[key] for case_id, key in lane.keys.items()}
     return LaneRows(backend=lane.backend, threads=lane.threads, rows=rows)

@@ -2,9 +2,10 @@
 
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from ..catalog.config import Backend, Config, Target
 from ..model.base import UserError
@@ -13,7 +14,7 @@ from ..model.places import BUNDLED
 from ..model.task import Subject, Task
 from ..provision import sources
 from ..provision.environments import Environment, pinned, this_platform
-from ..provision.recipe import Recipe, code_fingerprints, find_adapter, find_blas
+from ..provision.recipe import Recipe, code_fingerprints, find_adapters, find_blas
 from ..provision.toolchain import find_toolchain
 
 
@@ -38,6 +39,18 @@ class Participant:
         """The backend's route serves the cases that name none."""
         return task.model_copy(update={"route": task.route or self.route})
 
+    def for_comparing(self, baseline: Self | None = None) -> Self:
+        """In shuffled layouts and, if both sides are commits, from the baseline's lock file."""
+        if not (ours := self.recipe):
+            return self
+        changes: dict[str, object] = {"shuffled": ours.optimised}
+        if baseline and (theirs := baseline.recipe):
+            commits = not (ours.resolved.source.release or theirs.resolved.source.release)
+            if commits and ours.subject != theirs.subject:
+                changes["baseline"] = theirs.key
+        recipe = Recipe(**{name: getattr(ours, name) for name in Recipe.model_fields} | changes)
+        return replace(self, recipe=recipe, subject=recipe.subject)
+
     def departures(self) -> list[str]:
         """Why its rows may not be published."""
         if self.recipe is None:
@@ -57,14 +70,15 @@ resolve_once = cache(sources.resolve)
 class Backends:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._resolved: dict[tuple[str, int], Participant] = {}
+        self._resolved: dict[tuple[str, int, str | None], Participant] = {}
 
-    def participant(self, name: str, target: Target) -> Participant:
-        if (name, id(target)) not in self._resolved:
-            self._resolved[name, id(target)] = self._resolve(name, target)
-        return self._resolved[name, id(target)]
+    def participant(self, name: str, target: Target, source: str | None = None) -> Participant:
+        """`source` is a tenferro to take in place of the configured one."""
+        if (key := (name, id(target), source)) not in self._resolved:
+            self._resolved[key] = self._resolve(name, target, source)
+        return self._resolved[key]
 
-    def _resolve(self, name: str, target: Target) -> Participant:
+    def _resolve(self, name: str, target: Target, source: str | None) -> Participant:
         config, backend = self._config, self._config.all_backends()[name]
         env = config.env | backend.env
         if backend.command:
@@ -73,19 +87,19 @@ class Backends:
         if backend.library:
             return _python_worker(name, backend, env, config.pytorch_blas or target.pytorch_blas)
         features = tuple(sorted(set(backend.features or config.features or target.features)))
-        recipe = self._recipe(backend, features, env)
+        recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
         return Participant(
             name, recipe.subject, env, backend.route, environment=recipe.blas, recipe=recipe
         )
 
-    def _recipe(self, backend: Backend, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
+    def _recipe(self, source: str, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
         config, rust = self._config, self._config.rust
-        adapter = find_adapter(rust.adapter, features)
+        adapters = find_adapters(rust.adapter, features)
         patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
 
         def recipe(*, optimised: bool) -> Recipe:
             return Recipe(
-                resolved=resolve_once(backend.tenferro or config.tenferro),
+                resolved=resolve_once(source),
                 features=features,
                 optimised=optimised,
                 toolchain=find_toolchain(rust.toolchain),
@@ -93,8 +107,8 @@ class Backends:
                 flags=rust.flags,
                 patches=patches,
                 env=env,
-                adapter=adapter,
-                code=code_fingerprints(adapter, patches),
+                adapters=adapters,
+                code=code_fingerprints(adapters, patches),
             )
 
         chosen = recipe(optimised=rust.optimised is not False)

@@ -25,9 +25,13 @@ def run(output: Path) -> None:
         except CompileError as error:
             trouble = Trouble(status="failed", reason=f"the build failed: {_reason(error)}")
             console.say(f"The build failed; cargo's words are in {log_path(output)}")
+    if made.broken:
+        console.say(f"These families of operations do not compile: {', '.join(made.broken)}")
+        broken = {family: _reason(message) for family, message in made.broken.items()}
+        made = made.model_copy(update={"broken": broken})
     receipt = BuildReceipt(build=made, worker=recipe.worker, trouble=trouble)
     write_atomically(output, receipt.model_dump_json())
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: object) -> str:
     return str(error).replace(str(cache()), "<cache>")[:_LONGEST_REASON]

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..analysis.outcome import outcome_of
-from ..report.text import one_line
+from ..model.manifest import Entry
+from ..report.text import change, one_line
 from ..store import manifests
+from ..store.comparisons import comparison_of
+from .orders import suffixes_of
 
 _MOST_LISTED = 5
 _LONGEST_REASON = 300
@@ -20,18 +23,48 @@ def error(cause: object) -> None:
     say(f"error: {cause}")
 
 
-def announce(reports: Iterable[Path], *, only_problems: bool = False) -> bool:
+def announce(reports: Iterable[Path], *, only_problems: bool = False, strict: bool = False) -> bool:
     """Says how each report came out, and returns whether all is well."""
-    well = True
-    for report in reports:
-        manifest = manifests.read_manifest(report.with_suffix(manifests.SUFFIX))
-        outcome = outcome_of(manifests.entries_of(manifest), manifest.outline.known_failures)
-        well &= not outcome.problems
-        if outcome.problems or not only_problems:
-            say(f"{manifest.outline.suite}: {outcome.tally()}")
-        for entry in outcome.problems[:_MOST_LISTED]:
-            row = f"{entry.case.id} ({entry.backend}, t{entry.threads})"
-            say(one_line(f"  {row} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"))
-        if len(outcome.problems) > _MOST_LISTED:
-            say(f"  and {len(outcome.problems) - _MOST_LISTED} more; see {report}")
-    return well
+    all_well = True
+    for report in (report for report in reports if manifests.SUFFIX in suffixes_of(report)):
+        manifest = report.with_suffix(manifests.SUFFIX)
+        well, tally, faults = (
+            _of_comparison(manifest, strict)
+            if manifests.is_comparison(report)
+            else _of_suite(manifest)
+        )
+        all_well &= well
+        if not (well and only_problems):
+            say(tally)
+        for fault in faults[:_MOST_LISTED]:
+            say(one_line(f"  {fault}"))
+        if len(faults) > _MOST_LISTED:
+            say(f"  and {len(faults) - _MOST_LISTED} more; see {report}")
+    return all_well
+
+
+def _of_suite(path: Path) -> tuple[bool, str, list[str]]:
+    manifest = manifests.read_manifest(path)
+    outcome = outcome_of(manifests.entries_of(manifest), manifest.outline.known_failures)
+    faults = [
+        f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
+        for entry in outcome.problems
+    ]
+    return not faults, f"{manifest.outline.suite}: {outcome.tally()}", faults
+
+
+def _of_comparison(path: Path, strict: bool) -> tuple[bool, str, list[str]]:
+    from ..analysis.findings import conclude  # SciPy would slow every dry run.
+
+    manifest = manifests.read_comparison_manifest(path)
+    found = conclude(comparison_of(manifest))
+    untimed = found.newly_failing + found.blocked if found.tested else found.findings
+    timed = found.of("slower") + (found.of("inconclusive") if strict else [])
+    faults = [f"{_name(each.entry.sides[1])} {each.reason[:_LONGEST_REASON]}" for each in untimed]
+    faults += [f"{_name(f.entry.sides[1])} {f.verdict}: {change(f.ratio)}" for f in timed]
+    sides = " to ".join(manifest.outline.sides)
+    return found.well(strict=strict), f"{sides}: {found.tally()}", faults
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.case.id} ({entry.backend}, t{entry.threads})"

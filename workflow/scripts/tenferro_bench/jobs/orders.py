@@ -10,12 +10,15 @@ from typing import Literal
 from pydantic import Field
 
 from ..model.base import Record
+from ..model.comparison import ComparisonOutline
 from ..model.manifest import Outline
+from ..model.places import TRIAL
 from ..model.run import Build, Host, RowRef
 from ..model.task import Lane, Task
 from ..provision.environments import Environment
 from ..provision.public import Download
 from ..provision.recipe import Recipe
+from ..store.manifests import is_comparison
 
 
 class Trouble(Record):
@@ -44,13 +47,14 @@ class BuildReceipt(Record):
     trouble: Trouble | None = None
 
 
-class MeasureOrder(Record):
+class WorkerOrder(Record):
+    """How to start a lane's worker, and what to record of it."""
+
     profile: str
     suite: str
     backend: str
     host: Host
     lane: Lane
-    tasks: tuple[Task, ...]
     command: tuple[str, ...]
     shown_command: tuple[str, ...]
     environment: str | None
@@ -59,6 +63,14 @@ class MeasureOrder(Record):
     download: Path | None
     env: dict[str, str]
     timeout_s: float
+
+    def needs(self) -> list[Path]:
+        return list(filter(None, [self.build, self.setup, self.download]))
+
+
+class MeasureOrder(Record):
+    worker: WorkerOrder
+    tasks: tuple[Task, ...]
     fresh_since: str | None
 
 
@@ -82,8 +94,51 @@ class AggregateOrder(Record):
     lanes: tuple[LaneOrder, ...]
 
 
+class MatchOrder(Record):
+    """Two workers that meet, at one thread count."""
+
+    workers: tuple[WorkerOrder, WorkerOrder]
+    tasks: dict[str, tuple[Task, Task]]
+
+
+class CompareOrder(Record):
+    key: str
+    place: str
+    """Where below data/results its runs go."""
+    matches: tuple[MatchOrder, ...]
+    budget_s: float | None
+    fresh_since: str | None
+
+
+class RunsReceipt(Record):
+    seals: dict[str, str | None]
+    """By the name of each stored run that answers the order."""
+    settled: bool
+
+
+class CalibrateOrder(Record):
+    comparison: CompareOrder
+    runs: int
+    unpaired: bool
+
+
+class VerdictsOrder(Record):
+    outline: ComparisonOutline
+    receipt: Path
+    references: dict[str, tuple[LaneOrder, ...]] = Field(default_factory=dict)
+    """By suite."""
+
+
 REPORT_SUFFIXES = (".json", ".csv", ".svg", ".md")
 """In the order of writing: the page comes last, so that what it links to is there."""
+
+COMPARISON_SUFFIXES = (".comment.md", *REPORT_SUFFIXES)
+
+
+def suffixes_of(report: Path) -> tuple[str, ...]:
+    if report.match(f"{TRIAL}/*/calibrate/*/*/*"):
+        return (".md",)
+    return COMPARISON_SUFFIXES if is_comparison(report) else REPORT_SUFFIXES
 
 
 def trouble_of(setup: Path | None) -> Trouble | None:

@@ -47,28 +47,42 @@ class Plan:
         self.jobs: dict[Path, Job] = {}
         """By first output."""
         self.long_build = False
-        self._requests = requests
-        self._fresh_since = timestamp() if fresh else None
+        self.requests = requests
+        self._builds: dict[str, Path] = {}
+        self.fresh_since = timestamp() if fresh else None
         self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
 
     def render(self, request: Request, report: Path) -> Path:
         """Plans all the jobs up to a rendered page, and returns that page's path."""
         manifest = self._aggregate(request, report)
+        return self.page("render", Job(f"Render {report}", {"manifest": manifest}))
+
+    def page(self, rule: str, job: Job) -> Path:
+        """Plans a job that renders, under a name that changes with the code that does."""
         code = [folder_fingerprints(PACKAGE / part) for part in ("analysis", "report")]
-        page = WORK / "render" / fingerprint(str(manifest), code) / "report.md"
-        self.jobs[page] = Job(f"Render {report}", {"manifest": manifest})
+        page = WORK / rule / fingerprint(repr(job.inputs), job.order, code) / "report.md"
+        self.jobs[page] = job
         return page
 
     def _aggregate(self, request: Request, report: Path) -> Path:
-        effort = self._requests.config.chosen_effort()
+        lanes, outline = self.lanes(request), self.requests.outline(request, report)
+        output = WORK / "aggregate" / f"{fingerprint(outline, lanes)}.json"
+        self.jobs[output] = Job(
+            f"Gather the rows of {report}",
+            {"rows": [lane.receipt for lane in lanes]},
+            orders.AggregateOrder(outline=outline, lanes=lanes),
+        )
+        return output
+
+    def lanes(self, request: Request) -> tuple[orders.LaneOrder, ...]:
+        """Plans the measuring of each backend at each thread count."""
+        effort = self.requests.config.chosen_effort()
         plain = {case.listing.id: case.task(effort) for case in request.cases}
         lanes = []
         for threads in request.threads:
             for participant in request.participants:
                 tasks = {case_id: participant.routed(task) for case_id, task in plain.items()}
-                lane = Lane(
-                    subject=participant.subject, host=self._requests.host.key, threads=threads
-                )
+                lane = self.lane(participant, threads)
                 keys = {case_id: lane.row_key(task).id for case_id, task in tasks.items()}
                 asked = dict(zip(keys.values(), tasks.values(), strict=True))
                 receipt = self._measure(request, participant, lane, asked)
@@ -77,57 +91,60 @@ class Plan:
                         backend=participant.name, threads=threads, receipt=receipt, keys=keys
                     )
                 )
-        outline = self._requests.outline(request, report)
-        output = WORK / "aggregate" / f"{fingerprint(outline, lanes)}.json"
-        self.jobs[output] = Job(
-            f"Gather the rows of {report}",
-            {"rows": [lane.receipt for lane in lanes]},
-            orders.AggregateOrder(outline=outline, lanes=tuple(lanes)),
-        )
-        return output
+        return tuple(lanes)
+
+    def lane(self, participant: Participant, threads: int) -> Lane:
+        return Lane(subject=participant.subject, host=self.requests.host.key, threads=threads)
 
     def _measure(
         self, request: Request, participant: Participant, lane: Lane, tasks: dict[str, Task]
     ) -> Path:
-        def holds(receipt: orders.MeasureReceipt) -> bool:
-            intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
-            return receipt.settled and intact and not self._fresh_since
-
         name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks))}"
         folder = WORK / "measure" / request.profile / request.suite.name / name
-        output = self._receipt(folder, orders.MeasureReceipt, holds)
+        output = self.receipt(folder, orders.MeasureReceipt, self.answers)
         lacking = []
         if not output.exists():
-            stored = reuse.usable_rows(lane, self._fresh_since)
+            stored = reuse.usable_rows(lane, self.fresh_since)
             lacking = [
                 *reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)).values()
             ]
-        needs = self._needs(participant, lacking) if lacking else {}
+        worker = self.worker(request, participant, lane, lacking)
         why = (
             f"{len(lacking)} of {len(tasks)} rows to measure" if lacking else "every row is stored"
         )
         self.jobs[output] = Job(
             f"Measure {request.suite.name} on {participant.describe()}, t{lane.threads}: {why}",
-            needs,
+            {"needs": worker.needs()},
             orders.MeasureOrder(
-                profile=request.profile,
-                suite=request.suite.name,
-                backend=participant.name,
-                host=self._requests.host,
-                lane=lane,
-                tasks=tuple(tasks.values()),
-                command=participant.command,
-                shown_command=participant.shown_command or participant.command,
-                environment=participant.environment.key if participant.environment else None,
-                build=needs.get("build"),
-                setup=needs.get("environment"),
-                download=needs.get("instances"),
-                env=participant.env,
-                timeout_s=self._requests.config.timeout_s or request.suite.timeout_s,
-                fresh_since=self._fresh_since,
+                worker=worker, tasks=tuple(tasks.values()), fresh_since=self.fresh_since
             ),
         )
         return output
+
+    def answers(self, receipt: orders.MeasureReceipt | orders.RunsReceipt) -> bool:
+        intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
+        return receipt.settled and intact and not self.fresh_since
+
+    def worker(
+        self, request: Request, participant: Participant, lane: Lane, lacking: list[Task]
+    ) -> orders.WorkerOrder:
+        """Plans whatever the worker needs before it can measure these tasks."""
+        needs = self._needs(participant, lacking) if lacking else {}
+        return orders.WorkerOrder(
+            profile=request.profile,
+            suite=request.suite.name,
+            backend=participant.name,
+            host=self.requests.host,
+            lane=lane,
+            command=participant.command,
+            shown_command=participant.shown_command or participant.command,
+            environment=participant.environment.key if participant.environment else None,
+            build=needs.get("build"),
+            setup=needs.get("environment"),
+            download=needs.get("instances"),
+            env=participant.env,
+            timeout_s=self.requests.config.timeout_s or request.suite.timeout_s,
+        )
 
     def _needs(self, participant: Participant, lacking: list[Task]) -> dict[str, Path]:
         needs: dict[str, Path | None] = {}
@@ -135,7 +152,7 @@ class Plan:
             needs["build"] = self._build(participant.recipe)
         elif participant.environment:
             needs["environment"] = self._setup(participant.environment)
-        pins = self._requests.config.public_instances
+        pins = self.requests.config.public_instances
         if pins and any(task.instance for task in lacking):
             needs["instances"] = self._setup(Download(kind="instances", pins=pins))
         return {name: path for name, path in needs.items() if path}
@@ -146,17 +163,20 @@ class Plan:
             return recipe.built and same_place and not receipt.trouble
 
         origin = recipe.resolved.source.origin
-        output = self._receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)
+        output = self.receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)
         setups = list(filter(None, map(self._setup, recipe.environments())))
         cost = "it is in the cache" if recipe.built else "its dependencies are compiled already"
         if recipe.cold and not recipe.built:
             self.long_build, cost = True, "the first build is long"
-        kind = ", ".join([*recipe.features, *([] if recipe.optimised else ["unoptimised"])])
+        marks = ["unoptimised"] * (not recipe.optimised) + ["shuffled"] * recipe.shuffled
+        kind = ", ".join([*recipe.features, *marks])
         source = recipe.resolved.source
         named = source.describe() if source.release else f"{source.describe()} of {origin}"
+        self._builds[recipe.key] = output
+        first = [self._builds[recipe.baseline]] if recipe.baseline else []
         self.jobs[output] = Job(
             f"Build tenferro {named} [{kind}]: {cost}",
-            {"environments": setups},
+            {"environments": setups, "baseline": first},
             orders.BuildOrder(recipe=recipe, setups=tuple(setups)),
         )
         return output
@@ -168,7 +188,7 @@ class Plan:
         self.jobs[output] = Job(f"Set up {wanted.about}", order=orders.SetupOrder(wanted=wanted))
         return output
 
-    def _receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:
+    def receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:
         """The folder's latest receipt if it still holds, or else the name of a new one."""
         if latest := max(folder.glob("*.json"), default=None):
             try:

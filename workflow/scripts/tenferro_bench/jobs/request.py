@@ -53,15 +53,16 @@ class Requests:
 
     def select(self, profile: str, names: Sequence[str]) -> list[Request]:
         """The requests of those suites that the filters leave something of."""
-        names = [
-            s for name in names for s in (self.suites_of(profile) if name == "all" else [name])
-        ]
-        names = list(dict.fromkeys(names))
-        self.check_filters(names)
+        names = self.expand(profile, names)
         requests = [self.request(profile, name) for name in names]
         if chosen := [request for request in requests if request.cases and request.participants]:
             return chosen
         raise self.nothing_left(", ".join(names) or f"the profile {profile}")
+
+    def expand(self, profile: str, names: Sequence[str]) -> list[str]:
+        found = [s for n in names for s in (self.suites_of(profile) if n == "all" else [n])]
+        self.check_filters(found)
+        return list(dict.fromkeys(found))
 
     def nothing_left(self, what: str) -> UserError:
         return UserError(f"nothing in {what} fits the chosen cases, backends and coverage")
@@ -81,7 +82,10 @@ class Requests:
         for name in set(self.config.backends or ()) - offered:
             raise UserError(f"backends: these suites have no {name!r}{suggest(name, offered)}")
 
-    def request(self, profile: str, name: str) -> Request:
+    def request(
+        self, profile: str, name: str, *, backend: str | None = None, source: str | None = None
+    ) -> Request:
+        """For one side of a comparison, give its backend or its tenferro source."""
         config, target, suite = self.config, self.target(profile), self.suite(name)
         if name not in self.suites_of(profile):
             raise UserError(f"the profile {profile} does not list {name} under its `suites`")
@@ -98,7 +102,11 @@ class Requests:
         own = [n for n in offered if n in (target.backends or suite.backends)]
         usual = [n for n in offered if n in own or n in config.workers]
         chosen = [n for n in offered if n in config.backends] if config.backends else usual
-        participants = [self.backends.participant(n, target) for n in chosen] if cases else []
+        if backend:
+            chosen, own = [backend], [backend] * (backend not in config.workers)
+        elif source:
+            chosen, own = ([n for n in names if config.follows_pin(n)] for names in (chosen, own))
+        participants = [self.backends.participant(n, target, source) for n in chosen if cases]
 
         threads, own_threads, notes = self._threads(suite.threads or target.threads)
         standard = config.model_copy(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from ..catalog.instances import workload_of
 from ..model.run import Hello
 from ..model.task import Lane, RowKey, Task
+from ..store.comparisons import StoredPairs, find_pairs
 from ..store.runs import StoredRow, find_rows
 
 
@@ -12,6 +13,11 @@ def usable_rows(lane: Lane, fresh_since: str | None) -> dict[str, StoredRow]:
     """A fresh run takes only what it has measured itself, for another of its suites."""
     stored = find_rows(lane).items()
     return {key: found for key, found in stored if found.run.timestamp >= (fresh_since or "")}
+
+
+def usable_pairs(key: str, fresh_since: str | None) -> list[StoredPairs]:
+    """A comparison is one family of tests, so it is reused whole or not at all."""
+    return [stored for stored in find_pairs(key, fresh_since) if stored.settled]
 
 
 def as_taken(task: Task, worker: Hello | None) -> Task:

@@ -3,7 +3,7 @@
 import functools
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,19 +13,21 @@ from ..model.base import UserError
 from ..model.places import LOCAL_PROFILE, RESULT, WORK, write_atomically
 from ..store import ignores
 from . import console, locks
-from .orders import REPORT_SUFFIXES, order_path
+from .orders import order_path, suffixes_of
+from .pairing import Kind, pair_up, suites_in
 from .plan import LONG_BUILD, Job, Plan
+from .plan_pairs import plan_verdicts
 from .request import Requests
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Wildcards = Any
 
-_AFTER_MEASURING = {"aggregate", "render", "publish", "all"}
+_AFTER_MEASURING = ("aggregate", "render", "publish", "all")
 
 
 class RowsFailed(SystemExit):
-    """Every job finished, and a report has rows that failed."""
+    """Every job finished, and a report has rows that failed or got slower."""
 
 
 def _plainly(function: Callable[P, T]) -> Callable[P, T]:
@@ -58,7 +60,7 @@ class Workflow:
         # Snakemake knows what was forced only once the Snakefile has been read.
         dag = self._snakemake.dag_settings
         forced = [name for name in dag.forcerun if not Path(name).is_relative_to(RESULT)]
-        remeasure = dag.forceall or not _AFTER_MEASURING.issuperset(forced)
+        remeasure = dag.forceall or not all(name.startswith(_AFTER_MEASURING) for name in forced)
         return Plan(self._requests, fresh=self._requests.config.fresh or remeasure)
 
     @_plainly
@@ -67,26 +69,47 @@ class Workflow:
 
     @_plainly
     def report_inputs(self, wildcards: Wildcards) -> dict[str, str]:
-        """Plans every job behind the report, and returns the inputs of its publishing."""
+        """Plans every job behind a suite's report, and returns the inputs of its publishing."""
         report = RESULT / f"{wildcards.area}/{wildcards.suite}.md"
-        if report not in self._plan.jobs:
-            self._plan.jobs[report] = self._publishing(report, wildcards.area, wildcards.suite)
-        return {name: str(path) for name, path in self._plan.jobs[report].inputs.items()}
+        trial, _, profile = wildcards.area.rpartition("/")
 
-    def _publishing(self, report: Path, area: str, suite: str) -> Job:
-        trial, _, profile = area.rpartition("/")
-        request = self._requests.request(profile, suite)
-        if not request.cases or not request.participants:
-            raise self._requests.nothing_left(suite)
-        if request.trial and not trial:
-            raise UserError(
-                f"{report} is for published results, and this is a trial: "
-                f"{'; '.join(request.trial)}. Ask for {request.path()} instead."
-            )
-        page = self._pages[report] = self._plan.render(request, report)
-        if _is_published(page, report):
-            return Job(f"Publish {report}", {"page": page})
-        return Job(f"Publish {report}", {"page": page, "outdated": _mark_outdated(report)})
+        def page() -> Path:
+            request = self._requests.request(profile, wildcards.suite)
+            if not request.cases or not request.participants:
+                raise self._requests.nothing_left(wildcards.suite)
+            _require(report, request.path(trial=bool(trial)), request.trial)
+            return self._plan.render(request, report)
+
+        return self._publishing(report, page)
+
+    @_plainly
+    def comparison_inputs(self, wildcards: Wildcards) -> dict[str, str]:
+        config, (before, _, after) = self._requests.config, wildcards.sides.partition("..")
+        typed = config.baseline or before, config.candidate or after
+        return self._verdicts("compare", wildcards, typed)
+
+    @_plainly
+    def calibration_inputs(self, wildcards: Wildcards) -> dict[str, str]:
+        side = self._requests.config.baseline or wildcards.sides
+        return self._verdicts("calibrate", wildcards, (side, side))
+
+    def _verdicts(self, kind: Kind, wildcards: Wildcards, typed: tuple[str, str]) -> dict[str, str]:
+        report = RESULT / f"{wildcards.area}/{kind}/{wildcards.sides}/{wildcards.suites}.md"
+        trial, _, profile = wildcards.area.rpartition("/")
+
+        def page() -> Path:
+            pairing = pair_up(self._requests, kind, profile, typed, suites_in(wildcards.suites))
+            _require(report, pairing.path(trial=bool(trial)), () if trial else pairing.trial)
+            return plan_verdicts(self._plan, pairing, report)
+
+        return self._publishing(report, page)
+
+    def _publishing(self, report: Path, plan_page: Callable[[], Path]) -> dict[str, str]:
+        if report not in self._pages:
+            page = self._pages[report] = plan_page()
+            outdated = {} if _is_published(page, report) else {"outdated": _mark_outdated(report)}
+            self._plan.jobs[report] = Job(f"Publish {report}", {"page": page, **outdated})
+        return {name: str(path) for name, path in self._plan.jobs[report].inputs.items()}
 
     def inputs(self, output: str) -> Callable[[Wildcards], dict[str, Any]]:
         """The input function of the rule whose first output has this pattern."""
@@ -123,15 +146,24 @@ class Workflow:
     def finish(self) -> None:
         # With --until or --omit-from, a run can succeed and publish nothing.
         published = [report for report, page in self._pages.items() if _is_published(page, report)]
-        if not console.announce(published, only_problems=True):
+        strict = self._requests.config.strict
+        if not console.announce(published, only_problems=True, strict=strict):
             raise RowsFailed(1)
+
+
+def _require(asked: Path, right: Path, trial: Sequence[str]) -> None:
+    if asked != right:
+        why = f"is for published results, and this is a trial: {'; '.join(trial)}"
+        raise UserError(
+            f"{asked} {why if trial else 'is not where this report goes'}. Ask for {right} instead."
+        )
 
 
 def _is_published(page: Path, report: Path) -> bool:
     try:
         return all(
             page.with_suffix(suffix).read_bytes() == report.with_suffix(suffix).read_bytes()
-            for suffix in REPORT_SUFFIXES
+            for suffix in suffixes_of(report)
         )
     except FileNotFoundError:
         return False
@@ -142,7 +174,7 @@ def _mark_outdated(report: Path) -> Path:
     mark = WORK / "outdated" / report
     write_atomically(mark, f"{time.time_ns()}\n")
     earlier = mark.stat().st_mtime - 1
-    for path in map(report.with_suffix, REPORT_SUFFIXES):
+    for path in map(report.with_suffix, suffixes_of(report)):
         if path.exists() and path.stat().st_mtime > earlier:
             os.utime(path, (earlier, earlier))
     return mark

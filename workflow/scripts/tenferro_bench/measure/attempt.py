@@ -1,16 +1,18 @@
 """One row in the making: its rounds so far, and the checks that end each."""
 
+from collections.abc import Sequence
+
 import psutil
 
 from ..model.run import Hello, Round, Row, Status
 from ..model.task import RowKey, Task
-from ..reference.check import Mismatch, Problem, cost, pose
+from ..reference.check import Mismatch, Problem, cost
 from ..reference.families import Cost
 from . import system
-from .batches import Batch, calibrate
+from .batches import Batch, Clock, calibrate
 from .scratch import Scratch
 from .sentinels import Sentinels
-from .watch import Watch
+from .watch import Usage, Watch
 from .worker import Failure, Reading, Unsupported, Worker
 
 _LARGE_BYTES = 1 << 20
@@ -34,16 +36,20 @@ class Attempt:
         self._cost = Cost()
         self._problem: Problem | None = None
         self._output_bytes = 0
-        self._batch: Batch | None = None
+        self.batch: Batch | None = None
         self._rounds: list[Round] = []
         self._error = 0.0
         self._timed_ns = 0
         self._probed = False
+        self._threads: int | None = None
         self._ending: tuple[Status, str] | None = None
 
     @property
     def open(self) -> bool:
         return self._ending is None
+
+    def again(self) -> "Attempt":
+        return Attempt(self.key, self.task, self._scratch, self._sentinels)
 
     def close(self, status: Status, reason: str) -> None:
         self._ending, self._problem = (status, reason), None
@@ -55,8 +61,8 @@ class Attempt:
             key=self.key,
             task=self.task,
             status="ok",
-            calls=self._batch.calls if self._batch else 0,
-            hold=self._batch.hold if self._batch else 0,
+            calls=self.batch.calls if self.batch else 0,
+            hold=self.batch.hold if self.batch else 0,
             error=self._error,
             rounds=tuple(self._rounds),
             timed_ns=self._timed_ns,
@@ -65,56 +71,75 @@ class Attempt:
         )
 
     def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
-        """Raises Failure, Unsupported or TooLarge."""
+        """This and each of its steps raise Failure, Unsupported or TooLarge."""
+        self.load(worker)
+        effort, count = self.task.effort, 0
+        if effort.samples:
+            slow = self.size_batch(worker).slow
+            count = 1 if slow else effort.samples_in(index)
+            for _ in range(0 if slow else effort.warmups):
+                self.time(worker)
+        start = watch.usage()
+        readings = [self.time(worker) for _ in range(count)]
+        self.finish(worker, watch, readings, watch.usage().since(start))
 
-        def clock(calls: int, hold: int) -> Reading:
-            reading = worker.time(calls, hold)
-            self._timed_ns += reading.ns
-            return reading
-
+    def load(self, worker: Worker) -> None:
         _require_declared(self.task, worker.hello)
         if not self._rounds and not self._problem:
             self._pose()
-        loaded = worker.load(self._request())
-        threads = worker.hello.threads if loaded.threads is None else loaded.threads
-        if threads not in (None, self.key.threads):
-            raise Failure(f"asked for {self.key.threads} thread(s), the library has {threads}")
+        loaded = worker.load(self._scratch.request(self.task, self.key.threads, self._problem))
+        self._threads = worker.hello.threads if loaded.threads is None else loaded.threads
+        if self._threads not in (None, self.key.threads):
+            raise Failure(
+                f"asked for {self.key.threads} thread(s), the library has {self._threads}"
+            )
+        self._clock(worker)(1, 1)  # The priming call.
 
-        clock(1, 1)  # The priming call.
-        effort, readings = self.task.effort, []
-        if effort.samples:
-            batch = self._batch or calibrate(clock, self.task.timing, self._output_bytes)
-            self._batch = batch
-            for _ in range(0 if batch.slow else effort.warmups):
-                batch.time(clock)
-        start = watch.usage()
-        if effort.samples:
-            count = 1 if batch.slow else effort.samples_in(index)
-            readings = [batch.time(clock) for _ in range(count)]
-        usage = watch.usage().since(start)
+    def size_batch(self, worker: Worker) -> Batch:
+        if self.batch is None:
+            self.batch = calibrate(self._clock(worker), self.task.timing, self._output_bytes)
+        return self.batch
 
+    def time(self, worker: Worker) -> Reading:
+        batch = self.size_batch(worker)
+        return batch.time(self._clock(worker, batch.warm))
+
+    def finish(
+        self, worker: Worker, watch: Watch, readings: Sequence[Reading], usage: Usage
+    ) -> None:
+        """Keeps a round's readings, if its outputs and its threads pass their checks."""
         self._check_outputs(worker)
         masks = watch.checked_masks()
         if readings:
-            self._check_bandwidth(min(reading.ns for reading in readings) / batch.calls)
+            assert self.batch
+            if worker.device == "cpu":
+                self._check_bandwidth(min(reading.ns for reading in readings) / self.batch.calls)
             if masks is None and not self._probed:  # Masks are proof enough.
-                self._probed = watch.check_busy(usage, lambda: batch.time(clock))
+                self._probed = watch.check_busy(usage, lambda: self.time(worker))
         self._rounds.append(
             Round(
                 batch_ns=tuple(reading.ns for reading in readings),
                 wall_ns=usage.wall_ns,
                 cpu_ns=usage.cpu_ns,
                 page_faults=usage.page_faults,
-                threads=threads,
+                threads=self._threads,
                 thread_masks=masks,
             )
         )
+
+    def _clock(self, worker: Worker, warm: int = 0) -> Clock:
+        def clock(calls: int, hold: int) -> Reading:
+            reading = worker.time(calls, hold, warm)
+            self._timed_ns += reading.ns
+            return reading
+
+        return clock
 
     def _pose(self) -> None:
         try:
             self._cost = cost(self.task)
             self._check_room()
-            self._problem = pose(self.task)
+            self._problem = self._scratch.problem(self.task)
         except (ValueError, TypeError, LookupError, MemoryError) as error:
             raise Failure(f"the reference cannot compute this case: {error}") from None
         self._output_bytes = sum(output.nbytes for output in self._problem.outputs)
@@ -133,21 +158,6 @@ class Attempt:
                 f"it needs about {needed / 2**30:,.1f} GiB of memory, "
                 f"and this host has {free / 2**30:,.1f} free"
             )
-
-    def _request(self) -> dict[str, object]:
-        workload, problem = self.task.workload, self._problem
-        made = problem.inputs if problem else None
-        request: dict[str, object] = {
-            "op": workload.op,
-            "route": self.task.route,
-            "params": workload.params,
-            "inputs": self._scratch.inputs(self.key.id, self.task, made),
-            "threads": self.key.threads,
-            "device": "cpu",
-        }
-        if problem and problem.cotangent is not None:
-            request["cotangent"] = self._scratch.save(self.key.id, "cotangent", problem.cotangent)
-        return request
 
     def _check_outputs(self, worker: Worker) -> None:
         if self._problem is None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..model.task import Timing
 from .worker import Failure, Reading
@@ -16,6 +16,9 @@ _COARSEST_TICK_NS = 100_000_000
 _MOST_CALLS = 2**31
 _LONGEST_TRY_NS = 1_000_000_000
 
+_WARM_NS = 250_000
+_COLD_IS_NOTHING_NS = 5_000_000
+
 _CLOCK_SKEW = 1.02
 _UNTIMED_FACTOR = 20
 _PIPE_NS = 2_000_000
@@ -28,6 +31,13 @@ class Batch:
     tick_ns: int = 0
     """How far one reading may be off, where the worker's clock has proved coarse."""
     slow: bool = False
+    call_ns: float = field(default=math.inf, compare=False)
+    """Roughly."""
+
+    @property
+    def warm(self) -> int:
+        """The untimed calls before the clock. A worker that has waited for a request is cold."""
+        return math.ceil(_WARM_NS / self.call_ns) if self.call_ns < _COLD_IS_NOTHING_NS else 0
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""
@@ -62,7 +72,7 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int) -> Batch:
         target_ns = max(timing.batch_ns, _TICKS_A_BATCH * tick_ns)
         shorter = min(readings, key=lambda reading: reading.ns)
         if shorter.ns >= target_ns:
-            return Batch(calls, hold, tick_ns)
+            return Batch(calls, hold, tick_ns, call_ns=shorter.ns / calls)
 
         longest_ns = max(_LONGEST_TRY_NS, 2 * target_ns)
         too_slow = all(reading.elapsed_ns > longest_ns for reading in readings)

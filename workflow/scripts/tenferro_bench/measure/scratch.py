@@ -3,11 +3,12 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ..model.task import Task
-from ..reference.check import Mismatch, Problem
+from ..reference.check import Mismatch, Problem, pose
 from ..reference.families import Array
 from ..reference.inputs import make_inputs, strides
 from .worker import Output, Worker
@@ -21,16 +22,34 @@ class Scratch:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self._kept: dict[str, tuple[int, list[dict[str, object]]]] = {}
+        self._problems = WeakValueDictionary[str, Problem]()
 
-    def inputs(self, name: str, task: Task, made: list[Array] | None) -> list[dict[str, object]]:
-        """As `load` describes them."""
-        recipes = task.workload.inputs
+    def problem(self, task: Task) -> Problem:
+        """Rows that ask the same share one, for as long as any of them holds it."""
+        key = task.workload_key()
+        return self._problems.get(key) or self._problems.setdefault(key, pose(task))
+
+    def request(self, task: Task, threads: int, problem: Problem | None) -> dict[str, object]:
+        """The fields of a `load`, whose files are then there."""
+        request: dict[str, object] = {
+            "op": task.workload.op,
+            "route": task.route,
+            "params": task.workload.params,
+            "inputs": self.inputs(task, problem.inputs if problem else None),
+            "threads": threads,
+        }
+        if problem and problem.cotangent is not None:
+            request["cotangent"] = self._save(task.workload_key(), "cotangent", problem.cotangent)
+        return request
+
+    def inputs(self, task: Task, made: list[Array] | None = None) -> list[dict[str, object]]:
+        name, recipes = task.workload_key(), task.workload.inputs
         if name not in self._kept:
             size = sum(recipe.bytes for recipe in recipes)
             while self._kept and size + self._bytes() > _MOST_INPUT_BYTES:
                 shutil.rmtree(self.folder / self._kept.popitem()[0])
             described = [
-                self.save(name, f"input{index}", array)
+                self._save(name, f"input{index}", array)
                 | ({"strides": strides(recipes[index])} if recipes[index].view else {})
                 for index, array in enumerate(made or make_inputs(task.workload))
             ]
@@ -40,7 +59,7 @@ class Scratch:
     def _bytes(self) -> int:
         return sum(size for size, _ in self._kept.values())
 
-    def save(self, name: str, stem: str, array: Array) -> dict[str, object]:
+    def _save(self, name: str, stem: str, array: Array) -> dict[str, object]:
         path = self.folder / name / f"{stem}.npy"
         path.parent.mkdir(parents=True, exist_ok=True)
         np.save(path, array)

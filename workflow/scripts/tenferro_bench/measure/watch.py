@@ -1,5 +1,6 @@
 """Sees for itself how many threads a worker runs, and where."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,6 +49,12 @@ class Watch:
                 if (count := system.page_faults(process.pid)) is not None:
                     faults.append(count)
         return Usage(time.perf_counter_ns(), cpu_ns, sum(faults) if faults else None)
+
+    def signal(self, number: int) -> None:
+        """Not to the whole group: its guard must stay awake, to end it if we are killed."""
+        for process in self._processes:
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, number)
 
     def blas(self) -> set[str] | None:
         found = [system.blas_libraries(process.pid) for process in self._processes]

@@ -21,7 +21,7 @@ from . import system
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
+INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
 _THREAD_VARIABLES = (
     "BLIS_NUM_THREADS",
     "JULIA_NUM_THREADS",
@@ -88,6 +88,7 @@ class Launch:
     timeout_s: float
     build: str | None = None
     """The identity that the worker must report."""
+    device: str = "cpu"
 
     def variables(self) -> dict[str, str]:
         """What the worker gets on top of the few variables that it inherits."""
@@ -96,10 +97,10 @@ class Launch:
 
 
 class Worker:
-    def __init__(self, process: "subprocess.Popen[bytes]", timeout_s: float, log: BinaryIO) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", launch: Launch, log: BinaryIO) -> None:
         assert process.stdin and process.stdout
-        self.pid = process.pid
-        self._process, self._timeout_s, self._log = process, timeout_s, log
+        self.pid, self.device = process.pid, launch.device
+        self._process, self._timeout_s, self._log = process, launch.timeout_s, log
         self._requests, self._replies = process.stdin, process.stdout
         self._unread = b""
         self.loads = 0
@@ -107,11 +108,11 @@ class Worker:
 
     def load(self, case: Mapping[str, object]) -> Loaded:
         self.loads += 1
-        return self._ask(Loaded, {"do": "load", **case})
+        return self._ask(Loaded, {"do": "load", "device": self.device, **case})
 
-    def time(self, calls: int, hold: int) -> Reading:
+    def time(self, calls: int, hold: int, warm: int = 0) -> Reading:
         start = time.perf_counter_ns()
-        reply = self._ask(_Timed, {"do": "time", "calls": calls, "hold": hold})
+        reply = self._ask(_Timed, {"do": "time", "calls": calls, "hold": hold, "warm": warm})
         return Reading(reply.ns, time.perf_counter_ns() - start)
 
     def outputs(self, folder: Path) -> Outputs:
@@ -202,7 +203,7 @@ def _reason(text: object) -> str:
 @contextmanager
 def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
     """The log must be open to append and to read, with no buffer: the worker writes to it too."""
-    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
     with ExitStack() as stack:
         child = tethered(
             launch.command,
@@ -218,7 +219,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
         except OSError as error:
             raise Unavailable(f"cannot start {launch.command[0]}: {error.strerror}") from None
         try:
-            worker = Worker(process, launch.timeout_s, log)
+            worker = Worker(process, launch, log)
         except Unsupported as error:
             raise Failure(f"the worker refused `hello`: {error}") from None
         yield worker

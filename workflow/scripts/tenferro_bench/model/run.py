@@ -58,6 +58,9 @@ class Build(Record):
     patches: tuple[str, ...] = ()
     rustc: str | None = None
     lock: str | None = None
+    adapter: str | None = None
+    broken: dict[str, str] = Field(default_factory=dict)
+    """By family of operations, the compiler's message that kept it out of the worker."""
 
 
 class Hello(Record):

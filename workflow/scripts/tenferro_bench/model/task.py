@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveIn
 from .base import Record
 from .fingerprint import fingerprint
 
-METHOD = 1
+METHOD = 2
 """Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
 
 Dtype = Literal["f32", "f64", "c32", "c64", "i64"]

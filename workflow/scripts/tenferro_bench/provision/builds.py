@@ -1,88 +1,83 @@
-"""Compiles a tenferro worker into the cache."""
+"""Makes a tenferro worker in the cache."""
 
-import json
 import shutil
-import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
 from typing import BinaryIO
 
+from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint
-from ..model.places import draft_of
 from ..model.run import Build
+from . import layouts
+from .cargo import compile_worker
 from .environments import Unavailable
-from .progress import Progress
-from .recipe import Recipe
-from .tether import tethered
-from .workshop import CompileError, Workshop
+from .recipe import Recipe, build_folder
+from .workshop import SOURCE_LOCK, CompileError, Workshop
+
+NO_LINKER = (
+    "Rust needs a C linker, and there is no `cc`. "
+    "Install build-essential, or on macOS run `xcode-select --install`."
+)
 
 
 def build(recipe: Recipe, log: BinaryIO) -> Build:
     """Raises Unavailable or CompileError, and then leaves nothing that passes as a build."""
     if not recipe.worker.exists():
-        _make(recipe, log)
+        _make_with_any_adapter(recipe, log)
     made = Build.model_validate_json((recipe.folder / "build.json").read_bytes())
     # One commit has one build, whichever clone or URL it was first asked for by.
     source = made.source.model_copy(update={"origin": recipe.resolved.source.origin})
     return made.model_copy(update={"source": source})
 
 
-def _make(recipe: Recipe, log: BinaryIO) -> None:
+def locked_crates(key: str) -> dict[str, str]:
+    """The versions in a build's lock file, by crate."""
+    lock = tomllib.loads((build_folder(key) / "Cargo.lock").read_text(encoding="utf-8"))
+    versions: dict[str, list[str]] = {}
+    for crate in lock["package"]:
+        commit = crate.get("source", "").partition("#")[2][:12]
+        versions.setdefault(crate["name"], []).append(f"{crate['version']} {commit}".strip())
+    return {name: ", ".join(found) for name, found in versions.items()}
+
+
+def _make_with_any_adapter(recipe: Recipe, log: BinaryIO) -> None:
+    """A version number does not say which API a checkout has. Only the compiler can."""
     if not shutil.which("cc"):
-        raise Unavailable(
-            "Rust needs a C linker, and there is no `cc`. "
-            "Install build-essential, or on macOS run `xcode-select --install`."
-        )
-    workshop = Workshop(recipe)
-    source = workshop.prepare()
-    _compile(workshop, log)
-    found = {
-        "source": source,
-        "rustc": recipe.toolchain.version(),
-        "lock": file_fingerprint(workshop.lock),
-    }
-    draft = draft_of(recipe.folder)
-    draft.mkdir(parents=True)
-    shutil.copy(recipe.cargo_output, draft / "worker")
-    shutil.copy(workshop.lock, draft)
-    record = recipe.provenance().model_copy(update=found).model_dump_json()
-    (draft / "build.json").write_text(record, encoding="utf-8")
-    shutil.rmtree(recipe.folder, ignore_errors=True)
-    draft.rename(recipe.folder)
+        raise Unavailable(NO_LINKER)
+    refusals: list[Exception] = []
+    for adapter in recipe.adapters:
+        try:
+            return _make(Workshop(recipe, adapter), log)
+        except (CompileError, UserError) as error:
+            log.write(f"The adapter {adapter.name} does not fit: {error}\n".encode())
+            refusals.append(error)
+    # An adapter that got as far as the compiler is the one that was meant.
+    raise min(refusals, key=lambda error: isinstance(error, UserError))
 
 
-def _compile(workshop: Workshop, log: BinaryIO) -> None:
+def _make(workshop: Workshop, log: BinaryIO) -> None:
     recipe = workshop.recipe
-    title = f"Building tenferro {recipe.resolved.source.describe()}"
-    command = workshop.command(
-        "build", "--bin", "worker", "--profile", recipe.profile, "--message-format", "json"
-    )
-    errors, finished = [], set()
-    with (
-        Progress(title, len(workshop.crates()), ticking=True) as progress,
-        tethered(
-            command,
-            cwd=workshop.package,
-            env=workshop.environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=log,
-        ) as cargo,
-    ):
-        assert cargo.stdout
-        for event in (json.loads(line) for line in cargo.stdout if line.startswith(b"{")):
-            if event["reason"] == "compiler-message":
-                log.write(event["message"]["rendered"].encode())
-                if event["message"]["level"] == "error":
-                    errors.append(event["message"]["rendered"])
-            elif event["reason"] == "compiler-artifact":
-                crate, target = event["package_id"], event["target"]
-                if crate not in finished and target["kind"] != ["custom-build"]:
-                    finished.add(crate)
-                    progress.advance(target["name"])
-        if cargo.wait():
-            raise CompileError(errors[0].strip() if errors else _last_error(log))
-
-
-def _last_error(log: BinaryIO) -> str:
-    log.seek(0)
-    text = log.read().decode(errors="replace")
-    return text[text.rfind("\nerror") + 1 :].strip()[:2000]
+    source = workshop.prepare()
+    recipe.folder.parent.mkdir(parents=True, exist_ok=True)
+    for abandoned in recipe.folder.parent.glob(".draft-*"):
+        shutil.rmtree(abandoned)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=recipe.folder.parent) as scratch:
+        draft, inputs = Path(scratch, "build"), Path(scratch, "link.tar")
+        shuffling = layouts.record_link(workshop, inputs) if recipe.shuffled else {}
+        found = {
+            "broken": compile_worker(workshop, log, shuffling),
+            "adapter": workshop.adapter.name,
+            "source": source,
+            "rustc": recipe.toolchain.version(),
+            "lock": file_fingerprint(workshop.lock),
+        }
+        draft.mkdir()
+        shutil.copy(recipe.cargo_output, draft / "worker")
+        shutil.copy(workshop.lock, draft)
+        (draft / SOURCE_LOCK).write_bytes(workshop.source_lock)
+        record = recipe.provenance().model_copy(update=found).model_dump_json()
+        (draft / "build.json").write_text(record, encoding="utf-8")
+        layouts.relink(recipe, inputs, draft, log)
+        shutil.rmtree(recipe.folder, ignore_errors=True)
+        draft.rename(recipe.folder)

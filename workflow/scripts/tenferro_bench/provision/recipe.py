@@ -2,7 +2,9 @@
 
 import sys
 import tomllib
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from .toolchain import Toolchain
 RUST_WORKERS = BUNDLED / "workflow/workers/rust"
 CORE = RUST_WORKERS / "core"
 
-_FAMILIES = "src/families/"
+FAMILIES = "src/families/"
 
 PROFILES = {
     "release": {
@@ -37,16 +39,21 @@ PROFILES = {
 """Cargo's defaults, spelt out so that a user's own cargo config cannot change them unseen."""
 
 
-def find_adapter(choice: str, features: tuple[str, ...]) -> Path:
+def find_adapters(choice: str | Sequence[str], features: tuple[str, ...]) -> tuple[Path, ...]:
+    """Those of the chosen adapters that have the features, in the order to try them."""
     bundled = {path.name: path for path in (RUST_WORKERS / "adapters").iterdir()}
-    folder = bundled.get(choice, Path(choice).expanduser().absolute())
-    if not (folder / "Cargo.toml").is_file():
-        raise UserError(f"rust.adapter: {choice!r} has no Cargo.toml{suggest(choice, bundled)}")
-    declared = read_manifest(folder).get("features", {})
-    known = {name for name in declared if name != "default" and not name.startswith("_")}
-    for feature in set(features) - known:
-        raise UserError(f"features: the adapter has no {feature!r}{suggest(feature, known)}")
-    return folder
+    offered: dict[Path, set[str]] = {}
+    for name in [choice] if isinstance(choice, str) else choice:
+        folder = bundled.get(name, Path(name).expanduser().absolute())
+        if not (folder / "Cargo.toml").is_file():
+            raise UserError(f"rust.adapter: {name!r} has no Cargo.toml{suggest(name, bundled)}")
+        declared = read_manifest(folder).get("features", {})
+        offered[folder] = {name for name in declared if not name.startswith(("default", "_"))}
+    if fitting := tuple(folder for folder, known in offered.items() if known >= set(features)):
+        return fitting
+    known = next(iter(offered.values()))
+    feature = min(set(features) - known)
+    raise UserError(f"features: the adapter has no {feature!r}{suggest(feature, known)}")
 
 
 def find_blas(features: tuple[str, ...]) -> Environment | None:
@@ -69,12 +76,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise UserError(f"{path}: {error}") from None
 
 
-def code_fingerprints(adapter: Path, patches: dict[str, Path]) -> dict[str, str]:
+def code_fingerprints(adapters: Sequence[Path], patches: dict[str, Path]) -> dict[str, str]:
     for crate, folder in patches.items():
         if not (folder / "Cargo.toml").is_file():
             raise UserError(f"rust.patches.{crate}: {folder} has no Cargo.toml")
     others = {"core": CORE} | {f"patch {crate}": folder for crate, folder in patches.items()}
-    return _crate(adapter) | {name: fingerprint(_crate(folder)) for name, folder in others.items()}
+    crates = list(map(_crate, adapters))
+    files = {name: fingerprint([crate.get(name) for crate in crates]) for name in chain(*crates)}
+    return files | {name: fingerprint(_crate(folder)) for name, folder in others.items()}
 
 
 def _crate(folder: Path) -> dict[str, str]:
@@ -82,6 +91,10 @@ def _crate(folder: Path) -> dict[str, str]:
     return {
         name: mark for name, mark in folder_fingerprints(folder).items() if name != "Cargo.lock"
     }
+
+
+def build_folder(key: str) -> Path:
+    return cache() / "builds" / key
 
 
 class Recipe(Record):
@@ -93,9 +106,14 @@ class Recipe(Record):
     flags: tuple[str, ...]
     patches: dict[str, Path]
     env: dict[str, str]
-    adapter: Path
+    adapters: tuple[Path, ...]
+    """The first that compiles is used."""
     code: dict[str, str]
-    """The fingerprints of the adapter's files, of the core and of each patch."""
+    """The fingerprints of the adapters' files, of the core and of each patch."""
+    shuffled: bool = False
+    """Whether the worker is also linked in many layouts, for a comparison."""
+    baseline: str | None = None
+    """The key of the build whose lock file this one starts from."""
 
     @property
     def profile(self) -> str:
@@ -106,16 +124,16 @@ class Recipe(Record):
         source = self.resolved.source
         library = (source.release, source.commit, source.edits, self.features, self.blas)
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.env)
-        return Subject.of((library, compiler), self.code, _FAMILIES)
+        return Subject.of((library, compiler, self.baseline), self.code, FAMILIES)
 
     @property
     def key(self) -> str:
-        return fingerprint(self.subject.core, self.code)
+        return fingerprint(self.subject.core, self.code, self.shuffled)
 
     @property
     def folder(self) -> Path:
         """Holds the finished worker. It appears whole or not at all."""
-        return cache() / "builds" / self.key
+        return build_folder(self.key)
 
     @property
     def worker(self) -> Path:

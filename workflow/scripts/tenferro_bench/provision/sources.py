@@ -67,6 +67,23 @@ def resolve(text: str) -> Resolved:
     return Resolved(source=Source(origin=str(folder), commit=commit, edits=edits), git_dir=git_dir)
 
 
+def history(older: Resolved, newer: Resolved) -> dict[str, str]:
+    """Each commit after the older, up to the newer along first parents, with its subject."""
+    start, end = older.source.commit, newer.source.commit
+    assert newer.git_dir
+    log = ["log", "--reverse", "--first-parent", "--ancestry-path", "-z", "--format=%H %s"]
+    try:
+        lines = git("--git-dir", newer.git_dir, *log, "--no-show-signature", f"{start}..{end}")
+    except UserError:
+        lines = ""  # The repository does not have the older commit.
+    if not lines:
+        raise UserError(
+            f"{older.source.describe()} is no ancestor of {newer.source.describe()}; "
+            "give the older commit first"
+        )
+    return dict(line.split(" ", 1) for line in lines.rstrip("\0").split("\0"))
+
+
 def export(resolved: Resolved, folder: Path) -> None:
     """Makes the folder hold the source. Unchanged files keep their times, for cargo's sake."""
     assert resolved.git_dir

@@ -28,6 +28,9 @@ class Toolchain(Record):
     def host(self) -> str:
         return _ask(self.bin / "rustc", "--print", "host-tuple")
 
+    def lld(self) -> Path:
+        return Path(_ask(self.bin / "rustc", "--print", "target-libdir")).parent / "bin/rust-lld"
+
 
 def find_toolchain(choice: str) -> Toolchain:
     """`choice` is `pinned`, `system`, or a folder that holds bin/rustc and bin/cargo."""

@@ -16,7 +16,17 @@ from ..model.fingerprint import source_files
 from ..model.run import Source
 from . import sources
 from .environments import Unavailable
-from .recipe import CORE, PROFILES, Recipe, code_fingerprints, read_manifest
+from .recipe import (
+    CORE,
+    FAMILIES,
+    PROFILES,
+    Recipe,
+    build_folder,
+    code_fingerprints,
+    read_manifest,
+)
+
+SOURCE_LOCK = "source.lock"
 
 _LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
@@ -30,20 +40,22 @@ _STEERS_THE_COMPILER = re.compile(
 class Workshop:
     """Use it only under the host's lock: all builds with one compiler share its folder."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, recipe: Recipe, adapter: Path | None = None) -> None:
+        self.recipe, self.adapter = recipe, adapter or recipe.adapters[0]
         self.package = recipe.workshop / "worker"
         self.lock = self.package / "Cargo.lock"
+        self.source_lock = b""
+        """The source's own lock file, if it has one."""
 
     def prepare(self) -> Source:
         """Lays the package out and downloads its crates. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
         _mirror(CORE, recipe.workshop / "core")
-        _mirror(recipe.adapter, self.package)
-        if code_fingerprints(recipe.adapter, recipe.patches) != recipe.code:
+        _mirror(self.adapter, self.package)
+        if code_fingerprints(recipe.adapters, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
 
-        manifest: dict[str, Any] = read_manifest(recipe.adapter) | {"workspace": {}}
+        manifest: dict[str, Any] = read_manifest(self.adapter) | {"workspace": {}}
         manifest["features"] = _used_features(manifest.get("features", {}), recipe.features)
         dependencies = manifest.get("dependencies", {})
         if "bench-worker" in dependencies:
@@ -68,10 +80,13 @@ class Workshop:
         if source.release:
             checkout = self._released_crate(_LOCK_CARRIER)
             source = source.model_copy(update={"commit": _released_commit(checkout)})
-        if (checkout / "Cargo.lock").exists():
-            shutil.copyfile(checkout / "Cargo.lock", self.lock)
+        self._start_lock(checkout / "Cargo.lock")
         self._refuse_unused_patches()
         return source
+
+    def leave_out(self, family: str) -> None:
+        empty = b"pub const OPERATIONS: &[super::Operation] = &[];\n"
+        (self.package / FAMILIES / f"{family}.rs").write_bytes(empty)
 
     def command(self, subcommand: str, *arguments: str) -> list[str]:
         features = ["--no-default-features", "--features", ",".join(self.recipe.features)]
@@ -100,6 +115,16 @@ class Workshop:
         """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""
         listing = self._ask("tree", "--prefix", "none", "--edges", "normal,build")
         return {line.removesuffix(" (*)") for line in listing.splitlines()}
+
+    def _start_lock(self, own: Path) -> None:
+        """From the baseline's, unless the commit changes its own: that is part of the change."""
+        if own.exists():
+            self.source_lock = own.read_bytes()
+            self.lock.write_bytes(self.source_lock)
+        if self.recipe.baseline:
+            theirs = build_folder(self.recipe.baseline)
+            if theirs.exists() and (theirs / SOURCE_LOCK).read_bytes() == self.source_lock:
+                shutil.copyfile(theirs / "Cargo.lock", self.lock)
 
     def _released_crate(self, name: str) -> Path:
         host = self.recipe.toolchain.host()

@@ -1,10 +1,7 @@
 """A suite's report: its Markdown, and the files that stand beside it."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
-from typing import TypeVar
-
-import jinja2
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
@@ -14,15 +11,10 @@ from . import columns, provenance, side_by_side
 from .lines import Line, anchor
 from .plot import ratios_svg, times_svg
 from .sheet import to_csv
-from .text import duration, markdown, ratio
-
-T = TypeVar("T")
+from .templating import Markup, distinct, fill
+from .text import markdown
 
 _MOST_LISTED = 10
-
-
-class Markup(str):
-    """Markdown that is ours. The template escapes every other value."""
 
 
 def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
@@ -55,27 +47,20 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
 
     sentinels = {line.entry.run_name: line.entry.run.sentinels for line in lines if line.summary}
     sections = {key: section for key, section in outline.sections.items() if lines_of(key)}
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: value if isinstance(value, Markup) else markdown(str(value)),
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"raw": Markup, "link": link, "duration": duration, "ratio": ratio}
-    return environment.get_template("suite.md.j2").render(
+    return fill(
+        "suite.md.j2",
+        {"link": link},
         outline=outline,
         name=PurePosixPath(outline.path).stem,
         outcome=outcome,
         most_listed=_MOST_LISTED,
         subjects=provenance.describe_backends(entries),
-        hosts=_distinct(provenance.describe_host(entry.run.host) for entry in entries),
-        pairs=_distinct(each.pair for each in ratios),
+        hosts=distinct(provenance.describe_host(entry.run.host) for entry in entries),
+        pairs=distinct(each.pair for each in ratios),
         means=side_by_side.means(ratios),
         worst=side_by_side.worst(ratios),
         drift=drift(list(sentinels.values())) if sentinels else None,
-        threads=_distinct(entry.threads for entry in entries),
+        threads=distinct(entry.threads for entry in entries),
         noisy=sum(line.status == "NOISY" for line in lines),
         noisy_cov=f"{NOISY_COV:.0%}",
         timed=any(line.summary for line in lines),
@@ -91,7 +76,7 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
             for name, route in outline.routes.items()
             if any(case.route == name for case in outline.cases)
         },
-        worker_notes=_distinct(
+        worker_notes=distinct(
             (entry.run.worker.library, note)
             for entry in entries
             if entry.run.worker and (entry.case.route or not entry.run.build)
@@ -115,7 +100,3 @@ def _examples(lines: Sequence[Line]) -> list[list[Line]]:
             case = lanes[0].entry.case
             firsts.setdefault((case.labels.operation, case.route), lanes)
     return list(firsts.values())
-
-
-def _distinct(values: Iterable[T]) -> list[T]:
-    return list(dict.fromkeys(values))

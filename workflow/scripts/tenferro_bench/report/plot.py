@@ -1,29 +1,20 @@
 """The picture at the top of a report: a dot a row, on a logarithmic axis."""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from . import canvas
 from .lines import Line
 from .side_by_side import Ratio
-from .text import duration, one_line, threads_label
+from .text import duration, threads_label
 
-_STYLE = {
-    "svg.hashsalt": "tenferro-bench",  # Without it, the ids in the file are random.
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "oD^sv"
-_WIDTH, _BELOW = 8.5, 0.55
+_BELOW = 0.55
 _LONGEST_LABEL = 40
 
 
@@ -63,23 +54,21 @@ def _svg(
     line_at: float | None = None,
 ) -> str:
     series = list(dict.fromkeys(dot.series for dot in dots))
-    with matplotlib.style.context(["default", _STYLE]):
-        # Margins in inches, because a layout engine would measure this machine's fonts.
-        above = 0.35 + 0.2 * ((len(series) - 1) // 2)
-        height = (0.14 + 0.06 * len(series)) * max(len(groups), 3) + above + _BELOW
-        figure = Figure(figsize=(_WIDTH, height))
-        if dots:
-            axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
-            if line_at:
-                axes.axvline(line_at, color="#444444", linewidth=0.8)
-            _draw(axes, dots, groups, series)
-            axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
-            axes.set_xlabel(title)
-        else:
+    above = 0.35 + 0.2 * ((len(series) - 1) // 2)
+    height = (0.14 + 0.06 * len(series)) * max(len(groups), 3) + above + _BELOW
+
+    def draw(figure: Figure) -> None:
+        if not dots:
             figure.text(0.5, 0.5, "No row has a time.", ha="center")
-        text = io.StringIO()
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
-    return text.getvalue()
+            return
+        axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
+        if line_at:
+            axes.axvline(line_at, color="#444444", linewidth=0.8)
+        _draw(axes, dots, groups, series)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+        axes.set_xlabel(title)
+
+    return canvas.svg(height, draw)
 
 
 def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]) -> None:
@@ -102,14 +91,10 @@ def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]
     axes.set_xlim(low / 1.5, high * 1.5)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e3 * low else (1,)))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_yticks(range(len(groups)), [_shortened(one_line(group)) for group in groups])
+    axes.set_yticks(range(len(groups)), [canvas.label(group, _LONGEST_LABEL) for group in groups])
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.grid(color="#e4e4e4")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)
-
-
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
 
 
 def _duration_tick(ns: float) -> str:

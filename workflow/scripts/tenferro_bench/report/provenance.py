@@ -49,6 +49,17 @@ def describe_host(host: Host) -> str:
     return f"{host.cpu} ({cpus}, {host.memory_bytes / 2**30:.0f} GiB, {host.arch}), {host.os}"
 
 
+def describe_build(run: Run) -> str | None:
+    if not (run.build and run.build.rustc):
+        return None
+    flags = " ".join(run.build.flags) or "none"
+    return f"adapter {run.build.adapter}; {run.build.rustc}; flags: {flags}; lock {run.build.lock}"
+
+
+def link(path: str, report_path: str) -> str:
+    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{report_path}"))
+
+
 def run_notes(report_path: str, entries: Sequence[Entry]) -> list[RunNote]:
     by_run: dict[str, list[Entry]] = {}
     for entry in entries:
@@ -56,11 +67,12 @@ def run_notes(report_path: str, entries: Sequence[Entry]) -> list[RunNote]:
     notes = []
     for name, shown in by_run.items():
         path = f"{RUNS.as_posix()}/{name}/run.yaml"
-        link = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{report_path}"))
         details = yaml.safe_dump(
             _details(shown), sort_keys=False, allow_unicode=True, default_flow_style=False
         )
-        notes.append(RunNote(shown[0].run, path, link, len(shown), details.strip()))
+        notes.append(
+            RunNote(shown[0].run, path, link(path, report_path), len(shown), details.strip())
+        )
     return notes
 
 
@@ -77,7 +89,9 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
             "patches": list(build.patches),
         }
         details["build"] = build.model_dump(
-            mode="json", include={"key", "optimised", "flags", "rustc", "lock"}
+            mode="json",
+            include={"key", "optimised", "flags", "rustc", "lock", "adapter"},
+            exclude=None if build.adapter else {"adapter"},
         )
     else:
         details["command"] = list(run.command)

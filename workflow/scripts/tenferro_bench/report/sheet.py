@@ -2,14 +2,17 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .lines import Line
 from .text import spreadsheet
 
 
 def to_csv(suite: str, lines: Sequence[Line]) -> str:
-    records = [_record(suite, line) for line in lines]
+    return sheet([_record(suite, line) for line in lines])
+
+
+def sheet(records: Sequence[Mapping[str, object]]) -> str:
     text = io.StringIO()
     # The csv module quotes a lone CR only if the line ending has one, as RFC 4180's does.
     writer = csv.DictWriter(text, list(records[0]))

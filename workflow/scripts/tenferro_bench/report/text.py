@@ -21,6 +21,10 @@ def ratio(value: float) -> str:
     return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}"
 
 
+def change(ratio: float) -> str:
+    return f"{ratio - 1:+.1%}"
+
+
 def threads_label(threads: int) -> str:
     return f"{threads} thread{'s' * (threads > 1)}"
 

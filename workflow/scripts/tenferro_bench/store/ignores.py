@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..model.base import UserError
 from ..model.places import LOCAL_PROFILE, RESULT, RUNS, TRIAL, WORK, write_atomically
-from .manifests import find_manifests, read_manifest
+from .manifests import find_manifests, runs_behind
 
 _PRIVATE_REPORTS = (TRIAL, RESULT / LOCAL_PROFILE)
 _RUNS_IGNORE = RUNS / ".gitignore"
@@ -32,7 +32,7 @@ def show_published_runs() -> None:
     for path in find_manifests():
         if not any(map(path.is_relative_to, _PRIVATE_REPORTS)):
             try:
-                published.update(read_manifest(path).runs())
+                published.update(runs_behind(path))
             except UserError:
                 continue  # Not ours to mend here, and no reason to hold this report back.
     shown = [f"!/{name}/" for name in sorted(published)] or ["/.gitignore"]

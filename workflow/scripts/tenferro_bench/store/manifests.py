@@ -1,29 +1,49 @@
 """Manifests: the file beside each report that names the stored rows behind it."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
-from ..model.base import UserError
+from ..model.base import Record, UserError
+from ..model.comparison import ComparisonManifest
 from ..model.manifest import Entry, Manifest
 from ..model.places import RESULT, TRIAL
 from .runs import read_run
+
+M = TypeVar("M", bound=Record)
 
 SUFFIX = ".json"
 
 
 def read_manifest(path: Path) -> Manifest:
+    return _read(Manifest, path)
+
+
+def read_comparison_manifest(path: Path) -> ComparisonManifest:
+    return _read(ComparisonManifest, path)
+
+
+def runs_behind(path: Path) -> list[str]:
+    return (read_comparison_manifest(path) if is_comparison(path) else read_manifest(path)).runs()
+
+
+def is_comparison(report: Path) -> bool:
+    return report.match(f"{RESULT}/*/compare/*/*/*") or report.match(f"{TRIAL}/*/compare/*/*/*")
+
+
+def _read(kind: type[M], path: Path) -> M:
     try:
-        return Manifest.model_validate_json(path.read_bytes())
+        return kind.model_validate_json(path.read_bytes())
     except ValidationError as error:
         problem = error.errors()[0]["msg"]
-        raise UserError(f"{path} is damaged ({problem}); run its suite again") from None
+        raise UserError(f"{path} is damaged ({problem}); run its command again") from None
 
 
 def find_manifests() -> list[Path]:
     """Those of the reports under result/, trial ones last."""
-    pattern = f"*/*/*{SUFFIX}"
-    return [*sorted(RESULT.glob(pattern)), *sorted(TRIAL.glob(pattern))]
+    patterns = [f"*/*/*{SUFFIX}", f"*/compare/*/*/*{SUFFIX}"]
+    return [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
 
 
 def entries_of(manifest: Manifest) -> list[Entry]:

@@ -1,0 +1,116 @@
+"""Seeded simulations that hold the rule to its stated rates."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from tenferro_bench.analysis import rates
+from tenferro_bench.analysis.bisection import narrow
+from tenferro_bench.analysis.verdicts import adjacent_log_ratio, judge_all
+from tenferro_bench.measure.batches import Batch
+from tenferro_bench.measure.bout import matched
+from tenferro_bench.model.comparison import Rule
+
+RULE = Rule()
+SLOWDOWNS = (0.03, 0.05)
+
+
+def simulate(noise, rows, runs):
+    """One pair's estimate has a standard deviation of about 2.5%, and some rows' of twice that."""
+    random, planted = np.random.default_rng(0), [0] * rows + list(SLOWDOWNS)
+    for _ in range(runs):
+        spread = 0.024 * random.lognormal(0, 0.3, (len(planted), 1))
+        logs = spread * noise(random, (len(planted), RULE.most_pairs)) + np.log1p(planted)[:, None]
+        judged = judge_all(logs.tolist(), RULE, planted)
+        yield [
+            rates.Trial(size, 1 + size, found.verdict, found.interval)
+            for size, found in zip(planted, judged, strict=True)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("noise", "rows", "runs"),
+    [
+        (lambda random, shape: random.standard_normal(shape), 166, 600),
+        (lambda random, shape: random.standard_t(3, shape) / math.sqrt(3), 34, 1000),
+        (lambda random, shape: random.standard_normal(shape), 1, 3000),
+    ],
+    ids=["166 rows", "34 rows with heavy tails", "one row"],
+)
+def test_fault_17_the_rule_keeps_its_rates(noise, rows, runs):
+    found = rates.rates_of(list(simulate(noise, rows, runs)))
+    assert found.false_slower.value <= 0.01
+    assert found.false_faster.value <= 0.01
+    assert found.same.value >= 0.90
+    assert found.covered.value >= 0.93
+    assert found.covered_planted.value >= 0.93
+    assert found.found[0.05].value >= 0.95
+    assert found.found[0.03].value >= 0.80
+
+
+def test_the_screens_luck_convicts_no_row():
+    lucky = [0.2 + 0.001 * pair for pair in range(RULE.screen_pairs)]
+    (waiting,) = judge_all([lucky], RULE)
+    assert (waiting.verdict, waiting.open) == ("inconclusive", True)
+    (cleared,) = judge_all([lucky + [0.001, -0.001] * 18], RULE)
+    assert (cleared.verdict, cleared.open) == ("same", False)
+    assert cleared.ratio == pytest.approx(1)
+
+
+def test_a_sure_but_tiny_change_is_the_same_and_a_wide_interval_is_not():
+    tiny, wide = [0.0100, 0.0101] * RULE.most_pairs, [0.3, -0.3] * RULE.most_pairs
+    judged = judge_all([tiny[: RULE.most_pairs], wide[: RULE.most_pairs], []], RULE)
+    assert [found and found.verdict for found in judged] == ["same", "inconclusive", None]
+    assert not judged[1].open
+
+
+@given(st.lists(st.floats(-0.2, 0.2), min_size=RULE.screen_pairs, max_size=RULE.most_pairs))
+def test_a_verdict_agrees_with_its_interval_and_more_pairs_do_not_reopen_it(logs):
+    (found,) = judge_all([logs], RULE)
+    low, high = found.interval
+    assert found.verdict != "same" or 0.95 <= low <= high <= 1.05
+    assert found.verdict != "slower" or (low > 1 and found.ratio > 1.015)
+    assert found.verdict != "faster" or (high < 1 and found.ratio < 0.985)
+    if not found.open and len(logs) < RULE.most_pairs:
+        assert judge_all([[*logs, 5]], RULE) == [found]
+
+
+@given(st.integers(3, 12), st.integers(0, 1), st.integers(0, 24), st.floats(0.5, 2))
+def test_a_step_in_the_machines_speed_is_no_change(turns, first, step, ratio):
+    speeds = [1.9 if batch >= step else 1 for batch in range(2 * turns)]
+    baseline, candidate = speeds[first::2], [ratio * time for time in speeds[1 - first :: 2]]
+    assert adjacent_log_ratio(baseline, candidate, first) == pytest.approx(math.log(ratio))
+
+
+@given(st.integers(1, 5000), st.integers(1, 5000), st.sampled_from([0.02, 0.03, 0.05]))
+def test_both_sides_get_one_batch_size_and_a_planted_one_its_share_more(ours, theirs, size):
+    batches = [Batch(ours, ours), Batch(theirs, theirs)]
+    baseline, candidate = matched(batches)
+    assert baseline == candidate or max(ours, theirs) > 4 * min(ours, theirs)
+    baseline, candidate = matched(batches, size)
+    assert candidate.calls / baseline.calls - 1 == pytest.approx(size, rel=0.051)
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=200))
+def test_a_rates_interval_is_the_exact_one(outcomes):
+    right = binomtest(sum(outcomes), len(outcomes)).proportion_ci()
+    assert rates.exact(outcomes).interval == pytest.approx(tuple(right), abs=1e-9)
+
+
+@given(st.integers(1, 64), st.data())
+def test_bisection_keeps_the_first_change_and_only_commits_that_hide_it(count, data):
+    culprit = data.draw(st.integers(0, count - 1))
+    broken, tried = data.draw(st.sets(st.integers(0, count - 1), max_size=5)), []
+
+    def changed(commit):
+        tried.append(commit)
+        return None if commit in broken else commit >= culprit
+
+    left = narrow(range(count), changed)
+    assert culprit in left
+    assert set(left[:-1]) <= broken
+    assert len(tried) == len(set(tried)) <= math.ceil(math.log2(count)) + 2 * len(broken)

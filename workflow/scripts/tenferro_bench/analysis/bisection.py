@@ -1,0 +1,24 @@
+"""Which commit to try next, among commits of which some cannot be tested."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def narrow(commits: Sequence[T], changed: Callable[[T], bool | None]) -> Sequence[T]:
+    """The commits that may be the first with the change: one, unless its neighbours gave None.
+
+    The last commit has the change, and the one before the first does not.
+    """
+    first, last, skipped = 0, len(commits) - 1, set[int]()
+    while untried := set(range(first, last)) - skipped:
+        at = min(untried, key=lambda at: (abs(2 * at + 1 - first - last), at))
+        match changed(commits[at]):
+            case None:
+                skipped.add(at)
+            case True:
+                last = at
+            case False:
+                first = at + 1
+    return commits[first : last + 1]

@@ -1,0 +1,17 @@
+"""Rule `compare`: measures two sides in turn, unless the store has that comparison."""
+
+from pathlib import Path
+
+from . import console, reuse
+from .contest import contest, hand_in
+from .orders import CompareOrder, log_path, order_path
+
+
+def run(output: Path) -> None:
+    order = CompareOrder.model_validate_json(order_path(output).read_bytes())
+    stored = reuse.usable_pairs(order.key, order.fresh_since)[-1:]
+    if not stored:
+        stored = [contest(order, log_path(output))]
+        if any(row.status == "failed" for paired in stored[0].rows for row in paired.rows):
+            console.say(f"The workers' log is {log_path(output)}")
+    hand_in(output, stored)

@@ -1,0 +1,113 @@
+"""Sets up the bouts of one comparison, runs them and stores what was seen."""
+
+import itertools
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from ..measure.attempt import Attempt
+from ..measure.bout import Bout
+from ..measure.corner import Corner
+from ..measure.pairs import screen_and_confirm
+from ..measure.scratch import Scratch
+from ..measure.unpaired import one_after_the_other
+from ..model.comparison import PairedRun, Rule
+from ..model.places import write_atomically
+from ..model.run import timestamp
+from ..model.task import Task
+from ..provision import layouts
+from ..provision.builds import locked_crates
+from ..store.comparisons import StoredPairs, write_pairs
+from ..store.folders import seal
+from . import reuse
+from .entrant import Entrant, timing
+from .orders import CompareOrder, MatchOrder, RunsReceipt
+
+
+def contest(
+    order: CompareOrder, log_file: Path, planted: Sequence[float] = (), *, unpaired: bool = False
+) -> StoredPairs:
+    """For each `planted` slowdown, one row chosen at random is repeated with it."""
+    started, clock, rule = timestamp(), time.monotonic(), Rule()
+    with timing(log_file) as (log, folder), ExitStack() as stack:
+        ring = _Ring(log, Scratch(folder), stack)
+        bouts = [bout for match in order.matches for bout in ring.bouts(match)]
+        if sound := [bout for bout in bouts if bout.open]:
+            bouts += [random.choice(sound).again(size) for size in planted]
+        in_time = screen_and_confirm(bouts, rule, order.budget_s)
+        rows, seconds = [bout.row() for bout in bouts], time.monotonic() - clock
+        rows += one_after_the_other(bouts) if unpaired else []
+    run = PairedRun(
+        format=1,
+        timestamp=started,
+        seconds=round(seconds, 1),
+        rule=rule,
+        runs=tuple(entrant.record(started) for entrant in ring.entrants),
+        crates=_changed_crates(ring.entrants),
+        out_of_time=not in_time,
+    )
+    stored = write_pairs(order.place, order.key, run, rows)
+    layouts.make_room({each.built.worker.parent for each in ring.entrants if each.built})
+    return stored
+
+
+def hand_in(output: Path, found: Sequence[StoredPairs]) -> None:
+    seals = {stored.name: seal(stored.name) for stored in found}
+    receipt = RunsReceipt(seals=seals, settled=all(stored.settled for stored in found))
+    write_atomically(output, receipt.model_dump_json())
+
+
+class _Ring:
+    def __init__(self, log: BinaryIO, scratch: Scratch, stack: ExitStack) -> None:
+        self.entrants: list[Entrant] = []
+        """Baselines and candidates in alternation."""
+        self._log, self._scratch, self._stack = log, scratch, stack
+
+    def bouts(self, match: MatchOrder) -> list[Bout]:
+        ours, theirs = (Entrant(worker, self._log) for worker in match.workers)
+        one_build = bool(ours.built and theirs.built and ours.built.worker == theirs.built.worker)
+        corners = self._corner(ours, one_build), self._corner(theirs, one_build)
+        bouts: dict[tuple[str, str], Bout] = {}
+        for asked, tasks in match.tasks.items():
+            attempts = self._attempt(ours, tasks[0]), self._attempt(theirs, tasks[1])
+            keys = attempts[0].key.id, attempts[1].key.id
+            bouts.setdefault(keys, Bout([], corners, attempts)).asked.append(asked)
+        return list(bouts.values())
+
+    def _corner(self, entrant: Entrant, one_build: bool) -> Corner:
+        self._stack.callback(entrant.crew.dismiss)
+        entrant.crew.sentinels.sample()
+        entrant.greet()
+        entrant.crew.dismiss()
+        self.entrants.append(entrant)
+        pool = layouts.layouts_of(entrant.built.worker) if entrant.built else []
+        drawn = _draws(pool, replacing=one_build)
+        return Corner(len(self.entrants) - 1, entrant.crew, drawn, self._scratch.folder)
+
+    def _attempt(self, entrant: Entrant, asked: Task) -> Attempt:
+        task = reuse.as_taken(asked, entrant.hello)
+        key = entrant.order.lane.row_key(task)
+        attempt = Attempt(key, task, self._scratch, entrant.crew.sentinels)
+        if trouble := entrant.trouble_with(task):
+            attempt.close(trouble.status, trouble.reason)
+        return attempt
+
+
+def _draws(pool: list[Path], *, replacing: bool) -> Iterator[Path]:
+    """Two sides that each went once through one pool would cancel out, and flatter the rule."""
+    if replacing and pool:
+        return (random.choice(pool) for _ in itertools.count())
+    return iter(random.sample(pool, len(pool)))
+
+
+def _changed_crates(entrants: Sequence[Entrant]) -> dict[str, tuple[str | None, str | None]]:
+    locks: tuple[dict[str, str], dict[str, str]] = {}, {}
+    for lock, entrant in zip(itertools.cycle(locks), entrants):
+        if entrant.built and entrant.built.build.lock:
+            lock |= locked_crates(entrant.built.build.key)
+    before, after = locks
+    names = sorted(before | after) if before and after else []
+    return {n: (before.get(n), after.get(n)) for n in names if before.get(n) != after.get(n)}

@@ -1,0 +1,94 @@
+"""A worker as a job meets it: whether it starts, what it cannot be asked, and its record."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import BinaryIO
+
+from ..measure.crew import Crew, WrongBuild
+from ..measure.worker import Failure, Launch
+from ..model.base import Stop
+from ..model.places import WORK
+from ..model.run import Hello, Run
+from ..model.task import Task
+from ..provision.environments import Unavailable
+from ..provision.recipe import build_folder
+from .orders import BuildReceipt, Trouble, WorkerOrder, trouble_of
+
+_NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the cache")
+
+
+class Entrant:
+    def __init__(self, order: WorkerOrder, log: BinaryIO) -> None:
+        self.order = order
+        self.built = built = (
+            BuildReceipt.model_validate_json(order.build.read_bytes()) if order.build else None
+        )
+        if not built and not order.command:
+            raise Stop("the stored runs changed after this one was planned; run it again")
+        mask, threads = order.host.cpu_mask, order.lane.threads
+        launch = Launch(
+            command=(str(built.worker),) if built else order.command,
+            threads=threads,
+            cpus=mask and mask[:threads],
+            env=order.env,
+            timeout_s=order.timeout_s,
+            build=built.build.key if built else None,
+        )
+        self.crew = Crew(launch, log)
+        self.hello: Hello | None = None
+        self._trouble = built.trouble if built else trouble_of(order.setup)
+
+    def greet(self) -> None:
+        try:
+            if not self._trouble:
+                self.hello = self.crew.current()[0].hello
+        except Unavailable as error:
+            self._trouble = Trouble(status="unavailable", reason=str(error))
+        except Failure as error:
+            self._trouble = Trouble(status="failed", reason=str(error))
+
+    def trouble_with(self, task: Task) -> Trouble | None:
+        if self._trouble:
+            return self._trouble
+        if self.built and (message := self.built.build.broken.get(task.family)):
+            return Trouble(status="failed", reason=f"its family does not compile: {message}")
+        return (trouble_of(self.order.download) or _NOT_FETCHED) if task.instance else None
+
+    def record(self, started: str) -> Run:
+        order, crew = self.order, self.crew
+        return Run(
+            format=1,
+            timestamp=started,
+            harness=version("tenferro-bench"),
+            profile=order.profile,
+            suite=order.suite,
+            backend=order.backend,
+            threads=order.lane.threads,
+            host=order.host,
+            pinned_to=crew.launch.cpus,
+            build=self.built.build if self.built else None,
+            command=order.shown_command,
+            worker=self.hello,
+            blas=None if crew.blas is None else tuple(sorted(crew.blas)),
+            env=crew.launch.variables(),
+            environment=order.environment,
+            sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
+        )
+
+
+@contextmanager
+def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
+    """A job's log, and an empty scratch folder."""
+    scratch = WORK / "scratch"
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        with log_file.open("a+b", buffering=0) as log:
+            yield log, scratch
+    except WrongBuild as error:
+        shutil.rmtree(build_folder(error.asked))
+        raise Stop(f"{error}. That build is removed; the next run makes it anew") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,91 @@
+"""What a comparison was asked to show, and where its report goes."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..catalog.files import suggest
+from ..model.base import UserError
+from ..model.places import RESULT, TRIAL
+from .backends import Participant
+from .request import Request, Requests
+from .sides import Side, side_of
+
+Kind = Literal["compare", "calibrate"]
+
+
+@dataclass(frozen=True)
+class SuitePairing:
+    request: Request
+    matches: tuple[tuple[Participant, Participant], ...]
+    reference: Request | None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    kind: Kind
+    profile: str
+    sides: tuple[Side, Side]
+    name: str
+    """Its suites, as they stand in a path."""
+    suites: tuple[SuitePairing, ...]
+    trial: tuple[str, ...]
+
+    @property
+    def place(self) -> str:
+        labels = [side.label for side in self.sides]
+        between = "..".join(labels) if self.kind == "compare" else labels[0]
+        return f"{self.profile}/{self.kind}/{between}"
+
+    def path(self, *, trial: bool = False) -> Path:
+        # A calibration is of this host on this day, and its many runs are not for git.
+        private = trial or self.trial or self.kind == "calibrate"
+        return (TRIAL if private else RESULT) / self.place / f"{self.name}.md"
+
+
+def suites_in(name: str) -> list[str]:
+    """`cpu/a+b` stands for cpu/a and cpu/b."""
+    group, names = name.split("/")
+    return [f"{group}/{each}" for each in names.split("+")]
+
+
+def pair_up(
+    requests: Requests, kind: Kind, profile: str, typed: Sequence[str], suites: Sequence[str]
+) -> Pairing:
+    config = requests.config
+    baseline, candidate = (side_of(text, config) for text in typed)
+    reference = config.reference if kind == "compare" else None
+    if reference and reference not in config.all_backends():
+        hint = suggest(reference, config.all_backends())
+        raise UserError(f"reference: no backend is called {reference!r}{hint}")
+
+    names, paired = sorted(requests.expand(profile, suites)), []
+    trial: list[str] = []
+    for name in names:
+        ours, theirs = (
+            requests.request(profile, name, backend=side.backend, source=side.source)
+            for side in (baseline, candidate)
+        )
+        if matches := tuple(_matches(ours.participants, theirs.participants)):
+            beside = requests.request(profile, name, backend=reference) if reference else None
+            paired.append(SuitePairing(ours, matches, beside))
+            trial += ours.trial + theirs.trial
+    if not paired:
+        raise requests.nothing_left(", ".join(names))
+    groups, stems = zip(*(each.request.suite.name.split("/") for each in paired), strict=True)
+    if len(set(groups)) > 1:
+        raise UserError(f"suites of {' and '.join(sorted(set(groups)))} need a comparison each")
+    name, reasons = f"{groups[0]}/{'+'.join(stems)}", tuple(dict.fromkeys(trial))
+    return Pairing(kind, profile, (baseline, candidate), name, tuple(paired), reasons)
+
+
+def _matches(
+    baselines: Sequence[Participant], candidates: Sequence[Participant]
+) -> Iterator[tuple[Participant, Participant]]:
+    """Two sources meet backend by backend. A single backend meets each of the other side's."""
+    for ours, theirs in itertools.product(baselines, candidates):
+        if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):
+            baseline = ours.for_comparing()
+            yield baseline, theirs.for_comparing(baseline)

@@ -1,0 +1,118 @@
+"""Decides the jobs behind a comparison or a calibration."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..catalog.config import EFFORTS
+from ..model.comparison import ComparisonOutline, Question, Rule
+from ..model.fingerprint import fingerprint
+from ..model.places import TRIAL, WORK
+from ..model.task import Task
+from . import orders, reuse
+from .backends import Participant
+from .pairing import Pairing
+from .plan import Job, Plan
+from .request import Request
+
+
+@dataclass
+class _Match:
+    request: Request
+    participants: tuple[Participant, Participant]
+    threads: int
+    tasks: dict[str, tuple[Task, Task]] = field(default_factory=dict)
+
+
+def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
+    """Plans all the jobs up to a rendered page, and returns that page's path."""
+    config, (matches, questions) = plan.requests.config, _ask(plan, pairing)
+    as_trial = ("it was asked for as one",) * report.is_relative_to(TRIAL)
+    outline = ComparisonOutline(
+        path=report.as_posix(),
+        profile=pairing.profile,
+        sides=(pairing.sides[0].label, pairing.sides[1].label),
+        suites=tuple(each.request.suite.name for each in pairing.suites),
+        questions=tuple(questions),
+        reference=config.reference,
+        trial=pairing.trial or as_trial,
+        notes=tuple(dict.fromkeys(n for each in pairing.suites for n in each.request.notes)),
+        known_failures=config.known_failures,
+    )
+    receipt = _measure(plan, pairing, matches)
+    references = {
+        each.request.suite.name: plan.lanes(each.reference)
+        for each in pairing.suites
+        if each.reference
+    }
+    inputs = [receipt, *(lane.receipt for lanes in references.values() for lane in lanes)]
+    order = orders.VerdictsOrder(outline=outline, receipt=receipt, references=references)
+    rule = "render_comparison" if pairing.kind == "compare" else "render_calibration"
+    return plan.page(rule, Job(f"Render {report}", {"rows": inputs}, order))
+
+
+def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
+    matches: dict[tuple[str, str, int], _Match] = {}
+    questions = []
+    for suite in pairing.suites:
+        request = suite.request
+        plain = [(case, case.task(EFFORTS["standard"])) for case in request.cases]
+        for threads in request.threads:
+            for pair in suite.matches:
+                names = pair[0].name, pair[1].name
+                match = matches.setdefault((*names, threads), _Match(request, pair, threads))
+                if request.suite.timeout_s > match.request.suite.timeout_s:
+                    match.request = request
+                lanes = [plan.lane(participant, threads) for participant in pair]
+                for case, task in plain:
+                    tasks = pair[0].routed(task), pair[1].routed(task)
+                    keys = [lane.row_key(own).id for lane, own in zip(lanes, tasks, strict=True)]
+                    match.tasks[asked := fingerprint(keys, names)] = tasks
+                    questions.append(
+                        Question(
+                            suite=request.suite.name,
+                            case=case.listing,
+                            backends=names,
+                            threads=threads,
+                            asked=asked,
+                        )
+                    )
+    return list(matches.values()), questions
+
+
+def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
+    config, calibrating = plan.requests.config, pairing.kind == "calibrate"
+    asked = sorted(name for match in matches for name in match.tasks)
+    unpaired, runs = calibrating and config.unpaired, config.runs if calibrating else 1
+    key = fingerprint(pairing.kind, asked, Rule().model_dump(), config.budget_s, unpaired)
+    folder = WORK / pairing.kind / pairing.profile / f"{key}-{runs}"
+    output = plan.receipt(folder, orders.RunsReceipt, plan.answers)
+    stored = runs if output.exists() else len(reuse.usable_pairs(key, plan.fresh_since))
+
+    def order_of(match: _Match) -> orders.MatchOrder:
+        lacking = [tasks[0] for tasks in match.tasks.values() if stored < runs]
+        baseline, candidate = (
+            plan.worker(match.request, each, plan.lane(each, match.threads), lacking)
+            for each in match.participants
+        )
+        return orders.MatchOrder(workers=(baseline, candidate), tasks=match.tasks)
+
+    order = orders.CompareOrder(
+        key=key,
+        place=pairing.place,
+        matches=tuple(map(order_of, matches)),
+        budget_s=config.budget_s,
+        fresh_since=plan.fresh_since,
+    )
+    needs = {need for match in order.matches for each in match.workers for need in each.needs()}
+    why = f"{len(asked)} rows to measure" if stored < runs else "it is stored"
+    if calibrating:
+        why = f"{max(0, runs - stored)} of {runs} runs to measure"
+    labels = " and ".join(dict.fromkeys(side.label for side in pairing.sides))
+    plan.jobs[output] = Job(
+        f"{pairing.kind.capitalize()} {labels} on {pairing.name}: {why}",
+        {"needs": sorted(needs)},
+        orders.CalibrateOrder(comparison=order, runs=runs, unpaired=unpaired)
+        if calibrating
+        else order,
+    )
+    return output

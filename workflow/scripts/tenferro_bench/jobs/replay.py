@@ -1,0 +1,41 @@
+"""A measured row as files that a worker can be run on, with no harness."""
+
+import json
+import math
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+
+from ..analysis.statistics import summarise_row
+from ..measure.scratch import Scratch
+from ..measure.worker import INHERITED, Launch
+from ..model.manifest import Entry
+from ..model.places import WORK, write_atomically
+from .backends import Participant
+
+
+def replay_command(
+    entry: Entry, participant: Participant, profiler: Sequence[str], seconds: float
+) -> str:
+    """Writes the inputs and the requests, and returns a line for the shell."""
+    row, run, summary = entry.row, entry.run, summarise_row(entry.row)
+    assert summary
+    scratch = Scratch(WORK / "profile" / row.key.id)
+    load = scratch.request(row.task, run.threads, scratch.problem(row.task))
+    intervals = math.ceil(seconds * 1e9 / summary.median_ns / row.hold)
+    requests = [
+        {"do": "load", "device": "cpu", **load},
+        {"do": "time", "calls": intervals * row.hold, "hold": row.hold},
+    ]
+    script = scratch.folder / "requests.jsonl"
+    write_atomically(script, "".join(json.dumps(request) + "\n" for request in requests))
+
+    worker = (str(participant.recipe.worker),) if participant.recipe else participant.command
+    env = Launch(worker, run.threads, None, participant.env, timeout_s=0).variables()
+    inherited = " ".join(f'{name}="${name}"' for name in INHERITED if name in os.environ)
+    words = [f"{name}={value}" for name, value in env.items()]
+    if run.pinned_to and shutil.which("taskset"):
+        words += ["taskset", "--cpu-list", ",".join(map(str, run.pinned_to))]
+    command = shlex.join([*words, *profiler, *worker])
+    return f"env -i {inherited} {command} < {shlex.quote(str(script))}"

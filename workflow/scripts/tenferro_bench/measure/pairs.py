@@ -1,0 +1,56 @@
+"""Measures a comparison: pair after pair of processes, for the rows that are still open."""
+
+import random
+import time
+from collections.abc import Sequence
+
+from ..analysis.verdicts import judge_all, log_ratios
+from ..model.comparison import Rule
+from ..provision.progress import Progress
+from .bout import Bout
+from .corner import Corner
+
+_LEAST_BUDGET_S = 60
+_BUDGET_IN_SCREENS = 4
+
+
+def screen_and_confirm(bouts: Sequence[Bout], rule: Rule, budget_s: float | None) -> bool:
+    """Returns False if confirming ran out of time."""
+    started = time.monotonic()
+    with Progress("Screening", rule.screen_pairs * len(bouts)) as progress:
+        for _ in range(rule.screen_pairs):
+            _run_pairs(bouts, progress)
+    screened = time.monotonic()
+    budget_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * (screened - started))
+
+    done = 0
+    for look in rule.looks:
+        samples = [log_ratios(bout.row()) for bout in bouts]
+        judged = judge_all(samples, rule, [bool(bout.planted) for bout in bouts])
+        suspects = [bout for bout, found in zip(bouts, judged, strict=True) if found and found.open]
+        if not suspects:
+            break
+        title = f"Confirming {len(suspects)}, up to pair {look}"
+        with Progress(title, (look - done) * len(suspects)) as progress:
+            for _ in range(done, look):
+                if time.monotonic() - screened > budget_s:
+                    return False
+                _run_pairs(suspects, progress)
+        done = look
+    return True
+
+
+def _run_pairs(bouts: Sequence[Bout], progress: Progress) -> None:
+    """Gives each bout one more pair. Only one pair of processes is alive at a time."""
+    by_corners: dict[tuple[Corner, Corner], list[Bout]] = {}
+    for bout in random.sample(bouts, len(bouts)):
+        by_corners.setdefault(bout.corners, []).append(bout)
+    for corners, own in by_corners.items():
+        for corner in random.sample(corners, 2):
+            corner.next_layout()
+        for bout in own:
+            if bout.open or not bout.firsts:
+                bout.run_pair()
+            progress.advance("")
+        for corner in corners:
+            corner.crew.dismiss()

@@ -1,0 +1,111 @@
+"""A comparison: its rule, what its job saw, and what its report shows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from .base import Record
+from .manifest import Entry, KnownFailure, Listing
+from .run import Row, RowRef, Run
+
+SIDES = ("baseline", "candidate")
+
+
+class Rule(Record):
+    """How pairs of processes are spent and judged. It is stored, so that verdicts never move."""
+
+    screen_pairs: int = 6
+    looks: tuple[int, ...] = (6, 10, 16, 24, 36)
+    """After so many fresh pairs a suspect is tested."""
+    false_alarms: float = 0.01
+    """The share of unchanged comparisons that may have a false verdict, in each direction."""
+    margin: float = 2
+    """The tests aim so many times lower, because real times are not quite normal."""
+    least_change: float = 0.015
+    sought_change: float = 0.03
+    """A suspect stays open until a change of this size is ruled out."""
+    same_within: float = 0.05
+
+    @property
+    def most_pairs(self) -> int:
+        return self.screen_pairs + self.looks[-1]
+
+
+class PairedRow(Record):
+    """One question put to both sides. Their nth rounds ran in the nth pair of processes."""
+
+    asked: tuple[str, ...]
+    """The ids under which the plan asked for it."""
+    rows: tuple[Row, Row]
+    runs: tuple[int, int]
+    """Each side's place in the paired run's `runs`."""
+    firsts: tuple[int, ...] = ()
+    """By pair, the side whose batch came first. After it they alternate."""
+    layouts: tuple[tuple[int | None, int | None], ...] = ()
+    """By pair, the seeds of the two workers' layouts."""
+    planted: float = 0
+    """In a calibration, about how much more work the candidate's batches were given."""
+    unpaired: bool = False
+    """In a calibration, whether all of the baseline was timed and then all of the candidate."""
+
+
+class PairedRun(Record):
+    format: Literal[1]
+    timestamp: str
+    seconds: float
+    rule: Rule
+    runs: tuple[Run, ...]
+    crates: dict[str, tuple[str | None, str | None]] = Field(default_factory=dict)
+    """The crates whose locked versions differ between the sides."""
+    out_of_time: bool = False
+
+
+class Question(Record):
+    """One line of a comparison's report."""
+
+    suite: str
+    case: Listing
+    backends: tuple[str, str]
+    threads: int
+    asked: str
+    reference: RowRef | None = None
+
+
+class ComparisonOutline(Record):
+    path: str
+    profile: str
+    sides: tuple[str, str]
+    suites: tuple[str, ...]
+    questions: tuple[Question, ...]
+    reference: str | None = None
+    trial: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    known_failures: tuple[KnownFailure, ...] = ()
+
+
+class ComparisonManifest(Record):
+    format: Literal[1]
+    outline: ComparisonOutline
+    run: str
+
+    def runs(self) -> list[str]:
+        return sorted({self.run, *(q.reference.run for q in self.outline.questions if q.reference)})
+
+
+@dataclass(frozen=True)
+class PairedEntry:
+    """A question with its stored answer."""
+
+    question: Question
+    row: PairedRow
+    sides: tuple[Entry, Entry]
+    reference: Entry | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    outline: ComparisonOutline
+    run_name: str
+    run: PairedRun
+    entries: list[PairedEntry]

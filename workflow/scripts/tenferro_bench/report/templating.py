@@ -1,0 +1,33 @@
+"""Fills a Markdown template. Every value is escaped, unless it is Markup."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import jinja2
+
+from .text import duration, markdown, ratio
+
+T = TypeVar("T")
+Filters = Mapping[str, Callable[..., Any]]
+
+
+class Markup(str):
+    """Markdown that is ours."""
+
+
+def fill(template: str, filters: Filters, /, **values: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else markdown(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"raw": Markup, "duration": duration, "ratio": ratio, **filters}
+    return environment.get_template(template).render(values)
+
+
+def distinct(values: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(values))
