@@ -1,5 +1,6 @@
 """What the benchmark scripts share."""
 
+import os
 import subprocess
 import sys
 import time
@@ -40,6 +41,9 @@ def seconds(command: Sequence[str | Path], folder: Path) -> float:
 
 def tabulate(figures: Callable[[Requests], Iterable[Figure]]) -> int:
     """Prints a Markdown table, and returns 1 if a target was missed."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+        # As in a job: NumPy's idle threads would spin beside the clock. It reads this on import.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     requests = Requests(load_config([], {}))
     print(describe_host(requests.host), end="\n\n")
     print("| Figure | Measured | Target | |\n| --- | --- | --- | --- |")

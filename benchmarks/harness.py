@@ -27,6 +27,8 @@ from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.worker import Launch
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
+from tenferro_bench.provision.builds import build
+from tenferro_bench.provision.recipe import Recipe
 from tenferro_bench.store.runs import read_run
 
 PAIRS, SUITE_RUNS, STARTS = 200, 3, 15
@@ -126,9 +128,12 @@ def figures(requests: Requests) -> Iterator[Figure]:
     recipe, mask = request.participants[0].recipe, requests.host.cpu_mask
     if not (recipe and recipe.built):
         sys.exit("Build the worker first: ./bench run cpu/small_work")
-    launch = Launch((str(recipe.worker),), 1, mask and mask[:1], env={}, timeout_s=60)
     one_round = Effort(rounds=1, warmups=3, samples=3)
     lock = locks.hold_host()
+    with_loops = Recipe(**recipe.model_dump() | {"features": (*recipe.features, "_plain")})
+    with tempfile.TemporaryFile("a+b", buffering=0) as log:
+        build(with_loops, log)
+    launch = Launch((str(with_loops.worker),), 1, mask and mask[:1], env={}, timeout_s=60)
     yield from clock_figures(launch, {c.listing.id: c.task(one_round) for c in request.cases})
     lock.release()
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,5 +1,6 @@
 """`./bench test [--slow] [PYTEST ARGUMENTS]`. With arguments for pytest, only pytest runs."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
@@ -28,22 +29,26 @@ def check_python():
     step(TOOLS / "snakefmt", "--check", "Snakefile", "workflow/rules")
 
 
-def check_rust(recipe):
+def check_rust(recipe, older):
     rustfmt = recipe.toolchain.bin / "rustfmt"
     roots = [*Path("workflow").glob("**/src/main.rs"), *Path("tests").glob("**/src/main.rs")]
     step(rustfmt, "--check", "--edition", "2024", CORE / "src/lib.rs", *roots)
-    workshop = Workshop(recipe)
-    workshop.prepare()
-    place = {"cwd": workshop.package, "env": workshop.environment()}
-    both = ["--quiet", "--package", "worker", "--package", "bench-worker"]
-    step(*workshop.command("clippy", *both, "--all-targets", "--", "--deny", "warnings"), **place)
-    step(*workshop.command("test", *both), **place)
+    with_loops = recipe.model_copy(update={"features": (*recipe.features, "_plain")})
+    for workshop in (Workshop(older, older.adapters[1]), Workshop(with_loops)):
+        workshop.prepare()
+        place = {"cwd": workshop.package, "env": workshop.environment()}
+        both = ["--quiet", "--package", "worker", "--package", "bench-worker", "--all-targets"]
+        step(*workshop.command("clippy", *both, "--", "--deny", "warnings"), **place)
+    step(recipe.toolchain.bin / "cargo", "test", "--quiet", "--package", "bench-worker", **place)
 
 
 def main(*arguments):
     for_pytest = [argument for argument in arguments if argument != "--slow"]
     config = load_config([], {"rust": {"optimised": False}})
-    recipe = Backends(config).participant("tenferro", config.targets["local"]).recipe
+    recipe, older = (
+        Backends(config).participant("tenferro", config.targets["local"], source).recipe
+        for source in (None, "0.7.1")
+    )
     if not for_pytest:
         check_python()
 
@@ -53,11 +58,15 @@ def main(*arguments):
         Path("work").mkdir(exist_ok=True)
         with Path("work/test-build.log").open("w+b", buffering=0) as log:
             build(recipe, log)
-        check_rust(recipe)
+            build(older, log)
+        check_rust(recipe, older)
     lock.release()
 
+    # The tests start hundreds of processes from copies of the package.
+    compileall.compile_dir("workflow", quiet=1)
+    workers = ["--numprocesses", "3", "--dist", "worksteal"]
     slow = ["-m", "slow or not slow"] if "--slow" in arguments else []
-    step(TOOLS / "pytest", "--quiet", "--numprocesses", "2", *slow, *for_pytest)
+    step(TOOLS / "pytest", "--quiet", *workers, *slow, *for_pytest)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,18 @@ def test_every_case_of_small_work_passes_its_check(real):
     assert "the gradients were checked as well" in real.text(TRIAL)
 
 
+def test_the_session_api_gets_its_own_adapter_and_passes_every_check(real):
+    cases = "*_single,*_dependent10,*_f64_*,small_*_4x4*,*_4x4xbatch16,nary_*"
+    settings = ["--tenferro", "0.7.1", "--effort", "check", "--threads", min(2, HOST.usable_cpus)]
+    backends = ["--backends", "tenferro,tenferro-eager,tenferro-trace"]
+    suites = ["cpu/small_work", "cpu/cpu_ops", "cpu/einsum"]
+    run_unoptimised(real, *suites, "--cases", cases, *backends, *settings, "--csv", "all.csv")
+    rows = real.rows("all.csv")
+    assert {(row["suite"], row["status"]) for row in rows} == {(suite, "ok") for suite in suites}
+    assert len(real.rows(TRIAL)) == 166
+    assert "adapter: sessions" in real.text(TRIAL)
+
+
 def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):
     building = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(building, cwd=ROOT, check=True, capture_output=True)
@@ -130,3 +142,23 @@ def test_a_commit_to_the_real_sources_is_rebuilt_and_measured(real, tmp_path):
     assert real.planned(*target)[0] == {"publish": 1}
     real.snakemake("-j1", *target)
     assert real.text(report) == first_page
+
+
+@pytest.mark.slow
+def test_fault_17_two_real_builds_that_differ_in_dead_code_show_no_change(real, tmp_path):
+    run_unoptimised(real, "cpu/small_work", "--effort", "check")  # Downloads the sources.
+    checkout = tmp_path / "tenferro-rs"
+    repository_of_released_sources(checkout)
+    source = checkout / "crates/tenferro-linalg/src/tensor_ext.rs"
+    # The linker keeps what a #[used] static points at, and all that follows it moves.
+    dead = """
+        fn dead(x: f64) -> f64 { format!("{x:e}").parse::<f64>().unwrap_or(x).sin().exp() }
+        #[used] static DEAD: fn(f64) -> f64 = dead;
+    """
+    write(source, source.read_text(encoding="utf-8") + dead)
+    git(checkout, "commit", "--quiet", "--all", "--message", "Add dead code")
+    sides = ["HEAD~1", "HEAD", "--tenferro", checkout]
+    done = real.bench("compare", *sides, "--suite", "cpu/small_work", "--threads", 1)
+    page = real.text(done.stdout.splitlines()[-1])
+    assert "**0 slower, 0 faster," in page
+    assert "Warning" not in page

@@ -7,6 +7,7 @@ import typer
 
 from ..jobs import console
 from ..model.base import Stop, UserError
+from ..model.startup import collect_rarely
 from .bisect import bisect
 from .calibrate import calibrate
 from .compare import compare
@@ -19,6 +20,7 @@ from .run import run
 
 
 def main() -> None:
+    collect_rarely()
     app = typer.Typer(
         help="Benchmarks tenferro, and checks every number that it reports.",
         no_args_is_help=True,

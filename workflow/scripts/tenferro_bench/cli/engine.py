@@ -64,4 +64,6 @@ def make_apart(arguments: Sequence[str], config_files: Sequence[Path]) -> Path:
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
-    return record.levelno >= logging.ERROR and "job" not in str(record.msg).lower()
+    """A job that fails has said why. An error while planning has not."""
+    text = str(record.msg).lower()
+    return record.levelno >= logging.ERROR and ("exception" in text or "job" not in text)

@@ -1,9 +1,10 @@
 """Decides the jobs behind a comparison or a calibration."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..catalog.config import EFFORTS
+from ..catalog.suites import Case
 from ..model.comparison import ComparisonOutline, Question, Rule
 from ..model.fingerprint import fingerprint
 from ..model.places import TRIAL, WORK
@@ -55,7 +56,7 @@ def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
     questions = []
     for suite in pairing.suites:
         request = suite.request
-        plain = [(case, case.task(EFFORTS["standard"])) for case in request.cases]
+        plain = [(case, _task(case)) for case in request.cases]
         for threads in request.threads:
             for pair in suite.matches:
                 names = pair[0].name, pair[1].name
@@ -77,6 +78,12 @@ def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
                         )
                     )
     return list(matches.values()), questions
+
+
+def _task(case: Case) -> Task:
+    """Two sides cannot take turns quickly in batches of a thousand calls."""
+    timing = case.timing.model_copy(update={"min_calls": 1})
+    return replace(case, timing=timing).task(EFFORTS["standard"])
 
 
 def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:

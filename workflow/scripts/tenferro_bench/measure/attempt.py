@@ -81,7 +81,9 @@ class Attempt:
                 self.time(worker)
         start = watch.usage()
         readings = [self.time(worker) for _ in range(count)]
-        self.finish(worker, watch, readings, watch.usage().since(start))
+        usage = watch.usage().since(start)
+        self.check_outputs(worker)
+        self.finish(worker, watch, readings, usage)
 
     def load(self, worker: Worker) -> None:
         _require_declared(self.task, worker.hello)
@@ -107,8 +109,7 @@ class Attempt:
     def finish(
         self, worker: Worker, watch: Watch, readings: Sequence[Reading], usage: Usage
     ) -> None:
-        """Keeps a round's readings, if its outputs and its threads pass their checks."""
-        self._check_outputs(worker)
+        """Keeps a round's readings, if its threads and its speed can be believed."""
         masks = watch.checked_masks()
         if readings:
             assert self.batch
@@ -159,7 +160,7 @@ class Attempt:
                 f"and this host has {free / 2**30:,.1f} free"
             )
 
-    def _check_outputs(self, worker: Worker) -> None:
+    def check_outputs(self, worker: Worker) -> None:
         if self._problem is None:
             return
         try:

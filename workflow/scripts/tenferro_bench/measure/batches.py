@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from ..model.task import Timing
 from .worker import Failure, Reading
@@ -37,7 +38,12 @@ class Batch:
     @property
     def warm(self) -> int:
         """The untimed calls before the clock. A worker that has waited for a request is cold."""
-        return math.ceil(_WARM_NS / self.call_ns) if self.call_ns < _COLD_IS_NOTHING_NS else 0
+        if self.call_ns > _COLD_IS_NOTHING_NS:
+            return 0
+        return math.ceil(min(_WARM_NS / self.call_ns, self.calls / 2))
+
+    def resized(self, calls: int) -> Self:
+        return replace(self, calls=calls, hold=calls if self.hold == self.calls else self.hold)
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""

@@ -1,6 +1,5 @@
 """Keeps one worker process at a time, and starts a new one whenever the last was dismissed."""
 
-import signal
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import BinaryIO
@@ -70,11 +69,11 @@ class Crew:
     def pause(self) -> None:
         """A library's idle threads spin, and would slow whoever is timed next."""
         if self._current:
-            self._current[1].signal(signal.SIGSTOP)
+            self._current[1].pause()
 
     def resume(self) -> None:
         if self._current:
-            self._current[1].signal(signal.SIGCONT)
+            self._current[1].resume()
 
     def dismiss(self) -> None:
         self.resume()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..analysis.verdicts import judge_all, log_ratios
 from ..model.comparison import Rule
 from ..provision.progress import Progress
+from . import system
 from .bout import Bout
 from .corner import Corner
 
@@ -19,7 +20,7 @@ def screen_and_confirm(bouts: Sequence[Bout], rule: Rule, budget_s: float | None
     started = time.monotonic()
     with Progress("Screening", rule.screen_pairs * len(bouts)) as progress:
         for _ in range(rule.screen_pairs):
-            _run_pairs(bouts, progress)
+            _run_pairs(bouts, rule, progress)
     screened = time.monotonic()
     budget_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * (screened - started))
 
@@ -35,12 +36,12 @@ def screen_and_confirm(bouts: Sequence[Bout], rule: Rule, budget_s: float | None
             for _ in range(done, look):
                 if time.monotonic() - screened > budget_s:
                     return False
-                _run_pairs(suspects, progress)
+                _run_pairs(suspects, rule, progress)
         done = look
     return True
 
 
-def _run_pairs(bouts: Sequence[Bout], progress: Progress) -> None:
+def _run_pairs(bouts: Sequence[Bout], rule: Rule, progress: Progress) -> None:
     """Gives each bout one more pair. Only one pair of processes is alive at a time."""
     by_corners: dict[tuple[Corner, Corner], list[Bout]] = {}
     for bout in random.sample(bouts, len(bouts)):
@@ -48,9 +49,12 @@ def _run_pairs(bouts: Sequence[Bout], progress: Progress) -> None:
     for corners, own in by_corners.items():
         for corner in random.sample(corners, 2):
             corner.next_layout()
-        for bout in own:
-            if bout.open or not bout.firsts:
-                bout.run_pair()
-            progress.advance("")
+        cpus = corners[0].crew.launch.cpus
+        # We run only while the workers wait. On their CPU, we keep it from falling asleep.
+        with system.confined_to(cpus and cpus[:1]):
+            for bout in own:
+                if bout.open or not bout.firsts:
+                    bout.run_pair(rule)
+                progress.advance("")
         for corner in corners:
             corner.crew.dismiss()

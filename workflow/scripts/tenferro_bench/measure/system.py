@@ -53,17 +53,17 @@ def place_of(cpu: int) -> tuple[str, str]:
 
 
 @contextmanager
-def confined_to(cpus: Sequence[int] | None) -> Iterator[None]:
+def confined_to(cpus: Sequence[int] | None, thread: int = 0) -> Iterator[None]:
     """A child that starts within the block has this mask from its first instruction."""
-    before = allowed_cpus()
+    before = None if cpus is None else allowed_cpus(thread)
     if cpus is None or before is None:
         yield
         return
-    os.sched_setaffinity(0, cpus)
+    os.sched_setaffinity(thread, cpus)
     try:
         yield
     finally:
-        os.sched_setaffinity(0, before)
+        os.sched_setaffinity(thread, before)
 
 
 def thread_masks(pid: int) -> list[tuple[int, ...]] | None:

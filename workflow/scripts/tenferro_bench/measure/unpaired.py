@@ -5,24 +5,30 @@ from functools import partial
 
 from ..model.comparison import PairedRow
 from ..model.task import Effort
-from .bout import Bout
+from .bout import Bout, matched
+from .watch import Watch
+from .worker import Worker
 
 _EFFORT = Effort(rounds=1, warmups=3, samples=15)
 
 
 def one_after_the_other(measured: Sequence[Bout]) -> list[PairedRow]:
-    """Takes the batches that the paired method chose, and one binary for both sides."""
-    sound = [bout for bout in measured if bout.open]
-    bouts = [bout.again(bout.planted) for bout in sound]
-    for baseline, candidate in {bout.corners for bout in bouts}:
+    """In the batches of a suite's run, and with one binary for both sides."""
+    bouts = [bout.again(bout.planted) for bout in measured if bout.open]
+    for baseline, candidate in dict.fromkeys(bout.corners for bout in bouts):
         candidate.crew.launch = baseline.crew.launch
-    for side in (0, 1):
-        for corner in dict.fromkeys(bout.corners[side] for bout in bouts):
-            for bout, before in zip(bouts, sound, strict=True):
-                if bout.corners[side] is corner:
-                    attempt = bout.attempts[side]
-                    attempt.task = attempt.task.model_copy(update={"effort": _EFFORT})
-                    attempt.batch = before.attempts[side].batch
-                    corner.crew.guarded(attempt, partial(attempt.run_round, 0))
+        for side, corner in enumerate((baseline, candidate)):
+            for bout in (bout for bout in bouts if bout.corners[side] is corner):
+                corner.crew.guarded(bout.attempts[side], partial(_run, bout, side))
             corner.crew.dismiss()
     return [bout.row().model_copy(update={"unpaired": True}) for bout in bouts]
+
+
+def _run(bout: Bout, side: int, worker: Worker, watch: Watch) -> None:
+    attempt = bout.attempts[side]
+    attempt.task = attempt.task.model_copy(update={"effort": _EFFORT})
+    if side == 0:
+        attempt.load(worker)
+        batches = matched([attempt.size_batch(worker)] * 2, bout.planted)
+        attempt.batch, bout.attempts[1].batch = batches
+    attempt.run_round(0, worker, watch)

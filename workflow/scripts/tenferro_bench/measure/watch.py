@@ -1,6 +1,7 @@
 """Sees for itself how many threads a worker runs, and where."""
 
 import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,11 +51,19 @@ class Watch:
                     faults.append(count)
         return Usage(time.perf_counter_ns(), cpu_ns, sum(faults) if faults else None)
 
-    def signal(self, number: int) -> None:
-        """Not to the whole group: its guard must stay awake, to end it if we are killed."""
+    def pause(self) -> None:
+        """Not the whole group: its guard must stay awake, to end it if we are killed."""
         for process in self._processes:
             with suppress(ProcessLookupError):
-                os.kill(process.pid, number)
+                os.kill(process.pid, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        """On its first CPU. Two CPUs can differ in speed, and each side would keep to its own."""
+        cpus = self._launch.cpus
+        home = cpus[:1] if cpus and len(cpus) > 1 else None
+        for process in self._processes:
+            with suppress(ProcessLookupError), system.confined_to(home, process.pid):
+                os.kill(process.pid, signal.SIGCONT)
 
     def blas(self) -> set[str] | None:
         found = [system.blas_libraries(process.pid) for process in self._processes]

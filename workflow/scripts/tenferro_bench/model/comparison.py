@@ -15,6 +15,11 @@ SIDES = ("baseline", "candidate")
 class Rule(Record):
     """How pairs of processes are spent and judged. It is stored, so that verdicts never move."""
 
+    batch_ns: int = 100_000
+    """Most batches this short miss the timer's interrupt, and neighbours meet the same machine."""
+    side_ns: int = 40_000_000
+    turns: tuple[int, int] = (5, 16)
+    """A side takes as many turns in a pair as fill `side_ns`, within these bounds."""
     screen_pairs: int = 6
     looks: tuple[int, ...] = (6, 10, 16, 24, 36)
     """After so many fresh pairs a suspect is tested."""
