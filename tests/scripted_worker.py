@@ -55,6 +55,8 @@ class Case:
                 in_threads(int(os.environ["OMP_NUM_THREADS"]), lambda: spin(0.01))
             case "slow":
                 time.sleep(0.11)
+            case "looks around":
+                time.sleep(0.01 if os.environ["NAME"] == "alpha" else 0.02)
             case "defers the work":
                 return None
             case "coarse clock":
@@ -87,6 +89,9 @@ class Case:
             case "huddles":
                 for thread in Path("/proc/self/task").iterdir():
                     os.sched_setaffinity(int(thread.name), [min(os.sched_getaffinity(0))])
+            case "looks around":
+                time.sleep(0.005)  # A signal takes a moment.
+                journal({"do": "time", "others": states_of_other_workers()})
             case "skips calls":
                 calls = 1
         start = self.now()
@@ -123,6 +128,14 @@ class Case:
         np.save(path, output)
         claims = {"lazy view": {"aliases_input": True}, "gaps": {"strides": [2]}}
         return {"outputs": [{"path": str(path), **claims.get(self.fault, {})}]}
+
+
+def states_of_other_workers():
+    import psutil
+
+    lines = Path(os.environ["JOURNAL"]).read_text().splitlines()
+    pids = {json.loads(line)["pid"] for line in lines} - {os.getpid()}
+    return [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
 
 
 def journal(request):

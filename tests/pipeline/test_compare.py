@@ -6,10 +6,12 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from support import TESTS, add_case, git, wait_until, write
+from tenferro_bench.provision.workshop import SOURCE_LOCK, Workshop
 from tenferro_bench.store.comparisons import read_pairs
 
 ONE = ["--suite", "toy/one"]
@@ -69,11 +71,16 @@ def test_a_slower_commit_fails_the_gate_and_its_report_lasts(project, repository
 
 
 def test_fault_17_dead_code_and_docs_pass_the_gate(project, repository):
+    library_path = f"-Clink-arg=-Wl,-rpath,{project.base}"
+    project.configure(rust=project.config["rust"] | {"flags": [library_path]})
     write(repository.folder / "README.md", "Docs.")
     dead = "fn dead(x: f64) -> f64 { x.sin() }\n#[used]\nstatic KEPT: fn(f64) -> f64 = dead;\n"
     repository.commit("first", more=dead)
     done = project.bench("compare", "HEAD~1", "main", *ONE, "--strict")
     assert set(project.verdicts(last_line(done)).values()) == {"same"}
+    # A layout that lost its library path would load the host's BLAS, not the pinned one.
+    for layout in project.base.glob("cache/builds/*/layouts/*"):
+        assert f"\0{project.base}\0".encode() in layout.read_bytes()
 
 
 def test_the_adapter_that_compiles_is_used_and_a_broken_family_fails_alone(project, repository):
@@ -95,6 +102,19 @@ def test_the_adapter_that_compiles_is_used_and_a_broken_family_fails_alone(proje
     assert "cannot find function `sum`" in project.rows(report)[1]["reason"]
     assert "**Newly failing:**" in project.text(report)
     assert "Candidate: adapter native;" in project.text(report)
+
+
+def test_the_candidates_lock_starts_from_the_baselines_unless_it_changes_its_own(tmp_path):
+    baseline, own = tmp_path / "builds/old", tmp_path / "Cargo.lock"
+    write(baseline / "Cargo.lock", "resolved")
+    write(baseline / SOURCE_LOCK, "tracked")
+    recipe = SimpleNamespace(workshop=tmp_path, baseline=str(baseline))
+    workshop = Workshop(recipe, tmp_path)
+    workshop.package.mkdir()
+    for tracked, start in [("tracked", "resolved"), ("updated", "updated")]:
+        write(own, tracked)
+        workshop._start_lock(own)
+        assert workshop.lock.read_text() == start
 
 
 def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, repository):

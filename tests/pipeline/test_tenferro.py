@@ -37,6 +37,17 @@ def test_the_session_api_gets_its_own_adapter_and_passes_every_check(real):
     assert "adapter: sessions" in real.text(TRIAL)
 
 
+def test_two_routes_are_compared_with_a_warning_where_layouts_are_not_shuffled(real):
+    sides = ["tenferro-eager", "tenferro-trace", "--suite", "cpu/cpu_ops", "--threads", "1"]
+    settings = ["--cases", "small_matmul_2x2", "--config-file", real.base / "unoptimised.yaml"]
+    process = real.start("tenferro_bench.cli", "compare", *sides, *settings, "--budget", 1)
+    report = process.communicate()[0].strip()
+    (row,) = real.rows(report)
+    assert process.returncode == (row["verdict"] == "slower")
+    assert 0 < float(row["ci_low"]) < float(row["ratio"]) < float(row["ci_high"])
+    assert "Warning: layouts were not shuffled" in real.text(report)
+
+
 def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):
     building = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(building, cwd=ROOT, check=True, capture_output=True)

@@ -70,7 +70,7 @@ def bisect(
     found = follow(suspects[-1])
     question = found.entry.question
     row = f"{question.case.id} ({question.backends[1]}, t{question.threads})"
-    print(one_line(f"{row} is {found.verdict} by {change(found.ratio)} from:"))
+    print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"))
     for commit in suspects:
         print(f"  {commit} {one_line(subjects[commit])}")
     if len(suspects) > 1:

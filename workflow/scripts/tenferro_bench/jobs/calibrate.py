@@ -25,4 +25,4 @@ def run(output: Path) -> None:
                 f"a calibration needs cases that pass, and {row.task.workload.op} is "
                 f"{row.status}: {row.reason}. Choose others with --cases"
             )
-    hand_in(output, stored[: order.runs])
+    hand_in(output, stored[-order.runs :])

@@ -7,6 +7,7 @@ from ..measure.rounds import measure
 from ..model.places import write_atomically
 from ..model.run import Hello, Row, timestamp
 from ..store import runs
+from ..store.folders import seal
 from . import console, reuse
 from .entrant import Entrant, timing
 from .orders import MeasureOrder, MeasureReceipt, log_path, order_path
@@ -25,7 +26,7 @@ def run(output: Path) -> None:
     }
     receipt = MeasureReceipt(
         rows={key: found.ref for key, found in answers.items()},
-        seals={name: runs.seal(name) for name in {found.ref.run for found in answers.values()}},
+        seals={name: seal(name) for name in {found.ref.run for found in answers.values()}},
         settled=all(found.row.settled for found in answers.values()),
     )
     write_atomically(output, receipt.model_dump_json())

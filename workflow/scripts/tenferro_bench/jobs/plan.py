@@ -22,7 +22,7 @@ from ..model.task import Lane, Task
 from ..provision.environments import Environment
 from ..provision.public import Download
 from ..provision.recipe import Recipe
-from ..store.runs import seal
+from ..store.folders import seal
 from . import orders, reuse
 from .backends import Participant
 from .request import Request, Requests

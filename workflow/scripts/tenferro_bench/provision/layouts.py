@@ -8,7 +8,6 @@ import random
 import re
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,8 +31,7 @@ def relink(recipe: Recipe, archive: Path, folder: Path, log: BinaryIO) -> None:
     """Makes a layout for every pair of processes that a comparison can need, if LLD linked."""
     if not archive.exists():
         return
-    with tarfile.open(archive) as packed:
-        packed.extractall(archive.parent, filter="data")
+    shutil.unpack_archive(archive, archive.parent)
     inputs = archive.with_suffix("")
     # LLD made every path relative to the archive, even the one where the BLAS is at run time.
     arguments = inputs / "response.txt"

@@ -61,11 +61,11 @@ def _shown(rate: Rate | None) -> str:
 
 
 def _against(rate: Rate, target: Bounds) -> list[str]:
-    """Only an interval that excludes the target shows it to be missed."""
     if target is None or not rate.total:
         return ["", ""]
     least, most = target
     wanted = f"at least {least:.0%}" if least else f"at most {most:.0%}"
     if rate.interval[1] < least or rate.interval[0] > most:
         return [wanted, "**missed**"]
-    return [wanted, "met" if least <= rate.value <= most else "not excluded"]
+    shown = least <= rate.interval[0] and rate.interval[1] <= most
+    return [wanted, "met" if shown else "not excluded"]

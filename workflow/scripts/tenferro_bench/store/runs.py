@@ -8,9 +8,6 @@ from ..model.places import RUNS
 from ..model.run import Row, RowRef, Run
 from ..model.task import Lane
 from . import folders
-from .folders import DamagedRun, seal
-
-__all__ = ["DamagedRun", "StoredRow", "StoredRun", "find_rows", "read_run", "seal", "write_run"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,49 @@
+"""Comparisons of two scripted backends."""
+
+import itertools
+
+from support import HOST, add_case
+
+SIDES = ["compare", "alpha", "beta", "--suite", "toy/one"]
+
+
+def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(project):
+    project.suite("one", [add_case(4)])
+    for name in ("alpha", "beta"):
+        project.script(name, faults={"4": "looks around"})
+    settings = [*SIDES, "--threads", min(2, HOST.usable_cpus), "--budget", 1e-9]
+    report = project.bench(*settings).stdout.strip()
+    assert project.verdicts(report) == {"add_4": "inconclusive"}
+    assert "Confirming ran out of time" in project.text(report)
+
+    # The first pair of processes also sizes the batches.
+    timed = [entry for entry in project.journal() if entry["do"] == "time"]
+    later = [entry for entry in timed if entry["pid"] not in {e["pid"] for e in timed[:2]}]
+    assert all(one["pid"] != two["pid"] for one, two in itertools.pairwise(later))
+    assert len({entry["pid"] for entry in later}) == 10
+    assert {state for entry in timed for state in entry["others"]} == {"stopped"}
+
+    project.measured()
+    assert "add_4 (beta, t" in project.bench(*settings, "--strict", status=1).stderr
+    assert not project.measured()
+
+
+def test_fault_11_a_fault_names_its_side_costs_one_row_and_stays_text(project):
+    lengths = {"=a|b<f64>": 4, "old": 8, "both": 16, "slow": 32}
+    absent = {"id": "absent", "op": "matmul", "inputs": [{"shape": [2, 2]}] * 2}
+    project.suite("one", [*(add_case(n, name) for name, n in lengths.items()), absent])
+    project.script("alpha", faults={"8": "crash", "16": "nan"})
+    project.script("beta", faults={"4": "wrong", "16": "nan", "32": "slow"})
+    report = project.bench(*SIDES, "--budget", 1e-9, status=1).stdout.strip()
+    rows = {row["case"]: row for row in project.rows(report)}
+    assert {case: row["reason"].partition(":")[0] for case, row in rows.items()} == {
+        "'=a|b<f64>": "candidate failed",
+        "old": "baseline failed",
+        "both": "both sides failed",
+        "slow": "",
+        "absent": "both sides unsupported",
+    }
+    assert [case for case, row in rows.items() if row["ratio"]] == ["slow"]
+    assert "**Newly failing:**\n\n- =a\\|b&lt;f64>, t1: candidate failed" in project.text(report)
+    assert project.text(report).count("\n- =a") == 1
+    assert "\n- old" not in project.text(report)
