@@ -2,6 +2,7 @@
 a plain loop's with the harness's boundary, and torch.utils.benchmark's, which also times the free.
 """
 
+import gc
 import json
 import sys
 import time
@@ -35,6 +36,8 @@ def plain_ns(call: Any, inputs: tuple[Any, ...], calls: int, hold: int) -> float
 
 for op, paths, calls, hold in map(json.loads, sys.stdin):
     call, inputs = CALLS[op], tuple(torch.tensor(np.load(path)) for path in paths)
+    gc.disable()  # A collection is outside our clock, as it is outside timeit's.
     plain = median([plain_ns(call, inputs, calls, hold) for _ in range(7)][4:])
+    gc.enable()
     timer = torch.utils.benchmark.Timer("call(*inputs)", globals={"call": call, "inputs": inputs})
     print(plain, median(timer.timeit(calls).median * 1e9 for _ in range(3)), flush=True)

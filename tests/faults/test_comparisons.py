@@ -47,3 +47,13 @@ def test_fault_11_a_fault_names_its_side_costs_one_row_and_stays_text(project):
     assert "**Newly failing:**\n\n- =a\\|b&lt;f64>, t1: candidate failed" in project.text(report)
     assert project.text(report).count("\n- =a") == 1
     assert "\n- old" not in project.text(report)
+
+
+def test_only_a_public_instance_plans_a_download(project):
+    pins = {"repository": "nowhere", "commit": "0" * 40, "folder": ".", "files": {"far": "0" * 64}}
+    project.configure(public_instances=pins)
+    project.suite("one", [], instances=True, sections={"opt_flops": {"title": "Paths"}})
+    report = "result/trial/lab/compare/alpha..beta/toy/one.md"
+    for case, downloads in [("bin_matmul_256", None), ("far", 1)]:
+        jobs, _ = project.planned(report, "--config", f"cases={case}")
+        assert (jobs.get("setup_extern"), jobs["compare"]) == (downloads, 1)

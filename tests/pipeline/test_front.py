@@ -116,3 +116,10 @@ def test_the_examples_in_the_docs_work(project):
     write(project.folder / "mine.yaml", worker.replace("python3", sys.executable))
     project.bench("run", "toy/one", "--target", "lab", "--config-file", "mine.yaml")
     assert [row["samples"] for row in project.rows(TRIAL) if row["backend"] == "mine"] == ["15"] * 2
+
+
+def test_an_error_while_planning_is_not_hidden_with_snakemakes_chatter(project):
+    plan = project.folder / "workflow/scripts/tenferro_bench/jobs/plan.py"
+    write(plan, project.text(plan) + "\nPlan.render = lambda *_: {}['a job']\n")
+    process = project.start("tenferro_bench.cli", "run", "toy/one")
+    assert "KeyError: 'a job'" in process.communicate()[1]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenferro_bench.measure.batches import calibrate
+from tenferro_bench.measure.batches import Batch, calibrate
 from tenferro_bench.measure.worker import Failure, Reading
 from tenferro_bench.model.task import Timing
 
@@ -52,3 +52,15 @@ def test_a_delay_on_our_side_is_not_the_workers_lie():
     assert batch.time(lambda *_: next(readings)).elapsed_ns == 2 * 10**6
     with pytest.raises(Failure, match="cannot be believed"):
         batch.time(lambda *_: Reading(10**6, 10**9))
+
+
+def test_a_busy_host_does_not_discredit_a_short_batch():
+    delayed = Reading(100_000, 8_000_000)
+    assert Batch(20, 20).time(lambda *_: delayed) == delayed
+
+
+@given(st.integers(1, 10**9))
+def test_a_batch_is_led_by_uncounted_calls_unless_one_call_dwarfs_the_cold(call_ns):
+    batch = calibrate(clock_of(call_ns), Timing(), 8)
+    assert (batch.warm == 0) == (call_ns > 5e6)
+    assert batch.warm * call_ns <= 250_000 + call_ns

@@ -50,7 +50,9 @@ def test_a_stored_comparison_is_read_whole_and_keeps_its_verdicts(folder, monkey
     (path,) = manifests.find_manifests()
     manifest = manifests.read_comparison_manifest(path)
     lines = gzip.decompress((runs.RUNS / manifest.run / "rows.jsonl.gz").read_bytes()).splitlines()
-    read = [row.model_dump(mode="json", exclude_unset=True) for row in read_pairs(manifest.run).rows]
+    read = [
+        row.model_dump(mode="json", exclude_unset=True) for row in read_pairs(manifest.run).rows
+    ]
     assert read == [json.loads(line) for line in lines]
     sheet = comparison.render(comparison_of(manifest))[".csv"]
     assert sheet.splitlines() == path.with_suffix(".csv").read_text("utf-8").splitlines()

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
-from itertools import repeat, starmap
+from itertools import repeat
 from time import perf_counter_ns
 from typing import Any
 
@@ -12,6 +12,9 @@ class Case:
         """`call` must not return before its work is done."""
         self.call, self.inputs = call, tuple(inputs)
         self.held: list[Any] = []
+        # Written out for this many inputs, so that a call costs what it does in anyone's code.
+        names = ", ".join(f"input{index}" for index in range(len(inputs)))
+        self._loop = eval(f"lambda call, steps, {names}: [call({names}) for _ in steps]")
 
     def time(self, calls: int, hold: int, warm: int = 0) -> int:
         # A collection would charge one call for the garbage of many, as timeit also holds.
@@ -27,7 +30,7 @@ class Case:
 
     def _interval(self, calls: int) -> int:
         self.held = []
-        pending = starmap(self.call, repeat(self.inputs, calls))  # The loop itself is in C.
+        arguments = self.call, repeat(None, calls), *self.inputs
         start = perf_counter_ns()
-        self.held.extend(pending)
+        self.held = self._loop(*arguments)
         return perf_counter_ns() - start

@@ -40,11 +40,11 @@ def report(
             render.run(manifest, manifest.with_suffix(".md"))
     lock.release()
     reports = [manifest.with_suffix(".md") for manifest in chosen]
-    of_suites = [report for report in reports if not is_comparison(report)]
     # An old comparison's regression is no fault of today's, and its CSV has other columns.
-    well = console.announce(of_suites or reports)
-    results.hand_over([report for report in reports if report not in (of_suites or reports)], None)
-    results.hand_over(of_suites or reports, csv)
+    judged = [report for report in reports if not is_comparison(report)] or reports
+    well = console.announce(judged)
+    results.hand_over([report for report in reports if report not in judged], None)
+    results.hand_over(judged, csv)
     raise Exit(0 if well else 1)
 
 

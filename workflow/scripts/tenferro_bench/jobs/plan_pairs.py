@@ -96,7 +96,7 @@ def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
     stored = runs if output.exists() else len(reuse.usable_pairs(key, plan.fresh_since))
 
     def order_of(match: _Match) -> orders.MatchOrder:
-        lacking = [tasks[0] for tasks in match.tasks.values() if stored < runs]
+        lacking = [reuse.as_taken(own[0], None) for own in match.tasks.values() if stored < runs]
         baseline, candidate = (
             plan.worker(match.request, each, plan.lane(each, match.threads), lacking)
             for each in match.participants

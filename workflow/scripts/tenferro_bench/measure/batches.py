@@ -23,6 +23,8 @@ _COLD_IS_NOTHING_NS = 5_000_000
 _CLOCK_SKEW = 1.02
 _UNTIMED_FACTOR = 20
 _PIPE_NS = 2_000_000
+_TIME_SLICE_NS = 1_000_000
+"""A busy host delays a short batch as much as one of this length."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Batch:
             if _too_long(reading, self.tick_ns):
                 raise _disbelief(reading)
             # Our side of the pipe can be held up, so only a gap that persists is the worker's.
-            if reading.ns and reading.elapsed_ns <= reading.ns * _UNTIMED_FACTOR + _PIPE_NS:
+            longest_ns = max(reading.ns, _TIME_SLICE_NS) * _UNTIMED_FACTOR + _PIPE_NS
+            if reading.ns and reading.elapsed_ns <= longest_ns:
                 return reading
         raise _disbelief(reading)
 

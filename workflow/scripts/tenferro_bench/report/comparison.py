@@ -8,7 +8,7 @@ from ..model.comparison import SIDES, Comparison, PairedEntry
 from ..model.places import RUNS
 from . import comparison_rows, provenance
 from .forest import MOST_DRAWN, forest_svg
-from .templating import Filters, distinct, fill
+from .templating import Filters, Markup, distinct, fill
 from .text import change
 
 
@@ -58,7 +58,7 @@ def render(comparison: Comparison) -> dict[str, str]:
         },
         "raw": (raw, provenance.link(raw, outline.path)),
     }
-    filters: Filters = {"name": name, "change": change}
+    filters: Filters = {"name": name, "change": lambda ratio: Markup(change(ratio))}
     return {
         ".md": fill("comparison.md.j2", filters, **values),
         ".comment.md": fill("comment.md.j2", filters, **values),

@@ -51,7 +51,7 @@ def _cells(finding: Finding, reference: str | None, with_backend: bool) -> dict[
         reference and f"candidate/{reference}": (
             text.ratio(after / theirs) if after and theirs else None
         ),
-        "95% interval": "–".join(map(_speedup, reversed(found.interval))) if found else None,
+        "speedup's interval": "–".join(map(_speedup, found.interval[::-1])) if found else None,
         "verdict": finding.reason or finding.verdict,
         "case": question.case.id,
         "backend" if with_backend else None: backend_of(finding),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import chain, zip_longest
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ _ABOVE, _BELOW = 0.35, 0.55
 
 
 def forest_svg(tested: Sequence[Finding], name: Callable[[Finding], str], band: float) -> str:
-    drawn = sorted(sorted(tested, key=_interest)[:MOST_DRAWN], key=lambda finding: -finding.ratio)
+    drawn = sorted(_chosen(tested), key=lambda finding: -finding.ratio)
     height = 0.19 * max(len(drawn), 3) + _ABOVE + _BELOW
 
     def draw(figure: Figure) -> None:
@@ -38,9 +39,12 @@ def forest_svg(tested: Sequence[Finding], name: Callable[[Finding], str], band: 
     return canvas.svg(height, draw)
 
 
-def _interest(finding: Finding) -> tuple[int, float]:
-    rank = {"slower": 0, "faster": 0, "inconclusive": 1, "same": 2}[finding.verdict]
-    return rank, -abs(math.log(finding.ratio))
+def _chosen(tested: Sequence[Finding]) -> list[Finding]:
+    """The largest of each verdict in turn, so that many speedups cannot hide one regression."""
+    by_size = sorted(tested, key=lambda finding: -abs(math.log(finding.ratio)))
+    *changed, same = ([each for each in by_size if each.verdict == v] for v in _MARKS)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*changed)))
+    return [*in_turn, *same][:MOST_DRAWN]
 
 
 def _draw(axes: Axes, drawn: Sequence[Finding]) -> None:
