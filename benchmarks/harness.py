@@ -123,6 +123,16 @@ def memory_figure(scratch: Path) -> Figure:
     return Figure(name, f"{peak / 1e6:.0f} MB", "under 300 MB", peak < 300e6)
 
 
+def verdict_figures(folder: Path) -> Iterator[Figure]:
+    command = [*RUN[:-1], "compare", "tenferro", "tenferro", "--suite", "cpu/small_work", "--fresh"]
+    seconds([*command, "--cases", "add_f64_concrete_shared"], folder)  # Builds and shuffles.
+    for name, flags in (("one thread", ["--threads", "1"]), ("the profile's threads", [])):
+        total = seconds([*command, *flags], folder)
+        yield Figure(
+            f"A verdict on all 166 cases, at {name}", f"{total:.0f} s", "under 90 s", total < 90
+        )
+
+
 def figures(requests: Requests) -> Iterator[Figure]:
     request = requests.request("local", "cpu/small_work")
     recipe, mask = request.participants[0].recipe, requests.host.cpu_mask
@@ -140,6 +150,7 @@ def figures(requests: Requests) -> Iterator[Figure]:
         yield from suite_figures(Path(scratch))
         yield from start_figures(Path(scratch))
         yield memory_figure(Path(scratch))
+        yield from verdict_figures(Path(scratch))
 
 
 if __name__ == "__main__":
