@@ -27,7 +27,7 @@ EFFORTS = {
 
 class Rust(Record):
     toolchain: str = "pinned"
-    adapter: str | Annotated[tuple[str, ...], Field(min_length=1)] = ("engines", "sessions")
+    adapter: Words = ("engines", "sessions")
     flags: tuple[str, ...] = ()
     patches: dict[str, Path] = Field(default_factory=dict)
     optimised: bool | None = None

@@ -39,11 +39,11 @@ PROFILES = {
 """Cargo's defaults, spelt out so that a user's own cargo config cannot change them unseen."""
 
 
-def find_adapters(choice: str | Sequence[str], features: tuple[str, ...]) -> tuple[Path, ...]:
+def find_adapters(choice: Sequence[str], features: tuple[str, ...]) -> tuple[Path, ...]:
     """Those of the chosen adapters that have the features, in the order to try them."""
     bundled = {path.name: path for path in (RUST_WORKERS / "adapters").iterdir()}
     offered: dict[Path, set[str]] = {}
-    for name in [choice] if isinstance(choice, str) else choice:
+    for name in choice:
         folder = bundled.get(name, Path(name).expanduser().absolute())
         if not (folder / "Cargo.toml").is_file():
             raise UserError(f"rust.adapter: {name!r} has no Cargo.toml{suggest(name, bundled)}")
