@@ -128,7 +128,7 @@ def test_the_candidates_lock_starts_from_the_baselines_unless_it_changes_its_own
 def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, repository):
     commits = [repository.first]
     for number in range(1, 16):
-        broken = 'compile_error!("broken");' * (number == 8)
+        broken = 'compile_error!("broken");' * (number == 7)
         commits.append(repository.commit(f"c{number}", slowdown=10 * (number >= 11), more=broken))
     write(repository.folder / "notes", "not committed")
 
@@ -144,7 +144,7 @@ def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, reposito
     project.finish(interrupted, 130)
 
     done = project.bench(*command)
-    assert f"Trying {commits[8][:12]}" in done.stderr
+    assert f"Trying {commits[7][:12]}" in done.stderr
     assert "candidate failed: the build failed" in done.stderr
     assert done.stdout.splitlines()[1:-1] == [f"  {commits[11]} c11"]
     ends = f"data/results/local/compare/*..{commits[15][:12]}/[!.]*"
