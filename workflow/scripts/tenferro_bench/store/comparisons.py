@@ -30,7 +30,8 @@ class StoredPairs:
 
 
 def write_pairs(place: str, key: str, run: PairedRun, rows: Sequence[PairedRow]) -> StoredPairs:
-    return read_pairs(folders.write(folders.name_of(place, run.timestamp, key), run, rows))
+    name = folders.write(folders.name_of(place, run.timestamp, key), run, rows)
+    return StoredPairs(name, run, list(rows))
 
 
 def read_pairs(name: str, root: Path = RUNS) -> StoredPairs:
