@@ -6,6 +6,10 @@ tenferro: 0.9.0
 # The backends that suites may name. One with no command or library is a build of tenferro.
 declared_backends:
   tenferro: {}
+  tenferro-rs: {}
+  tenferro-native: {features: native}
+  tenferro-blas: {features: blas}
+  tenferro-direct: {route: concrete-shared}
   tenferro-eager: {route: eager}
   tenferro-trace: {route: trace}
   tenferro-fft-executor-cached: {route: executor}
@@ -15,6 +19,14 @@ declared_backends:
   tenferro-fft-read: {route: borrowed-shared}
   pytorch-cpu: {library: pytorch}
   jax-cpu: {library: jax}
+  julia-base: {library: julia}
+  strided-jl: {library: strided-jl, optional: true}
+  omeinsum-jl: {library: omeinsum-jl, optional: true}
+  strided-rs: {library: strided-rs}
+  hptt: {library: hptt, optional: true}
+  faer-direct: {library: faer}
+  host-sgemm: {library: sgemm}
+  memcpy: {library: memcpy}
 
 # The gm_, lm_ and str_ instances come from the Einsum Benchmark (benchmark.einsum.org).
 public_instances:

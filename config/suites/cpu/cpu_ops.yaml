@@ -7,6 +7,9 @@ about: >-
 backends: [tenferro-eager, tenferro-trace, pytorch-cpu, jax-cpu]
 timeout_s: 300
 
+issues:
+  1803: [batched_solve_*, "*_backward_*"]
+
 sections:
   operations:
     title: Operations

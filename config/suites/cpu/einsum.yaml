@@ -5,10 +5,14 @@ about: >-
   an opt_einsum expression, which JAX jits; tenferro's eager route follows it pair by pair. Where
   the two paths are the same, one measurement is printed under both. Families are the first word
   of an instance's name; the gm, lm and str instances come from benchmark.einsum.org.
-backends: [tenferro-trace, tenferro-eager, pytorch-cpu, jax-cpu]
+backends: [tenferro-trace, tenferro-eager, pytorch-cpu, jax-cpu, omeinsum-jl]
 timeout_s: 900
 
 instances: true
+
+issues:
+  1863: [bin_permuted_r4_*]
+  1865: [bin_omeinsum_*]
 
 sections:
   opt_flops:

@@ -5,6 +5,11 @@ about: >-
   chain's median divided by ten, not a separately measured call.
 backends: [tenferro]
 
+issues:
+  1897: ["*_abcd-dbef-acef_d4_*"]
+  1899: ["*_ax-asb-xsb_d4s2_*"]
+  1904: ["*_ij-jk-ik_m95k95n1_*"]
+
 sections:
   operations:
     title: Operations
@@ -47,10 +52,12 @@ routes:
     summary: concrete-prepared / reused / owned / shared-session
     inside: Running the plan into one destination.
     outside: Making the plan. The destination is filled with NaN before each batch, and checked after the last.
+    reuses: true
   dot-general-into-shared:
     summary: concrete / reused / owned / shared-session
     inside: One dot_general into one destination.
     outside: Choosing the axes. The destination is filled with NaN before each batch, and checked after the last.
+    reuses: true
   compiled-setup:
     summary: compiled / graph / owned / no session
     inside: Tracing the einsum, and compiling it with a new compiler.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model.manifest import Entry, KnownFailure, matches
+from ..model.manifest import Entry, KnownFailure, Outline, matches
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Outcome:
     problems: list[Entry]
     """Failed and not known to, or of a backend that is unavailable."""
     beyond_host: list[Entry]
-    """Cases that this host cannot run, on a backend that works."""
+    """Cases that this host cannot run, on a backend that works or is optional."""
     excused: list[tuple[Entry, KnownFailure]]
     mended: list[tuple[Entry, KnownFailure]]
     """Listed as known failures, yet they pass."""
@@ -24,15 +24,17 @@ class Outcome:
         return ", ".join([passed, *sorted(others)])
 
 
-def outcome_of(entries: Sequence[Entry], known_failures: Sequence[KnownFailure]) -> Outcome:
+def outcome_of(entries: Sequence[Entry], outline: Outline) -> Outcome:
     outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [], [])
     for entry in entries:
-        known = listed(entry, known_failures)
+        known = listed(entry, outline.known_failures)
         if known and entry.row.status == "failed":
             outcome.excused.append((entry, known))
         elif known and entry.row.status == "ok":
             outcome.mended.append((entry, known))
-        elif entry.row.status == "unavailable" and entry.run.worker:
+        elif entry.row.status == "unavailable" and (
+            entry.run.worker or entry.backend in outline.optional
+        ):
             outcome.beyond_host.append(entry)
         elif not entry.row.settled:
             outcome.problems.append(entry)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ..model.base import Name, Record
 from ..model.manifest import KnownFailure
@@ -15,8 +15,12 @@ from .files import CommaList, Document
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas"]
+PythonLibrary = Literal["pytorch", "jax"]
+JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
+RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
+Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
 
 EFFORTS = {
     "check": Effort(rounds=1, warmups=0, samples=0),
@@ -34,7 +38,7 @@ class Rust(Record):
 
 
 class Backend(Record):
-    """A command that speaks the protocol, a library of the Python worker, or else tenferro."""
+    """A command that speaks the protocol, a library of one of our workers, or else tenferro."""
 
     command: tuple[str, ...] = ()
     watch: tuple[Path, ...] = ()
@@ -42,8 +46,10 @@ class Backend(Record):
     tenferro: str | None = None
     features: Words | None = None
     route: str | None = None
-    library: Literal["pytorch", "jax"] | None = None
+    library: PythonLibrary | JuliaLibrary | RustLibrary | None = None
     python: str | None = None
+    optional: bool = False
+    """Whether a run is still well if this host cannot have it."""
 
 
 class PublicInstances(Record):
@@ -80,12 +86,18 @@ class Config(Record):
     threads: Threads | None = None
     backends: Words | None = None
     cases: Words | None = None
+    cases_of: dict[str, Words] = Field(default_factory=dict)
+    issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
+    skip: CommaList[str] = ()
+    require: CommaList[str] = ()
+    values: dict[str, dict[str, Words]] = Field(default_factory=dict)
     coverage: Coverage | None = None
     effort: Literal["check", "scan", "standard"] = "standard"
     samples: PositiveInt | None = None
     warmups: NonNegativeInt | None = None
     fresh: bool = False
     instances: Path | None = None
+    patterns: Path | None = None
     baseline: str | None = None
     candidate: str | None = None
     reference: str | None = None
@@ -140,6 +152,9 @@ def load_config(extra_files: Sequence[Path], flags: Mapping[str, object]) -> Con
         raise files.blame(layers, ["targets", TRIAL.name], "this name is kept for trial reports")
     for name in config.workers.keys() & config.declared_backends.keys():
         raise files.blame(layers, ["workers", name], "a backend has this name; choose another")
+    for name in set(config.require) - config.all_backends().keys():
+        problem = f"no backend is called {name!r}{files.suggest(name, config.all_backends())}"
+        raise files.blame(layers, ["require"], problem)
     for profile, target in config.targets.items():
         for name in set(target.backends or ()) - config.all_backends().keys():
             problem = f"no backend is called {name!r}{files.suggest(name, config.all_backends())}"

@@ -1,6 +1,8 @@
-"""Reads the YAML that users type, and says where it is wrong."""
+"""Reads the YAML and JSON that users type, and says where it is wrong."""
 
 import difflib
+import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +83,28 @@ def read(path: Path) -> Document:
     if not isinstance(content, dict | None):
         raise UserError(f"{path}: expected lines of the form `key: value`")
     return Document(path, content or {})
+
+
+def read_json(path: Path) -> Document:
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise UserError(f"{path}: the key {key!r} appears twice; keep one")
+        return dict(pairs)
+
+    try:
+        content = json.loads(path.read_bytes(), object_pairs_hook=once_each)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise UserError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: this is not UTF-8; save it as that") from None
+    return Document(path, content, has_lines=False)
+
+
+def json_files(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == ".json"]
 
 
 def _line(path: Path, location: Location) -> int:

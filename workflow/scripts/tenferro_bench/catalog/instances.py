@@ -1,6 +1,5 @@
 """Einsum instance files, and the workloads that they stand for."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from ..model.places import BUNDLED, public_instance
 from ..model.task import Dtype, Input, InstanceRef, Workload
 from . import files
 from .config import Config
+from .patterns import holds_patterns
 
 _DTYPES: dict[str, Dtype] = {
     "float32": "f32",
@@ -74,13 +74,8 @@ class Instance(Record):
 
 
 def read_instance(path: Path) -> Instance:
-    try:
-        content = json.loads(path.read_bytes())
-    except json.JSONDecodeError as error:
-        raise UserError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: this is not UTF-8; save it as that") from None
-    return files.validate(Instance, content, [files.Document(path, {}, has_lines=False)])
+    document = files.read_json(path)
+    return files.validate(Instance, document.content, [document])
 
 
 def find_instances(config: Config) -> dict[str, InstanceRef]:
@@ -92,11 +87,10 @@ def find_instances(config: Config) -> dict[str, InstanceRef]:
 
 
 def _in_folder(folder: Path) -> dict[str, InstanceRef]:
-    paths = [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == ".json"]
-    if not paths:
+    if not (paths := files.json_files(folder)):
         raise UserError(f"instances: {folder} is not a folder with .json files in it")
     found: dict[str, InstanceRef] = {}
-    for path in paths:
+    for path in (path for path in paths if not holds_patterns(files.read_json(path).content)):
         name = (read_instance(path).name or "").strip() or path.stem
         if name in found:
             raise UserError(f"{path}: {found[name].file} has the name {name!r} too; change one")

@@ -1,30 +1,46 @@
 """Expands a suite's compact products into one mapping a case."""
 
+import ast
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+import operator
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from string import Template
 from typing import Any
 
 MOST_CASES = 100_000
 
+_SUM = re.compile(r"\$\$|\$\(([^()]{1,80})\)")
+_SIGNS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+}
+_HIGHEST_POWER = 64
 
-def expand(product: Mapping[str, Any]) -> Iterator[Any]:
+
+def expand(
+    product: Mapping[str, Any], values: Mapping[str, Sequence[str]] | None = None
+) -> Iterator[Any]:
     """Fills `$name` in, once for each combination of the lists under `for`.
 
     An item that is a mapping sets several names at once. With `quick`, only the combinations
-    of the values listed there have quick coverage. Raises ValueError with the mend.
+    of the values listed there have quick coverage. `values` replaces lists of `for` by their names.
+    Raises ValueError with the mend.
     """
     template = {key: value for key, value in product.items() if key not in ("for", "quick")}
     axes = product.get("for") or {}
     if not isinstance(axes, dict) or not all(isinstance(a, list) and a for a in axes.values()):
         raise ValueError("`for` takes names, each with a list of at least one value")
+    axes = {name: (values or {}).get(name, own) for name, own in axes.items()}
     if math.prod(map(len, axes.values())) > MOST_CASES:
         raise ValueError(f"`for` makes more than {MOST_CASES} cases")
     quick = product.get("quick") or {}
     if not isinstance(quick, dict) or not all(isinstance(a, list) for a in quick.values()):
         raise ValueError("`quick` takes names from `for`, each with a list of values")
-    if not axes:
+    if not axes and "$(" not in repr(template):
         yield template
         return
     for combination in itertools.product(*axes.values()):
@@ -47,7 +63,26 @@ def _fill(value: Any, names: Mapping[str, Any]) -> Any:
     if value[0] == "$" and value[1:] in names:
         return names[value[1:]]
     try:
-        return Template(value).substitute(names)
-    except (KeyError, ValueError):
-        known = ", ".join(f"${{{name}}}" for name in names)
-        raise ValueError(f"{value!r} may use {known}, and $$ for a dollar sign") from None
+        return Template(_SUM.sub(lambda found: _worked_out(found, names), value)).substitute(names)
+    except (KeyError, ValueError, SyntaxError, ZeroDivisionError):
+        known = "".join(f"${{{name}}}, " for name in names)
+        raise ValueError(
+            f"{value!r} may use {known}$(…) around + - * // and ** on whole numbers, "
+            "and $$ for a dollar sign"
+        ) from None
+
+
+def _worked_out(found: re.Match[str], names: Mapping[str, Any]) -> str:
+    def value(node: ast.expr) -> int:
+        match node:
+            case ast.Constant(value=int(number)):
+                return number
+            case ast.Name(id=name):
+                return int(str(names[name]))
+            case ast.BinOp(left, ast.Pow(), right) if 0 <= value(right) <= _HIGHEST_POWER:
+                return int(value(left) ** value(right))
+            case ast.BinOp(left, sign, right):
+                return int(_SIGNS[type(sign)](value(left), value(right)))
+        raise ValueError
+
+    return str(value(ast.parse(found[1].strip(), mode="eval").body)) if found[1] else found[0]

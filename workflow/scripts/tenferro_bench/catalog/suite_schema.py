@@ -9,7 +9,8 @@ from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validat
 from ..model.base import Record
 from ..model.manifest import Route, Section
 from ..model.task import Input, Timing, Workload
-from .config import Coverage, Threads, Words
+from .config import Coverage, Issue, Threads, Words
+from .files import CommaList
 
 
 class SectionEntry(Section):
@@ -18,6 +19,7 @@ class SectionEntry(Section):
 
 class _Labels(Record):
     operation: str | None = None
+    dtype: str | None = None
     shape: str | None = None
     workflow: str | None = None
     group: str | None = None
@@ -33,6 +35,12 @@ class CaseEntry(Workload):
     coverage: Coverage = "quick"
     ops_per_call: PositiveInt = 1
     labels: _Labels = Field(default_factory=_Labels)
+    backends: Words | None = None
+    threads: PositiveInt | None = None
+    issues: CommaList[Issue] = ()
+    intent: str = ""
+    arm: str = ""
+    reference_for: str | None = None
 
     @field_validator("params")
     @classmethod
@@ -58,6 +66,8 @@ class SuiteFile(Record):
     cases: tuple[dict[str, Any], ...] = ()
     select: tuple[_Selection, ...] = ()
     instances: bool = False
+    patterns: bool = False
+    issues: dict[Issue, Words] = Field(default_factory=dict)
     rename: dict[str, str] = Field(default_factory=dict)
 
 

@@ -1,49 +1,20 @@
 """Finds suite files, and resolves them into cases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..model.base import SUITE_NAME, UserError
-from ..model.manifest import Labels, Listing, Route, Section, matches
-from ..model.task import Effort, InstanceRef, Task, Timing, Workload
+from ..model.manifest import Labels, Listing, Route, Section
+from ..model.task import Workload
 from . import files, products
-from .config import Config, Coverage, folders, load_config
+from .cases import Case, resolve
+from .config import Config, folders, load_config
 from .files import Document, Location
 from .instances import find_instances
-from .operations import operations
+from .patterns import find_patterns
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
-
-
-@dataclass(frozen=True)
-class Case:
-    listing: Listing
-    workload: Workload
-    timing: Timing
-    route: Route
-    coverage: Coverage
-    instance: InstanceRef | None = None
-
-    def answers_to(self, pattern: str) -> bool:
-        """An instance's name stands for each of its paths."""
-        named = bool(self.instance) and matches(self.listing.labels.operation, pattern)
-        in_section = pattern == f"section:{self.listing.section}"
-        return named or in_section or matches(self.listing.id, pattern)
-
-    def task(self, effort: Effort) -> Task:
-        operation = operations()[self.workload.op]
-        return Task(
-            workload=self.workload,
-            family=operation.family,
-            reference=operation.reference,
-            timing=self.timing,
-            effort=effort,
-            route=self.listing.route,
-            setup=self.route.setup,
-            gradients=self.route.gradients,
-            instance=self.instance,
-        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +30,8 @@ class Suite:
     headings: dict[str, str]
     threads: tuple[int, ...] | None
     timeout_s: float
+    changed: bool
+    """Whether the config's `values` replace some of its own, or of a suite it selects from."""
 
 
 def suite_files() -> dict[str, Path]:
@@ -89,29 +62,19 @@ def read_suite(
     suite = files.validate(SuiteFile, document.content, [document])
     if not suite.sections:
         suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
-    cases: dict[str, Case] = {}
-    unused = set(suite.rename)
-    for index, product in enumerate(suite.cases):
-        at: Location = ["cases", index]
-        try:
-            for content in products.expand(product):
-                given = files.validate(CaseEntry, content, [document], at)
-                unused.discard(given.id)
-                case = _resolve(given, suite)
-                if cases.setdefault(case.listing.id, case) is not case:
-                    raise ValueError(f"two cases have the id {case.listing.id!r}")
-        except ValueError as error:
-            raise document.error(at, str(error)) from None
+    values = config.values if config else {}
+    cases = _own(suite, document, values.get(name, {}))
     borrowed = [*_selected(suite, document, config, (*within, name))]
     if suite.instances:
         borrowed += _of_instances(suite, config or load_config([], {}))
     for case in borrowed:
         if cases.setdefault(case.listing.id, case) is not case:
             raise document.error([], f"two cases have the id {case.listing.id!r}")
+    if suite.patterns and config:
+        for entry in find_patterns(config, suite.backends):
+            cases[entry.id] = replace(resolve(entry, suite), added=True)
     if not cases:
         raise document.error([], "a suite needs `cases`, `select` or `instances`")
-    for old in unused:
-        raise document.error(["rename", old], f"no case has this id{files.suggest(old, cases)}")
     return Suite(
         name=name,
         document=document,
@@ -119,15 +82,67 @@ def read_suite(
         about=suite.about,
         backends=suite.backends,
         sections={
-            key: Section(title=section.title, about=section.about, columns=section.columns)
+            key: Section(**section.model_dump(exclude={"timing"}))
             for key, section in suite.sections.items()
         },
         routes=suite.routes,
-        cases=tuple(cases.values()),
+        cases=_with_issues([*cases.values()], suite, document),
         headings=suite.headings,
         threads=suite.threads,
         timeout_s=suite.timeout_s,
+        changed=any(map(values.get, [name, *(selection.suite for selection in suite.select)])),
     )
+
+
+def _own(
+    suite: SuiteFile, document: Document, values: Mapping[str, Sequence[str]]
+) -> dict[str, Case]:
+    cases: dict[str, Case] = {}
+    places: dict[str, Location] = {}
+    unused = set(suite.rename)
+    for index, product in enumerate(suite.cases):
+        at: Location = ["cases", index]
+        try:
+            for content in products.expand(product, values):
+                given = files.validate(CaseEntry, content, [document], at)
+                unused.discard(given.id)
+                case = resolve(given, suite)
+                if cases.setdefault(case.listing.id, case) is not case:
+                    raise ValueError(f"two cases have the id {case.listing.id!r}")
+                places[case.listing.id] = at
+        except ValueError as error:
+            raise document.error(at, str(error)) from None
+    for old in unused:
+        raise document.error(["rename", old], f"no case has this id{files.suggest(old, cases)}")
+    named = {name for product in suite.cases for name in product.get("for") or ()}
+    for name in values.keys() - named:
+        raise document.error([], f"`values` sets {name!r}, which no `for` here has")
+
+    for case_id, case in cases.items():
+        if (named_id := case.listing.reference_for) and named_id not in cases:
+            arm = case.listing.arm
+            target = case_id.replace(arm, named_id, 1) if arm else named_id
+            if target == case_id or target not in cases:
+                problem = f"{named_id!r} is no case's id, nor another arm of {case_id}"
+                raise document.error([*places[case_id], "reference_for"], problem)
+            listing = case.listing.model_copy(update={"reference_for": target})
+            cases[case_id] = replace(case, listing=listing)
+    return cases
+
+
+def _with_issues(cases: list[Case], suite: SuiteFile, document: Document) -> tuple[Case, ...]:
+    """Adds the issues that the suite gives by glob to those that the cases name themselves."""
+    for issue, patterns in suite.issues.items():
+        for pattern in patterns:
+            places = [place for place, case in enumerate(cases) if case.answers_to(pattern)]
+            if not places:
+                raise document.error(["issues", str(issue)], f"no case matches {pattern!r}")
+            for place in places:
+                listing = cases[place].listing
+                issues = tuple(dict.fromkeys([*listing.issues, issue]))
+                listing = listing.model_copy(update={"issues": issues})
+                cases[place] = replace(cases[place], listing=listing)
+    return tuple(cases)
 
 
 def _selected(
@@ -147,7 +162,7 @@ def _selected(
         if not cases:
             raise document.error(["select", index], f"this selects nothing of {selection.suite}")
         for case in cases:
-            listing = case.listing.model_copy(update={"section": section})
+            listing = case.listing.model_copy(update={"section": section, "issues": ()})
             yield replace(case, listing=listing, coverage="quick")
 
 
@@ -161,41 +176,3 @@ def _of_instances(suite: SuiteFile, config: Config) -> Iterator[Case]:
             listing = Listing(id=f"{name}/{strategy}", section=strategy, route=None, labels=labels)
             instance = ref.model_copy(update={"strategy": strategy})
             yield Case(listing, unread, section.timing, Route(), "quick", instance)
-
-
-def _resolve(case: CaseEntry, suite: SuiteFile) -> Case:
-    section = case.section or next(iter(suite.sections))
-    for kind, name, known in (
-        ("operation", case.op, operations()),
-        ("section", section, suite.sections),
-        ("route", case.route, suite.routes),
-    ):
-        if name is not None and name not in known:
-            hint = files.suggest(name, known) or f"; describe it under `{kind}s`"
-            raise ValueError(f"no {kind} is called {name!r}{hint}")
-    workload = Workload(
-        op=case.op, params=case.params, inputs=case.inputs, tolerance=case.tolerance
-    )
-    if misuse := operations()[case.op].misuse(workload):
-        raise ValueError(misuse)
-
-    first = case.inputs[0]
-    labels = Labels(
-        operation=case.labels.operation or case.op,
-        dtype=first.dtype,
-        shape=case.labels.shape or "×".join(map(str, first.shape)) or "scalar",
-        layout=first.view or "col_major_contiguous",
-        workflow=case.labels.workflow or "single",
-        group=case.labels.group or "",
-        phase=case.labels.phase or "",
-        family=case.labels.family or "",
-    )
-    listing = Listing(
-        id=suite.rename.get(case.id, case.id),
-        section=section,
-        route=case.route,
-        labels=labels,
-        ops_per_call=case.ops_per_call,
-    )
-    route = suite.routes[case.route] if case.route else Route()
-    return Case(listing, workload, suite.sections[section].timing, route, case.coverage)

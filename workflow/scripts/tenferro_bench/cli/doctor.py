@@ -87,7 +87,7 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
 
 
 def _greet(participant: Participant, timeout_s: float) -> Finding:
-    command = (str(participant.recipe.worker),) if participant.recipe else participant.command
+    command = participant.worker_command
     launch = Launch(command, threads=1, cpus=None, env=participant.env, timeout_s=timeout_s)
     try:
         with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:

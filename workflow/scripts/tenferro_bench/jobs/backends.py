@@ -2,20 +2,24 @@
 
 import os
 import shutil
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Self, get_args
 
-from ..catalog.config import Backend, Config, Target
+from ..catalog.config import Backend, Config, JuliaLibrary, RustLibrary, Target
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
-from ..model.places import BUNDLED
 from ..model.task import Subject, Task
 from ..provision import sources
-from ..provision.environments import Environment, pinned, this_platform
+from ..provision.crates import crate_worker
+from ..provision.julia import julia_worker
+from ..provision.libraries import LibraryWorker, python_worker
 from ..provision.recipe import Recipe, code_fingerprints, find_adapters, find_blas
 from ..provision.toolchain import find_toolchain
+from .orders import Installable
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,12 @@ class Participant:
     route: str | None
     command: tuple[str, ...] = ()
     shown_command: tuple[str, ...] = ()
-    """For the stored run, where the real one would be full of this machine's paths."""
-    environment: Environment | None = None
+    environment: Installable | None = None
     recipe: Recipe | None = None
+
+    @property
+    def worker_command(self) -> tuple[str, ...]:
+        return (str(self.recipe.worker),) if self.recipe else self.command
 
     def describe(self) -> str:
         return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name
@@ -85,8 +92,10 @@ class Backends:
             subject = _command_subject(name, backend, env)
             return Participant(name, subject, env, backend.route, backend.command)
         if backend.library:
-            return _python_worker(name, backend, env, config.pytorch_blas or target.pytorch_blas)
-        features = tuple(sorted(set(backend.features or config.features or target.features)))
+            return _library(name, backend, env, config.pytorch_blas or target.pytorch_blas)
+        usual = config.features or target.features
+        named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
+        features = tuple(sorted(named))
         recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
         return Participant(
             name, recipe.subject, env, backend.route, environment=recipe.blas, recipe=recipe
@@ -117,31 +126,32 @@ class Backends:
         return chosen
 
 
-def _python_worker(
-    name: str, backend: Backend, env: dict[str, str], blas: str | None
-) -> Participant:
-    assert backend.library
-    folder, environment = BUNDLED / "workflow/workers/python", None
-    if backend.python:
-        python = os.path.expanduser(backend.python)  # noqa: PTH111
-        library = _command_subject(
-            name, backend.model_copy(update={"command": (python,)}), env
-        ).core
+def _blas_among(features: Sequence[str]) -> str:
+    """What the feature `blas` stands for: the run's own BLAS, or else the system's usual one."""
+    usual = "blas-accelerate" if sys.platform == "darwin" else "blas-openblas"
+    return next((name for name in features if name.startswith("blas-")), usual)
+
+
+def _library(name: str, backend: Backend, env: dict[str, str], blas: str | None) -> Participant:
+    library = str(backend.library)
+    worker: LibraryWorker[Installable | None]
+    if library in get_args(JuliaLibrary):
+        worker = julia_worker(library)
+    elif library in get_args(RustLibrary):
+        worker = crate_worker(library)
     else:
-        blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
-        environment = pinned(f"pytorch-{blas}" if backend.library == "pytorch" else backend.library)
-        python, library = str(environment.python), environment.key
-    own = f"on_{backend.library}/"
-    code = folder_fingerprints(folder)
-    code = {file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file}
+        python = backend.python and os.path.expanduser(backend.python)  # noqa: PTH111
+        worker = python_worker(library, blas, python)
+    own = backend.model_copy(update={"command": worker.command[:1]})
+    content = worker.needs.key if worker.needs else _command_subject(name, own, env).core
     return Participant(
         name,
-        Subject.of((library, env), code, f"{own}families/"),
-        env,
+        Subject.of((content, env), worker.code, worker.families),
+        {**worker.env, **env},
         backend.route,
-        command=(python, "-s", str(folder / "worker.py"), backend.library),
-        shown_command=(backend.python or "python", "worker.py", backend.library),
-        environment=environment,
+        command=worker.command,
+        shown_command=worker.shown_command,
+        environment=worker.needs,
     )
 
 

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from ..model.places import cache, write_atomically
+from ..model.places import write_atomically
 from ..provision.builds import build
 from ..provision.environments import Unavailable
 from ..provision.workshop import CompileError
 from . import console
-from .orders import BuildOrder, BuildReceipt, Trouble, log_path, order_path, trouble_of
-
-_LONGEST_REASON = 1000
+from .orders import BuildOrder, BuildReceipt, Trouble, log_path, order_path, shortened, trouble_of
 
 
 def run(output: Path) -> None:
@@ -20,18 +18,12 @@ def run(output: Path) -> None:
         try:
             with log_path(output).open("a+b", buffering=0) as log:
                 made = build(recipe, log)
-        except Unavailable as error:
-            trouble = Trouble(status="unavailable", reason=_reason(error))
-        except CompileError as error:
-            trouble = Trouble(status="failed", reason=f"the build failed: {_reason(error)}")
+        except (Unavailable, CompileError) as error:
+            trouble = Trouble.of(error)
             console.say(f"The build failed; cargo's words are in {log_path(output)}")
     if made.broken:
         console.say(f"These families of operations do not compile: {', '.join(made.broken)}")
-        broken = {family: _reason(message) for family, message in made.broken.items()}
+        broken = {family: shortened(message) for family, message in made.broken.items()}
         made = made.model_copy(update={"broken": broken})
     receipt = BuildReceipt(build=made, worker=recipe.worker, trouble=trouble)
     write_atomically(output, receipt.model_dump_json())
-
-
-def _reason(error: object) -> str:
-    return str(error).replace(str(cache()), "<cache>")[:_LONGEST_REASON]

@@ -45,7 +45,7 @@ def announce(reports: Iterable[Path], *, only_problems: bool = False, strict: bo
 
 def _of_suite(path: Path) -> tuple[bool, str, list[str]]:
     manifest = manifests.read_manifest(path)
-    outcome = outcome_of(manifests.entries_of(manifest), manifest.outline.known_failures)
+    outcome = outcome_of(manifests.entries_of(manifest), manifest.outline)
     faults = [
         f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
         for entry in outcome.problems

@@ -11,7 +11,7 @@ from ..measure.crew import Crew, WrongBuild
 from ..measure.worker import Failure, Launch
 from ..model.base import Stop
 from ..model.places import WORK
-from ..model.run import Hello, Run
+from ..model.run import Hello, Peaks, Run
 from ..model.task import Task
 from ..provision.environments import Unavailable
 from ..provision.recipe import build_folder
@@ -57,7 +57,7 @@ class Entrant:
             return Trouble(status="failed", reason=f"its family does not compile: {message}")
         return (trouble_of(self.order.download) or _NOT_FETCHED) if task.instance else None
 
-    def record(self, started: str) -> Run:
+    def record(self, started: str, peaks: Peaks | None = None) -> Run:
         order, crew = self.order, self.crew
         return Run(
             format=1,
@@ -76,6 +76,7 @@ class Entrant:
             env=crew.launch.variables(),
             environment=order.environment,
             sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
+            peaks=peaks,
         )
 
 

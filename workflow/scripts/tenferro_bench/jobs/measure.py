@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..measure.limits import measure_peaks
 from ..measure.rounds import measure
 from ..model.places import write_atomically
 from ..model.run import Hello, Row, timestamp
@@ -56,5 +57,6 @@ def _measure(
         console.say(f"The worker's log is {log_file}")
     if not rows:
         return dict(stored), hello
-    new = runs.read_run(runs.write_run(entrant.record(started), lane, rows))
+    record = entrant.record(started, measure_peaks(rows, entrant.crew.launch.cpus))
+    new = runs.read_run(runs.write_run(record, lane, rows))
     return {**stored, **new.by_key()}, hello

@@ -5,20 +5,27 @@ in the cache and the store, and the outputs are receipts that point at them.
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
 from ..model.manifest import Outline
-from ..model.places import TRIAL
+from ..model.places import TRIAL, cache
 from ..model.run import Build, Host, RowRef
 from ..model.task import Lane, Task
-from ..provision.environments import Environment
+from ..provision.crates import Crate
+from ..provision.environments import Environment, Unavailable
+from ..provision.julia import JuliaSetup
 from ..provision.public import Download
 from ..provision.recipe import Recipe
+from ..provision.workshop import CompileError
 from ..store.manifests import is_comparison
+
+_LONGEST_REASON = 1000
+
+Installable = Environment | JuliaSetup | Crate | Download
 
 
 class Trouble(Record):
@@ -27,9 +34,20 @@ class Trouble(Record):
     status: Literal["failed", "unavailable"]
     reason: str
 
+    @classmethod
+    def of(cls, error: Unavailable | CompileError) -> Self:
+        if isinstance(error, Unavailable):
+            return cls(status="unavailable", reason=shortened(error))
+        return cls(status="failed", reason=f"the build failed: {shortened(error)}")
+
+
+def shortened(message: object) -> str:
+    """Fit to be a stored row's reason."""
+    return str(message).replace(str(cache()), "<cache>")[:_LONGEST_REASON]
+
 
 class SetupOrder(Record):
-    wanted: Environment | Download = Field(discriminator="kind")
+    wanted: Installable = Field(discriminator="kind")
 
 
 class SetupReceipt(Record):

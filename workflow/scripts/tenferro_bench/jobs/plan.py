@@ -19,7 +19,6 @@ from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import PACKAGE, WORK
 from ..model.run import timestamp
 from ..model.task import Lane, Task
-from ..provision.environments import Environment
 from ..provision.public import Download
 from ..provision.recipe import Recipe
 from ..store.folders import seal
@@ -79,9 +78,9 @@ class Plan:
         effort = self.requests.config.chosen_effort()
         plain = {case.listing.id: case.task(effort) for case in request.cases}
         lanes = []
-        for threads in request.threads:
-            for participant in request.participants:
-                tasks = {case_id: participant.routed(task) for case_id, task in plain.items()}
+        for participant in request.participants:
+            for threads, cases in request.cases_at(participant.name).items():
+                tasks = {c.listing.id: participant.routed(plain[c.listing.id]) for c in cases}
                 lane = self.lane(participant, threads)
                 keys = {case_id: lane.row_key(task).id for case_id, task in tasks.items()}
                 asked = dict(zip(keys.values(), tasks.values(), strict=True))
@@ -91,7 +90,7 @@ class Plan:
                         backend=participant.name, threads=threads, receipt=receipt, keys=keys
                     )
                 )
-        return tuple(lanes)
+        return tuple(sorted(lanes, key=lambda lane: lane.threads))
 
     def lane(self, participant: Participant, threads: int) -> Lane:
         return Lane(subject=participant.subject, host=self.requests.host.key, threads=threads)
@@ -181,7 +180,7 @@ class Plan:
         )
         return output
 
-    def _setup(self, wanted: Environment | Download) -> Path | None:
+    def _setup(self, wanted: orders.Installable) -> Path | None:
         if wanted.installed:
             return None
         output = WORK / "setup" / wanted.key / self._attempt

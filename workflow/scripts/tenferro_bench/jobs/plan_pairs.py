@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..catalog.cases import Case
 from ..catalog.config import EFFORTS
-from ..catalog.suites import Case
 from ..model.comparison import ComparisonOutline, Question, Rule
 from ..model.fingerprint import fingerprint
 from ..model.places import TRIAL, WORK

@@ -31,7 +31,7 @@ def replay_command(
     script = scratch.folder / "requests.jsonl"
     write_atomically(script, "".join(json.dumps(request) + "\n" for request in requests))
 
-    worker = (str(participant.recipe.worker),) if participant.recipe else participant.command
+    worker = participant.worker_command
     env = Launch(worker, run.threads, None, participant.env, timeout_s=0).variables()
     inherited = " ".join(f'{name}="${name}"' for name in INHERITED if name in os.environ)
     words = [f"{name}={value}" for name, value in env.items()]

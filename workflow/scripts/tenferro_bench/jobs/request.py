@@ -6,15 +6,18 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.files import suggest
-from ..catalog.suites import Case, Suite, load_suite, suite_files
+from ..catalog.suites import Suite, load_suite, suite_files
 from ..measure.host import this_host
 from ..model.base import UserError
 from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL
 from ..model.run import Host
 from .backends import Backends, Participant
+
+ASKED_AS_TRIAL = ("it was asked for as one",)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,14 @@ class Request:
     trial: tuple[str, ...]
     """Each way in which it departs from what the profile publishes."""
     notes: tuple[str, ...]
+
+    def cases_at(self, *backends: str) -> dict[int, list[Case]]:
+        """By thread count, the cases in which all these backends take part."""
+        found: dict[int, list[Case]] = {}
+        for case in (case for case in self.cases if case.absent.isdisjoint(backends)):
+            for threads in [case.threads] if case.threads else self.threads:
+                found.setdefault(threads, []).append(case)
+        return dict(sorted(found.items()))
 
     def path(self, *, trial: bool = False) -> Path:
         return (TRIAL if trial or self.trial else RESULT) / self.profile / f"{self.suite.name}.md"
@@ -60,7 +71,8 @@ class Requests:
         raise self.nothing_left(", ".join(names) or f"the profile {profile}")
 
     def expand(self, profile: str, names: Sequence[str]) -> list[str]:
-        found = [s for n in names for s in (self.suites_of(profile) if n == "all" else [n])]
+        every = [name for name in self.suites_of(profile) if name not in self.config.skip]
+        found = [suite for name in names for suite in (every if name == "all" else [name])]
         self.check_filters(found)
         return list(dict.fromkeys(found))
 
@@ -69,7 +81,11 @@ class Requests:
 
     def check_filters(self, names: Iterable[str]) -> None:
         """Refuses a word that selects nothing in any of these suites: it must be a slip."""
-        if not self.config.cases and not self.config.backends:
+        config, known = self.config, suite_files()
+        for key in ("skip", "cases_of", "values"):
+            for name in set(getattr(config, key)) - known.keys():
+                raise UserError(f"{key}: no suite is called {name!r}{suggest(name, known)}")
+        if not (config.cases or config.backends or config.issue):
             return
         suites = [self.suite(name) for name in names]
         cases = [case for suite in suites for case in suite.cases]
@@ -78,6 +94,10 @@ class Requests:
                 ids = {case.listing.id for case in cases}
                 hint = suggest(pattern, ids) or "; `list SUITE` shows the ids"
                 raise UserError(f"cases: no case matches {pattern!r}{hint}")
+        issues = {issue for case in cases for issue in case.listing.issues}
+        for issue in sorted(set(config.issue or ()) - issues):
+            listed = ", ".join(map(str, sorted(issues))) or "none"
+            raise UserError(f"issue: these suites have no case for {issue}; they have {listed}")
         offered = {name for suite in suites for name in self._offered(suite)}
         for name in set(self.config.backends or ()) - offered:
             raise UserError(f"backends: these suites have no {name!r}{suggest(name, offered)}")
@@ -91,12 +111,10 @@ class Requests:
             raise UserError(f"the profile {profile} does not list {name} under its `suites`")
         _check_hardware(profile, target, self.host)
 
-        coverage = config.coverage or target.coverage
-        cases = [case for case in suite.cases if coverage in ("full", case.coverage)]
-        if config.cases:
-            # An exact id is wanted whatever its coverage.
-            cases += [c for c in suite.cases if c.listing.id in config.cases and c not in cases]
-            cases = [case for case in cases if any(map(case.answers_to, config.cases))]
+        # An issue's diagnostics are part of its numbers.
+        coverage = config.coverage or ("full" if config.issue else target.coverage)
+        patterns = config.cases_of.get(name) or config.cases
+        cases = [c for c in suite.cases if _is_chosen(c, coverage, patterns, config.issue)]
 
         offered = self._offered(suite)
         own = [n for n in offered if n in (target.backends or suite.backends)]
@@ -106,19 +124,28 @@ class Requests:
             chosen, own = [backend], [backend] * (backend not in config.workers)
         elif source:
             chosen, own = ([n for n in names if config.follows_pin(n)] for names in (chosen, own))
-        participants = [self.backends.participant(n, target, source) for n in chosen if cases]
+        cases = [case for case in cases if not case.absent.issuperset(chosen)]
+        busy = [n for n in chosen if any(n not in case.absent for case in cases)]
+        participants = [self.backends.participant(n, target, source) for n in busy]
+        for case in (case for case in cases if (case.threads or 1) > self.host.usable_cpus):
+            raise UserError(
+                f"{case.listing.id} needs {case.threads} threads, "
+                f"and this host has {self.host.usable_cpus} usable"
+            )
 
         threads, own_threads, notes = self._threads(suite.threads or target.threads)
         standard = config.model_copy(
             update={"effort": "standard", "samples": None, "warmups": None}
         )
         departures = {
-            "only some cases were selected": bool(config.cases),
+            "only some cases were selected": bool(patterns or config.issue),
             "the effort is not the standard one": config.chosen_effort()
             != standard.chosen_effort(),
-            "the coverage is not the profile's": coverage != target.coverage,
+            "the coverage is not the profile's": config.coverage not in (None, target.coverage),
             "the thread counts are not the profile's": threads != own_threads,
             "instances were added": bool(config.instances) and any(c.instance for c in cases),
+            "patterns were added": any(case.added for case in cases),
+            "the suite's values were replaced": suite.changed,
             "the backends are not the profile's": chosen != own,
         }
         trial = [reason for reason, departs in departures.items() if departs]
@@ -130,7 +157,9 @@ class Requests:
     def outline(self, request: Request, path: Path) -> Outline:
         suite, trial = request.suite, request.trial
         if not trial and path.is_relative_to(TRIAL):
-            trial = ("it was asked for as one",)
+            trial = ASKED_AS_TRIAL
+        names, known = [each.name for each in request.participants], self.config.all_backends()
+        insisted = (*self.config.require, *(self.config.backends or ()))
         return Outline(
             path=path.as_posix(),
             profile=request.profile,
@@ -141,6 +170,8 @@ class Requests:
             routes=suite.routes,
             cases=tuple(case.listing for case in request.cases),
             headings=suite.headings,
+            backends=tuple(names),
+            optional=tuple(n for n in names if known[n].optional and n not in insisted),
             trial=trial,
             notes=request.notes,
             known_failures=self.config.known_failures,
@@ -170,6 +201,16 @@ class Requests:
             if count > usable
         )
         return own, own, notes
+
+
+def _is_chosen(
+    case: Case, coverage: str, patterns: Sequence[str] | None, issues: Sequence[int] | None
+) -> bool:
+    if issues and set(issues).isdisjoint(case.listing.issues):
+        return False
+    if patterns and case.listing.id in patterns:  # An exact id is wanted whatever its coverage.
+        return True
+    return coverage in ("full", case.coverage) and any(map(case.answers_to, patterns or ["*"]))
 
 
 def _check_hardware(profile: str, target: Target, host: Host) -> None:

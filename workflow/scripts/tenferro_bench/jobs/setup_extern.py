@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..model.places import write_atomically
 from ..provision.environments import Unavailable
+from ..provision.workshop import CompileError
 from . import console
 from .orders import SetupOrder, SetupReceipt, Trouble, order_path
 
@@ -14,6 +15,6 @@ def run(output: Path) -> None:
     trouble = None
     try:
         order.wanted.install()
-    except Unavailable as error:
-        trouble = Trouble(status="unavailable", reason=str(error))
+    except (Unavailable, CompileError) as error:
+        trouble = Trouble.of(error)
     write_atomically(output, SetupReceipt(trouble=trouble).model_dump_json())

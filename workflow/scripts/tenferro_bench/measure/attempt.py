@@ -1,14 +1,14 @@
 """One row in the making: its rounds so far, and the checks that end each."""
 
+import time
 from collections.abc import Sequence
 
-import psutil
-
-from ..model.run import Hello, Round, Row, Status
+from ..model.manifest import base_route
+from ..model.run import Allocation, Hello, Round, Row, Status
 from ..model.task import RowKey, Task
 from ..reference.check import Mismatch, Problem, cost
 from ..reference.families import Cost
-from . import system
+from . import limits, room
 from .batches import Batch, Clock, calibrate
 from .scratch import Scratch
 from .sentinels import Sentinels
@@ -16,17 +16,15 @@ from .watch import Usage, Watch
 from .worker import Failure, Reading, Unsupported, Worker
 
 _LARGE_BYTES = 1 << 20
-"""A larger case is checked in its first round only, and its arrays are then let go."""
+"""A larger case is checked in its first round only, and a destination also in its last."""
 
-_COPIES_ALIVE = 4
-"""The reference's, the worker's, and a library's working copy of each."""
+_VIEW_BYTES = 256
+"""About what a view's description takes."""
+
+_COUNTED_AFTER_CALLS = 4
 
 _BEYOND_CACHE_BYTES = 32 << 20
 _BEYOND_BANDWIDTH = 10
-
-
-class TooLarge(Exception):
-    pass
 
 
 class Attempt:
@@ -35,11 +33,13 @@ class Attempt:
         self._scratch, self._sentinels = scratch, sentinels
         self._cost = Cost()
         self._problem: Problem | None = None
-        self._output_bytes = 0
+        self._output_bytes = self._least_bytes = 0
+        self._large = self._accumulates = False
+        self._allocations: list[Allocation] = []
         self.batch: Batch | None = None
         self._rounds: list[Round] = []
         self._error = 0.0
-        self._timed_ns = 0
+        self._timed_ns = self._spent_ns = 0
         self._probed = False
         self._threads: int | None = None
         self._ending: tuple[Status, str] | None = None
@@ -68,12 +68,18 @@ class Attempt:
             timed_ns=self._timed_ns,
             flops=self._cost.flops,
             traffic_bytes=self._cost.traffic_bytes,
+            least_flops=0 if self.task.setup else self._cost.flops or self._cost.least_flops,
+            least_bytes=self._least_bytes,
+            allocations=tuple(self._allocations),
+            spent_ns=self._spent_ns,
         )
 
     def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
         """This and each of its steps raise Failure, Unsupported or TooLarge."""
-        self.load(worker)
-        effort, count = self.task.effort, 0
+        started, effort, count = time.perf_counter_ns(), self.task.effort, 0
+        self.load(worker, check=index == effort.rounds - 1 and not self.task.allocates)
+        if self.task.counts:  # The first calls also fill caches and pools.
+            self._clock(worker)(_COUNTED_AFTER_CALLS, 1)
         if effort.samples:
             slow = self.size_batch(worker).slow
             count = 1 if slow else effort.samples_in(index)
@@ -82,12 +88,15 @@ class Attempt:
         start = watch.usage()
         readings = [self.time(worker) for _ in range(count)]
         usage = watch.usage().since(start)
+        memcpy_ns = self._time_memcpy(watch) if readings else None
         self.check_outputs(worker)
-        self.finish(worker, watch, readings, usage)
+        self.finish(worker, watch, readings, usage, memcpy_ns)
+        self._spent_ns += time.perf_counter_ns() - started
 
-    def load(self, worker: Worker) -> None:
+    def load(self, worker: Worker, *, check: bool = False) -> None:
+        """With `check`, even a large case that has passed is checked again."""
         _require_declared(self.task, worker.hello)
-        if not self._rounds and not self._problem:
+        if (check or not self._rounds) and not self._problem:
             self._pose()
         loaded = worker.load(self._scratch.request(self.task, self.key.threads, self._problem))
         self._threads = worker.hello.threads if loaded.threads is None else loaded.threads
@@ -99,7 +108,8 @@ class Attempt:
 
     def size_batch(self, worker: Worker) -> Batch:
         if self.batch is None:
-            self.batch = calibrate(self._clock(worker), self.task.timing, self._output_bytes)
+            timing, singly = self.task.timing, self._accumulates
+            self.batch = calibrate(self._clock(worker), timing, self._output_bytes, singly=singly)
         return self.batch
 
     def time(self, worker: Worker) -> Reading:
@@ -107,7 +117,12 @@ class Attempt:
         return batch.time(self._clock(worker, batch.warm))
 
     def finish(
-        self, worker: Worker, watch: Watch, readings: Sequence[Reading], usage: Usage
+        self,
+        worker: Worker,
+        watch: Watch,
+        readings: Sequence[Reading],
+        usage: Usage,
+        memcpy_ns: int | None = None,
     ) -> None:
         """Keeps a round's readings, if its threads and its speed can be believed."""
         masks = watch.checked_masks()
@@ -125,6 +140,7 @@ class Attempt:
                 page_faults=usage.page_faults,
                 threads=self._threads,
                 thread_masks=masks,
+                memcpy_ns=memcpy_ns,
             )
         )
 
@@ -137,37 +153,43 @@ class Attempt:
         return clock
 
     def _pose(self) -> None:
+        recipes = self.task.workload.inputs
+        read = sum(recipe.bytes for recipe in recipes)
         try:
             self._cost = cost(self.task)
-            self._check_room()
-            self._problem = self._scratch.problem(self.task)
-        except (ValueError, TypeError, LookupError, MemoryError) as error:
+            room.require(read, self._cost.working_bytes, self._scratch.free_bytes)
+            self._problem = problem = self._scratch.problem(self.task)
+        except MemoryError as error:
+            raise room.TooLarge(f"this host's memory is short: {error}") from None
+        except (ValueError, TypeError, LookupError) as error:
             raise Failure(f"the reference cannot compute this case: {error}") from None
-        self._output_bytes = sum(output.nbytes for output in self._problem.outputs)
+        written = sum(output.nbytes for output in problem.outputs)
+        self._large, self._accumulates = read + written > _LARGE_BYTES, problem.accumulates
+        self._output_bytes = _VIEW_BYTES if problem.views else written
+        if not (problem.views or self.task.setup):
+            whole = sum(recipe.bytes for recipe in recipes if recipe.view != "broadcast") + written
+            self._least_bytes = min(whole, self._cost.traffic_bytes or whole)
 
-    def _input_bytes(self) -> int:
-        return sum(recipe.bytes for recipe in self.task.workload.inputs)
-
-    def _check_room(self) -> None:
-        needed = _COPIES_ALIVE * (self._input_bytes() + self._cost.working_bytes)
-        if needed < _LARGE_BYTES:
-            return
-        free = psutil.virtual_memory().available
-        free = min(free, system.memory_limit() or free)
-        if needed > free:
-            raise TooLarge(
-                f"it needs about {needed / 2**30:,.1f} GiB of memory, "
-                f"and this host has {free / 2**30:,.1f} free"
-            )
+    def _time_memcpy(self, watch: Watch) -> int | None:
+        if self.task.family != "permutation":
+            return None
+        watch.pause()
+        try:
+            return limits.memcpy_ns(self._output_bytes, watch.cpus)
+        finally:
+            watch.resume()
 
     def check_outputs(self, worker: Worker) -> None:
         if self._problem is None:
             return
         try:
-            self._error = max(self._error, self._scratch.judge(worker, self._problem))
+            error, self._allocations = self._scratch.judge(worker, self._problem)
         except Mismatch as mismatch:
             raise Failure(str(mismatch)) from None
-        if self._input_bytes() + self._output_bytes > _LARGE_BYTES:
+        if self.task.counts and not self._allocations:
+            raise Failure("the worker counted no allocations")
+        self._error = max(self._error, error)
+        if self._large:
             self._problem = None
 
     def _check_bandwidth(self, call_ns: float) -> None:
@@ -182,7 +204,7 @@ class Attempt:
 
 def _require_declared(task: Task, hello: Hello) -> None:
     """A worker ignores fields that it does not know, and would then time something else."""
-    if task.route and task.route not in hello.routes:
+    if task.route and base_route(task.route) not in hello.routes:
         raise Unsupported(f"the worker declares no route {task.route}")
     if not hello.views and any(recipe.view for recipe in task.workload.inputs):
         raise Unsupported("the worker does not declare that it takes views")

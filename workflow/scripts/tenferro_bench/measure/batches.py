@@ -36,6 +36,7 @@ class Batch:
     slow: bool = False
     call_ns: float = field(default=math.inf, compare=False)
     """Roughly."""
+    singly: bool = False
 
     @property
     def warm(self) -> int:
@@ -45,7 +46,8 @@ class Batch:
         return math.ceil(min(_WARM_NS / self.call_ns, self.calls / 2))
 
     def resized(self, calls: int) -> Self:
-        return replace(self, calls=calls, hold=calls if self.hold == self.calls else self.hold)
+        whole = self.hold == self.calls and not self.singly
+        return replace(self, calls=calls, hold=calls if whole else self.hold)
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""
@@ -60,17 +62,21 @@ class Batch:
         raise _disbelief(reading)
 
 
-def calibrate(clock: Clock, timing: Timing, output_bytes: int) -> Batch:
-    """Grows a batch until it lasts `timing.batch_ns`, and many ticks of a coarse clock."""
+def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool = False) -> Batch:
+    """Grows a batch until it lasts `timing.batch_ns`, and many ticks of a coarse clock.
+
+    `singly` gives each call an interval of its own.
+    """
     calls, coarse = timing.min_calls, False
     least_ns: int | None = None
     while True:
         hold = calls
         if timing.hold_bytes:
             hold = min(calls, max(1, timing.hold_bytes // max(1, output_bytes)))
+        hold = 1 if singly else hold
         first = clock(calls, hold)
         if first.ns > SLOW_CALL_NS * calls and not _too_long(first):
-            return Batch(calls, hold, slow=True)
+            return Batch(calls, hold, slow=True, singly=singly)
         readings = [first, clock(calls, hold)]
 
         # A clock that reads zero, or more than has passed, moves in steps. A step is no
@@ -81,7 +87,7 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int) -> Batch:
         target_ns = max(timing.batch_ns, _TICKS_A_BATCH * tick_ns)
         shorter = min(readings, key=lambda reading: reading.ns)
         if shorter.ns >= target_ns:
-            return Batch(calls, hold, tick_ns, call_ns=shorter.ns / calls)
+            return Batch(calls, hold, tick_ns, call_ns=shorter.ns / calls, singly=singly)
 
         longest_ns = max(_LONGEST_TRY_NS, 2 * target_ns)
         too_slow = all(reading.elapsed_ns > longest_ns for reading in readings)

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from typing import BinaryIO
 
 from ..provision.environments import Unavailable
-from .attempt import Attempt, TooLarge
+from .attempt import Attempt
+from .room import TooLarge
 from .sentinels import Sentinels
 from .watch import Watch
 from .worker import Crash, Failure, Launch, Unsupported, Worker, started

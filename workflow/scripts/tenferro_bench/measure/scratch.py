@@ -7,27 +7,33 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ..model.task import Task
+from ..model.run import Allocation
+from ..model.task import Task, Workload
 from ..reference.check import Mismatch, Problem, pose
 from ..reference.families import Array
-from ..reference.inputs import make_inputs, strides
+from ..reference.inputs import input_name, make_input, strides
 from .worker import Output, Worker
 
-_MOST_INPUT_BYTES = 2 << 30
+_MOST_INPUT_BYTES = 4 << 30
+_MAPPED_BYTES = 1 << 20
 
 
 class Scratch:
-    """Keeps inputs between rounds up to a cap. Being seeded, they can always be made again."""
+    """Keeps inputs between cases and rounds up to a cap. Being seeded, they can be made again."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
-        self._kept: dict[str, tuple[int, list[dict[str, object]]]] = {}
+        self._kept: dict[Path, int] = {}
+        """Each file's size, the least recently used first."""
+        self._paths: dict[str, list[Path]] = {}
         self._problems = WeakValueDictionary[str, Problem]()
 
     def problem(self, task: Task) -> Problem:
         """Rows that ask the same share one, for as long as any of them holds it."""
         key = task.workload_key()
-        return self._problems.get(key) or self._problems.setdefault(key, pose(task))
+        if not (found := self._problems.get(key)):
+            found = self._problems[key] = pose(task, list(map(_open, self._inputs(task))))
+        return found
 
     def request(self, task: Task, threads: int, problem: Problem | None) -> dict[str, object]:
         """The fields of a `load`, whose files are then there."""
@@ -35,61 +41,100 @@ class Scratch:
             "op": task.workload.op,
             "route": task.route,
             "params": task.workload.params,
-            "inputs": self.inputs(task, problem.inputs if problem else None),
+            "inputs": [
+                {"path": str(path)} | ({"strides": strides(recipe)} if recipe.view else {})
+                for path, recipe in zip(self._inputs(task), task.workload.inputs, strict=True)
+            ],
             "threads": threads,
         }
         if problem and problem.cotangent is not None:
-            request["cotangent"] = self._save(task.workload_key(), "cotangent", problem.cotangent)
+            np.save(path := self.folder / f"{task.workload_key()}.npy", problem.cotangent)
+            request["cotangent"] = {"path": str(path)}
         return request
 
-    def inputs(self, task: Task, made: list[Array] | None = None) -> list[dict[str, object]]:
-        name, recipes = task.workload_key(), task.workload.inputs
-        if name not in self._kept:
-            size = sum(recipe.bytes for recipe in recipes)
-            while self._kept and size + self._bytes() > _MOST_INPUT_BYTES:
-                shutil.rmtree(self.folder / self._kept.popitem()[0])
-            described = [
-                self._save(name, f"input{index}", array)
-                | ({"strides": strides(recipes[index])} if recipes[index].view else {})
-                for index, array in enumerate(made or make_inputs(task.workload))
-            ]
-            self._kept[name] = size, described
-        return self._kept[name][1]
+    def free_bytes(self) -> int:
+        """On the disk, if every input that is kept were let go."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return shutil.disk_usage(self.folder).free + sum(self._kept.values())
 
-    def _bytes(self) -> int:
-        return sum(size for size, _ in self._kept.values())
+    def make_room(self, size: int, keep: Sequence[Path] = ()) -> None:
+        """Lets the oldest inputs go, until the disk has so many bytes free."""
+        for path in [path for path in self._kept if path not in keep]:
+            if shutil.disk_usage(self.folder).free >= size:
+                break
+            self._forget(path)
 
-    def _save(self, name: str, stem: str, array: Array) -> dict[str, object]:
-        path = self.folder / name / f"{stem}.npy"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, array)
-        return {"path": str(path)}
+    def _forget(self, path: Path) -> None:
+        del self._kept[path]
+        path.unlink()
 
-    def judge(self, worker: Worker, problem: Problem) -> float:
+    def _inputs(self, task: Task) -> list[Path]:
+        workload, key = task.workload, task.workload_key()
+        if key not in self._paths:
+            names = (input_name(workload, index) for index in range(len(workload.inputs)))
+            self._paths[key] = [self.folder / f"{name}.npy" for name in names]
+        for index, path in enumerate(paths := self._paths[key]):
+            if path not in self._kept:
+                self._write(workload, index, paths)
+            self._kept[path] = self._kept.pop(path)
+        return paths
+
+    def _write(self, workload: Workload, index: int, paths: Sequence[Path]) -> None:
+        size = workload.inputs[index].bytes
+        excess = sum(self._kept.values()) + size - _MOST_INPUT_BYTES
+        for path in [path for path in self._kept if path not in paths] if excess > 0 else []:
+            if excess > 0:
+                excess -= self._kept[path]
+                self._forget(path)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.make_room(size, keep=paths)
+        np.save(paths[index], make_input(workload, index))
+        self._kept[paths[index]] = size
+
+    def judge(self, worker: Worker, problem: Problem) -> tuple[float, list[Allocation]]:
+        """The largest relative error, and the allocations that the worker counted."""
         folder = self.folder / "outputs"
         folder.mkdir(exist_ok=True)
+        self.make_room(2 * sum(output.nbytes for output in problem.outputs))
         try:
             reply = worker.outputs(folder)
             outputs, gradients = (
-                [_read(folder, output, problem.any_axis_order) for output in described]
+                [_read(folder, output, problem) for output in described]
                 for described in (reply.outputs, reply.gradients)
             )
-            return problem.judge(outputs, gradients)
+            counted = [
+                Allocation(**output.allocated.model_dump(), output_bytes=array.nbytes)
+                for output, array in zip(reply.outputs, outputs, strict=True)
+                if output.allocated
+            ]
+            return problem.judge(outputs, gradients), counted
         finally:
             # A file left over from one call must never answer for another.
             for left in folder.glob("*"):
                 shutil.rmtree(left) if left.is_dir() else left.unlink()
 
 
-def _read(folder: Path, output: Output, any_axis_order: bool) -> Array:
+def _open(path: Path) -> Array:
+    if path.stat().st_size > _MAPPED_BYTES:
+        return np.asarray(np.lib.format.open_memmap(path, "r"))
+    with path.open("rb") as file:
+        array: Array = np.lib.format.read_array(file)
+    return array
+
+
+def _read(folder: Path, output: Output, problem: Problem) -> Array:
     try:
-        with (folder / output.path).open("rb") as file:
-            array: Array = np.lib.format.read_array(file)
+        array = _open(folder / output.path)
     except (OSError, ValueError, EOFError, MemoryError) as error:
         raise Mismatch(f"{output.path.name} is not a readable .npy file: {error}") from None
-    if output.aliases_input:
+    if problem.views:
+        if not output.aliases_input:
+            raise Mismatch("an output is not a view: the worker does not say `aliases_input`")
+    elif output.aliases_input:
         raise Mismatch("an output is a view of an input, not a new array")
-    if output.strides is not None and not is_dense(array.shape, output.strides, any_axis_order):
+    elif output.strides is not None and not is_dense(
+        array.shape, output.strides, problem.any_axis_order
+    ):
         raise Mismatch(f"an output is not dense: its strides are {output.strides}")
     return array
 

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 _BLAS = re.compile(r"lib[^/\s]*(?:blas|blis|mkl_rt|mkl_core)[^/\s]*\.so[^/\s]*$", re.M)
 
@@ -35,10 +35,16 @@ def cpu_quota() -> int | None:
     return max(1, math.floor(int(limit[1]) / int(limit[2]))) if limit else None
 
 
-def memory_limit() -> int | None:
-    """A container's, in bytes."""
-    limit = _read("/sys/fs/cgroup/memory.max").strip()
-    return int(limit) if limit.isdigit() else None
+def memory_left() -> int | None:
+    """The bytes left under the tightest limit of this process's control group and its parents."""
+    own = re.search(r"^0::/(.*)", _read("/proc/self/cgroup"), re.M)
+    group, left = PurePath(own[1] if own else ""), []
+    for folder in (f"/sys/fs/cgroup/{each}" for each in (group, *group.parents)):
+        if (limit := _read(f"{folder}/memory.max").strip()).isdigit():
+            # The rest of its usage is files, which the kernel drops before it kills.
+            used = re.search(r"^anon (\d+)", _read(f"{folder}/memory.stat"), re.M)
+            left.append(int(limit) - int(used[1] if used else 0))
+    return min(left, default=None)
 
 
 def allowed_cpus(thread: int = 0) -> tuple[int, ...] | None:

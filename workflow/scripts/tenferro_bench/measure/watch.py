@@ -37,7 +37,7 @@ class Watch:
     """Follows a worker and its children, since a command may be a wrapper."""
 
     def __init__(self, pid: int, launch: Launch) -> None:
-        self._launch = launch
+        self._launch, self.cpus = launch, launch.cpus
         self._processes = []
         with suppress(psutil.Error):
             self._processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]

@@ -56,10 +56,17 @@ class Loaded(BaseModel):
     threads: int | None = None
 
 
+class Allocated(BaseModel):
+    step: str
+    count: NonNegativeInt
+    bytes: NonNegativeInt
+
+
 class Output(BaseModel):
     path: Path
     strides: list[int] | None = None
     aliases_input: bool = False
+    allocated: Allocated | None = None
 
 
 class Outputs(BaseModel):

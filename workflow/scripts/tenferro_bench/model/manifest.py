@@ -38,6 +38,28 @@ Column = Literal[
     "phase",
     "backends",
     "ratio",
+    "quartiles",
+    "pattern",
+    "label",
+    "matrix",
+    "product",
+    "workload",
+    "execution",
+    "policy",
+    "workers",
+    "calls",
+    "total_ms",
+    "total_iqr_ms",
+    "op_ns",
+    "op_iqr_ns",
+    "p90",
+    "maximum",
+    "check",
+    "issues",
+    "arm",
+    "backend",
+    "reference_for",
+    "allocations",
 ]
 
 
@@ -47,6 +69,8 @@ class Section(Record):
     title: str
     about: str = ""
     columns: tuple[Column, ...] = ("case", "threads", "median", "iqr", "interval", "cov", "status")
+    overview: bool = False
+    """Whether a table of the backends side by side comes first."""
 
 
 class Route(Record):
@@ -55,6 +79,8 @@ class Route(Record):
     outside: str = ""
     setup: bool = False
     gradients: bool = False
+    reuses: bool = False
+    counts: bool = False
 
 
 class Labels(Record):
@@ -79,6 +105,15 @@ class Listing(Record):
     route: str | None
     labels: Labels
     ops_per_call: PositiveInt = 1
+    issues: tuple[int, ...] = ()
+    intent: str = ""
+    arm: str = ""
+    reference_for: str | None = None
+
+
+def base_route(route: str) -> str:
+    """A route may have a variant after a slash, which only its worker need understand."""
+    return route.partition("/")[0]
 
 
 def matches(case_id: str, pattern: str) -> bool:
@@ -107,6 +142,9 @@ class Outline(Record):
     cases: tuple[Listing, ...]
     headings: dict[str, str] = Field(default_factory=dict)
     """By backend, what its column's heading says besides its name."""
+    backends: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    """The backends that may be unavailable with no harm to the run."""
     trial: tuple[str, ...] = ()
     """Why the report is not a published one."""
     notes: tuple[str, ...] = ()

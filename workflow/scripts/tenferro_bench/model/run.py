@@ -90,6 +90,26 @@ class Round(Record):
     """As the worker reported them."""
     thread_masks: tuple[tuple[int, ...], ...] | None = None
     """The allowed CPUs of each of the worker's threads."""
+    memcpy_ns: int | None = None
+    """For a permutation: a plain copy of as many bytes, timed straight afterwards."""
+
+
+class Allocation(Record):
+    """What one step of a call asked of the allocator."""
+
+    step: str
+    count: int
+    bytes: int
+    output_bytes: int
+
+
+class Peaks(Record):
+    """The most that one of the host's CPUs did, on the harness's own kernels."""
+
+    flops_per_ns: float
+    """In double precision."""
+    bytes_per_ns: dict[int, float]
+    """By the size of the working set."""
 
 
 class Row(Record):
@@ -107,12 +127,22 @@ class Row(Record):
     flops: int | None = None
     traffic_bytes: int | None = None
     """What one call must do, where that is a fair measure of it."""
+    least_flops: int = 0
+    least_bytes: int = 0
+    """What no honest call gets under."""
+    allocations: tuple[Allocation, ...] = ()
+    spent_ns: int = 0
+    """The job's time on it, inputs and checks included."""
 
     @model_validator(mode="after")
     def _no_check_no_number(self) -> Self:
         if self.status != "ok" and (self.rounds or not self.reason):
             raise ValueError("a row that did not pass has a reason and no time")
         return self
+
+    @property
+    def timed(self) -> bool:
+        return any(each.batch_ns for each in self.rounds)
 
     @property
     def settled(self) -> bool:
@@ -140,6 +170,7 @@ class Run(Record):
     """The pinned environment that the worker ran in, or took its BLAS from."""
     sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
     """The times in ns of fixed cases, before and after each round."""
+    peaks: Peaks | None = None
 
 
 class RowRef(Record):

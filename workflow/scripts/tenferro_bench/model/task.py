@@ -4,7 +4,15 @@ import math
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from .base import Record
 from .fingerprint import fingerprint
@@ -12,8 +20,22 @@ from .fingerprint import fingerprint
 METHOD = 2
 """Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
 
-Dtype = Literal["f32", "f64", "c32", "c64", "i64"]
-Layout = Literal["col_major_contiguous", "row_major_contiguous", "strided", "broadcast"]
+Dtype = Literal["f32", "f64", "c32", "c64", "i64", "bool"]
+Layout = Literal["col_major_contiguous", "row_major_contiguous", "strided", "padded", "broadcast"]
+Kind = Literal[
+    "normal",
+    "positive",
+    "well_conditioned",
+    "spd",
+    "lower",
+    "unit_lower",
+    "half_spectrum",
+    "indices",
+    "causal",
+]
+
+_ITEM_BYTES = {"f32": 4, "f64": 8, "c32": 8, "c64": 16, "i64": 8, "bool": 1}
+_SQUARE = ("spd", "lower", "unit_lower")
 
 
 class Input(Record):
@@ -21,10 +43,11 @@ class Input(Record):
 
     shape: tuple[PositiveInt, ...]
     dtype: Dtype = "f64"
-    kind: Literal["normal", "well_conditioned", "spd", "indices", "positive", "half_spectrum"] = (
-        "normal"
-    )
-    scale: PositiveFloat = 1
+    kind: Kind = "normal"
+    scale: NonNegativeFloat = 1
+    offset: float = 0
+    below: PositiveInt | None = None
+    """The bound of indices. By default, the size of the first input."""
     view: Layout | None = None
 
     @property
@@ -33,7 +56,7 @@ class Input(Record):
 
     @property
     def item_bytes(self) -> int:
-        return int(self.dtype[1:]) // (4 if self.is_complex else 8)
+        return _ITEM_BYTES[self.dtype]
 
     @property
     def bytes(self) -> int:
@@ -43,12 +66,16 @@ class Input(Record):
     def _fits_its_kind(self) -> Self:
         if (self.kind == "indices") != (self.dtype == "i64"):
             raise ValueError("the kind `indices` and the dtype `i64` go together")
-        if self.kind in ("well_conditioned", "spd") and len(self.shape) < 2:
+        if self.kind not in ("normal", "causal") if self.dtype == "bool" else self.kind == "causal":
+            raise ValueError(
+                "the dtype `bool` takes the kind `normal`, or `causal`, which needs it"
+            )
+        if self.kind in ("well_conditioned", "causal", *_SQUARE) and len(self.shape) < 2:
             raise ValueError(f"the kind `{self.kind}` needs at least two axes")
-        if self.kind == "spd" and self.shape[-1] != self.shape[-2]:
-            raise ValueError("the kind `spd` needs square matrices")
-        if self.view == "broadcast" and not self.shape:
-            raise ValueError("a broadcast view needs an axis")
+        if self.kind in _SQUARE and self.shape[-1] != self.shape[-2]:
+            raise ValueError(f"the kind `{self.kind}` needs square matrices")
+        if self.view in ("broadcast", "padded") and not self.shape:
+            raise ValueError(f"a {self.view} view needs an axis")
         return self
 
 
@@ -100,12 +127,23 @@ class Task(Record):
     route: str | None = None
     setup: bool = False
     gradients: bool = False
+    reuses: bool = False
+    """Whether the route writes into a destination that the caller owns."""
+    counts: bool = False
+    """Whether the route counts allocations, and is not timed."""
     instance: InstanceRef | None = None
     """Stands for the workload until a job reads the file, which a plan may not yet have."""
 
     def without_route(self) -> Self:
-        """What a backend with no routes does in its place. Nothing stands in for a setup."""
-        return self if self.setup else self.model_copy(update={"route": None, "gradients": False})
+        """What a backend with no routes does in its place. Nothing stands in for a diagnostic."""
+        if self.setup or self.counts:
+            return self
+        return self.model_copy(update={"route": None, "gradients": False, "reuses": False})
+
+    @property
+    def allocates(self) -> bool:
+        """Allocating and reusing rows are never compared."""
+        return not self.reuses and self.family != "into"
 
     def workload_key(self) -> str:
         check = (self.reference, self.gradients)

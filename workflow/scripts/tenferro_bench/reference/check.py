@@ -1,7 +1,8 @@
 """The right answer to a task, and the judgement of a worker's."""
 
 import importlib
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -12,6 +13,8 @@ from .families import Array, Claims, Cost
 from .inputs import generator, make_inputs, normal
 
 TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
+
+_CHUNK = 1 << 18
 
 
 class Mismatch(Exception):
@@ -27,6 +30,8 @@ class Problem:
     tolerance: float | None
     invariants: Callable[..., Claims] | None
     any_axis_order: bool
+    views: bool
+    accumulates: bool
 
     def judge(self, outputs: Sequence[Array], gradients: Sequence[Array]) -> float:
         """The largest relative error. Raises Mismatch with the first fault."""
@@ -43,34 +48,40 @@ def _family(task: Task) -> ModuleType:
 
 
 def cost(task: Task) -> Cost:
-    """Known before anything is allocated."""
+    """Known before anything is allocated. With no rule, the outputs are as large as the inputs."""
     workload = task.workload
-    rule = getattr(_family(task), "COSTS", {}).get(workload.op)
-    return rule(*workload.inputs, **workload.params) if rule else Cost()
+    if rule := getattr(_family(task), "COSTS", {}).get(workload.op):
+        found: Cost = rule(*workload.inputs, **workload.params)
+        return found
+    return Cost(working_bytes=sum(recipe.bytes for recipe in workload.inputs))
 
 
-def pose(task: Task) -> Problem:
+def pose(task: Task, inputs: list[Array] | None = None) -> Problem:
+    """`inputs` are the workload's, if they have been made already."""
     workload, family = task.workload, _family(task)
-    inputs = make_inputs(workload)
+    inputs = inputs or make_inputs(workload)
     outputs = [np.asarray(o) for o in getattr(family, workload.op)(*inputs, **workload.params)]
     # Any answer is close to a reference that has underflowed or overflowed.
-    if not all(output.any() and np.isfinite(output).all() for output in outputs):
+    if not all(_finite(output) and _has_content(output) for output in outputs):
         raise ValueError("an output is all zero, or not finite")
     cotangent, gradients = None, []
     if task.gradients:
         rule = getattr(family, "GRADIENTS", {}).get(workload.op)
         if rule is None:
             raise ValueError(f"{workload.op} has no reference gradient")
-        cotangent = normal(generator(workload, "cotangent"), outputs[0].shape, outputs[0].dtype)
+        random = generator(workload.inputs, "cotangent")
+        cotangent = normal(random, outputs[0].shape, outputs[0].dtype)
         gradients = rule(cotangent, *inputs, **workload.params)
     return Problem(
         inputs,
         outputs,
         cotangent,
         gradients,
-        workload.tolerance,
+        workload.tolerance or (0 if getattr(family, "EXACT", False) else None),
         invariants=getattr(family, "INVARIANTS", {}).get(workload.op),
         any_axis_order=getattr(family, "ANY_AXIS_ORDER", False),
+        views=getattr(family, "VIEWS", False),
+        accumulates=workload.op in getattr(family, "ACCUMULATES", ()),
     )
 
 
@@ -84,17 +95,38 @@ def _paired(kind: str, given: Sequence[Array], right: Sequence[Array]) -> Claims
             raise Mismatch(f"{name} has dtype {found.dtype}, not {wanted.dtype}")
         if found.shape != wanted.shape:
             raise Mismatch(f"{name} has shape {found.shape}, not {wanted.shape}")
-        if not np.isfinite(found).all():
+        if not _finite(found):
             raise Mismatch(f"{name} holds NaN or infinity")
     return pairs
 
 
+def _chunks(*arrays: Array) -> Iterator[list[Array]]:
+    """Blocks that fit in a cache, so that a large check allocates little, in any memory order."""
+    if arrays[0].size <= _CHUNK:
+        yield list(arrays)
+        return
+    axis = int(np.argmax(arrays[0].shape))
+    for half in zip(*(np.array_split(array, 2, axis) for array in arrays), strict=True):
+        yield from _chunks(*half)
+
+
+def _finite(array: Array) -> bool:
+    return all(np.isfinite(chunk).all() for (chunk,) in _chunks(array))
+
+
+def _has_content(array: Array) -> bool:
+    return array.dtype.kind not in "fc" or any(chunk.any() for (chunk,) in _chunks(array))
+
+
 def _error(name: str, given: Array, right: Array, tolerance: float | None) -> float:
-    tolerance = tolerance or TOLERANCES.get(given.dtype.name, 0)
+    tolerance = TOLERANCES.get(given.dtype.name, 0) if tolerance is None else tolerance
+    wide, distance, size = np.result_type(given, right, np.float64), 0.0, 0.0
     with np.errstate(all="ignore"):
-        wide = np.result_type(given, right, np.float64)
-        distance = np.linalg.norm(np.subtract(given, right, dtype=wide).ravel("K"))
-        error = float(distance / np.linalg.norm(right.astype(wide, copy=False).ravel("K")))
-    if distance and not error <= tolerance:
+        for ours, theirs in _chunks(given, right):
+            gap = np.subtract(ours, theirs, dtype=wide)
+            distance = math.hypot(distance, np.linalg.norm(gap.ravel("K")))
+            size = math.hypot(size, np.linalg.norm(theirs.astype(wide, copy=False).ravel("K")))
+        error = float(np.divide(distance, size)) if distance else 0
+    if not error <= tolerance:
         raise Mismatch(f"{name} is wrong: its relative error is {error:.2e}, above {tolerance:g}")
-    return error if distance else 0
+    return error

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..analysis.statistics import Summary, summarise_row
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Entry, Route
+from ..model.manifest import Entry, Route, base_route
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,11 @@ class Line:
 
     @classmethod
     def of(cls, entry: Entry, routes: dict[str, Route]) -> "Line":
-        return cls(entry, routes.get(entry.row.task.route or "", Route()), summarise_row(entry.row))
+        return cls(
+            entry,
+            routes.get(base_route(entry.row.task.route or ""), Route()),
+            summarise_row(entry.row),
+        )
 
     @property
     def status(self) -> str:

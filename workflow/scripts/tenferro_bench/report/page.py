@@ -30,7 +30,7 @@ def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
 
 def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side.Ratio]) -> str:
     entries = [line.entry for line in lines]
-    outcome = outcome_of(entries, outline.known_failures)
+    outcome = outcome_of(entries, outline)
     linked: set[str] = set()
 
     def link(entry: Entry) -> Markup:

@@ -52,8 +52,9 @@ def entries_of(manifest: Manifest) -> list[Entry]:
     entries = []
     for threads in sorted({lane.threads for lane in manifest.lanes}):
         for case in manifest.outline.cases:
-            for lane in (lane for lane in manifest.lanes if lane.threads == threads):
-                ref = lane.rows[case.id]
+            for lane in manifest.lanes:
+                if lane.threads != threads or not (ref := lane.rows.get(case.id)):
+                    continue
                 run = runs[ref.run]
                 entries.append(
                     Entry(case, lane.backend, threads, run.rows[ref.row], run.run, ref.run)

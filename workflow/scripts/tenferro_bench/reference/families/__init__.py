@@ -8,14 +8,22 @@ also have these tables, by operation:
 - INVARIANTS, where the answer is not unique: a function of the worker's outputs, the
   reference's and the inputs, which gives the Claims that take the place of equal values.
 - COSTS: a function of the inputs' recipes and the parameters, which gives a Cost.
+- ACCUMULATES names those whose every call changes the result.
 
-ANY_AXIS_ORDER says that a library's own order of axes in memory is no lazy view here.
+And these switches:
+
+- ANY_AXIS_ORDER: a library's own order of axes in memory is no lazy view here.
+- EXACT: values are only moved, so there is no tolerance.
+- VIEWS: each output must share an input's memory.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
+
+from ...model.task import Input
 
 Array = NDArray[Any]
 
@@ -31,6 +39,30 @@ class Cost:
     traffic_bytes: int | None = None
     working_bytes: int = 0
     """Outputs and partial results that are alive at once."""
+    least_flops: int = 0
+    """Where no count is fair to show: one that no algorithm gets under."""
+
+
+def moving(read_bytes: int, written_bytes: int) -> Cost:
+    return Cost(traffic_bytes=read_bytes + written_bytes, working_bytes=written_bytes)
+
+
+def streaming(*inputs: Input, **_: object) -> Cost:
+    """Of an operation that reads every input once, and writes one output."""
+    size = math.prod(max(axes) for axes in zip(*_aligned(inputs), strict=True))
+    return moving(sum(x.bytes for x in inputs), size * max(x.item_bytes for x in inputs))
+
+
+def multiplying(lhs: Input, columns: int) -> Cost:
+    """Of the product of `lhs` with a matrix of so many columns."""
+    size = math.prod(lhs.shape[:-1]) * columns
+    flops = size * lhs.shape[-1] * (8 if lhs.is_complex else 2)
+    return Cost(flops=flops, working_bytes=size * lhs.item_bytes)
+
+
+def _aligned(inputs: tuple[Input, ...]) -> list[tuple[int, ...]]:
+    rank = max(len(x.shape) for x in inputs)
+    return [(1,) * (rank - len(x.shape)) + x.shape for x in inputs]
 
 
 def adjoint(matrices: Array) -> Array:

@@ -1,6 +1,8 @@
 import numpy as np
+import opt_einsum
 
-from . import Array
+from ...model.task import Input
+from . import Array, Cost
 
 
 def einsum(*operands: Array, subscripts: str) -> list[Array]:
@@ -20,4 +22,16 @@ def _einsum_gradients(cotangent: Array, *operands: Array, subscripts: str) -> li
     return gradients
 
 
+def _cost(*operands: Input, subscripts: str) -> Cost:
+    shapes = [operand.shape for operand in operands]
+    plan = opt_einsum.contract_path(subscripts, *shapes, shapes=True)[1]
+    # Only a plain product of two has no cheaper order, and nothing to sum beforehand.
+    product = len(operands) == 2 and all(subscripts.count(k) > 1 for k in subscripts if k.isalpha())
+    return Cost(
+        least_flops=int(plan.opt_cost) // 2 if product else 0,
+        working_bytes=int(plan.largest_intermediate) * operands[0].item_bytes,
+    )
+
+
+COSTS = {"einsum": _cost}
 GRADIENTS = {"einsum": _einsum_gradients}

@@ -1,7 +1,6 @@
-import math
+import numpy as np
 
-from ...model.task import Input
-from . import Array, Cost
+from . import Array, moving, multiplying
 
 
 def matmul(lhs: Array, rhs: Array) -> list[Array]:
@@ -9,10 +8,24 @@ def matmul(lhs: Array, rhs: Array) -> list[Array]:
     return [lhs @ rhs]
 
 
-def _cost(lhs: Input, rhs: Input) -> Cost:
-    size = math.prod(lhs.shape[:-1]) * rhs.shape[-1]
-    flops = size * lhs.shape[-1] * (8 if lhs.is_complex else 2)
-    return Cost(flops=flops, working_bytes=size * lhs.item_bytes)
+def matmul_conj(lhs: Array, rhs: Array) -> list[Array]:
+    """With `lhs` conjugated, and not transposed."""
+    return [lhs.conj() @ rhs]
 
 
-COSTS = {"matmul": _cost}
+def tensordot(lhs: Array, rhs: Array) -> list[Array]:
+    """Over the last axis of one matrix and the first of another."""
+    return [np.tensordot(lhs, rhs, 1)]
+
+
+def vdot(lhs: Array, rhs: Array) -> list[Array]:
+    """Of two vectors, with `lhs` conjugated."""
+    return [np.asarray(np.vdot(lhs, rhs))]
+
+
+COSTS = {
+    **dict.fromkeys(
+        ["matmul", "matmul_conj", "tensordot"], lambda lhs, rhs: multiplying(lhs, rhs.shape[-1])
+    ),
+    "vdot": lambda lhs, rhs: moving(lhs.bytes + rhs.bytes, lhs.item_bytes),
+}

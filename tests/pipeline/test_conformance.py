@@ -1,0 +1,29 @@
+"""Every real worker on every operation. A file in conformance/lacks says what a library lacks."""
+
+import shutil
+from fnmatch import fnmatchcase
+
+import pytest
+import yaml
+
+from support import HOST, TESTS, run_unoptimised
+
+CONFORMANCE = TESTS / "conformance"
+
+
+@pytest.mark.parametrize("path", sorted(CONFORMANCE.glob("lacks/*.yaml")), ids=lambda p: p.stem)
+def test_each_case_passes_unless_the_library_is_known_to_lack_it(real, path):
+    known = yaml.safe_load(path.read_bytes())
+    shutil.copy(CONFORMANCE / "suite.yaml", real.folder / "config/suites/cpu/conformance.yaml")
+    settings = ["--backends", ",".join(known["lacks"]), "--threads", min(2, HOST.usable_cpus)]
+    settings += ["--tenferro", known.get("tenferro", "0.9.0"), "--effort", "check"]
+    run_unoptimised(real, "cpu/conformance", *settings)
+
+    rows = real.rows("result/trial/local/cpu/conformance.md")
+    assert {row["backend"] for row in rows} == known["lacks"].keys()
+    found = {(row["backend"], row["case"]) for row in rows if row["status"] != "ok"}
+    assert found == {
+        (row["backend"], row["case"])
+        for row in rows
+        if any(fnmatchcase(row["case"], lacked) for lacked in known["lacks"][row["backend"]])
+    }

@@ -1,0 +1,26 @@
+"""Whether a row is faster than its host allows."""
+
+from ..model.run import Peaks, Row
+
+MARGIN = 2
+"""Our own kernels may fall short of the true peak, and a count of flops is only nominal."""
+
+
+def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:
+    """Which limit the row breaks, or nothing."""
+    if peaks is None:
+        return ""
+    threads = row.key.threads
+    single = any(recipe.dtype in ("f32", "c32") for recipe in row.task.workload.inputs)
+    # Each thread has caches of its own, for its share of the data.
+    fitting = [size for size in peaks.bytes_per_ns if size <= row.least_bytes / threads]
+    working_set = max(fitting, default=min(peaks.bytes_per_ns))
+    limits = (
+        ("arithmetic peak", row.least_flops, peaks.flops_per_ns * (1 + single), "GFLOP/s"),
+        ("bandwidth", row.least_bytes, peaks.bytes_per_ns[working_set], "GB/s"),
+    )
+    for name, work, per_thread, unit in limits:
+        if work / median_ns > MARGIN * threads * per_thread:
+            rates = f"{work / median_ns:,.0f} {unit}, against {threads * per_thread:,.0f}"
+            return f"beyond this host's {name}: {rates}"
+    return ""

@@ -1,0 +1,105 @@
+"""A suite's case, resolved."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ..model.manifest import Labels, Listing, Route, base_route, matches
+from ..model.task import Effort, InstanceRef, Task, Timing, Workload
+from . import files
+from .config import EFFORTS, Coverage
+from .operations import operations
+from .suite_schema import CaseEntry, SuiteFile
+
+
+@dataclass(frozen=True)
+class Case:
+    listing: Listing
+    workload: Workload
+    timing: Timing
+    route: Route
+    coverage: Coverage
+    instance: InstanceRef | None = None
+    absent: frozenset[str] = frozenset()
+    """Those of the suite's backends that take no part in it."""
+    threads: int | None = None
+    """The one count that it runs at, whatever was asked for."""
+    added: bool = False
+    """Whether it comes from a user's file of patterns."""
+
+    def answers_to(self, pattern: str) -> bool:
+        """An instance's name stands for each of its paths."""
+        listing = self.listing
+        named = bool(self.instance) and matches(listing.labels.operation, pattern)
+        among = pattern in (f"section:{listing.section}", f"group:{listing.labels.group}")
+        return named or among or matches(listing.id, pattern)
+
+    def task(self, effort: Effort) -> Task:
+        operation = operations()[self.workload.op]
+        return Task(
+            workload=self.workload,
+            family=operation.family,
+            reference=operation.reference,
+            timing=self.timing,
+            effort=EFFORTS["check"] if self.route.counts else effort,
+            route=self.listing.route,
+            setup=self.route.setup,
+            gradients=self.route.gradients,
+            reuses=self.route.reuses,
+            counts=self.route.counts,
+            instance=self.instance,
+        )
+
+
+def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
+    """Raises ValueError with the mend."""
+    section, route = case.section or next(iter(suite.sections)), base_route(case.route or "")
+    references: tuple[tuple[str, str | None, Collection[str]], ...] = (
+        ("operation", case.op, operations()),
+        ("section", section, suite.sections),
+        ("route", route or None, suite.routes),
+        *(("backend", name, suite.backends) for name in case.backends or ()),
+    )
+    for kind, name, known in references:
+        if name is not None and name not in known:
+            hint = files.suggest(name, known) or f"; describe it under `{kind}s`"
+            raise ValueError(f"no {kind} is called {name!r}{hint}")
+    workload = Workload(
+        op=case.op, params=case.params, inputs=case.inputs, tolerance=case.tolerance
+    )
+    if misuse := operations()[case.op].misuse(workload):
+        raise ValueError(misuse)
+
+    listing = Listing(
+        id=suite.rename.get(case.id, case.id),
+        section=section,
+        route=case.route,
+        labels=_labels(case),
+        ops_per_call=case.ops_per_call,
+        issues=case.issues,
+        intent=case.intent,
+        arm=case.arm,
+        reference_for=case.reference_for,
+    )
+    return Case(
+        listing,
+        workload,
+        suite.sections[section].timing,
+        suite.routes[route] if route else Route(),
+        case.coverage,
+        absent=frozenset(suite.backends) - set(case.backends or suite.backends),
+        threads=case.threads,
+    )
+
+
+def _labels(case: CaseEntry) -> Labels:
+    first, given = case.inputs[0], case.labels
+    return Labels(
+        operation=given.operation or case.op,
+        dtype=given.dtype or first.dtype,
+        shape=given.shape or "×".join(map(str, first.shape)) or "scalar",
+        layout=first.view or "col_major_contiguous",
+        workflow=given.workflow or "single",
+        group=given.group or "",
+        phase=given.phase or "",
+        family=given.family or "",
+    )

@@ -1,0 +1,57 @@
+"""What the host itself can do: the harness's own copies and products, on the worker's CPU."""
+
+import timeit
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..model.run import Peaks, Row
+from . import system
+
+_WORKING_SETS = (16 << 10, 256 << 10, 4 << 20, 128 << 20)
+_LEAST_BYTES_A_TRY = 4 << 20
+_ORDER = 192
+
+
+def measure_peaks(rows: Sequence[Row], cpus: Sequence[int] | None) -> Peaks | None:
+    """Of one CPU, at its best. Working sets that no row reaches are left out."""
+    if not (sizes := [row.least_bytes for row in rows if row.timed]):
+        return None
+    largest = max(*sizes, _WORKING_SETS[0])
+    with system.confined_to(cpus and cpus[:1]):
+        return Peaks(
+            flops_per_ns=_arithmetic(),
+            bytes_per_ns={size: _bandwidth(size) for size in _WORKING_SETS if size <= largest},
+        )
+
+
+def memcpy_ns(size: int, cpus: Sequence[int] | None) -> int:
+    """One copy of so many bytes into new memory, after one that is not counted."""
+    with system.confined_to(cpus and cpus[:1]):
+        source = np.ones(size, np.uint8).data
+        # A bytearray is plain malloc and memcpy. NumPy would ask the kernel for huge pages.
+        held: list[bytearray] = []
+        tries = 1 if size > _WORKING_SETS[-1] else 2
+        seconds = timeit.repeat(
+            lambda: held.append(bytearray(source)), held.clear, number=1, repeat=tries
+        )
+    return max(1, round(seconds[-1] * 1e9))
+
+
+def _best_ns(call: Callable[[], object], tries: int) -> float:
+    return min(timeit.repeat(call, number=1, repeat=tries)) * 1e9
+
+
+def _arithmetic() -> float:
+    matrix, product = np.ones((_ORDER, _ORDER)), np.ones((_ORDER, _ORDER))
+    return round(2 * _ORDER**3 / _best_ns(lambda: np.matmul(matrix, matrix, out=product), 20), 2)
+
+
+def _bandwidth(size: int) -> float:
+    """The better of reading and of copying. Small sets are read many times in one call."""
+    halves = np.ones((2, size // 16))
+    passes, tries = max(1, _LEAST_BYTES_A_TRY // size), 4 if size == _WORKING_SETS[-1] else 20
+    first = np.broadcast_to(halves[0], (passes, size // 16))
+    reading = passes / _best_ns(lambda: np.vecdot(first, halves[1]), tries)
+    copying = 1 / _best_ns(lambda: np.copyto(halves[0], halves[1]), tries)
+    return round(size * max(reading, copying), 2)

@@ -1,0 +1,48 @@
+"""The workers of the libraries that tenferro is measured beside."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from ..model.fingerprint import folder_fingerprints
+from ..model.places import BUNDLED
+from .environments import Environment, pinned, this_platform
+
+Needs = TypeVar("Needs", covariant=True)
+
+_PYTHON_WORKER = BUNDLED / "workflow/workers/python"
+
+
+@dataclass(frozen=True)
+class LibraryWorker(Generic[Needs]):
+    """Known before anything is installed."""
+
+    needs: Needs
+    """What must be installed first. Its key stands for the library's content."""
+    command: tuple[str, ...]
+    shown_command: tuple[str, ...]
+    """For the stored run, where the real one would be full of this machine's paths."""
+    code: dict[str, str]
+    """The fingerprints of the worker's own files."""
+    families: str
+    """How the names of those files start that hold one family each."""
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+def python_worker(
+    library: str, blas: str | None, python: str | None
+) -> LibraryWorker[Environment | None]:
+    """`python` is an interpreter of the user's, which has the library already."""
+    environment, own = None, f"on_{library}/"
+    if python is None:
+        blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
+        environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
+    interpreter = str(environment.python if environment else python)
+    code = folder_fingerprints(_PYTHON_WORKER)
+    return LibraryWorker(
+        needs=environment,
+        command=(interpreter, "-s", str(_PYTHON_WORKER / "worker.py"), library),
+        shown_command=("python", "worker.py", library),
+        code={file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file},
+        families=f"{own}families/",
+    )
