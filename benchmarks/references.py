@@ -71,7 +71,7 @@ def turns(launch: Launch, folder: Path) -> Iterator[tuple[str, float, float]]:
             for _ in range(TURNS):
                 attempt = Attempt(key, task, scratch, crew.sentinels)
                 attempt.run_round(0, *crew.current())
-                row, paths = attempt.row(), [i["path"] for i in scratch.inputs(task)]
+                row, paths = attempt.row(), list(map(str, scratch.inputs(task)))
                 print(json.dumps([op, paths, row.calls, row.hold]), file=theirs.stdin, flush=True)
                 plain_ns, timer_ns = map(float, theirs.stdout.readline().split())
                 ours = summarise_row(row)

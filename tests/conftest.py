@@ -10,6 +10,7 @@ from support import HOST, ROOT, WORKER, Project, write
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
+from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Launch
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 
@@ -60,6 +61,6 @@ def scripted(tmp_path):
         with (tmp_path / "log").open("a+b", buffering=0) as log:
             crew = Crew(launch, log)
             keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, crew, tmp_path / "scratch", "test")
+            return measure(keyed, crew, Scratch(tmp_path / "scratch"), "test")
 
     return run

@@ -12,6 +12,7 @@ from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
+from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Launch
 from tenferro_bench.model.task import Effort, Lane, Subject
 
@@ -33,7 +34,7 @@ def on_card(request, tmp_path):
         lane = Lane(subject=Subject(core=library), host=HOST.key, threads=1)
         with (tmp_path / "log").open("a+b", buffering=0) as log:
             keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, Crew(launch, log), tmp_path / "scratch", library)
+            return measure(keyed, Crew(launch, log), Scratch(tmp_path / "scratch"), library)
 
     return run
 

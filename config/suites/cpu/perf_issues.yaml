@@ -6,6 +6,9 @@ about: >-
 backends: [tenferro, pytorch-cpu, faer-direct, host-sgemm]
 timeout_s: 300
 
+issues:
+  2010: [layer_norm_*, rms_norm_*, activation_*, "*softmax_*", reduce_mean_*, take_along_axis_*]
+
 sections:
   steady_state:
     title: Steady state

@@ -42,6 +42,10 @@ routes:
     summary: direct calls in one session
     inside: The calls and their new outputs. An einsum also parses and plans.
     outside: Entering the session, and splitting a loop's operands.
+  pytorch-cpu:
+    summary: a Python loop
+    inside: The loop, its calls and their new outputs.
+    outside: Splitting the operands.
   dot-general-shared:
     inside: One dot_general on views, and its new output.
     outside: Choosing the axes, making the views, and setting a backend's policy. A scoped policy is set once an interval.

@@ -8,9 +8,11 @@ from typing import Any
 
 
 class Case:
-    def __init__(self, call: Callable[..., Any], inputs: Sequence[Any]) -> None:
+    def __init__(
+        self, call: Callable[..., Any], inputs: Sequence[Any], reset: Callable[[], object]
+    ) -> None:
         """`call` must not return before its work is done."""
-        self.call, self.inputs = call, tuple(inputs)
+        self.call, self.inputs, self._reset = call, tuple(inputs), reset
         self.held: list[Any] = []
         # Written out for this many inputs, so that a call costs what it does in anyone's code.
         names = ", ".join(f"input{index}" for index in range(len(inputs)))
@@ -30,6 +32,7 @@ class Case:
 
     def _interval(self, calls: int) -> int:
         self.held = []
+        self._reset()
         arguments = self.call, repeat(None, calls), *self.inputs
         start = perf_counter_ns()
         self.held = self._loop(*arguments)

@@ -10,24 +10,23 @@ import os
 import pkgutil
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from clock import Case
+from prepared import Prepared, Unsupported
 
 _DEVICES = ("cpu", "cuda")
-
-
-class Unsupported(Exception):
-    pass
 
 
 class Worker:
     """The package on_LIBRARY has `hello`, `use`, `place`, `awaited` and `describe`.
 
     Each module of its `families` has OPERATIONS, which maps a name to a function of the placed
-    inputs and the parameters. That does all that belongs before the clock, and returns the call.
+    inputs and the parameters. That does all that belongs before the clock, and returns the call,
+    or a Prepared.
     """
 
     def __init__(self, library: str) -> None:
@@ -39,6 +38,7 @@ class Worker:
             for name, make in importlib.import_module(family.name).OPERATIONS.items()
         }
         self._case: Case | None = None
+        self._results: Callable[[], list[Any]] = list
         self._device = "cpu"
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -51,14 +51,14 @@ class Worker:
                 if request.get("mode") not in (None, "latency"):
                     raise Unsupported(f"mode {request['mode']}")
                 return {"ns": case.time(request["calls"], request["hold"], request.get("warm", 0))}
-            case "outputs", Case() as case:
-                return {"outputs": self._save(case, Path(request["dir"]))}
+            case "outputs", Case():
+                return {"outputs": self._save(Path(request["dir"]))}
             case "time" | "outputs", _:
                 raise RuntimeError("no case is loaded")
         raise Unsupported(f"request {request['do']}")
 
     def _load(self, request: dict[str, Any]) -> dict[str, Any]:
-        self._case = None
+        self._case, self._results = None, list
         op, params = request["op"], request.get("params", {})
         for field, known in (("op", self._operations), ("route", [None]), ("device", _DEVICES)):
             if request.get(field) not in known:
@@ -72,13 +72,22 @@ class Worker:
         threads = self._library.use(self._device, request["threads"])
         arrays = (np.load(given["path"]) for given in request["inputs"])
         inputs = [self._library.place(array, self._device) for array in arrays]
-        self._case = Case(self._library.awaited(make(inputs, **params), inputs), inputs)
+        made = make(inputs, **params)
+        prepared = made if isinstance(made, Prepared) else Prepared(made)
+        arguments = prepared.arguments or inputs
+        case = Case(self._library.awaited(prepared.call, arguments), arguments, prepared.reset)
+
+        def results() -> list[Any]:
+            last = prepared.collect(case.held[-1])
+            outputs = last if isinstance(last, tuple | list) else [last]
+            return [self._library.describe(output, inputs) for output in outputs]
+
+        self._case, self._results = case, results
         return {"ok": True, "threads": threads}
 
-    def _save(self, case: Case, folder: Path) -> list[dict[str, Any]]:
-        last, saved = case.held[-1], []
-        for index, output in enumerate(last if isinstance(last, tuple | list) else [last]):
-            values, device, facts = self._library.describe(output, case.inputs)
+    def _save(self, folder: Path) -> list[dict[str, Any]]:
+        saved = []
+        for index, (values, device, facts) in enumerate(self._results()):
             if device != self._device:
                 raise RuntimeError(f"an output was computed on {device}, not on {self._device}")
             np.save(path := folder / f"output{index}.npy", values)

@@ -1,9 +1,24 @@
-"""Whether a row is faster than its host allows."""
+"""A row beside what its host allows."""
+
+import statistics
 
 from ..model.run import Peaks, Row
 
 MARGIN = 2
 """Our own kernels may fall short of the true peak, and a count of flops is only nominal."""
+
+_LEAST_COPY_BYTES = 1 << 21
+"""One smaller copy is too short for our clock."""
+
+
+def memcpy_share(row: Row) -> float | None:
+    """Its speed over that of a plain copy, which was timed beside each of its rounds."""
+    shares = [
+        each.memcpy_ns * row.calls / statistics.median(each.batch_ns)
+        for each in row.rounds
+        if each.memcpy_ns
+    ]
+    return statistics.median(shares) if shares and row.least_bytes >= _LEAST_COPY_BYTES else None
 
 
 def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:

@@ -21,6 +21,9 @@ class Summary:
     iqr_ns: float | None
     cov: float | None
     interval_ns: tuple[float, float] | None
+    quartiles_ns: tuple[float, float] | None = None
+    p90_ns: float | None = None
+    maximum_ns: float | None = None
 
     @property
     def noisy(self) -> bool:
@@ -34,12 +37,14 @@ def summarise_row(row: Row) -> Summary | None:
 
 def summarise(rounds: Sequence[Sequence[float]]) -> Summary:
     samples = [sample for batches in rounds for sample in batches]
-    iqr = cov = None
+    iqr = cov = quartiles = p90 = None
     if len(samples) > 1:
         lower, _, upper = statistics.quantiles(samples, n=4, method="inclusive")
         iqr, cov = upper - lower, statistics.stdev(samples) / statistics.fmean(samples)
+        quartiles, p90 = (lower, upper), statistics.quantiles(samples, n=10, method="inclusive")[-1]
     interval = _interval([statistics.median(batches) for batches in rounds])
-    return Summary(len(samples), statistics.median(samples), iqr, cov, interval)
+    median = statistics.median(samples)
+    return Summary(len(samples), median, iqr, cov, interval, quartiles, p90, max(samples))
 
 
 def _interval(medians: Sequence[float]) -> tuple[float, float] | None:

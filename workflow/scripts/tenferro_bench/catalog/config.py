@@ -1,6 +1,7 @@
 """The configuration: its schema, and how its layers combine. config/README.md is the guide."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -139,14 +140,13 @@ def folders() -> list[Path]:
     return [own] if own.resolve() == bundled else [bundled, own]
 
 
-def load_config(extra_files: Sequence[Path], flags: Mapping[str, object]) -> Config:
+def load_config(
+    extra_files: Sequence[Path], flags: Mapping[str, object], variables: Sequence[Document] = ()
+) -> Config:
     standing = [folder / name for folder in folders() for name in ("config.yaml", "targets.yaml")]
     paths = [*filter(Path.exists, standing), *extra_files]
-    layers = [*map(files.read, paths), Document(None, dict(flags))]
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        merged = _merge(merged, layer.content)
-    config = files.validate(Config, merged, layers)
+    layers = [*map(files.read, paths), *variables, Document(None, dict(flags))]
+    config = files.validate(Config, merged(layers), layers)
 
     if TRIAL.name in config.targets:
         raise files.blame(layers, ["targets", TRIAL.name], "this name is kept for trial reports")
@@ -162,12 +162,16 @@ def load_config(extra_files: Sequence[Path], flags: Mapping[str, object]) -> Con
     return config
 
 
+def merged(layers: Sequence[Document]) -> dict[str, Any]:
+    return reduce(_merge, (layer.content for layer in layers), {})
+
+
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
+    result = dict(base)
     for key, value in over.items():
         if isinstance(value, dict):
             below = base.get(key)
-            merged[key] = _merge(below if isinstance(below, dict) else {}, value)
+            result[key] = _merge(below if isinstance(below, dict) else {}, value)
         elif value is not None:  # A key with nothing after it is a heading left empty.
-            merged[key] = value
-    return merged
+            result[key] = value
+    return result

@@ -41,11 +41,13 @@ class _Loader(yaml.CSafeLoader):
 
 @dataclass(frozen=True)
 class Document:
-    """A mapping with its origin: a file, or None for the command line."""
+    """A mapping with its origin."""
 
     path: Path | None
     content: dict[str, Any]
     has_lines: bool = True
+    origin: str = "the command line"
+    """Where there is no file."""
 
     def depth(self, location: Location) -> int:
         """How much of the location this document holds."""
@@ -58,7 +60,7 @@ class Document:
         return len(location)
 
     def error(self, location: Location, problem: str) -> UserError:
-        origin = "the command line"
+        origin = self.origin
         if self.path:
             origin = str(self.path)
             origin += f", line {_line(self.path, location)}" if self.has_lines else ""

@@ -13,7 +13,6 @@ from ..jobs import console
 from ..jobs.backends import resolve_once
 from ..jobs.sides import side_of
 from ..model.base import Stop, UserError
-from ..model.places import LOCAL_PROFILE
 from ..provision import sources
 from ..report.text import change, one_line
 from ..store.comparisons import comparison_of
@@ -27,9 +26,9 @@ if TYPE_CHECKING:
 def bisect(
     good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --tenferro.")],
     bad: Annotated[str, Argument(help="A later commit, in which the case has changed.")],
-    suites: options.Suites,
+    suites: Annotated[list[str], Option("--suite", metavar="SUITE", help="That has the case.")],
     cases: Annotated[str, Option(help="The case. Of several, the most changed is followed.")],
-    target: options.Target = LOCAL_PROFILE,
+    target: options.Target = None,
     tenferro: options.Tenferro = None,
     features: options.Features = None,
     threads: options.Threads = "1",

@@ -4,11 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..catalog.config import load_config
 from ..jobs.pairing import pair_up
-from ..jobs.request import Requests
-from ..model.places import LOCAL_PROFILE
-from . import engine, options
+from . import options
+from .settings import Settings
 
 
 def calibrate(
@@ -23,7 +21,7 @@ def calibrate(
     unpaired: Annotated[
         bool, Option("--unpaired", help="Also rate timing all of one side, then all of the other.")
     ] = False,
-    target: options.Target = LOCAL_PROFILE,
+    target: options.Target = None,
     tenferro: options.Tenferro = None,
     features: options.Features = None,
     threads: options.Threads = "1",
@@ -34,21 +32,22 @@ def calibrate(
     dry_run: options.DryRun = False,
 ) -> None:
     """Measure how often this host's verdicts are wrong. Run it again to resume."""
-    flags = options.given(
+    settings = Settings(
+        config_files,
+        target=target,
         runs=runs,
-        unpaired=unpaired or None,
+        unpaired=unpaired,
         tenferro=tenferro,
         features=features,
         threads=threads,
         backends=backends,
         cases=cases or (None if suites else "section:operations"),
-        fresh=fresh or None,
+        fresh=fresh,
     )
-    config = load_config(config_files or [], flags)
-    flags["baseline"] = side = side or config.tenferro
+    settings.flags["baseline"] = side = side or settings.requests.config.tenferro
     names = options.split(suites or ["cpu/small_work"])
-    report = pair_up(Requests(config), "calibrate", target, (side, side), names).path()
-    engine.make([report], config_files or [], flags, dry=dry_run)
+    report = pair_up(settings.requests, "calibrate", settings.target, (side, side), names).path()
+    settings.make([report], dry=dry_run)
     if not dry_run:
         print(report.read_text(encoding="utf-8"))
     print(report)

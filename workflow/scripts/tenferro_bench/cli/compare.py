@@ -4,12 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..catalog.config import load_config
 from ..jobs import console
 from ..jobs.pairing import pair_up
-from ..jobs.request import Requests
-from ..model.places import LOCAL_PROFILE
-from . import engine, options, results
+from . import options, results
+from .settings import Settings
 
 _SIDE = "A backend's name, a tenferro source, or a revision of the one in --tenferro."
 
@@ -17,7 +15,7 @@ _SIDE = "A backend's name, a tenferro source, or a revision of the one in --tenf
 def compare(
     baseline: Annotated[str, Argument(metavar="BASE", help=_SIDE)],
     candidate: Annotated[str, Argument(help="Likewise.")],
-    suites: options.Suites,
+    suites: options.Suites = None,
     reference: Annotated[
         str | None, Option(metavar="BACKEND", help="Also show this backend's times.")
     ] = None,
@@ -25,43 +23,51 @@ def compare(
     budget: Annotated[
         float | None, Option(metavar="SECONDS", help="The longest that confirming may take.")
     ] = None,
-    target: options.Target = LOCAL_PROFILE,
+    target: options.Target = None,
     tenferro: options.Tenferro = None,
     features: options.Features = None,
     threads: options.Threads = None,
     backends: options.Backends = None,
     cases: options.Cases = None,
+    issue: options.Issue = None,
     coverage: options.Coverage = None,
     fresh: options.Fresh = False,
     instances: options.Instances = None,
+    patterns: options.Patterns = None,
     config_files: options.ConfigFiles = None,
     csv: options.Csv = None,
     dry_run: options.DryRun = False,
 ) -> None:
     """Say which cases the candidate made slower or faster. Exits 1 on a regression."""
-    flags = options.given(
+    names = options.suites_or_issue(suites, issue)
+    settings = Settings(
+        config_files,
+        names,
+        target=target,
         baseline=baseline,
         candidate=candidate,
         reference=reference,
-        strict=strict or None,
+        strict=strict,
         budget_s=budget,
         tenferro=tenferro,
         features=features,
         threads=threads,
         backends=backends,
         cases=cases,
+        issue=issue,
         coverage=coverage,
-        fresh=fresh or None,
+        fresh=fresh,
         instances=instances,
+        patterns=patterns,
     )
     results.check_csv(csv)
-    requests = Requests(load_config(config_files or [], flags))
-    pairing = pair_up(requests, "compare", target, (baseline, candidate), options.split(suites))
+    requests = settings.requests
+    pairing = pair_up(requests, "compare", settings.target, (baseline, candidate), names)
     if pairing.trial:
         console.say(f"This comparison is a trial: {'; '.join(pairing.trial)}.")
 
     reports = [pairing.path()]
-    well = engine.make(reports, config_files or [], flags, dry=dry_run)
+    well = settings.make(reports, dry=dry_run)
     if not dry_run:
         well = well and console.announce(reports, strict=requests.config.strict)
     results.hand_over(reports, None if dry_run else csv)

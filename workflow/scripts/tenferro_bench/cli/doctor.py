@@ -7,18 +7,18 @@ from typing import Literal
 
 from typer import Exit
 
-from ..catalog.config import load_config
 from ..jobs.backends import Participant
 from ..jobs.request import Requests
 from ..measure.worker import Failure, Launch, started
 from ..model.base import UserError
-from ..model.places import LOCAL_PROFILE, cache
+from ..model.places import cache
 from ..provision.builds import NO_LINKER
 from ..provision.environments import Unavailable
 from ..provision.recipe import Recipe
 from ..report.provenance import describe_host
 from ..report.text import one_line
 from . import options
+from .settings import Settings
 
 Finding = tuple[Literal["ok", "note", "problem"], str]
 
@@ -26,13 +26,13 @@ _BUILD_BYTES = 4 * 2**30
 
 
 def doctor(
-    target: options.Target = LOCAL_PROFILE,
+    target: options.Target = None,
     tenferro: options.Tenferro = None,
     config_files: options.ConfigFiles = None,
 ) -> None:
     """Say what this host can run, and what to do about the rest. Installs and builds nothing."""
-    requests = Requests(load_config(config_files or [], options.given(tenferro=tenferro)))
-    findings = dict.fromkeys(_examine(requests, target))
+    settings = Settings(config_files, target=target, tenferro=tenferro)
+    findings = dict.fromkeys(_examine(settings.requests, settings.target))
     for verdict, text in findings:
         print(f"{verdict:8}{one_line(text)}")
     raise Exit(int(any(verdict == "problem" for verdict, _ in findings)))

@@ -10,14 +10,15 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..jobs.workflow import RowsFailed
+from ..jobs import console
+from ..jobs.workflow import RowsFailed, Workflow
 from ..model.base import Stop
 from ..model.places import BUNDLED, REFUSAL
 from ..provision.tether import tethered
 
 
 def make(
-    targets: Sequence[Path], config_files: Sequence[Path], flags: Mapping[str, str], *, dry: bool
+    targets: Sequence[Path], config_files: Sequence[Path], flags: Mapping[str, object], *, dry: bool
 ) -> bool:
     """Returns False if rows failed, which the workflow has then announced."""
     import snakemake.cli
@@ -49,6 +50,8 @@ def make(
         raise SystemExit(2)
     if not finished:
         raise Stop("the run stopped early; the same command resumes it")
+    if dry and Workflow.current:
+        console.say(Workflow.current.forecast())
     return True
 
 

@@ -5,7 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-Target = Annotated[str, Option(metavar="PROFILE", help="The target profile: see targets.yaml.")]
+from ..model.base import UserError
+
+Target = Annotated[
+    str | None, Option(metavar="PROFILE", help="One of targets.yaml. By default, local.")
+]
 Tenferro = Annotated[
     str | None,
     Option(metavar="SOURCE", help="A release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV."),
@@ -20,16 +24,24 @@ Threads = Annotated[str | None, Option(metavar="A,B", help="Thread counts.")]
 Backends = Annotated[str | None, Option(metavar="A,B", help="Only these backends.")]
 Cases = Annotated[
     str | None,
-    Option(metavar="A,B", help="Only the cases with these ids or globs, or section:KEY."),
+    Option(
+        metavar="A,B", help="Only the cases with these ids or globs, or section:KEY or group:KEY."
+    ),
 ]
 Coverage = Annotated[str | None, Option(help="quick or full.")]
 Fresh = Annotated[bool, Option("--fresh", help="Measure again what is stored.")]
 Instances = Annotated[
     str | None, Option(metavar="DIR", help="A folder of einsum instances, for cpu/einsum.")
 ]
+Patterns = Annotated[
+    str | None, Option(metavar="FILE", help="A file of patterns, for cpu/permutation.")
+]
+Issue = Annotated[
+    str | None, Option(metavar="N", help="Only the cases of this tenferro issue, in any suite.")
+]
 DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
 Suites = Annotated[
-    list[str],
+    list[str] | None,
     Option("--suite", metavar="SUITE", help="Such as cpu/small_work, or `all`. May be repeated."),
 ]
 
@@ -38,10 +50,18 @@ def split(lists: list[str]) -> list[str]:
     return [word.strip() for words in lists for word in words.split(",") if word.strip()]
 
 
+def suites_or_issue(suites: list[str] | None, issue: str | None) -> list[str]:
+    if not (suites or issue):
+        raise UserError("name a suite, such as cpu/small_work or `all`, or give --issue")
+    return split(suites or ["all"])
+
+
 def as_typed(**flags: object) -> list[str]:
     return [f"--{key}={value}" for key, value in given(**flags).items()]
 
 
 def given(**flags: object) -> dict[str, str]:
     """The flags that were set, as config keys."""
-    return {key: str(value) for key, value in flags.items() if value is not None}
+    return {
+        key: str(value) for key, value in flags.items() if value is not None and value is not False
+    }

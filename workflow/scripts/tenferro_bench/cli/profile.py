@@ -6,13 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..catalog.config import load_config
 from ..jobs import console, locks
-from ..jobs.request import Requests
 from ..model.base import Stop, UserError
-from ..model.places import LOCAL_PROFILE
 from ..store import manifests
-from . import engine, options
+from . import options
+from .settings import Settings
 
 
 def profile(
@@ -24,7 +22,7 @@ def profile(
     backend: Annotated[str | None, Option(help="By default, the suite's first.")] = None,
     seconds: Annotated[float, Option(min=0.001, help="About how long to loop.")] = 5,
     threads: Annotated[int, Option(help="The thread count.")] = 1,
-    target: options.Target = LOCAL_PROFILE,
+    target: options.Target = None,
     tenferro: options.Tenferro = None,
     features: options.Features = None,
     instances: options.Instances = None,
@@ -35,7 +33,9 @@ def profile(
 
     if profiler and not shutil.which(profiler[0]):
         raise UserError(f"the profiler {profiler[0]!r} is not installed, or not on PATH")
-    flags = options.given(
+    settings = Settings(
+        config_files,
+        target=target,
         cases=case,
         backends=backend,
         threads=threads,
@@ -44,19 +44,22 @@ def profile(
         features=features,
         instances=instances,
     )
-    request = Requests(load_config(config_files or [], flags)).select(target, [suite])[0]
+    request = settings.requests.select(settings.target, [suite])[0]
     if len(request.cases) > 1:
         some = ", ".join(each.listing.id for each in request.cases[:3])
         raise UserError(f"{case!r} matches {len(request.cases)} cases, such as {some}; give one")
     participant = request.participants[0]
 
     # Afresh, since a stored row does not mean that its build is still in the cache.
-    flags |= {"backends": participant.name, "fresh": "true"}
+    settings.flags |= {"backends": participant.name, "fresh": "true"}
     report = request.path(trial=True)
-    engine.make([report], config_files or [], flags, dry=False)
+    settings.make([report])
     (entry,) = manifests.entries_of(manifests.read_manifest(report.with_suffix(manifests.SUFFIX)))
     if entry.row.status != "ok":
         raise Stop(f"{case} is {entry.row.status} on {participant.name}: {entry.row.reason}")
+
+    if not entry.row.timed:
+        raise UserError(f"{case} counts allocations, and has no timed calls to loop")
 
     command = replay_command(entry, participant, profiler or [], seconds)
     console.say(f"Looping {case} of {request.suite.name} on {participant.describe()}")

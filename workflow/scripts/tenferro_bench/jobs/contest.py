@@ -73,6 +73,9 @@ class _Ring:
         bouts: dict[tuple[str, str], Bout] = {}
         for asked, tasks in match.tasks.items():
             attempts = self._attempt(ours, tasks[0]), self._attempt(theirs, tasks[1])
+            if attempts[0].task.allocates != attempts[1].task.allocates:
+                allocating = next(attempt for attempt in attempts if attempt.task.allocates)
+                allocating.close("unsupported", "it allocates where the other side reuses")
             keys = attempts[0].key.id, attempts[1].key.id
             bouts.setdefault(keys, Bout([], corners, attempts)).asked.append(asked)
         return list(bouts.values())

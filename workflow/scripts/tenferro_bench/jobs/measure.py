@@ -1,17 +1,23 @@
 """Rule `measure`: measures those of a lane's rows that the store lacks, and lists them all."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ..measure.countdown import Countdown
 from ..measure.limits import measure_peaks
 from ..measure.rounds import measure
+from ..measure.scratch import Scratch
 from ..model.places import write_atomically
 from ..model.run import Hello, Row, timestamp
+from ..model.task import RowKey
 from ..store import runs
 from ..store.folders import seal
-from . import console, reuse
+from . import console, estimate, reuse
 from .entrant import Entrant, timing
 from .orders import MeasureOrder, MeasureReceipt, log_path, order_path
+
+_PART_S = 180
+"""A longer job is measured and stored in parts, so that an interruption costs only one."""
 
 
 def run(output: Path) -> None:
@@ -20,7 +26,7 @@ def run(output: Path) -> None:
     stored = reuse.usable_rows(lane, order.fresh_since)
     hello = reuse.last_hello(stored)
     if reuse.lacking(lane, order.tasks, stored, hello):
-        stored, hello = _measure(order, stored, log_path(output))
+        hello = _measure(order, stored, output)
     answers = {
         lane.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
         for task in order.tasks
@@ -33,30 +39,53 @@ def run(output: Path) -> None:
     write_atomically(output, receipt.model_dump_json())
 
 
-def _measure(
-    order: MeasureOrder, stored: Mapping[str, runs.StoredRow], log_file: Path
-) -> tuple[dict[str, runs.StoredRow], Hello | None]:
-    """Stores one run. Returns the lane's rows with it, and the hello by which to look them up."""
-    started, lane = timestamp(), order.worker.lane
-    with timing(log_file) as (log, scratch):
-        entrant = Entrant(order.worker, log)
+def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Path) -> Hello | None:
+    """Adds the new rows to `stored`, and returns the hello by which to look them up."""
+    worker, lane = order.worker, order.worker.lane
+    estimator = estimate.Estimator(worker.suite, worker.backend, lane.threads)
+    with timing(log_path(output)) as (log, folder):
+        entrant, scratch = Entrant(worker, log), Scratch(folder)
         try:
             entrant.greet()
             hello = entrant.hello or reuse.last_hello(stored)
-            ready, rows = {}, []
-            for key, task in reuse.lacking(lane, order.tasks, stored, hello).items():
+            tasks, rows = reuse.lacking(lane, order.tasks, stored, hello), []
+            for key, task in list(tasks.items()):
                 if trouble := entrant.trouble_with(task):
-                    rows.append(Row(key=key, task=task, **trouble.model_dump()))
-                else:
-                    ready[key] = task
-            title = f"{order.worker.suite}, {order.worker.backend}, t{lane.threads}"
-            rows += measure(ready, entrant.crew, scratch, title) if ready else []
+                    rows.append(Row(key=key, task=tasks.pop(key), **trouble.model_dump()))
+            expected_s = {key: estimator.seconds(task) for key, task in tasks.items()}
+            countdown = Countdown(expected_s, estimate.seconds_after(output))
+            parts = list(parts_of(expected_s))
+            for number, part in enumerate(parts, 1):
+                started, own = timestamp(), {key: tasks[key] for key in part}
+                title = f"{worker.suite}, {worker.backend}, t{lane.threads}"
+                title += f", part {number} of {len(parts)}" * (len(parts) > 1)
+                rows += measure(own, entrant.crew, scratch, title, countdown) if own else []
+                if entrant.hello and any(row.status == "failed" for row in rows):
+                    console.say(f"The worker's log is {log_path(output)}")
+                stored |= _store(entrant, started, rows)
+                rows = []
         finally:
             entrant.crew.dismiss()
-    if entrant.hello and any(row.status == "failed" for row in rows):
-        console.say(f"The worker's log is {log_file}")
+    return hello
+
+
+def parts_of(expected_s: Mapping[RowKey, float]) -> Iterator[list[RowKey]]:
+    """At least one. Neighbours stay together, since they often share their inputs."""
+    part: list[RowKey] = []
+    seconds = 0.0
+    for key, own in expected_s.items():
+        if part and seconds + own > _PART_S:
+            yield part
+            part, seconds = [], 0
+        part.append(key)
+        seconds += own
+    yield part
+
+
+def _store(entrant: Entrant, started: str, rows: list[Row]) -> dict[str, runs.StoredRow]:
     if not rows:
-        return dict(stored), hello
+        return {}
+    entrant.crew.dismiss()
     record = entrant.record(started, measure_peaks(rows, entrant.crew.launch.cpus))
-    new = runs.read_run(runs.write_run(record, lane, rows))
-    return {**stored, **new.by_key()}, hello
+    entrant.crew.sentinels.clear()
+    return runs.write_run(record, entrant.order.lane, rows).by_key()

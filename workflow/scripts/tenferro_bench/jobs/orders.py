@@ -145,6 +145,8 @@ class VerdictsOrder(Record):
     receipt: Path
     references: dict[str, tuple[LaneOrder, ...]] = Field(default_factory=dict)
     """By suite."""
+    stand_ins: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By suite and case, the reference's own case that is `reference_for` it."""
 
 
 REPORT_SUFFIXES = (".json", ".csv", ".svg", ".md")

@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from ..catalog.cases import Case
 from ..catalog.files import suggest
 from ..model.base import UserError
 from ..model.places import RESULT, TRIAL
@@ -21,6 +22,22 @@ class SuitePairing:
     request: Request
     matches: tuple[tuple[Participant, Participant], ...]
     reference: Request | None
+
+    def meetings(self) -> list[tuple[int, tuple[Participant, Participant], list[Case]]]:
+        """By thread count, each match with the timed cases in which both take part."""
+        found = [
+            (threads, pair, timed)
+            for pair in self.matches
+            for threads, cases in self.request.cases_at(pair[0].name, pair[1].name).items()
+            if (timed := [case for case in cases if not case.route.counts])
+        ]
+        return sorted(found, key=lambda meeting: meeting[0])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        counting = ", ".join(c.listing.id for c in self.request.cases if c.route.counts)
+        note = f"Allocation counts have no time to compare, and `run` shows them: {counting}."
+        return (*self.request.notes, *[note] * bool(counting))
 
 
 @dataclass(frozen=True)
@@ -68,9 +85,10 @@ def pair_up(
             requests.request(profile, name, backend=side.backend, source=side.source)
             for side in (baseline, candidate)
         )
-        if matches := tuple(_matches(ours.participants, theirs.participants)):
+        pairing = SuitePairing(ours, tuple(_matches(ours.participants, theirs.participants)), None)
+        if pairing.meetings():
             beside = requests.request(profile, name, backend=reference) if reference else None
-            paired.append(SuitePairing(ours, matches, beside))
+            paired.append(replace(pairing, reference=beside))
             trial += ours.trial + theirs.trial
     if not paired:
         raise requests.nothing_left(", ".join(names))

@@ -15,6 +15,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from ..model.base import Record
+from ..model.durations import about
 from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import PACKAGE, WORK
 from ..model.run import timestamp
@@ -22,7 +23,7 @@ from ..model.task import Lane, Task
 from ..provision.public import Download
 from ..provision.recipe import Recipe
 from ..store.folders import seal
-from . import orders, reuse
+from . import estimate, orders, reuse
 from .backends import Participant
 from .request import Request, Requests
 
@@ -39,6 +40,8 @@ class Job:
     about: str
     inputs: Mapping[str, Path | list[Path]] = field(default_factory=dict)
     order: Record | None = None
+    seconds: float = 0
+    """About how long it will take."""
 
 
 class Plan:
@@ -108,15 +111,19 @@ class Plan:
                 *reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)).values()
             ]
         worker = self.worker(request, participant, lane, lacking)
-        why = (
-            f"{len(lacking)} of {len(tasks)} rows to measure" if lacking else "every row is stored"
-        )
+        why, seconds = "every row is stored", 0.0
+        if lacking:
+            estimator = estimate.Estimator(request.suite.name, participant.name, lane.threads)
+            starts = estimate.PROCESS_S * max(task.effort.rounds for task in lacking)
+            seconds = starts + sum(map(estimator.seconds, lacking))
+            why = f"{len(lacking)} of {len(tasks)} rows to measure, in {about(seconds)}"
         self.jobs[output] = Job(
             f"Measure {request.suite.name} on {participant.describe()}, t{lane.threads}: {why}",
             {"needs": worker.needs()},
             orders.MeasureOrder(
                 worker=worker, tasks=tuple(tasks.values()), fresh_since=self.fresh_since
             ),
+            seconds,
         )
         return output
 
@@ -177,6 +184,7 @@ class Plan:
             f"Build tenferro {named} [{kind}]: {cost}",
             {"environments": setups, "baseline": first},
             orders.BuildOrder(recipe=recipe, setups=tuple(setups)),
+            estimate.build_seconds(recipe),
         )
         return output
 
@@ -184,7 +192,9 @@ class Plan:
         if wanted.installed:
             return None
         output = WORK / "setup" / wanted.key / self._attempt
-        self.jobs[output] = Job(f"Set up {wanted.about}", order=orders.SetupOrder(wanted=wanted))
+        self.jobs[output] = Job(
+            f"Set up {wanted.about}", {}, orders.SetupOrder(wanted=wanted), estimate.SETUP_S
+        )
         return output
 
     def receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:

@@ -11,9 +11,13 @@ from ..model.places import TRIAL, WORK
 from ..model.task import Task
 from . import orders, reuse
 from .backends import Participant
+from .estimate import Estimator
 from .pairing import Pairing
 from .plan import Job, Plan
-from .request import Request
+from .request import ASKED_AS_TRIAL, Request
+
+_PAIRS_IN_ROUNDS = 6
+"""Screening and some confirming, on two sides, over a suite's run of one."""
 
 
 @dataclass
@@ -27,7 +31,7 @@ class _Match:
 def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
     """Plans all the jobs up to a rendered page, and returns that page's path."""
     config, (matches, questions) = plan.requests.config, _ask(plan, pairing)
-    as_trial = ("it was asked for as one",) * report.is_relative_to(TRIAL)
+    as_trial = ASKED_AS_TRIAL * report.is_relative_to(TRIAL)
     outline = ComparisonOutline(
         path=report.as_posix(),
         profile=pairing.profile,
@@ -36,7 +40,7 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
         questions=tuple(questions),
         reference=config.reference,
         trial=pairing.trial or as_trial,
-        notes=tuple(dict.fromkeys(n for each in pairing.suites for n in each.request.notes)),
+        notes=tuple(dict.fromkeys(n for each in pairing.suites for n in each.notes)),
         known_failures=config.known_failures,
     )
     receipt = _measure(plan, pairing, matches)
@@ -46,7 +50,18 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
         if each.reference
     }
     inputs = [receipt, *(lane.receipt for lanes in references.values() for lane in lanes)]
-    order = orders.VerdictsOrder(outline=outline, receipt=receipt, references=references)
+    stand_ins = {
+        each.request.suite.name: {
+            subject: case.listing.id
+            for case in each.reference.cases
+            if (subject := case.listing.reference_for)
+        }
+        for each in pairing.suites
+        if each.reference
+    }
+    order = orders.VerdictsOrder(
+        outline=outline, receipt=receipt, references=references, stand_ins=stand_ins
+    )
     rule = "render_comparison" if pairing.kind == "compare" else "render_calibration"
     return plan.page(rule, Job(f"Render {report}", {"rows": inputs}, order))
 
@@ -56,27 +71,27 @@ def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
     questions = []
     for suite in pairing.suites:
         request = suite.request
-        plain = [(case, _task(case)) for case in request.cases]
-        for threads in request.threads:
-            for pair in suite.matches:
-                names = pair[0].name, pair[1].name
-                match = matches.setdefault((*names, threads), _Match(request, pair, threads))
-                if request.suite.timeout_s > match.request.suite.timeout_s:
-                    match.request = request
-                lanes = [plan.lane(participant, threads) for participant in pair]
-                for case, task in plain:
-                    tasks = pair[0].routed(task), pair[1].routed(task)
-                    keys = [lane.row_key(own).id for lane, own in zip(lanes, tasks, strict=True)]
-                    match.tasks[asked := fingerprint(keys, names)] = tasks
-                    questions.append(
-                        Question(
-                            suite=request.suite.name,
-                            case=case.listing,
-                            backends=names,
-                            threads=threads,
-                            asked=asked,
-                        )
+        plain = {case.listing.id: _task(case) for case in request.cases}
+        for threads, pair, cases in suite.meetings():
+            names = pair[0].name, pair[1].name
+            match = matches.setdefault((*names, threads), _Match(request, pair, threads))
+            if request.suite.timeout_s > match.request.suite.timeout_s:
+                match.request = request
+            lanes = [plan.lane(participant, threads) for participant in pair]
+            for case in cases:
+                task = plain[case.listing.id]
+                tasks = pair[0].routed(task), pair[1].routed(task)
+                keys = [lane.row_key(own).id for lane, own in zip(lanes, tasks, strict=True)]
+                match.tasks[asked := fingerprint(keys, names)] = tasks
+                questions.append(
+                    Question(
+                        suite=request.suite.name,
+                        case=case.listing,
+                        backends=names,
+                        threads=threads,
+                        asked=asked,
                     )
+                )
     return list(matches.values()), questions
 
 
@@ -84,6 +99,12 @@ def _task(case: Case) -> Task:
     """Two sides cannot take turns quickly in batches of a thousand calls."""
     timing = case.timing.model_copy(update={"min_calls": 1})
     return replace(case, timing=timing).task(EFFORTS["standard"])
+
+
+def _seconds(match: _Match) -> float:
+    """Of one side in a suite's run."""
+    estimator = Estimator(match.request.suite.name, match.participants[0].name, match.threads)
+    return sum(estimator.seconds(tasks[0]) for tasks in match.tasks.values())
 
 
 def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
@@ -121,5 +142,6 @@ def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
         orders.CalibrateOrder(comparison=order, runs=runs, unpaired=unpaired)
         if calibrating
         else order,
+        max(0, runs - stored) * _PAIRS_IN_ROUNDS * sum(map(_seconds, matches)),
     )
     return output

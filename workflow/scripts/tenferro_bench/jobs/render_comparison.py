@@ -21,7 +21,8 @@ def run(page: Path) -> None:
 
     def with_reference(question: Question) -> Question:
         rows = references.get((question.suite, question.threads), {})
-        return question.model_copy(update={"reference": rows.get(question.case.id)})
+        case = order.stand_ins.get(question.suite, {}).get(question.case.id, question.case.id)
+        return question.model_copy(update={"reference": rows.get(case)})
 
     questions = tuple(map(with_reference, order.outline.questions))
     (name,) = RunsReceipt.model_validate_json(order.receipt.read_bytes()).seals

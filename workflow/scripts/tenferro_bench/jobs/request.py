@@ -85,6 +85,10 @@ class Requests:
         for key in ("skip", "cases_of", "values"):
             for name in set(getattr(config, key)) - known.keys():
                 raise UserError(f"{key}: no suite is called {name!r}{suggest(name, known)}")
+        chosen = [case for name in config.cases_of for case in self.suite(name).cases]
+        for pattern in {pattern for own in config.cases_of.values() for pattern in own}:
+            if not any(case.answers_to(pattern) for case in chosen):
+                raise UserError(f"cases_of: no case matches {pattern!r}")
         if not (config.cases or config.backends or config.issue):
             return
         suites = [self.suite(name) for name in names]

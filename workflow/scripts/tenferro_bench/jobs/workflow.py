@@ -5,14 +5,15 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ClassVar, ParamSpec, TypeVar
 
 from ..catalog.config import load_config
 from ..catalog.suites import suite_files
 from ..model.base import UserError
+from ..model.durations import about
 from ..model.places import LOCAL_PROFILE, RESULT, WORK, write_atomically
 from ..store import ignores
-from . import console, locks
+from . import console, estimate, locks
 from .orders import order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
 from .plan import LONG_BUILD, Job, Plan
@@ -24,6 +25,7 @@ T = TypeVar("T")
 Wildcards = Any
 
 _AFTER_MEASURING = ("aggregate", "render", "publish", "all")
+_WORTH_A_FORECAST_S = 60
 
 
 class RowsFailed(SystemExit):
@@ -45,9 +47,12 @@ def _plainly(function: Callable[P, T]) -> Callable[P, T]:
 
 
 class Workflow:
+    current: ClassVar["Workflow | None"] = None
+    """Snakemake has no hook at the end of a dry run, so the front comes and asks."""
+
     @_plainly
     def __init__(self, snakemake: Any) -> None:
-        self._snakemake = snakemake
+        self._snakemake, Workflow.current = snakemake, self
         given = snakemake.config_settings
         ignores.hide_scratch()
         self._requests = Requests(load_config(given.configfiles, given.config or {}))
@@ -141,6 +146,20 @@ class Workflow:
                 )
         if self._plan.long_build:
             console.say(LONG_BUILD)
+        estimate.publish_forecast(seconds := self._seconds())
+        if sum(seconds.values()) > _WORTH_A_FORECAST_S:
+            console.say(self.forecast())
+
+    def _seconds(self) -> dict[Path, float]:
+        return {out: job.seconds for out, job in self._plan.jobs.items() if not out.exists()}
+
+    def forecast(self) -> str:
+        seconds = self._seconds()
+        if not (total := sum(seconds.values())):
+            return "Nothing is left to build or to measure."
+        preparing = sum(own for out, own in seconds.items() if out.parts[1] in ("setup", "build"))
+        share = f", with {about(preparing)} of set-up and builds" if preparing else ""
+        return f"The run should take {about(total)}{share}."
 
     @_plainly
     def finish(self) -> None:

@@ -3,26 +3,33 @@
 import random
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from ..model.run import Row
 from ..model.task import RowKey, Task
 from ..provision.progress import Progress
 from .attempt import Attempt
+from .countdown import Countdown
 from .crew import Crew
 from .scratch import Scratch
 
 
-def measure(tasks: Mapping[RowKey, Task], crew: Crew, scratch: Path, title: str) -> list[Row]:
-    files = Scratch(scratch)
+def measure(
+    tasks: Mapping[RowKey, Task],
+    crew: Crew,
+    files: Scratch,
+    title: str,
+    countdown: Countdown | None = None,
+) -> list[Row]:
     attempts = [Attempt(key, task, files, crew.sentinels) for key, task in tasks.items()]
     crew.sentinels.sample()
     rounds = max((task.effort.rounds for task in tasks.values()), default=0)
     with Progress(title, rounds * len(attempts)) as progress:
         for index in range(rounds):
             for attempt in random.sample(attempts, len(attempts)):
-                crew.guarded(attempt, partial(attempt.run_round, index))
-                progress.advance(f"round {index + 1} of {rounds}")
+                if index < attempt.task.effort.rounds:
+                    crew.guarded(attempt, partial(attempt.run_round, index))
+                left = f", {countdown.after(attempt.key, 1 / rounds)}" if countdown else ""
+                progress.advance(f"round {index + 1} of {rounds}{left}")
             crew.dismiss()
             crew.sentinels.sample()
     return [attempt.row() for attempt in attempts]

@@ -32,7 +32,7 @@ class Scratch:
         """Rows that ask the same share one, for as long as any of them holds it."""
         key = task.workload_key()
         if not (found := self._problems.get(key)):
-            found = self._problems[key] = pose(task, list(map(_open, self._inputs(task))))
+            found = self._problems[key] = pose(task, list(map(_open, self.inputs(task))))
         return found
 
     def request(self, task: Task, threads: int, problem: Problem | None) -> dict[str, object]:
@@ -43,7 +43,7 @@ class Scratch:
             "params": task.workload.params,
             "inputs": [
                 {"path": str(path)} | ({"strides": strides(recipe)} if recipe.view else {})
-                for path, recipe in zip(self._inputs(task), task.workload.inputs, strict=True)
+                for path, recipe in zip(self.inputs(task), task.workload.inputs, strict=True)
             ],
             "threads": threads,
         }
@@ -68,7 +68,7 @@ class Scratch:
         del self._kept[path]
         path.unlink()
 
-    def _inputs(self, task: Task) -> list[Path]:
+    def inputs(self, task: Task) -> list[Path]:
         workload, key = task.workload, task.workload_key()
         if key not in self._paths:
             names = (input_name(workload, index) for index in range(len(workload.inputs)))

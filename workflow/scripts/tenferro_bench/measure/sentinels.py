@@ -33,5 +33,9 @@ class Sentinels:
                 seconds = statistics.median(timeit.repeat(case, number=1, repeat=21))
                 self.times_ns[name].append(max(1, round(seconds * 1e9)))
 
+    def clear(self) -> None:
+        for times_ns in self.times_ns.values():
+            times_ns.clear()
+
     def copy_bytes_per_ns(self) -> float:
         return _COPY_BYTES / min(self.times_ns["copy"])

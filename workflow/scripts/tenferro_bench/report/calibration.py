@@ -6,9 +6,9 @@ from statistics import median
 from ..analysis import rates
 from ..analysis.rates import Rate, Rates
 from ..model.comparison import ComparisonOutline, PairedRow, PairedRun
-from .columns import NOTHING, table
 from .provenance import describe_host
 from .templating import distinct, fill
+from .text import NOTHING, table
 
 _POWER_TARGETS = {0.03: 0.80, 0.05: 0.95}
 _DETECTABLE = 0.80

@@ -1,30 +1,27 @@
 """The columns that a suite's sections choose from."""
 
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..analysis.statistics import Summary
-from ..model.manifest import Column
+from ..model.manifest import Column, base_route
 from . import text
-from .lines import Line, anchor
-from .side_by_side import by_case, fastest, ratio
-from .text import duration, duration_range, markdown, number, threads_label
-
-NOTHING = "—"
-_LEAST_WORK = 100_000
-"""Below so many flops or bytes, a rate would only restate the cost of a call."""
+from .lines import Line
+from .side_by_side import comparable, ratio
+from .text import duration, duration_range, number
 
 
 @dataclass(frozen=True)
-class _Column:
+class Cells:
+    """One column of a table."""
+
     heading: str
     cell: Callable[[Line], str | None]
     numeric: bool = False
 
 
-def _figure(heading: str, cell: Callable[[Summary], str | None]) -> _Column:
-    return _Column(heading, lambda line: cell(line.summary) if line.summary else None, numeric=True)
+def _figure(heading: str, cell: Callable[[Summary], str | None]) -> Cells:
+    return Cells(heading, lambda line: cell(line.summary) if line.summary else None, numeric=True)
 
 
 def _batch_ms(line: Line) -> str | None:
@@ -35,28 +32,56 @@ def _chain_ns(line: Line) -> str | None:
     return number(line.op_ns) if line.op_ns and line.entry.case.ops_per_call > 1 else None
 
 
-def _status(line: Line) -> str:
-    return f"{line.status}: {line.entry.row.reason}" if line.entry.row.reason else line.status
+def _op_iqr_ns(line: Line) -> str | None:
+    iqr_ns = line.summary.iqr_ns if line.summary else None
+    return None if iqr_ns is None else number(iqr_ns / line.entry.case.ops_per_call)
 
 
-_COLUMNS: dict[Column, _Column] = {
-    "case_id": _Column("Case ID", lambda line: line.entry.case.id),
-    "case": _Column("Case", lambda line: line.entry.case.id),
-    "operation": _Column("Operation", lambda line: line.entry.case.labels.operation),
-    "route": _Column("API route", lambda line: line.route_name),
-    "route_summary": _Column(
+def status(line: Line) -> str:
+    remark = line.entry.row.reason or line.flag
+    return f"{line.status}: {remark}" if remark else line.status
+
+
+def _check(line: Line) -> str:
+    error = line.entry.row.error
+    return status(line) if error is None else f"{status(line)}, error {error:.0e}"
+
+
+def _workers(line: Line) -> str:
+    return ", ".join(dict.fromkeys(str(each.threads or "") for each in line.entry.row.rounds))
+
+
+def _reference_for(line: Line) -> str | None:
+    if not (subject := line.stands_beside):
+        return line.entry.case.reference_for
+    name = subject.entry.case.arm or subject.entry.case.id
+    if not comparable(subject, line):
+        return f"{name}, with no ratio"
+    return f"{name}: {text.ratio(found.value)}" if (found := ratio(subject, line)) else name
+
+
+def _shape(heading: str) -> Cells:
+    return Cells(heading, lambda line: line.entry.case.labels.shape)
+
+
+_COLUMNS: dict[Column, Cells] = {
+    "case_id": Cells("Case ID", lambda line: line.entry.case.id),
+    "case": Cells("Case", lambda line: line.entry.case.id),
+    "operation": Cells("Operation", lambda line: line.entry.case.labels.operation),
+    "route": Cells("API route", lambda line: base_route(line.route_name)),
+    "route_summary": Cells(
         "Route (path / output / repr / session)", lambda line: line.route.summary
     ),
-    "dtype": _Column("Dtype", lambda line: line.entry.case.labels.dtype),
-    "shape": _Column("Shape", lambda line: line.entry.case.labels.shape),
-    "layout": _Column("Layout", lambda line: line.entry.case.labels.layout),
-    "workflow": _Column("Workflow", lambda line: line.entry.case.labels.workflow),
-    "threads": _Column("Threads", lambda line: str(line.entry.threads), numeric=True),
-    "provider": _Column("Provider", lambda line: line.provider),
-    "ops_per_batch": _Column(
+    "dtype": Cells("Dtype", lambda line: line.entry.case.labels.dtype),
+    "shape": _shape("Shape"),
+    "layout": Cells("Layout", lambda line: line.entry.case.labels.layout),
+    "workflow": Cells("Workflow", lambda line: line.entry.case.labels.workflow),
+    "threads": Cells("Threads", lambda line: str(line.entry.threads), numeric=True),
+    "provider": Cells("Provider", lambda line: line.provider),
+    "ops_per_batch": Cells(
         "Operations/batch", lambda line: str(line.ops_per_batch or ""), numeric=True
     ),
-    "batch_ms": _Column("Median batch ms", _batch_ms, numeric=True),
+    "batch_ms": Cells("Median batch ms", _batch_ms, numeric=True),
     "workflow_ns": _figure("Median workflow ns", lambda s: number(s.median_ns)),
     "median_ns": _figure("Median ns", lambda s: number(s.median_ns)),
     "median": _figure("Median", lambda s: duration(s.median_ns)),
@@ -64,84 +89,37 @@ _COLUMNS: dict[Column, _Column] = {
     "iqr": _figure("IQR", lambda s: None if s.iqr_ns is None else duration(s.iqr_ns)),
     "interval": _figure("95% interval", lambda s: s.interval_ns and duration_range(*s.interval_ns)),
     "cov": _figure("CoV", lambda s: None if s.cov is None else f"{s.cov:.1%}"),
-    "chain_ns": _Column("ns/op (chain only)", _chain_ns, numeric=True),
-    "status": _Column("Status", _status),
-    "group": _Column("Suite", lambda line: line.entry.case.labels.group),
-    "benchmark": _Column("Benchmark", lambda line: line.entry.case.labels.operation),
-    "instance": _Column("Instance", lambda line: line.entry.case.labels.operation),
-    "phase": _Column("Phase", lambda line: line.entry.case.labels.phase),
+    "chain_ns": Cells("ns/op (chain only)", _chain_ns, numeric=True),
+    "status": Cells("Status", status),
+    "group": Cells("Suite", lambda line: line.entry.case.labels.group),
+    "benchmark": Cells("Benchmark", lambda line: line.entry.case.labels.operation),
+    "instance": Cells("Instance", lambda line: line.entry.case.labels.operation),
+    "phase": Cells("Phase", lambda line: line.entry.case.labels.phase),
+    "backend": Cells("Backend", lambda line: line.entry.backend),
+    "pattern": Cells("Pattern", lambda line: line.entry.case.id),
+    "label": _shape("Label"),
+    "matrix": _shape("Matrix"),
+    "product": _shape("Batch×m×n×k"),
+    "workload": _shape("Workload"),
+    "execution": Cells("Execution mode", lambda line: line.route.summary),
+    "policy": Cells("Policy", lambda line: line.route_name.partition("/")[2] or "auto"),
+    "workers": Cells("Workers", _workers, numeric=True),
+    "calls": Cells("Calls/sequence", lambda line: str(line.entry.case.ops_per_call), True),
+    "total_ms": _figure("Median total ms", lambda s: number(s.median_ns / 1e6)),
+    "total_iqr_ms": _figure(
+        "IQR total ms", lambda s: None if s.iqr_ns is None else number(s.iqr_ns / 1e6)
+    ),
+    "op_ns": Cells("Median ns/op", lambda line: number(line.op_ns) if line.op_ns else None, True),
+    "op_iqr_ns": Cells("IQR ns", _op_iqr_ns, numeric=True),
+    "p90": _figure("p90", lambda s: duration(s.p90_ns) if s.p90_ns else None),
+    "maximum": _figure("Maximum", lambda s: duration(s.maximum_ns) if s.maximum_ns else None),
+    "check": Cells("Check", _check),
+    "issues": Cells("Issues", lambda line: ", ".join(map(str, line.entry.case.issues))),
+    "arm": Cells("Arm", lambda line: line.entry.case.arm),
+    "reference_for": Cells("Reference for", _reference_for),
 }
-_BACKEND = _Column("Backend", lambda line: line.entry.backend)
 
 
-def table(headings: Sequence[str], numeric: Sequence[bool], rows: Sequence[Sequence[str]]) -> str:
-    """Takes cells that are Markdown already."""
-    rule = ["--:" if right else "---" for right in numeric]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, rule, *rows])
-
-
-def _anchored(line: Line, linked: set[str], cell: str) -> str:
-    return f'<a id="{target}"></a>{cell}' if (target := anchor(line.entry)) in linked else cell
-
-
-def section_tables(
-    names: Sequence[Column], lines: Sequence[Line], linked: set[str], headings: Mapping[str, str]
-) -> str:
-    """Rows whose anchor is in `linked` can be linked to."""
-    columns = [_COLUMNS[name] for name in names if name in _COLUMNS]
-    if "backends" not in names:
-        return _long_table(columns, lines, linked)
-    tables = []
-    for threads, own in itertools.groupby(lines, lambda line: line.entry.threads):
-        wide = _wide_table(columns, by_case(list(own)), linked, headings, "ratio" in names)
-        tables.append(f"### {threads_label(threads)}\n\n{wide}")
-    return "\n\n".join(tables)
-
-
-def _long_table(columns: list[_Column], lines: Sequence[Line], linked: set[str]) -> str:
-    if len({line.entry.backend for line in lines}) > 1:
-        columns.insert(1, _BACKEND)
-    rows = []
-    for line in lines:
-        cells = [markdown(column.cell(line) or NOTHING) for column in columns]
-        rows.append([*cells[:-1], _anchored(line, linked, cells[-1])])
-    return table([c.heading for c in columns], [c.numeric for c in columns], rows)
-
-
-def _wide_table(
-    columns: list[_Column],
-    cases: list[list[Line]],
-    linked: set[str],
-    headings: Mapping[str, str],
-    with_ratio: bool,
-) -> str:
-    """A column a backend. The ratio is the first backend's time over the last's."""
-    backends = [line.entry.backend for line in cases[0]]
-    titles = [markdown(f"{name} ms {headings.get(name, '')}".strip()) for name in backends]
-    if with_ratio := with_ratio and len(backends) > 1:
-        titles.append(markdown(f"{backends[0]} / {backends[-1]}"))
-    rows = []
-    for lines in cases:
-        best = fastest(lines)
-        cells = [markdown(column.cell(lines[0]) or NOTHING) for column in columns]
-        cells += [_anchored(line, linked, _time_cell(line, line is best)) for line in lines]
-        if with_ratio:
-            found = ratio(lines[0], lines[-1])
-            cells.append(text.ratio(found.value) if found else NOTHING)
-        rows.append(cells)
-    numeric = [column.numeric for column in columns] + [True] * len(titles)
-    return table([column.heading for column in columns] + titles, numeric, rows)
-
-
-def _time_cell(line: Line, is_fastest: bool) -> str:
-    summary, row = line.summary, line.entry.row
-    if summary is None:
-        return markdown(_status(line))
-    cell = number(summary.median_ns / 1e6)
-    if summary.iqr_ns is not None:
-        cell += f" ± {summary.iqr_ns / 1e6:.{len(cell.partition('.')[2])}f}"
-    notes = [f"**{cell}**" if is_fastest else cell]
-    for amount, unit in ((row.flops, "GFLOP/s"), (row.traffic_bytes, "GB/s")):
-        if amount and amount >= _LEAST_WORK:
-            notes.append(f"{text.ratio(amount / summary.median_ns)} {unit}")
-    return "<br>".join(notes + ["NOISY"] * summary.noisy)
+def chosen(names: Sequence[Column]) -> list[Cells]:
+    """The other names choose a kind of table."""
+    return [_COLUMNS[name] for name in names if name in _COLUMNS]

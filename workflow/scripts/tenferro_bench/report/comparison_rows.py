@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from ..analysis.findings import Finding
 from ..analysis.statistics import summarise_row
 from . import text
-from .columns import NOTHING, table
 from .sheet import sheet
-from .text import markdown, number
+from .text import NOTHING, markdown, number, table
 
 
 def backend_of(finding: Finding) -> str:
@@ -34,10 +33,16 @@ def _reference_ns(finding: Finding) -> float | None:
     return summary.median_ns if summary else None
 
 
+def _same_kind_of_output(finding: Finding) -> bool:
+    entries = filter(None, [finding.entry.sides[1], finding.entry.reference])
+    return len({entry.row.task.allocates for entry in entries}) == 1
+
+
 def _cells(finding: Finding, reference: str | None, with_backend: bool) -> dict[str, str | None]:
     question, found = finding.entry.question, finding.judgement
     labels, theirs = question.case.labels, _reference_ns(finding)
     before, after = finding.times_ns if found else (None, None)
+    alike = _same_kind_of_output(finding)
     absent = finding.entry.reference.row.status if finding.entry.reference else None
     cells: dict[str | None, str | None] = {
         "T": str(question.threads),
@@ -49,7 +54,7 @@ def _cells(finding: Finding, reference: str | None, with_backend: bool) -> dict[
         reference and f"{reference} µs": number(theirs / 1e3) if theirs else absent,
         "speedup": _speedup(found.ratio) if found else None,
         reference and f"candidate/{reference}": (
-            text.ratio(after / theirs) if after and theirs else None
+            text.ratio(after / theirs) if after and theirs and alike else None
         ),
         "speedup's interval": "–".join(map(_speedup, found.interval[::-1])) if found else None,
         "verdict": finding.reason or finding.verdict,

@@ -1,10 +1,12 @@
 """A report's entries with their figures."""
 
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
+from ..analysis.limits import beyond_peak
 from ..analysis.statistics import Summary, summarise_row
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Entry, Route, base_route
+from ..model.manifest import Entry, Outline, Route, base_route
 
 
 @dataclass(frozen=True)
@@ -12,14 +14,17 @@ class Line:
     entry: Entry
     route: Route
     summary: Summary | None
+    stands_beside: "Line | None" = None
+    """The line of the case that this one is a reference for."""
 
     @classmethod
     def of(cls, entry: Entry, routes: dict[str, Route]) -> "Line":
-        return cls(
-            entry,
-            routes.get(base_route(entry.row.task.route or ""), Route()),
-            summarise_row(entry.row),
-        )
+        return cls(entry, routes.get(route_key(entry), Route()), summarise_row(entry.row))
+
+    @property
+    def flag(self) -> str:
+        row, peaks = self.entry.row, self.entry.run.peaks
+        return beyond_peak(row, self.summary.median_ns, peaks) if self.summary else ""
 
     @property
     def status(self) -> str:
@@ -47,6 +52,26 @@ class Line:
         return self.summary.median_ns / self.entry.case.ops_per_call if self.summary else None
 
 
+def lines_of(outline: Outline, entries: Sequence[Entry]) -> list[Line]:
+    lines = [Line.of(entry, outline.routes) for entry in entries]
+    firsts = {(line.entry.case.id, line.entry.threads): line for line in reversed(lines)}
+    return [
+        replace(line, stands_beside=firsts.get((case, line.entry.threads)))
+        if (case := line.entry.case.reference_for)
+        else line
+        for line in lines
+    ]
+
+
+def route_key(entry: Entry) -> str:
+    """A suite describes a backend that has no routes under the backend's own name."""
+    return base_route(entry.row.task.route or entry.backend)
+
+
 def anchor(entry: Entry) -> str:
     """Ids may be any text, so a row's link target is a fingerprint."""
     return f"row-{fingerprint(entry.case.id, entry.backend, entry.threads)[:10]}"
+
+
+def anchored(line: Line, linked: Container[str], cell: str) -> str:
+    return f'<a id="{target}"></a>{cell}' if (target := anchor(line.entry)) in linked else cell

@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
 from ..analysis.statistics import NOISY_COV
-from ..model.manifest import Entry, Outline
-from . import columns, provenance, side_by_side
-from .lines import Line, anchor
+from ..model.manifest import Entry, Outline, Route, base_route
+from . import provenance, side_by_side
+from .lines import Line, anchor, lines_of, route_key
 from .plot import ratios_svg, times_svg
 from .sheet import to_csv
+from .tables import section_tables
 from .templating import Markup, distinct, fill
 from .text import markdown
 
@@ -19,7 +20,7 @@ _MOST_LISTED = 10
 
 def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
     """The report's files by suffix."""
-    lines = [Line.of(entry, outline.routes) for entry in entries]
+    lines = lines_of(outline, entries)
     ratios = side_by_side.ratios(lines)
     return {
         ".md": _page(outline, lines, ratios),
@@ -37,16 +38,15 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         linked.add(anchor(entry))
         return Markup(f"[{markdown(entry.case.id)}](#{anchor(entry)})")
 
-    def lines_of(section: str) -> list[Line]:
+    def lines_in(section: str) -> list[Line]:
         return [line for line in lines if line.entry.case.section == section]
 
     def section_table(section: str) -> Markup:
         # The summary stands above the tables, so by now it has made all of its links.
-        chosen = outline.sections[section].columns
-        return Markup(columns.section_tables(chosen, lines_of(section), linked, outline.headings))
+        return Markup(section_tables(outline, sections[section], lines_in(section), linked))
 
     sentinels = {line.entry.run_name: line.entry.run.sentinels for line in lines if line.summary}
-    sections = {key: section for key, section in outline.sections.items() if lines_of(key)}
+    sections = {key: section for key, section in outline.sections.items() if lines_in(key)}
     return fill(
         "suite.md.j2",
         {"link": link},
@@ -64,18 +64,16 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         noisy=sum(line.status == "NOISY" for line in lines),
         noisy_cov=f"{NOISY_COV:.0%}",
         timed=any(line.summary for line in lines),
-        examples=_examples(lines_of(next(iter(sections)))),
+        examples=_examples(lines_in(next(iter(sections)))),
+        flagged=[line for line in lines if line.flag],
+        intents=_intents(entries),
         worst_error=max((entry.row.error or 0 for entry in entries), default=0),
         gradients=sum(e.row.task.gradients and e.row.status == "ok" for e in entries),
-        effort=entries[0].row.task.effort,
+        effort=max((entry.row.task.effort for entry in entries), key=lambda each: each.samples),
         sections=sections,
-        timings={key: lines_of(key)[0].entry.row.task.timing for key in sections},
+        tasks={key: lines_in(key)[0].entry.row.task for key in sections},
         section_table=section_table,
-        routes={
-            name: route
-            for name, route in outline.routes.items()
-            if any(case.route == name for case in outline.cases)
-        },
+        routes=_routes(outline, entries),
         worker_notes=distinct(
             (entry.run.worker.library, note)
             for entry in entries
@@ -86,17 +84,39 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
     )
 
 
-def _examples(lines: Sequence[Line]) -> list[list[Line]]:
-    """The first timed case of each operation and route, in every lane.
+def _routes(outline: Outline, entries: Sequence[Entry]) -> list[tuple[str, Route, list[str]]]:
+    """Those that were asked for or taken, each with its arms."""
+    arms: dict[str, list[str]] = {}
+    for entry in entries:
+        for key in (route_key(entry), base_route(entry.case.route or "")):
+            arms.setdefault(key, []).append(entry.case.arm)
+    return [
+        (key, route, distinct(filter(None, arms[key])))
+        for key, route in outline.routes.items()
+        if key in arms and (route.inside or route.outside)
+    ]
+
+
+def _intents(entries: Sequence[Entry]) -> list[Entry]:
+    """The first entry of each."""
+    firsts: dict[tuple[str, tuple[int, ...]], Entry] = {}
+    for entry in (entry for entry in entries if entry.case.intent):
+        firsts.setdefault((entry.case.intent, entry.case.issues), entry)
+    return list(firsts.values())
+
+
+def _examples(lines: Sequence[Line]) -> list[dict[str, Line]]:
+    """The first timed case of each operation and route, by lane.
 
     Not the quickest: to choose by time would be to choose by luck.
     """
-    by_case: dict[str, list[Line]] = {}
+    by_case: dict[str, dict[str, Line]] = {}
     for line in lines:
-        by_case.setdefault(line.entry.case.id, []).append(line)
-    firsts: dict[tuple[str, str | None], list[Line]] = {}
+        lane = f"{line.entry.backend}, t{line.entry.threads}"
+        by_case.setdefault(line.entry.case.id, {})[lane] = line
+    firsts: dict[tuple[str, str | None], dict[str, Line]] = {}
     for lanes in by_case.values():
-        if any(line.summary for line in lanes):
-            case = lanes[0].entry.case
+        if any(line.summary for line in lanes.values()):
+            case = next(iter(lanes.values())).entry.case
             firsts.setdefault((case.labels.operation, case.route), lanes)
     return list(firsts.values())

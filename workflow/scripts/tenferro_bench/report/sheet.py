@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 
+from ..analysis.limits import memcpy_share
 from .lines import Line
 from .text import spreadsheet
 
@@ -24,6 +25,8 @@ def sheet(records: Sequence[Mapping[str, object]]) -> str:
 def _record(suite: str, line: Line) -> dict[str, object]:
     entry, summary, labels = line.entry, line.summary, line.entry.case.labels
     low, high = (summary and summary.interval_ns) or (None, None)
+    lower, upper = (summary and summary.quartiles_ns) or (None, None)
+    steps = entry.row.allocations
     return {
         "suite": suite,
         "case": entry.case.id,
@@ -52,6 +55,16 @@ def _record(suite: str, line: Line) -> dict[str, object]:
         "family": labels.family or entry.row.task.family,
         "flops_per_s": line.per_second(entry.row.flops),
         "bytes_per_s": line.per_second(entry.row.traffic_bytes),
+        "p25_ns": lower,
+        "p75_ns": upper,
+        "memcpy_share": memcpy_share(entry.row),
+        "flag": line.flag,
+        "output": "allocated" if entry.row.task.allocates else "reused",
+        "issues": " ".join(map(str, entry.case.issues)),
+        "arm": entry.case.arm,
+        "reference_for": entry.case.reference_for,
+        "allocations": sum(step.count for step in steps) if steps else None,
+        "allocated_bytes": sum(step.bytes for step in steps) if steps else None,
     }
 
 

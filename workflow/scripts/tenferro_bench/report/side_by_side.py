@@ -20,7 +20,7 @@ def by_case(lines: Sequence[Line]) -> list[list[Line]]:
 
 def fastest(lines: Sequence[Line]) -> Line | None:
     timed = [(line, line.summary) for line in lines if line.summary]
-    if len(timed) < 2:
+    if len(timed) < 2 or not all(comparable(timed[0][0], line) for line, _ in timed):
         return None
     best, summary = min(timed, key=lambda pair: pair[1].median_ns)
     ahead = all(
@@ -28,7 +28,7 @@ def fastest(lines: Sequence[Line]) -> Line | None:
         for line, theirs in timed
         if line is not best
     )
-    return best if ahead else None
+    return best if ahead and not best.flag else None
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,12 @@ class Ratio:
         return self.subject.entry.threads
 
 
+def comparable(one: Line, other: Line) -> bool:
+    return one.entry.row.task.allocates == other.entry.row.task.allocates
+
+
 def ratio(subject: Line, reference: Line) -> Ratio | None:
-    if not (subject.summary and reference.summary):
+    if not (subject.summary and reference.summary and comparable(subject, reference)):
         return None
     return Ratio(subject, reference, subject.summary.median_ns / reference.summary.median_ns)
 
@@ -72,6 +76,11 @@ def ratios(lines: Sequence[Line]) -> list[Ratio]:
         if not (subjects and references):
             subjects, references = group[:1], group[1:]
         found += [ratio(subject, other) for subject in subjects for other in references]
+        found += [
+            ratio(line.stands_beside, line)
+            for line in group
+            if line.stands_beside and line.stands_beside.entry.backend != line.entry.backend
+        ]
     return list(filter(None, found))
 
 

@@ -2,6 +2,9 @@
 
 import math
 import re
+from collections.abc import Sequence
+
+NOTHING = "—"
 
 _UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
 # An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
@@ -62,3 +65,9 @@ def markdown(text: str) -> str:
 def spreadsheet(text: str) -> str:
     """Text that a spreadsheet does not take for a formula."""
     return ("'" if text.startswith(tuple("=+-@\t\r")) else "") + printable(text)
+
+
+def table(headings: Sequence[str], numeric: Sequence[bool], rows: Sequence[Sequence[str]]) -> str:
+    """Takes cells that are Markdown already."""
+    rule = ["--:" if right else "---" for right in numeric]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, rule, *rows])

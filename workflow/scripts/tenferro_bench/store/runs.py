@@ -1,6 +1,7 @@
 """The raw runs of suites."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,16 +31,25 @@ class StoredRun:
         }
 
 
-def write_run(run: Run, lane: Lane, rows: Sequence[Row]) -> str:
-    """Returns the run's name."""
+def write_run(run: Run, lane: Lane, rows: Sequence[Row]) -> StoredRun:
     ending = f"{run.backend}-t{run.threads}-{lane.id}"
     name = folders.name_of(f"{run.profile}/{run.suite}", run.timestamp, ending)
-    return folders.write(name, run, rows)
+    return StoredRun(folders.write(name, run, rows), run, {row.key.id: row for row in rows})
 
 
 def read_run(name: str, root: Path = RUNS) -> StoredRun:
     run, rows = folders.read(root / name, Run, Row)
     return StoredRun(name, run, {row.key.id: row for row in rows})
+
+
+def latest_rows(suite: str, backend: str, threads: int, runs: int = 12) -> list[Row]:
+    """Of a backend's last few runs of a suite, whatever its version. Oldest first."""
+    found = sorted(RUNS.glob(f"*/{suite}/*Z-{backend}-t{threads}-*"), key=lambda path: path.name)
+    rows: list[Row] = []
+    for folder in found[-runs:]:
+        with suppress(folders.DamagedRun):  # A run that needs its rows will say so.
+            rows += folders.read(folder, Run, Row)[1]
+    return rows
 
 
 def find_rows(lane: Lane) -> dict[str, StoredRow]:

@@ -133,7 +133,7 @@ def _qr_claims(given: list[Array], _: list[Array], matrix: Array) -> Claims:
 
 
 def _unit_lower(matrix: Array) -> Array:
-    return np.where(np.eye(*matrix.shape[-2:], dtype=bool), 1, np.tril(matrix, -1))
+    return np.where(np.eye(matrix.shape[-2], matrix.shape[-1]), 1, np.tril(matrix, -1))
 
 
 def _lu_claims(given: list[Array], _: list[Array], matrix: Array) -> Claims:

@@ -1,8 +1,4 @@
 import jax.numpy as jnp
+from prepared import namesakes
 
-OPERATIONS = {
-    "fft": lambda _: jnp.fft.fft,
-    "ifft": lambda _: jnp.fft.ifft,
-    "irfft": lambda _: jnp.fft.irfft,
-    "rfft": lambda _: jnp.fft.rfft,
-}
+OPERATIONS = namesakes(jnp.fft, "fft ifft irfft rfft")

@@ -1,11 +1,41 @@
 from functools import partial
 
-import jax.numpy as jnp
+from jax.numpy import linalg
+from jax.scipy import linalg as scipy
+from prepared import Prepared, namesakes
 
-OPERATIONS = {
-    # By default JAX averages the input with its adjoint, which no other library does.
-    "eigh": lambda _: partial(jnp.linalg.eigh, symmetrize_input=False),
-    "qr": lambda _: jnp.linalg.qr,
-    "solve": lambda _: jnp.linalg.solve,
-    "svd": lambda _: partial(jnp.linalg.svd, full_matrices=False),
+from .. import Call, Tensor
+
+
+def lu_factor(_: list[Tensor]) -> Prepared:
+    return Prepared(scipy.lu_factor, collect=lambda result: (result[0], result[1].astype("int64")))
+
+
+def pinv(_: list[Tensor], rtol: float | None = None) -> Call:
+    return partial(linalg.pinv, rtol=rtol)
+
+
+def lu_solve(inputs: list[Tensor]) -> Prepared:
+    matrix, rhs = inputs
+    arguments = [*scipy.lu_factor(matrix), rhs]
+    return Prepared(lambda packed, swaps, rhs: scipy.lu_solve((packed, swaps), rhs), arguments)
+
+
+# By default JAX averages a symmetric input with its adjoint, which no other library does.
+_SYMMETRIC = {"symmetrize_input": False}
+
+OPERATIONS: dict[str, Call] = {
+    **namesakes(linalg, "det eig eigvals inv qr slogdet solve svdvals"),
+    "cholesky": lambda _: partial(linalg.cholesky, **_SYMMETRIC),
+    "eigh": lambda _: partial(linalg.eigh, **_SYMMETRIC),
+    "eigvalsh": lambda _: partial(linalg.eigvalsh, **_SYMMETRIC),
+    "lstsq": lambda _: lambda tall, rhs: linalg.lstsq(tall, rhs)[0],
+    "lu": lambda _: scipy.lu,
+    "lu_factor": lu_factor,
+    "lu_solve": lu_solve,
+    "norm": lambda _: linalg.matrix_norm,
+    "pinv": pinv,
+    "solve_triangular": lambda _: partial(scipy.solve_triangular, lower=True),
+    "svd": lambda _: partial(linalg.svd, full_matrices=False),
+    "svd_full": lambda _: linalg.svd,
 }

@@ -1,3 +1,12 @@
+from functools import partial
+
 import jax.numpy as jnp
 
-OPERATIONS = {"sum": lambda _: jnp.sum}
+from .. import Call
+
+
+def _reducing(call: Call) -> Call:
+    return lambda _, axis=None: partial(call, axis=axis)
+
+
+OPERATIONS = {name: _reducing(getattr(jnp, name)) for name in ("max", "min", "prod", "sum")}

@@ -1,8 +1,4 @@
 import torch
+from prepared import namesakes
 
-OPERATIONS = {
-    "fft": lambda _: torch.fft.fft,
-    "ifft": lambda _: torch.fft.ifft,
-    "irfft": lambda _: torch.fft.irfft,
-    "rfft": lambda _: torch.fft.rfft,
-}
+OPERATIONS = namesakes(torch.fft, "fft ifft irfft rfft")

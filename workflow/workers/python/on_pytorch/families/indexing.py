@@ -1,3 +1,23 @@
+from functools import partial
+
 import torch
 
-OPERATIONS = {"take": lambda _: torch.take}
+from .. import Tensor
+
+
+def _dynamic_update_slice(values: Tensor, update: Tensor, start: Tensor) -> Tensor:
+    first = start.item()
+    return torch.slice_scatter(values, update, start=first, end=first + len(update))
+
+
+OPERATIONS = {
+    "concatenate": lambda _: lambda *parts: torch.cat(parts),
+    "dynamic_slice": lambda _, size: lambda x, start: x.narrow(0, start.item(), size).clone(),
+    "dynamic_update_slice": lambda _: _dynamic_update_slice,
+    "flip": lambda _: partial(torch.flip, dims=[0]),
+    "pad": lambda _, width: partial(torch.nn.functional.pad, pad=[width, width]),
+    "scatter_add": lambda _: lambda x, indices, updates: x.scatter_add(0, indices, updates),
+    "slice": lambda _, start, stop, step: lambda x: x[start:stop:step].clone(),
+    "take": lambda _: torch.take,
+    "take_along_axis": lambda _: partial(torch.take_along_dim, dim=-2),
+}

@@ -1,0 +1,71 @@
+"""How long jobs will take. The figures are rough, and those of a 2-core virtual machine."""
+
+import math
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..model.places import WORK, write_atomically
+from ..model.task import Task
+from ..provision.recipe import Recipe
+from ..store.runs import latest_rows
+
+SETUP_S = 30
+PROCESS_S = 1.0
+"""Starting a worker, once a round."""
+
+_FORECAST = WORK / "forecast.json"
+_SECONDS = TypeAdapter(dict[Path, float])
+
+_CUBIC = ("derivatives", "einsum", "linalg", "network", "products")
+_BYTES_A_SECOND = 1e9
+_PASSES_A_ROUND = 6
+"""Over the inputs: to load them, and in the calls. Making and checking them take two rounds."""
+_STEPS_A_SECOND = 2e9
+_UNREAD_INSTANCE_S = 3
+
+
+class Estimator:
+    """By what the same work took in the lane's last runs, or else by the size of its inputs."""
+
+    def __init__(self, suite: str, backend: str, threads: int) -> None:
+        self._lane = suite, backend, threads
+
+    @cached_property
+    def _spent_ns(self) -> dict[tuple[str, str | None], int]:
+        return {(row.key.workload, row.key.route): row.spent_ns for row in latest_rows(*self._lane)}
+
+    def seconds(self, task: Task) -> float:
+        if spent_ns := self._spent_ns.get((task.workload_key(), task.route)):
+            return spent_ns / 1e9
+        effort, inputs = task.effort, task.workload.inputs
+        if task.instance:
+            return _UNREAD_INSTANCE_S * effort.rounds
+        batches = 4 + effort.rounds * (effort.warmups + 2) + effort.samples
+        round_s = _PASSES_A_ROUND * sum(recipe.bytes for recipe in inputs) / _BYTES_A_SECOND
+        if task.family in _CUBIC and len(shape := inputs[0].shape) > 1:
+            round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_A_SECOND
+        return 2 * batches * task.timing.batch_ns / 1e9 + round_s * (effort.rounds + 2)
+
+
+def build_seconds(recipe: Recipe) -> float:
+    if recipe.built:
+        return 0
+    cpu_seconds = (1800 if recipe.cold else 400) / (1 if recipe.optimised else 5)
+    return cpu_seconds / min(os.cpu_count() or 1, 8)  # Long crates leave more CPUs idle.
+
+
+def publish_forecast(seconds: Mapping[Path, float]) -> None:
+    """By each job's output. A job reads it to say how long the whole run has left."""
+    write_atomically(_FORECAST, _SECONDS.dump_json(dict(seconds)))
+
+
+def seconds_after(output: Path) -> float:
+    with suppress(OSError, ValidationError):  # work/ is only a cache.
+        seconds = _SECONDS.validate_json(_FORECAST.read_bytes())
+        return sum(own for path, own in seconds.items() if path != output and not path.exists())
+    return 0

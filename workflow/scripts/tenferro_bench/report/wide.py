@@ -1,0 +1,78 @@
+"""Tables with a row a case and a column a backend."""
+
+import itertools
+from collections import Counter
+from collections.abc import Container, Sequence
+
+from ..analysis.limits import memcpy_share
+from ..model.manifest import Column, Outline
+from . import columns, text
+from .lines import Line, anchored
+from .side_by_side import by_case, fastest, ratio
+from .text import NOTHING, markdown, number, table, threads_label
+
+_LEAST_WORK = 100_000
+"""Below so many flops or bytes, a rate would only restate the cost of a call."""
+
+_LONGEST_REPEATED = 20
+"""A longer reason that several cells have is written once, below the tables."""
+
+
+def wide_tables(
+    outline: Outline, names: Sequence[Column], lines: Sequence[Line], linked: Container[str]
+) -> str:
+    """One for each thread count. The ratio is the first backend's time over the last's."""
+    present = [line.entry.backend for line in lines]
+    backends = [name for name in dict.fromkeys([*outline.backends, *present]) if name in present]
+    titles = [f"{name} ms {outline.headings.get(name, '')}".strip() for name in backends]
+    if with_ratio := "ratio" in names and len(backends) > 1:
+        titles.append(f"{backends[0]} / {backends[-1]}")
+    reasons = Counter(line.entry.row.reason for line in lines)
+    notes = [why for why, count in reasons.items() if count > 1 and len(why) > _LONGEST_REPEATED]
+    chosen = columns.chosen(names)
+
+    def cell(line: Line | None, best: Line | None) -> str:
+        if line is None:
+            return "takes no part"
+        if line.entry.row.reason in notes:
+            words = f"{line.status} (note {notes.index(line.entry.row.reason) + 1})"
+        else:
+            words = _time(line, bold=line is best, quartiles="quartiles" in names)
+        return anchored(line, linked, words)
+
+    def row(case: list[Line]) -> list[str]:
+        own, best = {line.entry.backend: line for line in case}, fastest(case)
+        cells = [markdown(column.cell(case[0]) or NOTHING) for column in chosen]
+        cells += [cell(own.get(name), best) for name in backends]
+        if with_ratio:
+            first, last = own.get(backends[0]), own.get(backends[-1])
+            found = first and last and ratio(first, last)
+            cells.append(text.ratio(found.value) if found else NOTHING)
+        return cells
+
+    headings = [column.heading for column in chosen] + list(map(markdown, titles))
+    numeric = [column.numeric for column in chosen] + [True] * len(titles)
+    parts = []
+    for threads, own in itertools.groupby(lines, lambda line: line.entry.threads):
+        rows = list(map(row, by_case(list(own))))
+        parts += [f"### {threads_label(threads)}", table(headings, numeric, rows)]
+    listed = "\n".join(f"- Note {at}: {markdown(why)}" for at, why in enumerate(notes, 1))
+    return "\n\n".join(filter(None, [*parts, listed]))
+
+
+def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
+    summary, row = line.summary, line.entry.row
+    if summary is None:
+        return markdown(columns.status(line))
+    cell = number(summary.median_ns / 1e6)
+    if quartiles and summary.quartiles_ns:
+        cell += f" ({' / '.join(number(ns / 1e6) for ns in summary.quartiles_ns)})"
+    elif summary.iqr_ns is not None:
+        cell += f" ± {summary.iqr_ns / 1e6:.{len(cell.partition('.')[2])}f}"
+    notes = [f"**{cell}**" if bold else cell]
+    for amount, unit in ((row.flops, "GFLOP/s"), (row.traffic_bytes, "GB/s")):
+        if amount and amount >= _LEAST_WORK:
+            notes.append(f"{text.ratio(amount / summary.median_ns)} {unit}")
+    if share := memcpy_share(row):
+        notes[-1] += f", {share:.0%} of memcpy"
+    return "<br>".join(filter(None, [*notes, "NOISY" * summary.noisy, markdown(line.flag)]))

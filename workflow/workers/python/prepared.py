@@ -1,0 +1,36 @@
+"""What the families' tables of operations are made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+
+class Unsupported(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Prepared:
+    call: Callable[..., Any]
+    arguments: Sequence[Any] | None = None
+    """If they are not the case's inputs."""
+    reset: Callable[[], object] = lambda: None
+    """Runs before each clock interval."""
+    collect: Callable[[Any], Any] = lambda result: result
+    """Turns a call's result into the protocol's outputs, after the clock."""
+
+
+def lacking(reason: str) -> Callable[..., NoReturn]:
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise Unsupported(reason)
+
+    return refuse
+
+
+def namesakes(module: Any, names: str) -> dict[str, Callable[..., Any]]:
+    """Entries for the operations that are a function of the same name, with no parameters."""
+
+    def entry(call: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda _: call
+
+    return {name: entry(getattr(module, name)) for name in names.split()}
