@@ -11,11 +11,20 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-OPERATIONS = {"add": np.add, "sum": np.sum, "contract": np.matmul}
+OPERATIONS = {
+    "add": np.add,
+    "add_into": np.add,
+    "contract": np.matmul,
+    "matmul": np.matmul,
+    "permute": lambda x, shape, axes: x.reshape(shape, order="F").transpose(axes).ravel("F"),
+    "sum": np.sum,
+    "transpose_view": np.transpose,
+}
 TICK_NS = 15_000_000
 
 script_path = Path(os.environ.get("SCRIPT", "no script"))
@@ -40,6 +49,8 @@ def in_threads(count, work):
 class Case:
     def __init__(self, request):
         self.operation = OPERATIONS[request["op"]]
+        if request["op"] == "permute":
+            self.operation = partial(self.operation, **request["params"])
         self.inputs = [np.load(given["path"]) for given in request["inputs"]]
         self.fault = script.get("faults", {}).get(str(self.inputs[0].size))
         self.pending = []
@@ -59,6 +70,8 @@ class Case:
                 time.sleep(0.01 if os.environ["NAME"] == "alpha" else 0.02)
             case "defers the work":
                 return None
+            case "remembers" if hasattr(self, "output"):
+                return self.output
             case "coarse clock":
                 spin(0.002)
         return self.operation(*self.inputs)
@@ -110,6 +123,8 @@ class Case:
         match self.fault:
             case "wrong":
                 output = output * (1 + 1e-6)
+            case "wrong in the fifth process" if processes_so_far() == 5:
+                output = output * 2
             case "f32":
                 output = output.astype(np.float32)
             case "widened f32":
@@ -126,8 +141,16 @@ class Case:
             case "no file":
                 return {"outputs": [{"path": str(path)}]}
         np.save(path, output)
-        claims = {"lazy view": {"aliases_input": True}, "gaps": {"strides": [2]}}
+        claims = {
+            "lazy view": {"aliases_input": True},
+            "gaps": {"strides": [2]},
+            "counts": {"allocated": {"step": "<add>", "count": 3, "bytes": 2 * output.nbytes}},
+        }
         return {"outputs": [{"path": str(path), **claims.get(self.fault, {})}]}
+
+
+def processes_so_far():
+    return Path(os.environ["JOURNAL"]).read_text().count('"do": "hello"')
 
 
 def states_of_other_workers():

@@ -123,3 +123,11 @@ def test_an_error_while_planning_is_not_hidden_with_snakemakes_chatter(project):
     write(plan, project.text(plan) + "\nPlan.render = lambda *_: {}['a job']\n")
     process = project.start("tenferro_bench.cli", "run", "toy/one")
     assert "KeyError: 'a job'" in process.communicate()[1]
+
+
+def test_a_flags_text_reaches_the_workflow_as_it_was_typed(project):
+    names = ["007", "1.10", "#7", "a: b"]
+    project.suite("one", [add_case(4, name) for name in [*names, "7", "1.1"]])
+    for name in names:
+        project.bench("run", "toy/one", "--target", "lab", "--cases", name, "--effort", "check")
+        assert [row["case"] for row in project.rows(TRIAL)] == [name]

@@ -121,7 +121,11 @@ def test_an_id_that_looks_like_something_else_stays_text(saved, name):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("op: add", "op: ad", "line 3: cases.0: no operation is called 'ad'; did you mean 'add'?"),
+        (
+            "op: add",
+            "op: addd",
+            "line 3: cases.0: no operation is called 'addd'; did you mean 'add'?",
+        ),
         ("tolerance", "tolerence", "line 7: cases.0.tolerence: unknown key; did you mean 'toler"),
         ("{shape: [$n]}]", "{shap: [$n]}]", "line 6: cases.0.inputs.1.shap: unknown key; did you"),
         ("add_${n}", "add", "two cases have the id 'add'"),

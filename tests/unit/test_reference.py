@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from support import TESTS
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.operations import operations
-from tenferro_bench.catalog.suites import load_suite, suite_files
+from tenferro_bench.catalog.suites import load_suite, read_suite
 from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference.check import Mismatch, pose
@@ -44,6 +45,7 @@ def test_inputs_are_seeded_and_operands_differ():
         ("col_major_contiguous", [1, 3]),
         ("row_major_contiguous", [5, 1]),
         ("strided", [2, 12]),
+        ("padded", [1, 4]),
         ("broadcast", [1, 0]),
     ],
 )
@@ -57,17 +59,25 @@ def test_a_views_strides_can_hold_its_values(view, expected):
 
 
 def subtly_wrong(right):
-    yield right * (1.001 if right.real.dtype == np.float32 else 1 + 1e-8)
+    if right.dtype.kind in "bi":
+        yield np.roll(right, 1)
+        return
+    # Not by one factor, since an eigenvector may have any length.
+    uneven = np.linspace(1, 2, right.size).reshape(right.shape)
+    yield (right * (1 + uneven * (1e-3 if right.real.dtype == np.float32 else 1e-8))).astype(
+        right.dtype
+    )
     if right.ndim > 1 and right.shape[-1] == right.shape[-2]:
         transposed = right.swapaxes(-1, -2)
         if not np.allclose(transposed, right):
             yield transposed
-    if right.dtype.kind == "c":
+    # A real matrix's eigenvalues are their own conjugates, in another order.
+    if right.dtype.kind == "c" and abs(right.imag.sum()) > 1e-9:
         yield right.conj()
 
 
 def small_tasks(suite):
-    for case in load_suite(suite).cases:
+    for case in suite.cases:
         task = as_taken(case.task(EFFORTS["check"]), None)
         if not task.instance and sum(recipe.bytes for recipe in task.workload.inputs) < 100_000:
             yield task
@@ -75,10 +85,12 @@ def small_tasks(suite):
 
 def test_every_operations_check_rejects_a_subtly_wrong_answer():
     tried = set()
-    for task in (task for suite in suite_files() for task in small_tasks(suite)):
+    suites = [read_suite("all", TESTS / "conformance/suite.yaml")]
+    suites += map(load_suite, ["cpu/small_work", "cpu/cpu_ops", "cpu/linalg_jvp_vjp", "cpu/fft"])
+    for task in (task for suite in suites for task in small_tasks(suite)):
         problem = pose(task)
         answer, outputs = [*problem.outputs, *problem.gradients], len(problem.outputs)
-        assert problem.judge(problem.outputs, problem.gradients) < 1e-13
+        assert problem.judge(problem.outputs, problem.gradients) < 1e-13, task.workload.op
         for index, right in enumerate(answer):
             for wrong in subtly_wrong(right):
                 spoilt = [*answer[:index], wrong, *answer[index + 1 :]]

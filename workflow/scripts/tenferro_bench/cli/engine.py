@@ -29,8 +29,9 @@ def make(
     if config_files:
         arguments += ["--configfile", *(str(path.absolute()) for path in config_files)]
     if flags:
-        # Snakemake reads each value as YAML. In quotes it stays the text that was typed.
-        quoted = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items())
+        # Snakemake strips a value's outer quotes, and reads the rest as a number or as YAML.
+        # The spaces keep the quotes on, and the value stays the text that was typed.
+        quoted = (f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in flags.items())
         arguments += ["--config", *quoted]
     if dry:
         arguments += ["--dry-run", "--quiet", "host"]
