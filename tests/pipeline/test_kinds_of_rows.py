@@ -94,7 +94,7 @@ def test_an_optional_reference_that_is_missing_says_so_in_every_cell(project, ar
 def with_issues(project):
     columns = ["case_id", "issues", "arm", "reference_for", "status"]
     sections = {
-        "steady": {"title": "Steady", "columns": columns},
+        "arms": {"title": "Steady", "columns": columns},
         "counts": {"title": "Counts", "columns": ["case_id", "allocations"]},
     }
     cases = [
