@@ -1,16 +1,14 @@
-//! Arrays on their way between `.npy` files and a library. In memory they are column-major.
+//! Arrays on their way between `.npy` files and a library, which sees them column-major.
 
-use std::{
-    fs::File,
-    io::{BufReader, BufWriter, Read},
-    path::Path,
-};
-
-use anyhow::{Context, Result};
-use npyz::{AutoSerialize, NpyFile, Order, WriteOptions, WriterBuilder};
+use anyhow::{Context, Result, ensure};
 use num_complex::{Complex32, Complex64};
+use serde::Serialize;
 
-use crate::{Input, unsupported};
+use crate::{
+    Allocated, Input, npy,
+    strides::{self, col_major, row_major},
+    unsupported,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
@@ -19,6 +17,7 @@ pub enum Values {
     C32(Vec<Complex32>),
     C64(Vec<Complex64>),
     I64(Vec<i64>),
+    Bool(Vec<bool>),
 }
 
 /// Evaluates the body with the name bound to the vector inside [`Values`], whatever its type.
@@ -31,70 +30,118 @@ macro_rules! with_values {
             $crate::Values::C32($name) => $body,
             $crate::Values::C64($name) => $body,
             $crate::Values::I64($name) => $body,
+            $crate::Values::Bool($name) => $body,
         }
     };
 }
 
-pub trait Element: Copy + AutoSerialize {
-    /// A value that fails any check which it reaches.
+pub trait Element: Copy + Default {
+    /// A value that fails any check which it reaches. Only `bool` has none to spare.
     const POISON: Self;
+    /// NumPy's name for the type.
+    const DESCR: &'static str;
 
     fn wrap(values: Vec<Self>) -> Values;
+
+    fn slice(values: &Values) -> Option<&[Self]>;
 }
 
 macro_rules! element {
-    ($type:ty, $variant:ident, $poison:expr) => {
+    ($type:ty, $variant:ident, $descr:literal, $poison:expr) => {
         impl Element for $type {
             const POISON: Self = $poison;
+            const DESCR: &'static str = $descr;
 
             fn wrap(values: Vec<Self>) -> Values {
                 Values::$variant(values)
+            }
+
+            fn slice(values: &Values) -> Option<&[Self]> {
+                match values {
+                    Values::$variant(values) => Some(values),
+                    _ => None,
+                }
             }
         }
     };
 }
 
-element!(f32, F32, f32::NAN);
-element!(f64, F64, f64::NAN);
-element!(Complex32, C32, Complex32::new(f32::NAN, f32::NAN));
-element!(Complex64, C64, Complex64::new(f64::NAN, f64::NAN));
-element!(i64, I64, i64::MIN);
+element!(f32, F32, "<f4", f32::NAN);
+element!(f64, F64, "<f8", f64::NAN);
+element!(Complex32, C32, "<c8", Complex32::new(f32::NAN, f32::NAN));
+element!(Complex64, C64, "<c16", Complex64::new(f64::NAN, f64::NAN));
+element!(i64, I64, "<i8", i64::MIN);
+element!(bool, Bool, "|b1", true);
+
+/// What a worker says of an output beside its values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Facts {
+    /// The library's own, in elements.
+    pub strides: Option<Vec<usize>>,
+    pub aliases_input: bool,
+    pub allocated: Option<Allocated>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub shape: Vec<usize>,
+    /// Column-major, except in what [`crate::Layout::output`] gives, which is only to be written.
     pub values: Values,
+    pub facts: Facts,
+    pub(crate) row_major: bool,
 }
 
 impl Input {
+    pub fn shape(&self) -> Result<Vec<usize>> {
+        npy::shape(&self.path)
+    }
+
     pub fn rank(&self) -> Result<usize> {
-        Ok(open(&self.path)?.shape().len())
+        Ok(self.shape()?.len())
     }
 
     /// The input as a dense array.
     pub fn dense(&self) -> Result<Array> {
+        Ok(self.as_stored()?.col_major())
+    }
+
+    pub(crate) fn as_stored(&self) -> Result<Array> {
         if self.strides.is_some() {
             return unsupported("this route takes no views");
         }
-        Array::read(&self.path)
+        npy::read(&self.path)
     }
 
     /// The input's shape with the buffer under its view, and the view's strides.
     /// Whatever the view skips is poisoned.
     pub fn view(&self) -> Result<(Array, Vec<usize>)> {
-        let Array { shape, values } = Array::read(&self.path)?;
-        let strides = self.strides.clone().unwrap_or_else(|| col_major(&shape));
-        let values = with_values!(values, |values| scatter(&values, &shape, &strides));
-        Ok((Array { shape, values }, strides))
+        let array = npy::read(&self.path)?;
+        let strides = self.strides.clone();
+        let strides = strides.unwrap_or_else(|| col_major(&array.shape));
+        Ok((array.scattered(&array.shape, &strides)?, strides))
     }
 }
 
 impl Array {
     pub fn new<T: Element>(shape: &[usize], values: &[T]) -> Self {
+        Self::from_vec(shape, values.to_vec())
+    }
+
+    pub fn from_vec<T: Element>(shape: &[usize], values: Vec<T>) -> Self {
+        Self::from_values(shape, T::wrap(values))
+    }
+
+    pub fn from_values(shape: &[usize], values: Values) -> Self {
         Self {
             shape: shape.to_vec(),
-            values: T::wrap(values.to_vec()),
+            values,
+            facts: Facts::default(),
+            row_major: false,
         }
+    }
+
+    pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
+        T::slice(&self.values).with_context(|| format!("expected an array of {}", T::DESCR))
     }
 
     /// The same array, but poison throughout.
@@ -103,106 +150,70 @@ impl Array {
         self
     }
 
-    /// Axis k of the result is axis `axes[k]` of this array.
+    /// Axis k of the result is axis `axes[k]` of this array. Values move only if they must.
     pub fn permuted(self, axes: &[usize]) -> Self {
-        if axes.is_sorted() {
-            return self;
+        self.rearranged(axes, false)
+    }
+
+    /// The arrays along the last axis.
+    pub fn unstacked(&self) -> Result<Vec<Self>> {
+        let (&count, shape) = self.shape.split_last().context("a scalar has no parts")?;
+        let size = shape.iter().product::<usize>();
+        Ok(with_values!(&self.values, |values| (0..count)
+            .map(|part| Self::new(shape, &values[part * size..][..size]))
+            .collect()))
+    }
+
+    /// Joins arrays of one shape and type along a new last axis.
+    pub fn stacked(parts: &[Self]) -> Result<Self> {
+        let (first, rest) = parts.split_first().context("nothing to stack")?;
+        let mut values = first.values.clone();
+        for part in rest {
+            ensure!(part.shape == first.shape, "the parts differ in shape");
+            with_values!(&mut values, |all| all.extend_from_slice(part.as_slice()?));
         }
+        let shape = [&first.shape, &[parts.len()][..]].concat();
+        Ok(Self::from_values(&shape, values))
+    }
+
+    /// As [`Self::permuted`]. `any_order` lets the result be row-major where that saves a copy.
+    pub(crate) fn rearranged(mut self, axes: &[usize], any_order: bool) -> Self {
         let pick = |of: &[usize]| axes.iter().map(|&axis| of[axis]).collect::<Vec<_>>();
-        let (shape, strides) = (pick(&self.shape), pick(&col_major(&self.shape)));
-        let values = with_values!(&self.values, |values| Element::wrap(gather(
-            values, &shape, &strides
-        )));
-        Self { shape, values }
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        let file = open(path)?;
-        let shape = file.shape().iter().map(|&n| n as usize).collect::<Vec<_>>();
-        let values = match file.dtype().descr().trim_matches('\'') {
-            "<f4" => Values::F32(read_values(file, &shape)?),
-            "<f8" => Values::F64(read_values(file, &shape)?),
-            "<c8" => Values::C32(read_values(file, &shape)?),
-            "<c16" => Values::C64(read_values(file, &shape)?),
-            "<i8" => Values::I64(read_values(file, &shape)?),
-            other => return unsupported(format!("dtype {other}")),
-        };
-        Ok(Self { shape, values })
-    }
-
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        with_values!(&self.values, |values| write_values(
-            values,
-            &self.shape,
-            path
-        ))
-    }
-}
-
-/// Reads the header, and no values yet.
-fn open(path: &Path) -> Result<NpyFile<BufReader<File>>> {
-    let file = File::open(path).with_context(|| format!("opening {}", path.display()))?;
-    Ok(NpyFile::new(BufReader::new(file))?)
-}
-
-fn read_values<T: Element + npyz::Deserialize>(
-    file: NpyFile<impl Read>,
-    shape: &[usize],
-) -> Result<Vec<T>> {
-    let strides = file
-        .strides()
-        .iter()
-        .map(|&n| n as usize)
-        .collect::<Vec<_>>();
-    Ok(gather(&file.into_vec()?, shape, &strides))
-}
-
-fn write_values<T: Element>(values: &[T], shape: &[usize], path: &Path) -> Result<()> {
-    let mut writer = WriteOptions::new()
-        .default_dtype()
-        .shape(&shape.iter().map(|&n| n as u64).collect::<Vec<_>>())
-        .order(Order::Fortran)
-        .writer(BufWriter::new(File::create(path)?))
-        .begin_nd()?;
-    writer.extend(values.iter().copied())?;
-    Ok(writer.finish()?)
-}
-
-fn col_major(shape: &[usize]) -> Vec<usize> {
-    (0..shape.len())
-        .map(|axis| shape[..axis].iter().product())
-        .collect()
-}
-
-/// Where each element lies under `strides`, in column-major order.
-fn offsets(shape: &[usize], strides: &[usize]) -> impl Iterator<Item = usize> {
-    let (mut index, mut next) = (vec![0; shape.len()], 0);
-    (0..shape.iter().product()).map(move |_: usize| {
-        let offset = next;
-        for axis in 0..shape.len() {
-            index[axis] += 1;
-            next += strides[axis];
-            if index[axis] < shape[axis] {
-                break;
-            }
-            index[axis] = 0;
-            next -= shape[axis] * strides[axis];
+        let (shape, steps) = (pick(&self.shape), pick(&self.strides()));
+        let ready = strides::agree(&shape, &steps, &col_major(&shape));
+        self.row_major = !ready && any_order && strides::agree(&shape, &steps, &row_major(&shape));
+        if !ready && !self.row_major {
+            with_values!(&mut self.values, |values| {
+                *values = strides::gather(values, &shape, &steps)
+            });
         }
-        offset
-    })
-}
-
-fn gather<T: Element>(values: &[T], shape: &[usize], strides: &[usize]) -> Vec<T> {
-    offsets(shape, strides).map(|at| values[at]).collect()
-}
-
-fn scatter<T: Element>(values: &[T], shape: &[usize], strides: &[usize]) -> Values {
-    let length = offsets(shape, strides).max().map_or(0, |last| last + 1);
-    let mut buffer = vec![T::POISON; length];
-    for (at, &value) in offsets(shape, strides).zip(values) {
-        buffer[at] = value;
+        self.facts.strides = self.facts.strides.as_deref().map(pick);
+        Self { shape, ..self }
     }
-    T::wrap(buffer)
+
+    /// The leading corner of this shape, in a buffer with these strides and poison between.
+    pub(crate) fn scattered(&self, shape: &[usize], steps: &[usize]) -> Result<Self> {
+        ensure!(steps.len() == shape.len(), "a view needs a stride an axis");
+        let length = strides::span(shape, steps).context("the strides are too large")?;
+        Ok(with_values!(&self.values, |values| {
+            let mut buffer = vec![Element::POISON; length];
+            strides::copy(shape, (values, &self.strides()), (&mut buffer, steps));
+            Self::from_vec(shape, buffer)
+        }))
+    }
+
+    fn col_major(self) -> Self {
+        let axes = (0..self.shape.len()).collect::<Vec<_>>();
+        self.permuted(&axes)
+    }
+
+    fn strides(&self) -> Vec<usize> {
+        if self.row_major {
+            row_major(&self.shape)
+        } else {
+            col_major(&self.shape)
+        }
+    }
 }
 
 #[cfg(test)]
@@ -216,10 +227,27 @@ mod tests {
     }
 
     #[test]
+    fn reversing_a_row_major_array_copies_nothing() {
+        let mut stored = Array::new(&[2, 3], &[1_i64, 2, 3, 4, 5, 6]);
+        stored.row_major = true;
+        let address = |array: &Array| array.as_slice::<i64>().unwrap().as_ptr();
+        let before = address(&stored);
+        assert_eq!(address(&stored.permuted(&[1, 0])), before);
+    }
+
+    #[test]
     fn a_view_has_its_values_at_its_strides_and_poison_between() {
-        let gap = i64::POISON;
-        let scattered = |strides| scatter(&[1_i64, 2, 3, 4], &[2, 2], strides);
+        let (gap, array) = (i64::POISON, Array::new(&[2, 2], &[1_i64, 2, 3, 4]));
+        let scattered = |strides| array.scattered(&[2, 2], strides).unwrap().values;
         assert_eq!(scattered(&[2, 1]), Values::I64(vec![1, 3, 2, 4]));
         assert_eq!(scattered(&[1, 3]), Values::I64(vec![1, 2, gap, 3, 4]));
+    }
+
+    #[test]
+    fn stacking_undoes_unstacking() {
+        let whole = Array::new(&[2, 3], &[1_i64, 2, 3, 4, 5, 6]);
+        let parts = whole.unstacked().unwrap();
+        assert_eq!(parts[1], Array::new(&[2], &[3_i64, 4]));
+        assert_eq!(Array::stacked(&parts).unwrap(), whole);
     }
 }

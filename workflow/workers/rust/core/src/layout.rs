@@ -22,23 +22,29 @@ impl Layout {
 
     /// A case's inputs, with the library's axes.
     pub fn inputs(self, load: &Load) -> Result<Vec<Array>> {
-        let inward = |input: &Input| Ok(self.moved(input.dense()?, <[usize]>::rotate_left));
-        load.inputs().iter().map(inward).collect()
+        load.inputs().iter().map(|each| self.input(each)).collect()
+    }
+
+    pub fn input(self, input: &Input) -> Result<Array> {
+        let array = input.as_stored()?;
+        let axes = self.axes(array.shape.len(), <[usize]>::rotate_left);
+        Ok(array.permuted(&axes))
     }
 
     /// One of the library's results, with the protocol's axes.
     pub fn output(self, array: Array) -> Array {
-        self.moved(array, <[usize]>::rotate_right)
+        let axes = self.axes(array.shape.len(), <[usize]>::rotate_right);
+        array.rearranged(&axes, true)
     }
 
-    fn moved(self, array: Array, rotate: fn(&mut [usize], usize)) -> Array {
-        let mut axes = (0..array.shape.len()).collect::<Vec<_>>();
+    fn axes(self, rank: usize, rotate: fn(&mut [usize], usize)) -> Vec<usize> {
+        let mut axes = (0..rank).collect::<Vec<_>>();
         match self {
             // A loss has no axes, batch axes included.
-            Self::BatchLast(batch) => rotate(&mut axes, batch.min(array.shape.len())),
+            Self::BatchLast(batch) => rotate(&mut axes, batch.min(rank)),
             Self::Reversed => axes.reverse(),
         }
-        array.permuted(&axes)
+        axes
     }
 }
 
@@ -52,5 +58,14 @@ mod tests {
         assert_eq!(shape(Layout::BatchLast(1), &[2, 3, 4]), [4, 2, 3]);
         assert_eq!(shape(Layout::Reversed, &[2, 3, 4]), [4, 3, 2]);
         assert_eq!(shape(Layout::BatchLast(1), &[]), [0; 0]);
+    }
+
+    #[test]
+    fn a_reversed_output_keeps_its_memory_and_its_strides_follow_its_axes() {
+        let mut array = Array::new(&[2, 3], &[1_i64, 2, 3, 4, 5, 6]);
+        array.facts.strides = Some(vec![1, 2]);
+        let output = Layout::Reversed.output(array.clone());
+        assert!(output.row_major && output.values == array.values);
+        assert_eq!(output.facts.strides, Some(vec![2, 1]));
     }
 }

@@ -7,16 +7,20 @@
 mod array;
 mod case;
 mod clock;
+mod counting;
 mod dot;
 mod layout;
 mod network;
+mod npy;
 pub mod params;
 mod protocol;
 mod serve;
+pub mod strides;
 
-pub use array::{Array, Element, Values};
+pub use array::{Array, Element, Facts, Values};
 pub use case::{Case, Outputs, Timed};
 pub use clock::Clock;
+pub use counting::{Allocated, Counting};
 pub use dot::DotAxes;
 pub use layout::Layout;
 pub use network::{Network, Steps};

@@ -72,8 +72,17 @@ pub struct Input {
 struct NoParams {}
 
 impl Load {
+    /// With its variant, so that a route which knows of none cannot ignore one.
     pub fn route(&self) -> &str {
         self.route.as_deref().unwrap_or("")
+    }
+
+    /// The route's declared name, and the variant that follows a `/`.
+    pub fn route_and_variant(&self) -> (&str, Option<&str>) {
+        match self.route().split_once('/') {
+            Some((route, variant)) => (route, Some(variant)),
+            None => (self.route(), None),
+        }
     }
 
     /// `P` must deny unknown fields: to ignore a parameter is to time another operation.

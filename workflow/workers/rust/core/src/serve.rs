@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    Array, Case, Hello, Load, Unsupported,
+    Array, Case, Hello, Load, Unsupported, npy,
     protocol::{Request, Time, VERSION},
     unsupported,
 };
@@ -102,8 +102,10 @@ fn write_outputs(case: &mut dyn Case, dir: &Path) -> Result<Value> {
     let write = |kind: &str, arrays: &[Array]| {
         let files = arrays.iter().enumerate().map(|(index, array)| {
             let path = dir.join(format!("{kind}{index}.npy"));
-            array.write(&path)?;
-            Ok(json!({"path": path}))
+            npy::write(array, &path)?;
+            let mut output = serde_json::to_value(&array.facts)?;
+            output["path"] = json!(path);
+            Ok(output)
         });
         files.collect::<Result<Vec<_>>>()
     };
