@@ -96,6 +96,10 @@ impl Input {
         npy::shape(&self.path)
     }
 
+    pub fn is_view(&self) -> bool {
+        self.strides.is_some()
+    }
+
     pub fn rank(&self) -> Result<usize> {
         Ok(self.shape()?.len())
     }
@@ -106,7 +110,7 @@ impl Input {
     }
 
     pub(crate) fn as_stored(&self) -> Result<Array> {
-        if self.strides.is_some() {
+        if self.is_view() {
             return unsupported("this route takes no views");
         }
         npy::read(&self.path)

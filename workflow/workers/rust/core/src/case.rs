@@ -37,6 +37,23 @@ pub trait Case {
     fn outputs(&mut self) -> Result<Outputs>;
 }
 
+/// Gives each call an interval of its own, for a case whose `reset` serves only one call.
+pub struct Singly<C>(pub C);
+
+impl<C: Case> Case for Singly<C> {
+    fn time(&mut self, calls: usize, _: usize) -> Result<Duration> {
+        self.0.time(calls, 1)
+    }
+
+    fn time_after(&mut self, warm: usize, calls: usize, _: usize) -> Result<Duration> {
+        self.0.time_after(warm, calls, 1)
+    }
+
+    fn outputs(&mut self) -> Result<Outputs> {
+        self.0.outputs()
+    }
+}
+
 type NoReset<S> = fn(&mut S, usize) -> Result<()>;
 type NoWait<S> = fn(&mut S) -> Result<()>;
 
@@ -184,6 +201,18 @@ mod tests {
         });
         assert!(case.time_after(3, 2, 2).unwrap() < PAUSE);
         assert_eq!(case.state, "RccRcRcc");
+    }
+
+    #[test]
+    fn a_case_timed_singly_is_reset_before_every_call() {
+        let log = |events: &mut String, event| {
+            events.push(event);
+            Ok(())
+        };
+        let case = Timed::new(String::new(), |events| log(events, 'c'), nothing);
+        let mut case = Singly(case.reset(|events, _| log(events, 'R')));
+        case.time_after(1, 2, 2).unwrap();
+        assert_eq!(case.0.state, "RcRcRc");
     }
 
     #[test]

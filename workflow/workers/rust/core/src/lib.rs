@@ -18,7 +18,7 @@ mod serve;
 pub mod strides;
 
 pub use array::{Array, Element, Facts, Values};
-pub use case::{Case, Outputs, Timed};
+pub use case::{Case, Outputs, Singly, Timed};
 pub use clock::Clock;
 pub use counting::{Allocated, Counting};
 pub use dot::DotAxes;

@@ -1,5 +1,6 @@
 //! The worker for tenferro releases whose calls take a `CpuEngine`.
 
+mod calls;
 mod eager;
 mod families;
 #[cfg(feature = "_plain")]
@@ -9,7 +10,10 @@ mod tensors;
 mod traces;
 
 use anyhow::Result;
-use bench_worker::Hello;
+use bench_worker::{Counting, Hello};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 const HELLO: Hello = Hello {
     library: "tenferro",

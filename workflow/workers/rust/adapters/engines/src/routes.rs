@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed, with_values};
 use tenferro_cpu::{CpuEngine, Pool};
-use tenferro_tensor::{Tensor, TensorRead};
+use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
 
 use crate::tensors;
 
@@ -21,53 +21,49 @@ pub fn read(tensor: &Tensor) -> Result<Outputs> {
     tensors::outputs([TensorRead::from_tensor(tensor)], Layout::PLAIN)
 }
 
-/// Times a call that returns a new tensor.
-pub fn allocating(
+/// Times a call on an engine. `read` makes outputs of what the last one returned.
+pub fn direct<O>(
     load: &Load,
     harness: &mut Harness,
-    call: impl FnMut(&mut CpuEngine) -> Result<Tensor>,
+    call: impl FnMut(&mut CpuEngine) -> Result<O>,
+    read: impl Fn(&O) -> Result<Outputs>,
 ) -> Result<()> {
     let engine = engine(load.threads)?;
     let threads = engine.num_threads();
     harness.run(threads, Timed::new(engine, call, |_, output| read(output)))
 }
 
-/// As [`allocating`], for an operation on batches of matrices that has several results.
-pub fn on_matrices<const N: usize>(
+/// Times a call that returns a new tensor.
+pub fn allocating(
     load: &Load,
     harness: &mut Harness,
-    call: impl Fn(&mut CpuEngine, &[Tensor]) -> Result<[Tensor; N]>,
+    call: impl FnMut(&mut CpuEngine) -> Result<Tensor>,
 ) -> Result<()> {
-    let layout = Layout::of_matrices(load)?;
-    let (engine, inputs) = (engine(load.threads)?, tensors::inputs(load, layout)?);
-    let threads = engine.num_threads();
-    let case = Timed::new(
-        engine,
-        |engine| call(engine, &inputs),
-        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), layout),
-    );
-    harness.run(threads, case)
+    direct(load, harness, call, read)
 }
 
-/// Times a call that overwrites a destination, which is `poison` again before each interval.
+/// Times a call that writes to a destination, which holds `start` again before each interval.
 pub fn reusing(
     load: &Load,
     harness: &mut Harness,
-    poison: &Array,
-    mut call: impl FnMut(&mut CpuEngine, &mut Tensor) -> Result<()>,
+    layout: Layout,
+    start: &Array,
+    call: &dyn Fn(&mut CpuEngine, TensorWrite) -> Result<()>,
 ) -> Result<()> {
     let engine = engine(load.threads)?;
     let threads = engine.num_threads();
     let case = Timed::new(
-        (engine, tensors::tensor(poison)?),
-        |(engine, destination)| call(engine, destination),
-        |(_, destination), ()| read(destination),
+        (engine, tensors::tensor(start.clone())?),
+        |(engine, destination)| call(engine, TensorWrite::from_tensor(destination)),
+        |(_, destination), ()| tensors::outputs([TensorRead::from_tensor(destination)], layout),
     );
-    let case = case.reset(|(_, destination), _| {
-        with_values!(&poison.values, |values| {
-            destination.as_slice_mut()?.copy_from_slice(values)
-        });
-        Ok(())
-    });
+    let case = case.reset(|(_, destination), _| restore(destination, start));
     harness.run(threads, case)
+}
+
+pub fn restore(destination: &mut Tensor, start: &Array) -> Result<()> {
+    with_values!(&start.values, |values| {
+        destination.as_slice_mut()?.copy_from_slice(values)
+    });
+    Ok(())
 }

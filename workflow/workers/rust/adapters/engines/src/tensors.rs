@@ -1,23 +1,62 @@
 //! Arrays to tensors and back.
 
-use anyhow::{Result, bail};
-use bench_worker::{Array, Input, Layout, Load, Outputs, with_values};
-use num_complex::{Complex32, Complex64};
-use tenferro_tensor::{DType, Tensor, TensorRead};
+use std::ops::Range;
 
-pub fn tensor(array: &Array) -> Result<Tensor> {
-    let shape = array.shape.clone();
-    Ok(with_values!(&array.values, |values| {
-        Tensor::from_vec_col_major(shape, values.clone())?
+use anyhow::Result;
+use bench_worker::{Array, Input, Layout, Load, Outputs, with_values};
+use tenferro_tensor::{Tensor, TensorRead, TensorScalar, TypedTensorView};
+
+/// How an operation's arrays differ between tenferro and the protocol.
+#[derive(Clone, Copy)]
+pub struct Convention {
+    pub layout: Layout,
+    /// Turns tenferro's results, still with its axes, into the protocol's. It runs after the clock.
+    pub convert: fn(Vec<Array>) -> Vec<Array>,
+}
+
+impl From<Layout> for Convention {
+    fn from(layout: Layout) -> Self {
+        let convert = |results| results;
+        Self { layout, convert }
+    }
+}
+
+/// Evaluates the body with the name bound to the typed view inside a `TensorView`.
+macro_rules! with_view {
+    ($view:expr, |$name:ident| $body:expr) => {
+        match $view {
+            tenferro_tensor::TensorView::F32($name) => $body,
+            tenferro_tensor::TensorView::F64($name) => $body,
+            tenferro_tensor::TensorView::C32($name) => $body,
+            tenferro_tensor::TensorView::C64($name) => $body,
+            tenferro_tensor::TensorView::I64($name) => $body,
+            tenferro_tensor::TensorView::Bool($name) => $body,
+            other => anyhow::bail!("the protocol has no dtype {:?}", other.dtype()),
+        }
+    };
+}
+
+pub fn tensor(array: Array) -> Result<Tensor> {
+    Ok(with_values!(array.values, |values| {
+        Tensor::from_vec_col_major(array.shape, values)?
     }))
 }
 
 pub fn input(input: &Input) -> Result<Tensor> {
-    tensor(&input.dense()?)
+    tensor(input.dense()?)
 }
 
 pub fn inputs(load: &Load, layout: Layout) -> Result<Vec<Tensor>> {
-    layout.inputs(load)?.iter().map(tensor).collect()
+    layout.inputs(load)?.into_iter().map(tensor).collect()
+}
+
+/// A view of what [`Input::view`] gave.
+pub fn view((buffer, strides): &(Array, Vec<usize>)) -> Result<TensorRead<'_>> {
+    let strides = strides.iter().map(|&n| n as isize).collect::<Vec<_>>();
+    with_values!(&buffer.values, |values| {
+        let view = TypedTensorView::from_slice(&buffer.shape, strides, 0, values)?;
+        Ok(TensorRead::from_view(TensorScalar::tensor_view(view)))
+    })
 }
 
 pub fn operands<const N: usize>(load: &Load) -> Result<[Tensor; N]> {
@@ -28,23 +67,32 @@ pub fn operands<const N: usize>(load: &Load) -> Result<[Tensor; N]> {
 
 pub fn outputs<'a>(
     reads: impl IntoIterator<Item = TensorRead<'a>>,
-    layout: Layout,
+    convention: impl Into<Convention>,
 ) -> Result<Outputs> {
-    let output = |read| Ok(layout.output(array(read)?));
-    reads.into_iter().map(output).collect()
+    let Convention { layout, convert } = convention.into();
+    let results = convert(reads.into_iter().map(array).collect::<Result<_>>()?);
+    Ok(results.into_iter().map(|x| layout.output(x)).collect())
 }
 
 /// Fails unless the tensor is dense, so that a lazy view cannot pass for a result.
 pub fn array(tensor: TensorRead) -> Result<Array> {
     tensor.assert_col_major_contiguous()?;
-    let shape = tensor.shape();
-    Ok(match tensor.dtype() {
-        DType::F32 => Array::new(shape, tensor.as_slice::<f32>()?),
-        DType::F64 => Array::new(shape, tensor.as_slice::<f64>()?),
-        DType::C32 => Array::new(shape, tensor.as_slice::<Complex32>()?),
-        DType::C64 => Array::new(shape, tensor.as_slice::<Complex64>()?),
-        DType::I64 => Array::new(shape, tensor.as_slice::<i64>()?),
-        other => bail!("an output has dtype {other:?}"),
+    with_view!(tensor.tensor_view(), |view| Ok(Array::new(
+        view.shape(),
+        view.as_slice()?
+    )))
+}
+
+/// Whether the buffers under two tensors overlap.
+pub fn share_memory(first: TensorRead, second: TensorRead) -> Result<bool> {
+    let (first, second) = (addresses(first)?, addresses(second)?);
+    Ok(first.start < second.end && second.start < first.end)
+}
+
+fn addresses(tensor: TensorRead) -> Result<Range<usize>> {
+    with_view!(tensor.tensor_view(), |view| {
+        let Range { start, end } = view.host_storage()?.as_ptr_range();
+        Ok(start.addr()..end.addr())
     })
 }
 
@@ -61,4 +109,4 @@ macro_rules! dot_config {
     }};
 }
 
-pub(crate) use dot_config;
+pub(crate) use {dot_config, with_view};

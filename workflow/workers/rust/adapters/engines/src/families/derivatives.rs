@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use bench_worker::{
-    DotAxes, Harness, Layout, Load, Timed,
+    Array, DotAxes, Harness, Layout, Load, Singly, Timed,
     params::{self, Summed},
 };
 use tenferro_ad::{AdContext, EagerRuntime, EagerSession, EagerTensor};
@@ -73,7 +73,7 @@ impl Loss {
 
     /// Times the graph of the loss and of its gradients for the first `wanted` inputs.
     fn traced_reverse(&self, load: &Load, harness: &mut Harness, wanted: usize) -> Result<()> {
-        traces::of_tensors(load, harness, self.layout, EXTENSIONS, |x| {
+        traces::of_tensors(load, harness, self.layout, EXTENSIONS, &|x| {
             let value = self.traced(x)?;
             let one = TracedTensor::from_tensor_concrete_shape(one()?)?;
             let inputs = x[..wanted].iter().collect::<Vec<_>>();
@@ -98,7 +98,7 @@ impl Loss {
         ) -> tenferro_ad::Result<EagerTensor>,
     ) -> Result<()> {
         let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
-        let leaves = eager::leaves(&runtime, &self.layout.inputs(load)?, 1)?;
+        let leaves = eager::leaves(&runtime, self.layout.inputs(load)?, 1)?;
         let (engine, one) = (
             routes::engine(load.threads)?,
             runtime.constant_from(one()?)?,
@@ -111,7 +111,7 @@ impl Loss {
                 let derivative = derive(engine, &value, &leaves, &one)?;
                 Dense::of([value, derivative], engine)
             },
-            |_, dense| dense.outputs(self.layout),
+            |_, dense| dense.outputs(self.layout, &leaves),
         );
         harness.run(threads, case)
     }
@@ -131,8 +131,8 @@ fn one() -> Result<Tensor> {
 fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
     match load.route() {
-        "eager" => eager::forward(load, harness, loss.layout, |s, x| Ok([loss.eager(s, x)?])),
-        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, |x| {
+        "eager" => eager::forward(load, harness, loss.layout, &|s, x| Ok([loss.eager(s, x)?])),
+        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, &|x| {
             Ok(vec![loss.traced(x)?])
         }),
         _ => load.unknown_route(),
@@ -141,16 +141,23 @@ fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
 
 fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
-    match load.route() {
-        "eager" => eager_backward(load, harness, &loss),
-        "trace" => loss.traced_reverse(load, harness, load.inputs().len()),
+    match load.route_and_variant() {
+        ("eager", None) => eager_backward(load, harness, &loss, 0),
+        ("eager", Some(variant)) => match variant.strip_prefix("leaves-").map(str::parse) {
+            Some(Ok(unrelated)) => eager_backward(load, harness, &loss, unrelated),
+            _ => load.unknown_route(),
+        },
+        ("trace", None) => loss.traced_reverse(load, harness, load.inputs().len()),
         _ => load.unknown_route(),
     }
 }
 
 /// `backward` accumulates into its leaves, so each call uses up a set that was made untimed.
-fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()> {
+/// `unrelated` is how many other tracked leaves are alive meanwhile.
+fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss, unrelated: usize) -> Result<()> {
     let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
+    let others = vec![Array::new(&[2, 2], &[1.0_f64; 4]); unrelated];
+    let _alive = eager::leaves(&runtime, others, usize::MAX)?;
     let (engine, inputs) = (routes::engine(load.threads)?, loss.layout.inputs(load)?);
     let threads = engine.num_threads();
     let case = Timed::new(
@@ -170,11 +177,12 @@ fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()>
         },
     );
     let case = case.reset(|(_, unused), calls| {
-        let sets = (0..calls).map(|_| eager::leaves(&runtime, &inputs, inputs.len()));
+        let sets = (0..calls).map(|_| eager::leaves(&runtime, inputs.clone(), inputs.len()));
         *unused = sets.collect::<Result<_>>()?;
         Ok(())
     });
-    harness.run(threads, case)
+    // `backward` visits every live leaf of its runtime, so no other call's may exist meanwhile.
+    harness.run(threads, Singly(case))
 }
 
 fn vjp(load: &Load, harness: &mut Harness) -> Result<()> {
@@ -195,7 +203,7 @@ fn jvp(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => loss.eager_transform(load, harness, |engine, value, x, _| {
             value.runtime().jvp(engine, value, &x[0], &x[last])
         }),
-        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, |x| {
+        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, &|x| {
             let value = loss.traced(x)?;
             let slope = ad_context()?.jvp(&value, &x[0], &x[last])?;
             Ok(vec![value, slope])

@@ -46,10 +46,10 @@ macro_rules! transform {
                         Ok(read.$on_read(None, -1, Backward, engine)?)
                     })
                 }
-                "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
+                "eager" => eager::forward(load, harness, Layout::PLAIN, &|session, x| {
                     Ok([session.$name(&x[0], None, -1, Backward)?])
                 }),
-                "trace" => traces::of_tensors(load, harness, Layout::PLAIN, EXTENSIONS, |x| {
+                "trace" => traces::of_tensors(load, harness, Layout::PLAIN, EXTENSIONS, &|x| {
                     Ok(vec![x[0].$name(None, -1, Backward)?])
                 }),
                 _ => load.unknown_route(),

@@ -23,13 +23,13 @@ fn contract(load: &Load, harness: &mut Harness) -> Result<()> {
     let (network, layout) = (Network::reversed(load.params()?)?, Layout::Reversed);
     let whole = network.subscripts(EinsumSubscripts::new);
     match load.route() {
-        "eager" if network.path.is_empty() => eager::forward(load, harness, layout, |s, x| {
+        "eager" if network.path.is_empty() => eager::forward(load, harness, layout, &|s, x| {
             Ok([s.einsum_subscripts(&[&x[0]], &whole)?])
         }),
         // Only a traced einsum takes a path.
         "eager" => {
             let steps = network.steps(EinsumSubscripts::new)?;
-            eager::forward(load, harness, layout, |s, x| {
+            eager::forward(load, harness, layout, &|s, x| {
                 Ok([steps.replay(x, |pair, step| Ok(s.einsum_subscripts(&pair, step)?))?])
             })
         }

@@ -1,28 +1,98 @@
-use anyhow::Result;
-use bench_worker::{DotAxes, Harness, Layout, Load};
-use tenferro_tensor::{TensorDot, TensorRead};
+use std::ops::{Add, Mul};
+
+use anyhow::{Result, ensure};
+use bench_worker::{Array, DotAxes, Element, Harness, Layout, Load, Timed};
+use num_complex::{Complex32, Complex64};
+use tenferro_cpu::CpuEngine;
+use tenferro_einsum::{
+    EagerSessionEinsumExt, TensorDotAxes, TensorTensordotExt, TracedTensorEinsumExt,
+};
+use tenferro_tensor::{DType, Tensor, TensorDot, TensorRead, TensorScalar};
 
 use super::Operation;
-use crate::{eager, routes, tensors::dot_config, traces};
+use crate::{
+    calls::{Calls, method},
+    tensors::{self, dot_config},
+    traces::Extension,
+};
 
-pub const OPERATIONS: &[Operation] = &[("matmul", matmul)];
+pub const OPERATIONS: &[Operation] = &[
+    ("matmul", matmul),
+    ("matmul_conj", matmul_conj),
+    ("tensordot", tensordot),
+    ("vdot", vdot),
+];
+
+const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuEngine>];
 
 fn matmul(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
     load.operands::<2>()?;
-    let layout = Layout::of_matrices(load)?;
     let config = dot_config!(DotAxes::of_matrices(load)?);
-    match load.route() {
-        "concrete-fresh" | "concrete-shared" => routes::on_matrices(load, harness, |engine, x| {
+    Calls::new(Layout::of_matrices(load)?)
+        .direct(|engine, x| {
             let [lhs, rhs] = [&x[0], &x[1]].map(TensorRead::from_tensor);
             Ok([engine.dot_general_read(lhs, rhs, &config)?])
-        }),
-        "eager" => eager::forward(load, harness, layout, |session, x| {
-            Ok([session.dot_general(&x[0], &x[1], config.clone())?])
-        }),
-        "trace" => traces::of_tensors(load, harness, layout, &[], |x| {
-            Ok(vec![x[0].dot_general(&x[1], config)?])
-        }),
-        _ => load.unknown_route(),
+        })
+        .eager(|s, x| Ok([s.dot_general(&x[0], &x[1], config.clone())?]))
+        .traced(|x| Ok([x[0].dot_general(&x[1], config.clone())?]))
+        .time(load, harness)
+}
+
+fn tensordot(load: &Load, harness: &mut Harness) -> Result<()> {
+    load.no_params()?;
+    method!(Layout::PLAIN, |x, y| x
+        .tensordot(y, TensorDotAxes::Count(1)))
+    .extensions(EXTENSIONS)
+    .time(load, harness)
+}
+
+fn matmul_conj(load: &Load, harness: &mut Harness) -> Result<()> {
+    load.no_params()?;
+    let layout = Layout::of_matrices(load)?;
+    conjugated(load, harness, layout, DotAxes::of_matrices(load)?)
+}
+
+fn vdot(load: &Load, harness: &mut Harness) -> Result<()> {
+    load.no_params()?;
+    if load.route() != "portable-loop" {
+        let axes = DotAxes::of_subscripts("i,i->")?;
+        return conjugated(load, harness, Layout::PLAIN, axes);
     }
+    let vectors = tensors::operands(load)?;
+    match vectors[0].dtype() {
+        DType::F32 => portable_loop(load, harness, &vectors, |x: f32| x),
+        DType::F64 => portable_loop(load, harness, &vectors, |x: f64| x),
+        DType::C32 => portable_loop(load, harness, &vectors, |z: Complex32| z.conj()),
+        _ => portable_loop(load, harness, &vectors, |z: Complex64| z.conj()),
+    }
+}
+
+/// A `dot_general` that conjugates its left operand.
+fn conjugated(load: &Load, harness: &mut Harness, layout: Layout, axes: DotAxes) -> Result<()> {
+    load.operands::<2>()?;
+    let config = dot_config!(axes);
+    Calls::new(layout)
+        .direct(|engine, x| Ok([engine.dot_general_with_conj(&x[0], &x[1], &config, true, false)?]))
+        .eager(|s, x| Ok([s.dot_general_with_conj(&x[0], &x[1], config.clone(), true, false)?]))
+        .time(load, harness)
+}
+
+/// Uses one thread, however many the case offers.
+fn portable_loop<T: Element + TensorScalar + Add<Output = T> + Mul<Output = T>>(
+    load: &Load,
+    harness: &mut Harness,
+    [lhs, rhs]: &[Tensor; 2],
+    conj: impl Fn(T) -> T,
+) -> Result<()> {
+    ensure!(lhs.shape() == rhs.shape(), "the vectors differ in length");
+    let case = Timed::new(
+        (lhs.as_slice::<T>()?, rhs.as_slice::<T>()?),
+        |(lhs, rhs)| {
+            let pairs = lhs.iter().zip(*rhs);
+            Ok(pairs.fold(T::default(), |sum, (&x, &y)| sum + conj(x) * y))
+        },
+        |_, &sum| Ok([Array::new(&[], &[sum])].into_iter().collect()),
+    );
+    harness.run(load.threads, case)
 }

@@ -1,25 +1,22 @@
-use anyhow::Result;
-use bench_worker::{Harness, Layout, Load};
+use bench_worker::{Layout, params};
 use tenferro_runtime::TensorSessionOpsExt;
 
 use super::Operation;
-use crate::{eager, routes, tensors, traces};
+use crate::calls::method;
 
-pub const OPERATIONS: &[Operation] = &[("sum", sum)];
-
-fn sum(load: &Load, harness: &mut Harness) -> Result<()> {
-    load.no_params()?;
-    let [values] = tensors::operands(load)?;
-    match load.route() {
-        "concrete-fresh" | "concrete-shared" => {
-            routes::allocating(load, harness, |engine| Ok(values.reduce_sum(None, engine)?))
-        }
-        "eager" => eager::forward(load, harness, Layout::PLAIN, |session, x| {
-            Ok([session.reduce_sum(&x[0], None)?])
-        }),
-        "trace" => traces::of_tensors(load, harness, Layout::PLAIN, &[], |x| {
-            Ok(vec![x[0].reduce_sum(None)?])
-        }),
-        _ => load.unknown_route(),
-    }
+macro_rules! reduction {
+    ($operation:literal, $name:ident) => {
+        ($operation, |load, harness| {
+            let axis = load.params::<params::Reduce>()?.axis;
+            let axes = axis.as_ref().map(std::slice::from_ref);
+            method!(Layout::PLAIN, |x| x.$name(axes)).time(load, harness)
+        })
+    };
 }
+
+pub const OPERATIONS: &[Operation] = &[
+    reduction!("max", reduce_max),
+    reduction!("min", reduce_min),
+    reduction!("prod", reduce_prod),
+    reduction!("sum", reduce_sum),
+];

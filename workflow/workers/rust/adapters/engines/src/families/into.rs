@@ -1,0 +1,104 @@
+use anyhow::Result;
+use bench_worker::{Array, DotAxes, Harness, Layout, Load};
+use tenferro_cpu::CpuEngine;
+use tenferro_tensor::{
+    DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorDot, TensorElementwise, TensorRead,
+    TensorStructural, TensorWrite,
+};
+
+use super::Operation;
+use crate::{
+    calls::{self, exactly},
+    routes,
+    tensors::{self, dot_config},
+};
+
+/// The table entry of an engine's method whose destination is like its first input.
+macro_rules! elementwise {
+    ($operation:literal, |$($input:ident),+| $name:ident($($argument:expr),+)) => {
+        ($operation, |load, harness| {
+            time(load, harness, Layout::PLAIN, &|x| like(&x[0]), &|engine, inputs, out| {
+                let [$($input),+] = exactly(inputs)?;
+                Ok(engine.$name($($argument,)+ out)?)
+            })
+        })
+    };
+}
+
+pub const OPERATIONS: &[Operation] = &[
+    elementwise!("add_into", |x, y| add_into(x, y)),
+    elementwise!("conj_into", |x| conj_into(x)),
+    elementwise!("copy_into", |x| copy_read_into(TensorRead::from_tensor(x))),
+    elementwise!("divide_into", |x, y| div_into(x, y)),
+    ("linear_into", linear_into),
+    ("matmul_accumulate", matmul_accumulate),
+    ("matmul_into", matmul_into),
+    elementwise!("multiply_into", |x, y| mul_into(x, y)),
+    elementwise!("negative_into", |x| neg_into(x)),
+    elementwise!("subtract_into", |x, y| sub_into(x, y)),
+];
+
+type Call<'a> = dyn Fn(&mut CpuEngine, &[Tensor], TensorWrite) -> Result<()> + 'a;
+
+/// `start` gives, from the inputs, what the destination holds before each interval.
+fn time(
+    load: &Load,
+    harness: &mut Harness,
+    layout: Layout,
+    start: &dyn Fn(&[Tensor]) -> Result<Array>,
+    call: &Call,
+) -> Result<()> {
+    load.no_params()?;
+    let ("concrete-fresh" | "concrete-shared") = load.route() else {
+        return calls::lacking(load);
+    };
+    let inputs = tensors::inputs(load, layout)?;
+    routes::reusing(load, harness, layout, &start(&inputs)?, &|engine, out| {
+        call(engine, &inputs, out)
+    })
+}
+
+fn like(tensor: &Tensor) -> Result<Array> {
+    Ok(tensors::array(TensorRead::from_tensor(tensor))?.poisoned())
+}
+
+fn matmul_into(load: &Load, harness: &mut Harness) -> Result<()> {
+    let config = dot_config!(DotAxes::of_matrices(load)?);
+    product(load, harness, Layout::of_matrices(load)?, [0, 1], &config)
+}
+
+fn linear_into(load: &Load, harness: &mut Harness) -> Result<()> {
+    let config = dot_config!(DotAxes::of_subscripts("io,il->ol")?);
+    product(load, harness, Layout::Reversed, [1, 0], &config)
+}
+
+/// `order` says which inputs are the left and the right operand.
+fn product(
+    load: &Load,
+    harness: &mut Harness,
+    layout: Layout,
+    order: [usize; 2],
+    config: &DotGeneralConfig,
+) -> Result<()> {
+    load.operands::<2>()?;
+    let start = |x: &[Tensor]| {
+        let [lhs, rhs] = order.map(|at| TensorRead::from_tensor(&x[at]));
+        like(&CpuEngine::serial().dot_general_read(lhs, rhs, config)?)
+    };
+    time(load, harness, layout, &start, &|engine, x, out| {
+        let [lhs, rhs] = order.map(|at| TensorRead::from_tensor(&x[at]));
+        Ok(engine.dot_general_read_into(lhs, rhs, config, out)?)
+    })
+}
+
+fn matmul_accumulate(load: &Load, harness: &mut Harness) -> Result<()> {
+    load.operands::<3>()?;
+    let layout = Layout::of_matrices(load)?;
+    let config = dot_config!(DotAxes::of_matrices(load)?);
+    let start = |x: &[Tensor]| tensors::array(TensorRead::from_tensor(&x[2]));
+    time(load, harness, layout, &start, &|engine, x, out| {
+        let [lhs, rhs] = [&x[0], &x[1]].map(TensorRead::from_tensor);
+        let adding = DotGeneralAccumulation::add_to(out.dtype())?;
+        Ok(engine.dot_general_read_into_accum(lhs, rhs, &config, adding, out)?)
+    })
+}
