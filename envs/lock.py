@@ -23,6 +23,8 @@ WANTED = {
         _OTHERS,
     ),
     "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
+    "julia": (["julia ==1.12.5"], ()),  # Elsewhere the user's own Julia is taken.
+    "cmake": (["cmake ==3.31.8"], _OTHERS),  # CMake 4 refuses projects as old as HPTT.
 }
 
 

@@ -1,31 +1,171 @@
 """The Rust workers of libraries other than tenferro."""
 
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from ..model.base import Record
-from .environments import Unavailable
+from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.places import cache, draft_of
+from .builds import NO_LINKER
+from .environments import Environment, Unavailable, pinned
 from .libraries import LibraryWorker
+from .recipe import CORE, PROFILES, RUST_WORKERS, read_manifest
+from .tether import tethered
+from .toolchain import Toolchain, find_toolchain
+from .workshop import CompileError, cargo_environment, mirror
+
+REFERENCES = RUST_WORKERS / "references"
+
+_MEASURED_CRATE = {"faer": "faer", "hptt": "hptt", "strided-rs": "strided-perm"}
+
+_NO_CXX = (
+    "HPTT needs a C++ compiler with OpenMP, and make. Install build-essential, "
+    "or on macOS run `xcode-select --install` and `brew install libomp`."
+)
 
 
 class Crate(Record):
+    """Build it only under the host's lock: all references share one workshop."""
+
     kind: Literal["crate"]
     library: str
+    toolchain: Toolchain
+    code: dict[str, str]
+    blas: Environment | None = None
+    cmake: Environment | None = None
+    cxx: str | None = None
+    """The version of the host's C++ compiler, if the library needs one and there is one."""
 
     @property
     def key(self) -> str:
-        return self.library
+        compilers = (self.toolchain.key, PROFILES["release"], self.cmake, self.cxx)
+        return f"{self.library}-{fingerprint(compilers, self.blas, self.code)}"
 
     @property
     def about(self) -> str:
-        return self.library
+        return f"the {self.library} worker"
+
+    @property
+    def worker(self) -> Path:
+        """It appears whole or not at all."""
+        return cache() / "references" / self.key / "worker"
 
     @property
     def installed(self) -> bool:
-        return False
+        return self.worker.exists() and (self.blas is None or self.blas.installed)
 
     def install(self) -> None:
-        raise Unavailable(f"{self.library} has no worker")
+        if self.blas:
+            self.blas.install()
+        if self.worker.exists():
+            return
+        self.prepare()
+        if self.cmake:  # Cargo would keep the objects of another C++ compiler.
+            self.cargo("clean", "--release", "--package", _MEASURED_CRATE[self.library])
+        if error := self.cargo("build", "--release"):
+            raise CompileError(error)
+        self.worker.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(self._copy_of(REFERENCES / self.library) / "Cargo.lock", self.worker.parent)
+        made = self._workshop / "target/release" / f"reference-{self.library}"
+        Path(shutil.copy(made, draft_of(self.worker))).replace(self.worker)
+
+    def prepare(self) -> None:
+        """Installs the tools, lays the package out in the workshop and downloads its crates."""
+        if not shutil.which("cc"):
+            raise Unavailable(NO_LINKER)
+        if self.cmake:
+            if not (self.cxx and shutil.which("make")):
+                raise Unavailable(_NO_CXX)
+            self.cmake.install()
+        self.toolchain.install()
+        for folder in _folders(self.library):
+            mirror(folder, self._copy_of(folder))
+        if _code(self.library) != self.code:
+            raise Unavailable("the worker's code changed during the run; run the command again")
+        # Cargo's own words name the registry, which a stored reason must not.
+        if self.cargo("fetch", "--target", self.toolchain.host()):
+            raise Unavailable(
+                f"cargo could not download the crates of {self.library}. "
+                "Check the network, then run the same command again."
+            )
+
+    def cargo(self, *arguments: str) -> str | None:
+        """If it fails, shows all that it said and returns its first error."""
+        with tethered(
+            [str(self.toolchain.bin / "cargo"), *arguments],
+            cwd=self._copy_of(REFERENCES / self.library),
+            env=self._environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ) as cargo:
+            said = cargo.communicate()[0].decode(errors="replace")
+        if not cargo.returncode:
+            return None
+        print(said, file=sys.stderr)
+        errors = (line for line in said.splitlines() if line.startswith("error"))
+        return next(errors, f"cargo ended with status {cargo.returncode}")
+
+    @property
+    def _workshop(self) -> Path:
+        return cache() / "cargo" / f"references-{self.toolchain.key}"
+
+    def _copy_of(self, folder: Path) -> Path:
+        return self._workshop / folder.relative_to(RUST_WORKERS)
+
+    def _environment(self) -> dict[str, str]:
+        env = cargo_environment(self.toolchain, "release", (), self._workshop / "target")
+        env = {name: value for name, value in env.items() if "CMAKE" not in name}
+        return env | {
+            "BENCH_BUILD": self.key,
+            "BENCH_LIBRARY_VERSION": self._version(),
+            **({"BENCH_LIBRARY_PATH": str(self.blas.prefix / "lib")} if self.blas else {}),
+            **({"CMAKE": str(self.cmake.prefix / "bin/cmake")} if self.cmake else {}),
+        }
+
+    def _version(self) -> str:
+        """The measured crate's or, where there is none, the compiler's."""
+        if self.library not in _MEASURED_CRATE:
+            return " ".join(self.toolchain.version().split()[:2])
+        dependencies = read_manifest(REFERENCES / self.library)["dependencies"]
+        pin = dependencies[_MEASURED_CRATE[self.library]]
+        return str(pin if isinstance(pin, str) else pin["version"]).removeprefix("=")
 
 
 def crate_worker(library: str) -> LibraryWorker[Crate]:
-    return LibraryWorker(Crate(kind="crate", library=library), (library,), (library,), {}, "/")
+    crate = Crate(
+        kind="crate",
+        library=library,
+        toolchain=find_toolchain("pinned"),
+        code=_code(library),
+        blas=pinned("openblas") if library == "sgemm" else None,
+        cmake=pinned("cmake") if library == "hptt" else None,
+        cxx=_cxx_version() if library == "hptt" else None,
+    )
+    # A reference has one operation, so no file of it counts for one family alone.
+    return LibraryWorker(crate, (str(crate.worker),), (f"reference-{library}",), crate.code, "/")
+
+
+def _folders(library: str) -> Sequence[Path]:
+    return CORE, REFERENCES / "shared", REFERENCES / library
+
+
+def _code(library: str) -> dict[str, str]:
+    return {
+        f"{folder.name}/{name}": mark
+        for folder in _folders(library)
+        for name, mark in folder_fingerprints(folder).items()
+        if name != "Cargo.lock"
+    }
+
+
+def _cxx_version() -> str | None:
+    try:
+        done = subprocess.run(["c++", "--version"], capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return done.stdout.partition("\n")[0]

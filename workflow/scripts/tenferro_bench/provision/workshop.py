@@ -25,6 +25,7 @@ from .recipe import (
     code_fingerprints,
     read_manifest,
 )
+from .toolchain import Toolchain
 
 SOURCE_LOCK = "source.lock"
 
@@ -50,8 +51,8 @@ class Workshop:
     def prepare(self) -> Source:
         """Lays the package out and downloads its crates. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
-        _mirror(CORE, recipe.workshop / "core")
-        _mirror(self.adapter, self.package)
+        mirror(CORE, recipe.workshop / "core")
+        mirror(self.adapter, self.package)
         if code_fingerprints(recipe.adapters, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
 
@@ -93,17 +94,9 @@ class Workshop:
         return [str(self.recipe.toolchain.bin / "cargo"), subcommand, *features, *arguments]
 
     def environment(self) -> dict[str, str]:
-        """The user's, for its proxies and mirrors, less all that would change the code."""
         recipe, source = self.recipe, self.recipe.resolved.source
-        env = {k: v for k, v in os.environ.items() if not _STEERS_THE_COMPILER.fullmatch(k)}
-        for name, value in PROFILES[recipe.profile].items():
-            env[f"CARGO_PROFILE_{recipe.profile}_{name}".upper().replace("-", "_")] = value
-        return env | {
-            "PATH": os.pathsep.join([str(recipe.toolchain.bin), env.get("PATH", os.defpath)]),
-            "RUSTC": str(recipe.toolchain.bin / "rustc"),
-            "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(recipe.flags),
-            "CARGO_TARGET_DIR": str(recipe.workshop / "target"),
-            "CARGO_TERM_COLOR": "never",
+        target = recipe.workshop / "target"
+        return cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
             "BENCH_BUILD": recipe.key,
             "BENCH_FEATURES": ",".join(recipe.features),
             "BENCH_LIBRARY_VERSION": source.release or str(source.commit)[:12],
@@ -171,6 +164,22 @@ class CompileError(Exception):
     """The code is at fault, not the host."""
 
 
+def cargo_environment(
+    toolchain: Toolchain, profile: str, flags: Sequence[str], target: Path
+) -> dict[str, str]:
+    """The user's, for its proxies and mirrors, less all that would change the code."""
+    env = {k: v for k, v in os.environ.items() if not _STEERS_THE_COMPILER.fullmatch(k)}
+    for name, value in PROFILES[profile].items():
+        env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
+    return env | {
+        "PATH": os.pathsep.join([str(toolchain.bin), env.get("PATH", os.defpath)]),
+        "RUSTC": str(toolchain.bin / "rustc"),
+        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
+        "CARGO_TARGET_DIR": str(target),
+        "CARGO_TERM_COLOR": "never",
+    }
+
+
 def _used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dict[str, list[str]]:
     """Cargo wants the source to have the features that are only declared, too."""
     used = {name: declared[name] for name in chosen if name in declared}
@@ -209,7 +218,7 @@ def _released_commit(crate: Path) -> str | None:
     return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
 
 
-def _mirror(origin: Path, copy: Path) -> None:
+def mirror(origin: Path, copy: Path) -> None:
     """Copies what differs. The lock stays, so that the next build resolves as the last did."""
     wanted = {copy / path.relative_to(origin): path for path in source_files(origin)}
     wanted.pop(copy / "Cargo.lock", None)

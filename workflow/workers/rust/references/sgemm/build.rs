@@ -1,0 +1,16 @@
+//! Links the pinned OpenBLAS. The harness says where it is.
+
+use std::env;
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=BENCH_LIBRARY_PATH");
+    println!("cargo::rustc-link-lib=dylib=openblas");
+    if let Ok(folder) = env::var("BENCH_LIBRARY_PATH") {
+        println!("cargo::rustc-link-search=native={folder}");
+        // An old-style rpath outranks LD_LIBRARY_PATH, so the host's own BLAS cannot step in.
+        if env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {
+            println!("cargo::rustc-link-arg=-Wl,--disable-new-dtags");
+        }
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+    }
+}
