@@ -4,11 +4,13 @@ import compileall
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
-from tenferro_bench.catalog.config import load_config
+from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.jobs import locks
 from tenferro_bench.jobs.backends import Backends
 from tenferro_bench.provision.builds import build
+from tenferro_bench.provision.crates import REFERENCES, crate_worker
 from tenferro_bench.provision.recipe import CORE
 from tenferro_bench.provision.workshop import Workshop
 
@@ -42,6 +44,20 @@ def check_rust(recipe, older):
     step(recipe.toolchain.bin / "cargo", "test", "--quiet", "--package", "bench-worker", **place)
 
 
+def check_references(toolchain):
+    """Clippy reuses the release build's scripts, one of which compiles HPTT."""
+    roots = REFERENCES / "shared/src/lib.rs", *REFERENCES.glob("*/build.rs")
+    step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
+    for library in get_args(RustLibrary):
+        print("== clippy", library, flush=True)
+        crate = crate_worker(library).needs
+        crate.install()
+        crate.prepare()
+        both = ["--package", f"reference-{library}", "--package", "reference-shared"]
+        if crate.cargo("clippy", "--release", *both, "--", "--deny", "warnings"):
+            sys.exit(1)
+
+
 def main(*arguments):
     for_pytest = [argument for argument in arguments if argument != "--slow"]
     config = load_config([], {"rust": {"optimised": False}})
@@ -60,6 +76,7 @@ def main(*arguments):
             build(recipe, log)
             build(older, log)
         check_rust(recipe, older)
+        check_references(recipe.toolchain)
     lock.release()
 
     # The tests start hundreds of processes from copies of the package.

@@ -5,7 +5,6 @@ Main.@interpreted
 
 const TOKEN = r"\"(?:[^\"\\]++|\\.)*+\"|[][{}:,]|[^][{}:,\"\s]+"
 const ESCAPE = r"(?:\\u[0-9a-fA-F]{4})+|\\."
-const CONSTANTS = Dict{String,Any}("true" => true, "false" => false, "null" => nothing)
 
 function decode(text)
     tokens = String[]
@@ -29,7 +28,8 @@ function take_value!(tokens)
         return object
     end
     startswith(token, '"') && return unquoted(token)
-    haskey(CONSTANTS, token) && return CONSTANTS[token]
+    token == "null" && return nothing
+    (token == "true" || token == "false") && return token == "true"
     whole = tryparse(Int, token)
     whole === nothing ? parse(Float64, token) : whole
 end

@@ -32,15 +32,17 @@ poison!(array) = fill!(array, NaN)
 
 struct Library
     code::Module
-    operations::Dict{String,Any}
+    operations::IdDict{String,Any}
 end
 
 function load_library(folder)
-    code, operations = load_module(joinpath(folder, "library.jl")), Dict{String,Any}()
+    code, operations = load_module(joinpath(folder, "library.jl")), IdDict{String,Any}()
     for file in readdir(joinpath(folder, "families"); join=true)
         endswith(file, ".jl") && !startswith(basename(file), '.') || continue
         for entry in invokelatest(getglobal, load_module(file), :OPERATIONS)
-            operations[entry.first] = entry.second
+            # Each entry has a type of its own, for which any other access would be compiled.
+            name, operation = getfield(entry, :first), getfield(entry, :second)
+            operations[name] = operation
         end
     end
     Library(code, operations)
@@ -48,7 +50,7 @@ end
 
 "A module of its own keeps one family's code from changing another's rows."
 function load_module(file)
-    scope = Module(Symbol(first(splitext(basename(file)))))
+    scope = Module()
     Core.eval(scope, :(using Main.Operations))
     Base.include(scope, file)
     scope

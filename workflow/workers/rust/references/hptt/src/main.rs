@@ -1,7 +1,7 @@
 use std::slice;
 
 use anyhow::Result;
-use bench_worker::{Element, Harness, Load, Values, params::Permute, unsupported};
+use bench_worker::{Element, Harness, Load, Values, params::Permute, unsupported, with_values};
 use hptt::{Complex32, Complex64, MemoryOrder};
 use reference_shared::{hello, permutation, serve};
 
@@ -15,17 +15,13 @@ fn main() -> Result<()> {
 }
 
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
-    let Permute {
-        shape,
-        axes,
-        strides,
-    } = load.params()?;
-    if strides.is_some_and(|given| given != permutation::col_major(&shape)) {
+    let (pattern, source): (Permute, _) = (load.params()?, permutation::source(load)?);
+    if !permutation::is_dense(&pattern, with_values!(&source, |memory| memory.len()))? {
         return unsupported("HPTT takes no explicit strides");
     }
     let threads = if has_openmp() { load.threads } else { 1 };
-    let (axes, shape, order) = (&axes, &shape, MemoryOrder::ColumnMajor);
-    match permutation::source(load)? {
+    let (axes, shape, order) = (&pattern.axes, &pattern.shape, MemoryOrder::ColumnMajor);
+    match source {
         Values::F32(from) => time(harness, threads, from.len(), |to| {
             hptt::transpose_f32(axes, 1.0, &from, shape, 0.0, to, threads, order)
         }),

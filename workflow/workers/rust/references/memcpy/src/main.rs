@@ -1,6 +1,6 @@
 use std::hint::black_box;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bench_worker::{Harness, Load, params::Permute, unsupported, with_values};
 use reference_shared::{hello, permutation, serve};
 
@@ -11,17 +11,11 @@ fn main() -> Result<()> {
 }
 
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
-    let Permute {
-        shape,
-        axes,
-        strides,
-    } = load.params()?;
-    if !axes.is_sorted() || strides.is_some_and(|given| given != permutation::col_major(&shape)) {
-        return unsupported("memcpy cannot reorder elements");
-    }
-    let length: usize = shape.iter().product();
+    let pattern: Permute = load.params()?;
     with_values!(permutation::source(load)?, |memory| {
-        let source = memory.get(..length).context("the view leaves its memory")?;
-        permutation::run(harness, load.threads, || Ok(black_box(source).to_vec()))
+        if !(pattern.axes.is_sorted() && permutation::is_dense(&pattern, memory.len())?) {
+            return unsupported("memcpy cannot reorder elements");
+        }
+        permutation::run(harness, load.threads, || Ok(black_box(&memory).to_vec()))
     })
 }

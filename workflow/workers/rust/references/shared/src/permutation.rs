@@ -3,17 +3,19 @@
 use std::mem::MaybeUninit;
 
 use anyhow::Result;
-use bench_worker::{Array, Element, Harness, Load, Timed, Values};
+use bench_worker::{
+    Array, Element, Harness, Load, Timed, Values, params::Permute, strides::col_major,
+};
 
 pub fn source(load: &Load) -> Result<Values> {
     let [memory] = load.operands()?;
     Ok(memory.dense()?.values)
 }
 
-pub fn col_major(shape: &[usize]) -> Vec<usize> {
-    (0..shape.len())
-        .map(|axis| shape[..axis].iter().product())
-        .collect()
+/// Whether the source is all of its `length` elements, in column-major order.
+pub fn is_dense(pattern: &Permute, length: usize) -> Result<bool> {
+    let whole = pattern.shape.iter().product::<usize>() == length;
+    Ok(pattern.source_strides(length)? == col_major(&pattern.shape) && whole)
 }
 
 /// A new vector that only `fill` writes. To zero it first would be a second pass inside the clock.

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use bench_worker::{Element, Harness, Load, params::Permute, with_values};
+use bench_worker::{Element, Harness, Load, params::Permute, strides::col_major, with_values};
 use reference_shared::{hello, permutation, serve};
 use strided_view::{StridedView, StridedViewMut};
 use threadteam::{Exec, Pool};
@@ -18,26 +18,19 @@ fn main() -> Result<()> {
 
 fn permute<T: Element + Send + Sync + 'static>(
     memory: &[T],
-    Permute {
-        shape,
-        axes,
-        strides,
-    }: Permute,
+    pattern: Permute,
     load: &Load,
     harness: &mut Harness,
 ) -> Result<()> {
-    let strides = signed(strides.unwrap_or_else(|| permutation::col_major(&shape)));
-    let view = StridedView::<T>::new(memory, &shape, &strides, 0)?.permute(&axes)?;
-    let (dense, length) = (
-        signed(permutation::col_major(view.dims())),
-        shape.iter().product(),
-    );
+    let (shape, strides) = pattern.permuted(memory.len())?;
+    let view = StridedView::<T>::new(memory, &shape, &signed(strides), 0)?;
+    let (dense, length) = (signed(col_major(&shape)), shape.iter().product());
     let pool = Pool::builder().threads(load.threads).build()?;
     let mut exec = Exec::new(&pool, load.threads)?;
     // SAFETY: a dense view covers the new memory, and the copy writes all of that view.
     permutation::run(harness, pool.width().get(), || unsafe {
         permutation::filled(length, |fresh| {
-            let mut copy = StridedViewMut::new(fresh, view.dims(), &dense, 0)?;
+            let mut copy = StridedViewMut::new(fresh, &shape, &dense, 0)?;
             Ok(strided_perm::copy_into_uninit(
                 &mut copy,
                 &view,
