@@ -33,6 +33,7 @@ end
 
 OMEINSUM = """
 module OMEinsum
+Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 struct DynamicEinCode{L}
     terms::Vector{Vector{L}}
     output::Vector{L}

@@ -3,8 +3,11 @@ module Clock
 
 export Case
 
-"A collection before every interval would take far longer than a short batch does."
-const MOST_GARBAGE_BYTES = 8 << 20
+"""
+A collection takes far longer than a short interval, so not each gets one. With more garbage than
+this, though, outputs go to new pages where other libraries reuse the last ones.
+"""
+const MOST_GARBAGE_BYTES = 1 << 20
 
 "An interval that allocates more than this runs with the collector on, to bound its memory."
 const MOST_UNCOLLECTED_BYTES = Int(Sys.total_memory() ÷ 4)
@@ -52,9 +55,10 @@ end
 function interval(@nospecialize(case::Case), calls::Int)
     release!(case, calls)
     collecting = calls * case.call_bytes > MOST_UNCOLLECTED_BYTES
-    if collecting || Base.gc_bytes() - case.collected_at > MOST_GARBAGE_BYTES
-        # What was held while the collector ran has grown old, and a quick collection spares it.
-        collect_garbage(; full=Base.gc_num().pause != PAUSES[])
+    # What was alive when the collector ran by itself has grown old, and a quick run spares it.
+    aged = Base.gc_num().pause != PAUSES[]
+    if collecting || aged || Base.gc_bytes() - case.collected_at >= MOST_GARBAGE_BYTES
+        collect_garbage(; full=aged)
         case.collected_at = Base.gc_bytes()
     end
     case.reset()
