@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..model.base import Record
 from ..model.fingerprint import fingerprint, folder_fingerprints
-from ..model.places import cache, draft_of
+from ..model.places import cache, draft_of, write_atomically
 from .builds import NO_LINKER
 from .environments import Environment, Unavailable, pinned
 from .libraries import LibraryWorker
@@ -47,7 +47,8 @@ class Crate(Record):
 
     @property
     def about(self) -> str:
-        return f"the {self.library} worker"
+        cost = ", whose C++ takes several minutes to compile" if self.cmake else ""
+        return f"the {self.library} worker{cost}"
 
     @property
     def worker(self) -> Path:
@@ -64,8 +65,8 @@ class Crate(Record):
         if self.worker.exists():
             return
         self.prepare()
-        if self.cmake:  # Cargo would keep the objects of another C++ compiler.
-            self.cargo("clean", "--release", "--package", _MEASURED_CRATE[self.library])
+        if self.cxx:
+            self._forget_other_compilers(self.cxx)
         if error := self.cargo("build", "--release"):
             raise CompileError(error)
         self.worker.parent.mkdir(parents=True, exist_ok=True)
@@ -109,6 +110,13 @@ class Crate(Record):
         print(said, file=sys.stderr)
         errors = (line for line in said.splitlines() if line.startswith("error"))
         return next(errors, f"cargo ended with status {cargo.returncode}")
+
+    def _forget_other_compilers(self, cxx: str) -> None:
+        """Cargo does not notice a new C++ compiler, and HPTT is too slow to compile every time."""
+        last = self._workshop / "cxx"
+        if last.exists() and last.read_text(encoding="utf-8") != cxx:
+            self.cargo("clean", "--release", "--package", _MEASURED_CRATE[self.library])
+        write_atomically(last, cxx)
 
     @property
     def _workshop(self) -> Path:
