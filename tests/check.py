@@ -45,16 +45,15 @@ def check_rust(recipe, older):
 
 
 def check_references(toolchain):
-    """Clippy reuses the release build's scripts, one of which compiles HPTT."""
     roots = REFERENCES / "shared/src/lib.rs", *REFERENCES.glob("*/build.rs")
     step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
     for library in get_args(RustLibrary):
         print("== clippy", library, flush=True)
         crate = crate_worker(library).needs
-        crate.install()
         crate.prepare()
         both = ["--package", f"reference-{library}", "--package", "reference-shared"]
-        if crate.cargo("clippy", "--release", *both, "--", "--deny", "warnings"):
+        # Clippy links nothing, so HPTT's C++ need not be compiled.
+        if crate.cargo("clippy", *both, "--", "--deny", "warnings", CMAKE="true"):
             sys.exit(1)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from support import ROOT, git, write
+from support import ROOT, TESTS, git, write
 from tenferro_bench.measure.worker import Launch, Unsupported, started
 from tenferro_bench.provision import crates, julia
 from tenferro_bench.provision.environments import Unavailable
@@ -172,6 +172,17 @@ def test_a_package_is_installed_from_a_registry(own_cache, start, tmp_path, monk
     assert worker.needs.installed
     with start(worker) as running:
         assert running.hello.version == version
+
+
+@pytest.mark.slow
+def test_hptt_lacks_only_explicit_strides(real):
+    suite = real.folder / "config/suites/cpu/conformance.yaml"
+    shutil.copy(TESTS / "conformance/suite.yaml", suite)
+    crates.crate_worker("hptt").needs.install()
+    real.bench("run", "cpu/conformance", "--backends", "hptt", "--threads", 1, "--effort", "check")
+    rows = real.rows("result/trial/local/cpu/conformance.md")
+    found = {row["case"]: row["status"] for row in rows if row["status"] != "ok"}
+    assert found == {"permute_scattered": "unsupported"}
 
 
 def test_hptt_without_a_cxx_compiler_is_unavailable(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
+# HPTT is so slow to compile that test_references.py has it, as a slow test.
 lacks:
   strided-rs: []
-  hptt: [permute_scattered]
   memcpy: [permute_rotation, permute_scattered, permute_f32, "permute_c*"]
   faer-direct: []
   host-sgemm: []

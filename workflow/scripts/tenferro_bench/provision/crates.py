@@ -47,7 +47,7 @@ class Crate(Record):
 
     @property
     def about(self) -> str:
-        cost = ", whose C++ takes several minutes to compile" if self.cmake else ""
+        cost = ", whose C++ can take a quarter of an hour to compile" if self.cmake else ""
         return f"the {self.library} worker{cost}"
 
     @property
@@ -94,12 +94,12 @@ class Crate(Record):
                 "Check the network, then run the same command again."
             )
 
-    def cargo(self, *arguments: str) -> str | None:
+    def cargo(self, *arguments: str, **variables: str) -> str | None:
         """If it fails, shows all that it said and returns its first error."""
         with tethered(
             [str(self.toolchain.bin / "cargo"), *arguments],
             cwd=self._copy_of(REFERENCES / self.library),
-            env=self._environment(),
+            env=self._environment() | variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
