@@ -47,7 +47,7 @@ class Crate(Record):
 
     @property
     def about(self) -> str:
-        cost = ", whose C++ can take a quarter of an hour to compile" if self.cmake else ""
+        cost = ", whose C++ can take over a quarter of an hour" if self.cmake else ""
         return f"the {self.library} worker{cost}"
 
     @property
