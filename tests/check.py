@@ -49,7 +49,7 @@ def check_references(toolchain):
     step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
     for library in get_args(RustLibrary):
         print("== clippy", library, flush=True)
-        crate = crate_worker(library).needs
+        crate = crate_worker(library, optimised=False).needs
         crate.prepare()
         both = ["--package", f"reference-{library}", "--package", "reference-shared"]
         # Clippy links nothing, so HPTT's C++ need not be compiled.

@@ -28,7 +28,10 @@ def real(project):
     """With the shipped config and the user's cache, and so the host's real lock."""
     shutil.rmtree(project.folder / "config")
     shutil.copytree(ROOT / "config", project.folder / "config")
-    project.env = os.environ | {"PYTHONPATH": project.env["PYTHONPATH"]}
+    project.env = os.environ | {
+        "PYTHONPATH": project.env["PYTHONPATH"],
+        "JULIA_PKG_OFFLINE": "true",
+    }
     write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
     return project
 

@@ -31,6 +31,7 @@ def test_every_backend_contracts_the_odd_instances(real):
     for name, instance in ODD_INSTANCES.items():
         write(real.folder / f"mine/odd_{name}.json", json.dumps(instance, ensure_ascii=False))
     cases = ["--instances", "mine", "--cases", "odd_*,bin_omeinsum_*,*_noncompact_*"]
+    cases += ["--backends", "tenferro-trace,tenferro-eager,pytorch-cpu,jax-cpu"]
     run_unoptimised(real, "cpu/einsum", *cases, "--effort", "check", "--threads", 1)
     assert_all_pass(real, "einsum", (len(ODD_INSTANCES) + 4) * 2 * 4)
 

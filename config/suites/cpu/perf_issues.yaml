@@ -32,7 +32,7 @@ sections:
 routes:
   eager-shared:
     inside: One eager call, and its new output. A chain frees its partial results.
-    outside: Making the runtime and the leaves, and entering the eager session once an interval.
+    outside: Making the runtime and the leaves, and entering the eager session once a batch.
   eager-composed:
     inside: The same result made of simpler eager calls, with their partial results.
     outside: As eager-shared, and making the constants.
@@ -62,7 +62,7 @@ routes:
     inside: Running the prepared graph, and taking its output as a tensor.
     outside: Tracing, compiling and preparing the graph.
   portable-loop:
-    inside: A plain Rust loop over the tensors' slices.
+    inside: A plain Rust loop, on one thread, over the tensors' slices.
     outside: Taking the slices.
   pytorch-cpu:
     inside: The Python call, and its new output.

@@ -20,7 +20,7 @@ sections:
     columns: &columns [group, benchmark, dtype, threads, shape, backends]
   views:
     title: Views
-    about: Each result is checked to share its input's memory.
+    about: Each result is checked to share its input's memory. tenferro's views borrow their input.
     columns: *columns
   reusing:
     title: Operations that reuse a destination

@@ -47,8 +47,8 @@ routes:
     inside: The loop, its calls and their new outputs.
     outside: Splitting the operands.
   dot-general-shared:
-    inside: One dot_general on views, and its new output.
-    outside: Choosing the axes, making the views, and setting a backend's policy. A scoped policy is set once an interval.
+    inside: One dot_general on views, the copies of their descriptions, and its new output.
+    outside: Choosing the axes, making the views, and setting a backend's policy. A scoped policy is set once a batch.
   dot-general-into-shared:
     inside: One dot_general on views, into one destination.
     outside: As dot-general-shared. The destination is filled with NaN before each interval, and checked after the last.
@@ -62,7 +62,7 @@ routes:
     reuses: true
   borrowed-cold:
     inside: As borrowed-shared.
-    outside: Making the views, and emptying the caches of plans before each sequence.
+    outside: Making the views, and emptying the caches of plans, but not of buffers, before each sequence.
 
 cases:
   - id: ${name}_n${n}_count1024

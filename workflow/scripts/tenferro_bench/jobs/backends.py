@@ -14,7 +14,7 @@ from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Subject, Task
 from ..provision import sources
-from ..provision.crates import crate_worker
+from ..provision.crates import Crate, crate_worker
 from ..provision.julia import julia_worker
 from ..provision.libraries import LibraryWorker, python_worker
 from ..provision.recipe import Recipe, code_fingerprints, find_adapters, find_blas
@@ -60,6 +60,8 @@ class Participant:
 
     def departures(self) -> list[str]:
         """Why its rows may not be published."""
+        if isinstance(self.environment, Crate) and not self.environment.optimised:
+            return [f"{self.name} is an unoptimised build"]
         if self.recipe is None:
             return []
         faults = {
@@ -92,7 +94,7 @@ class Backends:
             subject = _command_subject(name, backend, env)
             return Participant(name, subject, env, backend.route, backend.command)
         if backend.library:
-            return _library(name, backend, env, config.pytorch_blas or target.pytorch_blas)
+            return _library(name, backend, env, config, target)
         usual = config.features or target.features
         named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
         features = tuple(sorted(named))
@@ -132,16 +134,18 @@ def _blas_among(features: Sequence[str]) -> str:
     return next((name for name in features if name.startswith("blas-")), usual)
 
 
-def _library(name: str, backend: Backend, env: dict[str, str], blas: str | None) -> Participant:
+def _library(
+    name: str, backend: Backend, env: dict[str, str], config: Config, target: Target
+) -> Participant:
     library = str(backend.library)
     worker: LibraryWorker[Installable | None]
     if library in get_args(JuliaLibrary):
         worker = julia_worker(library)
     elif library in get_args(RustLibrary):
-        worker = crate_worker(library)
+        worker = crate_worker(library, optimised=config.rust.optimised is not False)
     else:
         python = backend.python and os.path.expanduser(backend.python)  # noqa: PTH111
-        worker = python_worker(library, blas, python)
+        worker = python_worker(library, config.pytorch_blas or target.pytorch_blas, python)
     own = backend.model_copy(update={"command": worker.command[:1]})
     content = worker.needs.key if worker.needs else _command_subject(name, own, env).core
     return Participant(

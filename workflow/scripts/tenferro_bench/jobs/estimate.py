@@ -11,10 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..model.places import WORK, write_atomically
 from ..model.task import Task
+from ..provision.crates import Crate
 from ..provision.recipe import Recipe
 from ..store.runs import latest_rows
+from .orders import Installable
 
-SETUP_S = 30
 PROCESS_S = 1.0
 """Starting a worker, once a round."""
 
@@ -57,6 +58,12 @@ def build_seconds(recipe: Recipe) -> float:
         return 0
     cpu_seconds = (1800 if recipe.cold else 400) / (1 if recipe.optimised else 5)
     return cpu_seconds / min(os.cpu_count() or 1, 8)  # Long crates leave more CPUs idle.
+
+
+def setup_seconds(wanted: Installable) -> float:
+    if not isinstance(wanted, Crate):
+        return 20
+    return 900 if wanted.cxx else 120
 
 
 def publish_forecast(seconds: Mapping[Path, float]) -> None:

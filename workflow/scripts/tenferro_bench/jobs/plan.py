@@ -193,7 +193,10 @@ class Plan:
             return None
         output = WORK / "setup" / wanted.key / self._attempt
         self.jobs[output] = Job(
-            f"Set up {wanted.about}", {}, orders.SetupOrder(wanted=wanted), estimate.SETUP_S
+            f"Set up {wanted.about}",
+            {},
+            orders.SetupOrder(wanted=wanted),
+            estimate.setup_seconds(wanted),
         )
         return output
 

@@ -39,10 +39,15 @@ class Crate(Record):
     cmake: Environment | None = None
     cxx: str | None = None
     """The version of the host's C++ compiler, if the library needs one and there is one."""
+    optimised: bool = True
+
+    @property
+    def profile(self) -> str:
+        return "release" if self.optimised else "dev"
 
     @property
     def key(self) -> str:
-        compilers = (self.toolchain.key, PROFILES["release"], self.cmake, self.cxx)
+        compilers = (self.toolchain.key, PROFILES[self.profile], self.cmake, self.cxx)
         return f"{self.library}-{fingerprint(compilers, self.blas, self.code)}"
 
     @property
@@ -67,11 +72,12 @@ class Crate(Record):
         self.prepare()
         if self.cxx:
             self._forget_other_compilers(self.cxx)
-        if error := self.cargo("build", "--release"):
+        if error := self.cargo("build", "--profile", self.profile):
             raise CompileError(error)
         self.worker.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(self._copy_of(REFERENCES / self.library) / "Cargo.lock", self.worker.parent)
-        made = self._workshop / "target/release" / f"reference-{self.library}"
+        folder = self._workshop / "target" / ("release" if self.optimised else "debug")
+        made = folder / f"reference-{self.library}"
         Path(shutil.copy(made, draft_of(self.worker))).replace(self.worker)
 
     def prepare(self) -> None:
@@ -126,7 +132,7 @@ class Crate(Record):
         return self._workshop / folder.relative_to(RUST_WORKERS)
 
     def _environment(self) -> dict[str, str]:
-        env = cargo_environment(self.toolchain, "release", (), self._workshop / "target")
+        env = cargo_environment(self.toolchain, self.profile, (), self._workshop / "target")
         env = {name: value for name, value in env.items() if "CMAKE" not in name}
         return env | {
             "BENCH_BUILD": self.key,
@@ -144,7 +150,7 @@ class Crate(Record):
         return str(pin if isinstance(pin, str) else pin["version"]).removeprefix("=")
 
 
-def crate_worker(library: str) -> LibraryWorker[Crate]:
+def crate_worker(library: str, *, optimised: bool = True) -> LibraryWorker[Crate]:
     crate = Crate(
         kind="crate",
         library=library,
@@ -153,6 +159,7 @@ def crate_worker(library: str) -> LibraryWorker[Crate]:
         blas=pinned("openblas") if library == "sgemm" else None,
         cmake=pinned("cmake") if library == "hptt" else None,
         cxx=_cxx_version() if library == "hptt" else None,
+        optimised=optimised or library == "hptt",  # Its crate optimises the C++ in any profile.
     )
     # A reference has one operation, so no file of it counts for one family alone.
     return LibraryWorker(crate, (str(crate.worker),), (f"reference-{library}",), crate.code, "/")
