@@ -7,7 +7,10 @@ use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed};
 use tenferro_ad::{EagerRuntime, EagerTensor};
 use tenferro_tensor::{Tensor, TensorRead};
 
-use crate::{scopes, tensors};
+use crate::{
+    scopes,
+    tensors::{self, Convention},
+};
 
 /// A case's inputs as leaves, of which the first `tracked` record gradients.
 pub fn leaves(
@@ -16,7 +19,7 @@ pub fn leaves(
     tracked: usize,
 ) -> Result<Vec<EagerTensor>> {
     let leaf = |(index, array)| {
-        let tensor = tensors::tensor(array)?;
+        let tensor = tensors::tensor(Array::clone(array))?;
         Ok(if index < tracked {
             runtime.variable_from(tensor)?
         } else {
@@ -24,6 +27,18 @@ pub fn leaves(
         })
     };
     inputs.iter().enumerate().map(leaf).collect()
+}
+
+/// A case's inputs as leaves that record nothing.
+pub fn constants(
+    runtime: &Arc<EagerRuntime>,
+    load: &Load,
+    layout: Layout,
+) -> Result<Vec<EagerTensor>> {
+    let tensors = tensors::inputs(load, layout)?.into_iter();
+    tensors
+        .map(|tensor| Ok(runtime.constant_from(tensor)?))
+        .collect()
 }
 
 /// Eager results, each with its dense copy if it needed one.
@@ -45,49 +60,96 @@ impl<const N: usize> Dense<N> {
         Ok(Self { results, copies })
     }
 
-    pub fn outputs(&self, layout: Layout) -> Result<Outputs> {
+    pub fn results(&self) -> &[EagerTensor; N] {
+        &self.results
+    }
+
+    /// Eager tensors can share a buffer, so each output says whether it lies in an input's.
+    pub fn outputs(
+        &self,
+        convention: impl Into<Convention>,
+        inputs: &[EagerTensor],
+    ) -> Result<Outputs> {
         let pairs = self.results.iter().zip(&self.copies);
         let reads = pairs.map(|(result, copy)| match copy {
             Some(copy) => TensorRead::from_tensor(copy),
             None => result.tensor_read(),
         });
-        tensors::outputs(reads, layout)
+        let mut outputs = tensors::outputs(reads.clone(), convention)?;
+        for (output, read) in outputs.values.iter_mut().zip(reads) {
+            let memory = tensors::memory(read)?;
+            for input in inputs {
+                let theirs = tensors::memory(input.tensor_read())?;
+                output.facts.aliases_input |= tensors::overlap(&memory, &theirs);
+            }
+        }
+        Ok(outputs)
     }
 }
 
-/// Times eager calls. On `eager-ad` the leaves are tracked, and the reverse pass runs after
-/// the clock, to show that the timed call recorded what it should.
+/// Times eager calls of a case's inputs.
 pub fn forward<const N: usize>(
     load: &Load,
     harness: &mut Harness,
-    layout: Layout,
+    convention: impl Into<Convention>,
     call: impl Fn(&[EagerTensor]) -> Result<[EagerTensor; N]> + Sync,
 ) -> Result<()> {
-    let (backend, inputs) = (scopes::backend(load.threads)?, layout.inputs(load)?);
+    let convention = convention.into();
+    if load.route() == "eager-ad" {
+        return recording(load, harness, convention, &call);
+    }
+    let inputs = tensors::inputs(load, convention.layout)?;
+    of_constants(load, harness, convention, inputs, &call)
+}
+
+pub type Call<'a, const N: usize> = dyn Fn(&[EagerTensor]) -> Result<[EagerTensor; N]> + Sync + 'a;
+
+/// Times eager calls of these tensors, which become leaves before the clock.
+pub fn of_constants<const N: usize>(
+    load: &Load,
+    harness: &mut Harness,
+    convention: Convention,
+    tensors: Vec<Tensor>,
+    call: &Call<N>,
+) -> Result<()> {
+    let backend = scopes::backend(load)?;
     let runtime = EagerRuntime::with_cpu_backend(backend.clone())?;
-    let tracked = if load.route() == "eager-ad" {
-        inputs.len()
-    } else {
-        0
-    };
+    let leaves = tensors.into_iter().map(|each| runtime.constant_from(each));
     let case = Timed::new(
-        leaves(&runtime, &inputs, tracked)?,
+        leaves.collect::<Result<Vec<_>, _>>()?,
+        |leaves| Dense::of(call(leaves)?),
+        |leaves, dense| dense.outputs(convention, leaves),
+    );
+    scopes::in_execution_scope(harness, &backend, case)
+}
+
+/// The leaves are tracked, and the reverse pass runs after the clock, to show that the timed call
+/// recorded what it should.
+fn recording<const N: usize>(
+    load: &Load,
+    harness: &mut Harness,
+    convention: Convention,
+    call: &Call<N>,
+) -> Result<()> {
+    let (backend, inputs) = (scopes::backend(load)?, convention.layout.inputs(load)?);
+    let runtime = EagerRuntime::with_cpu_backend(backend.clone())?;
+    let case = Timed::new(
+        Vec::new(),
         |leaves| Dense::of(call(leaves)?),
         |leaves, dense| {
-            let mut outputs = dense.outputs(layout)?;
+            let mut outputs = dense.outputs(convention, leaves)?;
             if let Some(cotangent) = &load.cotangent {
                 runtime.clear_grads()?;
-                let cotangent = runtime.constant_from(tensors::input(cotangent)?)?;
+                let cotangent =
+                    runtime.constant_from(tensors::tensor(convention.layout.input(cotangent)?)?)?;
                 dense.results[0].backward_with(&cotangent)?;
-                outputs.gradients = gradients(layout, leaves)?;
+                outputs.gradients = gradients(convention.layout, leaves)?;
             }
             Ok(outputs)
         },
     );
     let case = case.reset(|old, _| {
-        if tracked > 0 {
-            *old = leaves(&runtime, &inputs, tracked)?;
-        }
+        *old = leaves(&runtime, &inputs, inputs.len())?;
         Ok(())
     });
     scopes::in_execution_scope(harness, &backend, case)

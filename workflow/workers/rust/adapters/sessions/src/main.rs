@@ -2,13 +2,17 @@
 
 mod eager;
 mod families;
+mod forms;
 mod routes;
 mod scopes;
 mod tensors;
 mod traces;
 
 use anyhow::Result;
-use bench_worker::Hello;
+use bench_worker::{Counting, Hello};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 const HELLO: Hello = Hello {
     library: "tenferro",
@@ -21,7 +25,8 @@ const HELLO: Hello = Hello {
     notes: &[
         "This tenferro has sessions, and entering one moves the work to another thread. A fresh \
         route pays for that in each call. Other direct calls share a session, and eager and \
-        traced calls an execution scope, which is entered before the clock.",
+        traced calls an execution scope, which is entered before the clock. Only a projection's \
+        per-call arm has no such scope.",
     ],
 };
 

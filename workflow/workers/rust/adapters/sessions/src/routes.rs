@@ -1,9 +1,9 @@
 //! The plain calls, which every family of operations shares.
 
 use anyhow::Result;
-use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed, with_values};
+use bench_worker::{Harness, Layout, Load, Outputs, Timed};
 use tenferro_cpu::CpuBackend;
-use tenferro_tensor::{BackendSession, BackendSessionHost, Tensor, TensorRead};
+use tenferro_tensor::{BackendSession, BackendSessionHost, Tensor, TensorRead, TensorWrite};
 
 use crate::{scopes, tensors};
 
@@ -20,43 +20,22 @@ pub fn allocating(
     direct(load, harness, call, read)
 }
 
-/// As [`allocating`], for an operation on batches of matrices that has several results.
-pub fn on_matrices<const N: usize>(
-    load: &Load,
-    harness: &mut Harness,
-    call: impl Fn(&mut dyn BackendSession, &[Tensor]) -> Result<[Tensor; N]> + Sync,
-) -> Result<()> {
-    let layout = Layout::of_matrices(load)?;
-    let inputs = tensors::inputs(load, layout)?;
-    direct(
-        load,
-        harness,
-        |session| call(session, &inputs),
-        |outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), layout),
-    )
-}
-
-/// Times a call that overwrites a destination, which is `poison` again before each interval.
+/// Times a call that writes into a destination, which `reset` renews before each interval.
 pub fn reusing(
     load: &Load,
     harness: &mut Harness,
-    poison: &Array,
-    call: impl Fn(&mut dyn BackendSession, &mut Tensor) -> Result<()> + Sync,
+    layout: Layout,
+    destination: Tensor,
+    reset: impl Fn(&mut Tensor) -> Result<()> + Sync,
+    call: impl Fn(&mut dyn BackendSession, TensorWrite) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (backend, destination) = (scopes::backend(load.threads)?, tensors::tensor(poison)?);
-    let reset = |destination: &mut Tensor, _| {
-        with_values!(&poison.values, |values| {
-            destination.as_slice_mut()?.copy_from_slice(values)
-        });
-        Ok(())
-    };
     scopes::in_session(
         harness,
-        backend,
+        scopes::backend(load)?,
         destination,
-        reset,
-        call,
-        |destination, ()| read(destination),
+        |destination, _| reset(destination),
+        |session, destination| call(session, TensorWrite::from_tensor(destination)),
+        |destination, ()| tensors::outputs([TensorRead::from_tensor(destination)], layout),
     )
 }
 
@@ -67,12 +46,12 @@ pub fn unentered<O>(
     call: impl Fn(&mut CpuBackend) -> Result<O>,
     read: impl Fn(&mut CpuBackend, &O) -> Result<Outputs>,
 ) -> Result<()> {
-    let backend = scopes::backend(load.threads)?;
+    let backend = scopes::backend(load)?;
     harness.run(backend.num_threads(), Timed::new(backend, call, read))
 }
 
 /// A fresh route enters a session for each call, and any other once a request.
-fn direct<O: Send>(
+pub fn direct<O: Send>(
     load: &Load,
     harness: &mut Harness,
     call: impl Fn(&mut dyn BackendSession) -> Result<O> + Sync,
@@ -84,7 +63,7 @@ fn direct<O: Send>(
     }
     scopes::in_session(
         harness,
-        scopes::backend(load.threads)?,
+        scopes::backend(load)?,
         (),
         |(), _| Ok(()),
         |session, ()| call(session),

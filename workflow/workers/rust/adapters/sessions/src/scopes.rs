@@ -6,14 +6,22 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use bench_worker::{Case, Clock, Harness, Outputs};
+use bench_worker::{Case, Clock, Harness, Load, Outputs};
 use tenferro_cpu::CpuBackend;
 use tenferro_tensor::{BackendSession, BackendSessionHost};
 
 /// Each case gets its own backend, so that it inherits no buffers or plans from the one before.
 /// It can have fewer threads than were asked for, so report its own count.
-pub fn backend(threads: usize) -> Result<CpuBackend> {
-    Ok(CpuBackend::with_threads(threads)?)
+pub fn backend(load: &Load) -> Result<CpuBackend> {
+    if load.route().starts_with("default-pool-") {
+        return Ok(CpuBackend::try_new()?);
+    }
+    Ok(CpuBackend::with_threads(load.threads)?)
+}
+
+/// Makes something that a case needs beforehand, on a backend that is not the timed one.
+pub fn aside<T: Send>(make: impl FnOnce(&mut dyn BackendSession) -> Result<T> + Send) -> Result<T> {
+    CpuBackend::with_threads(1)?.with_backend_session(make)
 }
 
 /// Serves eager or traced calls, which enter sessions themselves, in one execution scope.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use bench_worker::{Harness, Layout, Load, Timed};
+use bench_worker::{Harness, Load, Timed};
 use tenferro_cpu::CpuBackend;
 use tenferro_runtime::{
     CompiledGraph, EngineId, ExtensionModule, GraphCompiler, PreparedCompiledGraph, Runtime,
@@ -11,7 +11,10 @@ use tenferro_runtime::{
 };
 use tenferro_tensor::{Tensor, TensorRead};
 
-use crate::{scopes, tensors};
+use crate::{
+    scopes,
+    tensors::{self, Convention},
+};
 
 /// A crate's `extension_module`. Each family names those that its graphs need.
 pub type Extension = fn(EngineId) -> Result<Arc<dyn ExtensionModule>, RuntimeConfigError>;
@@ -21,17 +24,18 @@ pub type Extension = fn(EngineId) -> Result<Arc<dyn ExtensionModule>, RuntimeCon
 pub fn of_tensors(
     load: &Load,
     harness: &mut Harness,
-    layout: Layout,
+    convention: impl Into<Convention>,
     extensions: &[Extension],
     function: impl FnOnce(&[TracedTensor]) -> Result<Vec<TracedTensor>>,
 ) -> Result<()> {
-    let inputs = tensors::inputs(load, layout)?
+    let convention = convention.into();
+    let inputs = tensors::inputs(load, convention.layout)?
         .into_iter()
         .map(TracedTensor::from_tensor_concrete_shape);
     let outputs = function(&inputs.collect::<Result<Vec<_>, _>>()?)?;
     let graph = GraphCompiler::new().compile_many(&outputs.iter().collect::<Vec<_>>())?;
     // The graph binds the tensors that it was traced with as its default inputs.
-    time(load, harness, layout, extensions, &graph, &[])
+    time(load, harness, convention, extensions, &graph, &[])
 }
 
 /// A new compiler each time, since one that had seen the graph would answer from its cache.
@@ -52,17 +56,17 @@ pub fn compile(
 pub fn time(
     load: &Load,
     harness: &mut Harness,
-    layout: Layout,
+    convention: impl Into<Convention>,
     extensions: &[Extension],
     graph: &CompiledGraph,
     inputs: &[&Tensor],
 ) -> Result<()> {
-    let backend = scopes::backend(load.threads)?;
+    let (backend, convention) = (scopes::backend(load)?, convention.into());
     let program = Program::new(&backend, extensions, graph, inputs)?;
     let case = Timed::new(
         program,
         |program| program.run(inputs),
-        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), layout),
+        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), convention),
     );
     scopes::in_execution_scope(harness, &backend, case)
 }

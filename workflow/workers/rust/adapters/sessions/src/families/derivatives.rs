@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bench_worker::{
-    DotAxes, Harness, Layout, Load, Timed,
+    Array, DotAxes, Harness, Layout, Load, Singly, Timed,
     params::{self, Summed},
 };
 use tenferro_ad::{AdContext, EagerRuntime, EagerTensor};
@@ -91,7 +91,7 @@ impl Loss {
         derive: impl Fn(&EagerTensor, &[EagerTensor], &EagerTensor) -> tenferro_ad::Result<EagerTensor>
         + Sync,
     ) -> Result<()> {
-        let backend = scopes::backend(load.threads)?;
+        let backend = scopes::backend(load)?;
         let runtime = eager_runtime(&backend)?;
         let one = runtime.constant_from(one()?)?;
         let case = Timed::new(
@@ -101,7 +101,7 @@ impl Loss {
                 let derivative = derive(&value, leaves, &one)?;
                 Dense::of([value, derivative])
             },
-            |_, dense| dense.outputs(self.layout),
+            |leaves, dense| dense.outputs(self.layout, leaves),
         );
         scopes::in_execution_scope(harness, &backend, case)
     }
@@ -138,17 +138,32 @@ fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
 
 fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
-    match load.route() {
-        "eager" => eager_backward(load, harness, &loss),
-        "trace" => loss.traced_reverse(load, harness, load.inputs().len()),
+    match load.route_and_variant() {
+        ("eager", None) => eager_backward(load, harness, &loss, None),
+        ("eager", Some(variant)) => {
+            let count = variant.strip_prefix("leaves-").map(str::parse);
+            match count {
+                Some(Ok(unrelated)) => eager_backward(load, harness, &loss, Some(unrelated)),
+                _ => load.unknown_route(),
+            }
+        }
+        ("trace", None) => loss.traced_reverse(load, harness, load.inputs().len()),
         _ => load.unknown_route(),
     }
 }
 
 /// `backward` accumulates into its leaves, so each call uses up a set that was made untimed.
-fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()> {
-    let (backend, inputs) = (scopes::backend(load.threads)?, loss.layout.inputs(load)?);
+/// So many `unrelated` leaves live in the same runtime throughout.
+fn eager_backward(
+    load: &Load,
+    harness: &mut Harness,
+    loss: &Loss,
+    unrelated: Option<usize>,
+) -> Result<()> {
+    let (backend, inputs) = (scopes::backend(load)?, loss.layout.inputs(load)?);
     let runtime = eager_runtime(&backend)?;
+    let others = vec![Array::new(&[2, 2], &[1.0_f64; 4]); unrelated.unwrap_or(0)];
+    let _alive = eager::leaves(&runtime, &others, others.len())?;
     let case = Timed::new(
         Vec::<Vec<EagerTensor>>::new(),
         |unused| {
@@ -170,7 +185,11 @@ fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss) -> Result<()>
         *unused = sets.collect::<Result<_>>()?;
         Ok(())
     });
-    scopes::in_execution_scope(harness, &backend, case)
+    match unrelated {
+        // The sets of an interval's other calls would be unrelated live leaves too.
+        Some(_) => scopes::in_execution_scope(harness, &backend, Singly(case)),
+        None => scopes::in_execution_scope(harness, &backend, case),
+    }
 }
 
 fn vjp(load: &Load, harness: &mut Harness) -> Result<()> {

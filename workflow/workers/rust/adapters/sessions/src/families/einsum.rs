@@ -1,13 +1,12 @@
 use anyhow::{Context, Result};
-use bench_worker::{Array, DotAxes, Harness, Input, Layout, Load, params, with_values};
+use bench_worker::{Array, DotAxes, Harness, Input, Layout, Load, params, unsupported};
 use tenferro_cpu::CpuBackend;
 use tenferro_einsum::{
-    ConcreteEinsumPlan, EagerEinsumExt, TensorEinsumExt, TensorReadEinsumExt, TraceContextEinsumExt,
+    ConcreteEinsumPlan, EagerEinsumExt, TensorEinsumExt, TensorReadEinsumExt,
+    TensorReadEinsumIntoExt, TraceContextEinsumExt,
 };
 use tenferro_runtime::CompiledGraph;
-use tenferro_tensor::{
-    BackendSessionHost, Tensor, TensorRead, TensorScalar, TensorWrite, TypedTensorView,
-};
+use tenferro_tensor::{BackendSession, BackendSessionHost, Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
@@ -22,9 +21,14 @@ const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuBacken
 
 fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
     let subscripts = &load.params::<params::Einsum>()?.subscripts;
+    if let ("dot-general-into-shared" | "dot-general-shared", _) = load.route_and_variant() {
+        return dot_general(load, harness, subscripts);
+    }
     match load.route() {
-        "borrowed-fresh" | "borrowed-shared" => borrowed(load, harness, subscripts),
-        "eager" | "eager-no-ad" | "eager-ad" => {
+        "borrowed-fresh" | "borrowed-into-shared" | "borrowed-shared" => {
+            borrowed(load, harness, subscripts)
+        }
+        "eager" | "eager-no-ad" | "eager-ad" | "eager-shared" => {
             eager::forward(load, harness, Layout::PLAIN, |inputs| {
                 let output = match inputs {
                     [lhs, rhs] => [lhs, rhs].einsum(subscripts)?,
@@ -40,20 +44,59 @@ fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
 fn borrowed(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
     let buffers = load.inputs().iter().map(Input::view);
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let views = buffers.iter().map(view);
+    let views = buffers.iter().map(tensors::view);
     let views = views.collect::<Result<Vec<_>>>()?;
+    if load.route() == "borrowed-into-shared" {
+        return reusing(load, harness, &views, subscripts, |session, out| {
+            Ok(views.einsum_read_into(subscripts, session, out)?)
+        });
+    }
     routes::allocating(load, harness, |session| {
         Ok(views.einsum_read(subscripts, session)?)
     })
 }
 
-/// A view of what [`Input::view`] gave.
-fn view((buffer, strides): &(Array, Vec<usize>)) -> Result<TensorRead<'_>> {
-    let strides = strides.iter().map(|&n| n as isize).collect::<Vec<_>>();
-    with_values!(&buffer.values, |values| {
-        let view = TypedTensorView::from_slice(&buffer.shape, strides, 0, values)?;
-        Ok(TensorRead::from_view(TensorScalar::tensor_view(view)))
+fn dot_general(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
+    if load.route_and_variant().1.is_some() {
+        return unsupported("this tenferro has no batch policy");
+    }
+    let config = dot_config!(DotAxes::of_subscripts(subscripts)?);
+    let [lhs, rhs] = load.operands()?;
+    let (lhs, rhs) = (Operand::of(lhs)?, Operand::of(rhs)?);
+    let reads = [lhs.read()?, rhs.read()?];
+    if load.route() == "dot-general-into-shared" {
+        return reusing(load, harness, &reads, subscripts, |session, out| {
+            let [lhs, rhs] = reads.clone();
+            Ok(session.dot_general_read_into(lhs, rhs, &config, out)?)
+        });
+    }
+    routes::allocating(load, harness, |session| {
+        let [lhs, rhs] = reads.clone();
+        Ok(session.dot_general_read(lhs, rhs, &config)?)
     })
+}
+
+/// A tensor, unless the case asks for a view.
+enum Operand {
+    Owned(Box<Tensor>),
+    Viewed(Box<(Array, Vec<usize>)>),
+}
+
+impl Operand {
+    fn of(input: &Input) -> Result<Self> {
+        Ok(if input.is_view() {
+            Self::Viewed(input.view()?.into())
+        } else {
+            Self::Owned(tensors::input(input)?.into())
+        })
+    }
+
+    fn read(&self) -> Result<TensorRead<'_>> {
+        match self {
+            Self::Owned(tensor) => Ok(TensorRead::from_tensor(tensor)),
+            Self::Viewed(buffer) => tensors::view(buffer),
+        }
+    }
 }
 
 fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
@@ -63,9 +106,11 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
     let prepare = || anyhow::Ok(ConcreteEinsumPlan::prepare(operands, subscripts)?);
 
     match load.route() {
-        "concrete-fresh" | "concrete-shared" => routes::allocating(load, harness, |session| {
-            Ok(operands.einsum(subscripts, session)?)
-        }),
+        "concrete-fresh" | "concrete-shared" | "default-pool-fresh" | "default-pool-shared" => {
+            routes::allocating(load, harness, |session| {
+                Ok(operands.einsum(subscripts, session)?)
+            })
+        }
         "prepared-setup" => setup(load, harness, prepare, |backend, plan| {
             Ok(backend.with_backend_session(|session| plan.execute(operands, session))?)
         }),
@@ -75,19 +120,12 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
         }
         "prepared-into-repeat" => {
             let plan = prepare()?;
-            let poison = destination(operands, subscripts)?;
-            routes::reusing(load, harness, &poison, |session, out| {
-                Ok(plan.execute_into(operands, session, TensorWrite::from_tensor(out))?)
-            })
-        }
-        "dot-general-into-shared" => {
-            let config = dot_config!(DotAxes::of_subscripts(subscripts)?);
-            let [lhs, rhs] = tensors::operands(load)?;
-            let poison = destination(operands, subscripts)?;
-            routes::reusing(load, harness, &poison, |session, out| {
-                let (lhs, rhs) = (TensorRead::from_tensor(&lhs), TensorRead::from_tensor(&rhs));
-                let out = TensorWrite::from_tensor(out);
-                Ok(session.dot_general_read_into(lhs, rhs, &config, out)?)
+            let reads = tensors
+                .iter()
+                .map(TensorRead::from_tensor)
+                .collect::<Vec<_>>();
+            reusing(load, harness, &reads, subscripts, |session, out| {
+                Ok(plan.execute_into(operands, session, out)?)
             })
         }
         "compiled-setup" => setup(
@@ -126,10 +164,17 @@ fn setup<Plan>(
     )
 }
 
-fn destination(operands: &[&Tensor], subscripts: &str) -> Result<Array> {
-    let result =
-        scopes::backend(1)?.with_backend_session(|session| operands.einsum(subscripts, session))?;
-    Ok(tensors::array(TensorRead::from_tensor(&result))?.poisoned())
+/// Times a call that writes the einsum of these operands into a destination.
+fn reusing(
+    load: &Load,
+    harness: &mut Harness,
+    operands: &[TensorRead],
+    subscripts: &str,
+    call: impl Fn(&mut dyn BackendSession, TensorWrite) -> Result<()> + Sync,
+) -> Result<()> {
+    let result = scopes::aside(|session| Ok(operands.einsum_read(subscripts, session)?))?;
+    let out = tensors::destination(result.shape(), result.dtype())?;
+    routes::reusing(load, harness, Layout::PLAIN, out, tensors::poison, call)
 }
 
 fn compile(operands: &[&Tensor], subscripts: &str) -> Result<CompiledGraph> {

@@ -7,28 +7,44 @@
 mod derivatives;
 mod einsum;
 mod elementwise;
+mod fft;
 mod indexing;
+mod into;
 mod linalg;
+mod loops;
 mod network;
+mod neural;
+mod permutation;
 mod products;
 mod reduction;
+mod structure;
+mod views;
 
 use anyhow::Result;
 use bench_worker::{Harness, Load, unsupported};
 
-/// With the FFT's `executor`, so that its cases reach [`load`] and get the true reason.
 pub const ROUTES: &[&str] = &[
+    "borrowed-cold",
     "borrowed-fresh",
+    "borrowed-into-shared",
     "borrowed-shared",
     "compiled-repeat",
     "compiled-setup",
     "concrete-fresh",
     "concrete-shared",
+    "default-pool-fresh",
+    "default-pool-shared",
     "dot-general-into-shared",
+    "dot-general-shared",
     "eager",
     "eager-ad",
+    "eager-composed",
+    "eager-counted",
+    "eager-gather-prebuilt",
     "eager-no-ad",
+    "eager-shared",
     "executor",
+    "portable-loop",
     "prepared-into-repeat",
     "prepared-repeat",
     "prepared-setup",
@@ -41,11 +57,18 @@ const FAMILIES: &[&[Operation]] = &[
     derivatives::OPERATIONS,
     einsum::OPERATIONS,
     elementwise::OPERATIONS,
+    fft::OPERATIONS,
     indexing::OPERATIONS,
+    into::OPERATIONS,
     linalg::OPERATIONS,
+    loops::OPERATIONS,
     network::OPERATIONS,
+    neural::OPERATIONS,
+    permutation::OPERATIONS,
     products::OPERATIONS,
     reduction::OPERATIONS,
+    structure::OPERATIONS,
+    views::OPERATIONS,
 ];
 
 pub fn load(load: &Load, harness: &mut Harness) -> Result<()> {
