@@ -70,4 +70,6 @@ def make_apart(arguments: Sequence[str], config_files: Sequence[Path]) -> Path:
 def _worth_showing(record: logging.LogRecord) -> bool:
     """A job that fails has said why. An error while planning has not."""
     text = str(record.msg).lower()
+    if "calledprocesserror" in text:
+        return False
     return record.levelno >= logging.ERROR and ("exception" in text or "job" not in text)
