@@ -44,7 +44,9 @@ def status(line: Line) -> str:
 
 def _check(line: Line) -> str:
     error = line.entry.row.error
-    return status(line) if error is None else f"{status(line)}, error {error:.0e}"
+    if error is None:
+        return status(line)
+    return f"{status(line)}, {f'error {error:.0e}' if error else 'exact'}"
 
 
 def _workers(line: Line) -> str:
