@@ -28,7 +28,7 @@ class _Layout(Record):
 
 class _Pattern(Record):
     id: str = Field(min_length=1)
-    label: str = ""
+    label: str | None = None
     dtype: Literal["f32", "f64", "c32", "c64"] = "f64"
     shape: tuple[PositiveInt, ...] = Field(min_length=1)
     perm: tuple[NonNegativeInt, ...]
