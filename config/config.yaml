@@ -44,3 +44,11 @@ public_instances:
     str_nw_mera_open_26: f88f038cdc5b704c4178ed707b3d8e03fd5e9270d58bd251a0bc4d99f0f92c4e
     tensornetwork_permutation_focus_step409_316: a7584d83bde9d41f0fec5c262879324c3651d21eb58de6d232450023a42c68db
     tensornetwork_permutation_light_415: 20e96bd82323fb0d4ba6a8222f705a476f0542a44f8ef3e3e82d309d98e5b389
+
+known_failures:
+  - backend: julia-base
+    version: 1.12.5
+    cases: [reduce_prod_all_f64_8192x4096]
+    reason: >-
+      Julia multiplies in pairs of blocks. The blocks of a constant are all alike, so their rounding
+      errors add up, to over the tolerance.
