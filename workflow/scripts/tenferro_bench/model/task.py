@@ -20,6 +20,8 @@ from .fingerprint import fingerprint
 METHOD = 2
 """Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
 
+Device = Literal["cpu", "cuda"]
+Mode = Literal["latency", "throughput"]
 Dtype = Literal["f32", "f64", "c32", "c64", "i64", "bool"]
 Layout = Literal["col_major_contiguous", "row_major_contiguous", "strided", "padded", "broadcast"]
 Kind = Literal[
@@ -84,6 +86,8 @@ class Workload(Record):
     params: dict[str, JsonValue] = Field(default_factory=dict)
     inputs: tuple[Input, ...]
     tolerance: PositiveFloat | None = None
+    tf32: bool = False
+    """Whether a card may round the factors of an f32 product to TF32."""
 
 
 class InstanceRef(Record):
@@ -93,6 +97,8 @@ class InstanceRef(Record):
     """The file's fingerprint, or for a public file its SHA-256."""
     file: Path | None = None
     strategy: str = ""
+    like: Input | None = None
+    """For a contraction tree, which has only labels: every operand's recipe, with one axis."""
 
 
 class Timing(Record):
@@ -102,6 +108,8 @@ class Timing(Record):
     min_calls: PositiveInt = 1
     hold_bytes: PositiveInt | None = 256 * 1024
     """The outputs that an interval may keep alive. None: the batch is one interval."""
+    mode: Mode = "latency"
+    """Whether a device is awaited after each call, or only at the end of an interval."""
 
 
 class Effort(Record):
@@ -131,22 +139,24 @@ class Task(Record):
     """Whether the route writes into a destination that the caller owns."""
     counts: bool = False
     """Whether the route counts allocations, and is not timed."""
+    nth_call: PositiveInt | None = None
+    """If the route times only one call of a new process, which one."""
     instance: InstanceRef | None = None
     """Stands for the workload until a job reads the file, which a plan may not yet have."""
 
     def without_route(self) -> Self:
         """What a backend with no routes does in its place. Nothing stands in for a diagnostic."""
-        if self.setup or self.counts:
+        if self.setup or self.counts or self.nth_call:
             return self
         return self.model_copy(update={"route": None, "gradients": False, "reuses": False})
 
     @property
     def allocates(self) -> bool:
         """Allocating and reusing rows are never compared."""
-        return not self.reuses and self.family != "into"
+        return not (self.reuses or self.family == "into" or self.workload.op.endswith("_into"))
 
     def workload_key(self) -> str:
-        check = (self.reference, self.gradients)
+        check = (self.reference, self.gradients, *filter(None, [self.nth_call]))
         return fingerprint(self.instance or self.workload, check, self.timing, self.effort, METHOD)
 
 

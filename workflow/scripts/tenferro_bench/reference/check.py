@@ -14,6 +14,9 @@ from .inputs import generator, make_inputs, normal
 
 TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
 
+TF32_TOLERANCE = 2e-3
+"""TF32 keeps 10 bits of each factor, which costs a product about 3e-4."""
+
 _CHUNK = 1 << 18
 
 
@@ -32,6 +35,7 @@ class Problem:
     any_axis_order: bool
     views: bool
     accumulates: bool
+    on_host: bool
 
     def judge(self, outputs: Sequence[Array], gradients: Sequence[Array]) -> float:
         """The largest relative error. Raises Mismatch with the first fault."""
@@ -62,7 +66,8 @@ def pose(task: Task, inputs: list[Array] | None = None) -> Problem:
     inputs = inputs or make_inputs(workload)
     outputs = [np.asarray(o) for o in getattr(family, workload.op)(*inputs, **workload.params)]
     # Any answer is close to a reference that has underflowed or overflowed.
-    if not all(_finite(output) and _has_content(output) for output in outputs):
+    blank = workload.op in getattr(family, "ALL_ZERO", ())
+    if not all(_finite(output) and (blank or _has_content(output)) for output in outputs):
         raise ValueError("an output is all zero, or not finite")
     cotangent, gradients = None, []
     if task.gradients:
@@ -72,16 +77,18 @@ def pose(task: Task, inputs: list[Array] | None = None) -> Problem:
         random = generator(workload.inputs, "cotangent")
         cotangent = normal(random, outputs[0].shape, outputs[0].dtype)
         gradients = rule(cotangent, *inputs, **workload.params)
+    usual = 0 if getattr(family, "EXACT", False) else TF32_TOLERANCE if workload.tf32 else None
     return Problem(
         inputs,
         outputs,
         cotangent,
         gradients,
-        workload.tolerance or (0 if getattr(family, "EXACT", False) else None),
+        workload.tolerance or usual,
         invariants=getattr(family, "INVARIANTS", {}).get(workload.op),
         any_axis_order=getattr(family, "ANY_AXIS_ORDER", False),
         views=getattr(family, "VIEWS", False),
         accumulates=workload.op in getattr(family, "ACCUMULATES", ()),
+        on_host=workload.op in getattr(family, "ON_HOST", ()),
     )
 
 

@@ -9,6 +9,8 @@ also have these tables, by operation:
   reference's and the inputs, which gives the Claims that take the place of equal values.
 - COSTS: a function of the inputs' recipes and the parameters, which gives a Cost.
 - ACCUMULATES names those whose every call changes the result.
+- ALL_ZERO names those whose answer is zero on purpose.
+- ON_HOST names those whose outputs are in the host's memory, whatever the device.
 
 And these switches:
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import Array, Claims, multiplying
+from . import Array, Claims, linalg, multiplying
 
 ANY_AXIS_ORDER = True
 
@@ -20,6 +20,23 @@ def solve_triangular_each(lower: Array, rhs: Array) -> list[Array]:
     return [np.linalg.solve(np.tril(lower), rhs)]
 
 
+def qr_each(matrices: Array) -> list[Array]:
+    """Every Q, stacked, and every R."""
+    return linalg.qr(matrices)
+
+
+def svd_each(matrices: Array) -> list[Array]:
+    return linalg.svd(matrices)
+
+
+def transpose_each(matrix: Array, *, rows: list[int], columns: list[int]) -> list[Array]:
+    """A dense transpose of the leading block of each size, the columns changing fastest.
+
+    Each block is a tensor of its own before the clock.
+    """
+    return [matrix[:height, :width].T for height in rows for width in columns]
+
+
 def einsum_stream(
     lhs: Array, rhs: Array, *, calls: int, orders: list[int], gaps: list[int]
 ) -> list[Array]:
@@ -35,5 +52,9 @@ def _residual(given: list[Array], _: list[Array], matrices: Array, rhs: Array) -
     return {"A X": (matrices @ given[0], rhs)}
 
 
-INVARIANTS = {"solve_each": _residual}
+INVARIANTS = {
+    "solve_each": _residual,
+    "qr_each": linalg.INVARIANTS["qr"],
+    "svd_each": linalg.INVARIANTS["svd"],
+}
 COSTS = {"matmul_each": lambda lhs, rhs: multiplying(lhs, rhs.shape[-1])}

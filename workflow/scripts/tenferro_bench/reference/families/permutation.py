@@ -22,8 +22,15 @@ def permute(
     return [view.transpose(axes).ravel("F")]
 
 
+def permute_into(
+    memory: Array, *, shape: list[int], axes: list[int], strides: list[int] | None = None
+) -> list[Array]:
+    """The same, into a destination that the caller owns."""
+    return permute(memory, shape=shape, axes=axes, strides=strides)
+
+
 def _cost(memory: Input, shape: list[int], **_: object) -> Cost:
     return moving(*[math.prod(shape) * memory.item_bytes] * 2)
 
 
-COSTS = {"permute": _cost}
+COSTS = {"permute": _cost, "permute_into": _cost}
