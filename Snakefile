@@ -19,7 +19,7 @@ bench = Workflow(workflow)
 # With exec, a job is Snakemake's own child, and notices if Snakemake is killed.
 JOB = f"exec {shlex.quote(sys.executable)} -P -m tenferro_bench.jobs"
 
-# Every rule takes the one machine, so that nothing runs beside a clock under any -j.
+# Every local rule takes the one machine, so that nothing runs beside a clock under any -j.
 workflow.register_resource("machine", 1)
 
 
@@ -38,9 +38,14 @@ rule all:
 
 include: "workflow/rules/provision.smk"
 include: "workflow/rules/measure.smk"
+include: "workflow/rules/allocate.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/calibrate.smk"
+
+
+# On a cluster, all but the timing stays on the login node, which has the network.
+workflow.localrules(*(rule.name for rule in workflow.rules if rule.name != "allocate"))
 
 
 onstart:
@@ -49,3 +54,7 @@ onstart:
 
 onsuccess:
     bench.finish()
+
+
+onerror:
+    bench.explain()

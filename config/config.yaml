@@ -27,6 +27,21 @@ declared_backends:
   faer-direct: {library: faer}
   host-sgemm: {library: sgemm}
   memcpy: {library: memcpy}
+  tenferro-cuda: {device: cuda}
+  tenferro-cuda-eager: {device: cuda, route: eager}
+  tenferro-cuda-trace: {device: cuda, route: trace}
+  tenferro-cuda-transpose: {device: cuda, route: transpose}
+  tenferro-cuda-to-contiguous: {device: cuda, route: to-contiguous}
+  tenferro-cuda-destination-reuse: {device: cuda, route: copy-into}
+  pytorch-cuda: {device: cuda, library: pytorch}
+  # JAX would take three quarters of the card, and leave the other side of a comparison too little.
+  jax-cuda: {device: cuda, library: jax, env: {XLA_PYTHON_CLIENT_PREALLOCATE: false}}
+  cublaslt: {device: cuda, library: cublaslt}
+  cusolver: {device: cuda, library: cusolver}
+  cusparse: {device: cuda, library: cusparse}
+  cutensor: {device: cuda, library: cutensor}
+  memcpy-d2d: {device: cuda, library: memcpy-d2d}
+  cudarc: {device: cuda, library: cudarc}
 
 # The gm_, lm_ and str_ instances come from the Einsum Benchmark (benchmark.einsum.org).
 public_instances:
@@ -44,6 +59,13 @@ public_instances:
     str_nw_mera_open_26: f88f038cdc5b704c4178ed707b3d8e03fd5e9270d58bd251a0bc4d99f0f92c4e
     tensornetwork_permutation_focus_step409_316: a7584d83bde9d41f0fec5c262879324c3651d21eb58de6d232450023a42c68db
     tensornetwork_permutation_light_415: 20e96bd82323fb0d4ba6a8222f705a476f0542a44f8ef3e3e82d309d98e5b389
+
+public_trees:
+  repository: https://github.com/TensorBFS/TensorNetworkBenchmarks
+  commit: 7803b593cbbe939e94e848408be540841948fed2
+  folder: data
+  files:
+    tensornetwork_permutation_optimized: 089528dd71d56508eb73e669c6f919521c3f5320a8ef6bcc97651e2c7d801f58
 
 known_failures:
   - backend: julia-base

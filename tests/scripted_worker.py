@@ -46,6 +46,11 @@ def in_threads(count, work):
         thread.join()
 
 
+def to_tf32(values):
+    """Rounds float32 values to 10 bits of mantissa."""
+    return ((values.view(np.uint32) + 0x1000) & 0xFFFFE000).view(np.float32)
+
+
 class Case:
     def __init__(self, request):
         self.operation = OPERATIONS[request["op"]]
@@ -54,6 +59,8 @@ class Case:
         self.inputs = [np.load(given["path"]) for given in request["inputs"]]
         self.fault = script.get("faults", {}).get(str(self.inputs[0].size))
         self.pending = []
+        self.device = "cpu" if self.fault == "falls back" else request["device"]
+        self.tf32 = request.get("tf32", False) or self.fault in ("tf32", "tf32 in secret")
 
     def call(self):
         match self.fault:
@@ -74,6 +81,10 @@ class Case:
                 return self.output
             case "coarse clock":
                 spin(0.002)
+            case "slow at first" if not hasattr(self, "output"):
+                time.sleep(0.2)
+        if self.tf32:
+            return self.operation(*map(to_tf32, self.inputs))
         return self.operation(*self.inputs)
 
     def now(self):
@@ -146,7 +157,9 @@ class Case:
             "gaps": {"strides": [2]},
             "counts": {"allocated": {"step": "<add>", "count": 3, "bytes": 2 * output.nbytes}},
         }
-        return {"outputs": [{"path": str(path), **claims.get(self.fault, {})}]}
+        return {
+            "outputs": [{"path": str(path), "device": self.device, **claims.get(self.fault, {})}]
+        }
 
 
 def processes_so_far():
@@ -185,8 +198,13 @@ def main():
                 case = Case(request)
                 journal(request | {"size": case.inputs[0].size})
                 reply = {"ok": True} | ({"threads": 1} if case.fault == "turns serial" else {})
+                reply["tf32"] = case.tf32 and case.fault != "tf32 in secret"
+                if case.fault == "too large":
+                    reply = {"unavailable": "the card is out of memory"}
             case "time":
                 reply = case.time(request["calls"])
+                if case.fault == "tells its mode":
+                    journal(request)
             case "outputs":
                 reply = case.outputs(request["dir"])
                 journal(request)

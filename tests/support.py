@@ -116,7 +116,7 @@ class Project:
     def __init__(self, base, name="project"):
         self.base, self.folder = base, base / name
         ignore = shutil.ignore_patterns("target")
-        for part in ("workflow", "config", "data/instances", "envs", "profiles"):
+        for part in ("workflow", "config", "data/instances", "data/trees", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
         for part in ("Snakefile", ".gitignore"):
             shutil.copy(ROOT / part, self.folder)
@@ -158,6 +158,18 @@ class Project:
         self.suite("one", [add_case(4), add_case(8)], ["tenferro"])
         return repository
 
+    def use_cards(self, *cards):
+        """Gives the host stand-in GPUs, and moves the backends and the profile `lab` onto them."""
+        write(self.base / "cards.json", json.dumps(cards or None))
+        self.env["CARDS"] = str(self.base / "cards.json")
+        self.env["PYTHONPATH"] += f"{os.pathsep}{TESTS / 'sites/cards'}"
+        for name in ("CUDA_VISIBLE_DEVICES", "GPU_BENCH_DEVICE"):
+            self.env.pop(name, None)
+        for backend in self.config["declared_backends"].values():
+            backend["device"] = "cuda"
+        self.config["targets"]["lab"]["suites"] = ["gpu/*"]
+        self.configure()
+
     def verdicts(self, report):
         return {row["case"]: row["verdict"] for row in self.rows(report)}
 
@@ -165,9 +177,9 @@ class Project:
         self.config |= keys
         write(self.folder / "config/config.yaml", yaml.safe_dump(self.config))
 
-    def suite(self, name, cases, backends=("alpha",), **more):
+    def suite(self, name, cases, backends=("alpha",), device="toy", **more):
         content = {"backends": list(backends), "cases": cases, **more}
-        write(self.folder / f"config/suites/toy/{name}.yaml", yaml.safe_dump(content))
+        write(self.folder / f"config/suites/{device}/{name}.yaml", yaml.safe_dump(content))
 
     def script(self, name, **script):
         write(self.base / f"{name}.json", json.dumps(script))

@@ -25,7 +25,9 @@ sections:
     timing: *awaited
   first_call_diagnostic:
     title: "Diagnostics: the first calls of a process"
+    about: Each round is a new process, which gives one sample.
     columns: *columns
+    timing: {batch_ns: 1}
 
 routes:
   concrete-shared:

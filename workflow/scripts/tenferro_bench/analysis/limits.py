@@ -23,9 +23,10 @@ def memcpy_share(row: Row) -> float | None:
 
 def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:
     """Which limit the row breaks, or nothing."""
-    if peaks is None:
+    if peaks is None or row.task.workload.tf32:
         return ""
-    threads = row.key.threads
+    on_card = any(each.card for each in row.rounds)
+    threads, whose = (1, "card") if on_card else (row.key.threads, "host")
     single = any(recipe.dtype in ("f32", "c32") for recipe in row.task.workload.inputs)
     # Each thread has caches of its own, for its share of the data.
     fitting = [size for size in peaks.bytes_per_ns if size <= row.least_bytes / threads]
@@ -37,5 +38,5 @@ def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:
     for name, work, per_thread, unit in limits:
         if work / median_ns > MARGIN * threads * per_thread:
             rates = f"{work / median_ns:,.0f} {unit}, against {threads * per_thread:,.0f}"
-            return f"beyond this host's {name}: {rates}"
+            return f"beyond this {whose}'s {name}: {rates}"
     return ""

@@ -46,6 +46,7 @@ class Case:
             gradients=self.route.gradients,
             reuses=self.route.reuses,
             counts=self.route.counts,
+            nth_call=self.route.nth_call,
             instance=self.instance,
         )
 
@@ -63,10 +64,8 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
         if name is not None and name not in known:
             hint = files.suggest(name, known) or f"; describe it under `{kind}s`"
             raise ValueError(f"no {kind} is called {name!r}{hint}")
-    workload = Workload(
-        op=case.op, params=case.params, inputs=case.inputs, tolerance=case.tolerance
-    )
-    if misuse := operations()[case.op].misuse(workload):
+    workload = Workload(**{name: getattr(case, name) for name in Workload.model_fields})
+    if misuse := _tree_misuse(case) if case.tree else operations()[case.op].misuse(workload):
         raise ValueError(misuse)
 
     listing = Listing(
@@ -89,6 +88,13 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
         absent=frozenset(suite.backends) - set(case.backends or suite.backends),
         threads=case.threads,
     )
+
+
+def _tree_misuse(case: CaseEntry) -> str | None:
+    plain = Workload(op="contract", inputs=case.inputs[:1])
+    if len(plain.inputs[0].shape) == 1 and all(getattr(case, k) == value for k, value in plain):
+        return None
+    return "a tree takes `op: contract` and one input with one axis, and no params or tolerance"
 
 
 def _labels(case: CaseEntry) -> Labels:

@@ -3,22 +3,24 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ..model.base import Name, Record
 from ..model.manifest import KnownFailure
 from ..model.places import BUNDLED, TRIAL
-from ..model.task import Effort
+from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
+from .slurm import Slurm
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas"]
 PythonLibrary = Literal["pytorch", "jax"]
 JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
-RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy"]
+VendorLibrary = Literal["cublaslt", "cusolver", "cusparse", "cutensor", "memcpy-d2d"]
+RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
@@ -47,10 +49,16 @@ class Backend(Record):
     tenferro: str | None = None
     features: Words | None = None
     route: str | None = None
-    library: PythonLibrary | JuliaLibrary | RustLibrary | None = None
+    library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | None = None
     python: str | None = None
     optional: bool = False
     """Whether a run is still well if this host cannot have it."""
+    device: Device | None = "cpu"
+    """That of the suites that it can join. None: any."""
+
+    @property
+    def needs_a_card(self) -> bool:
+        return self.library in (*get_args(VendorLibrary), "cudarc")
 
 
 class PublicInstances(Record):
@@ -63,22 +71,27 @@ class PublicInstances(Record):
 
 class OutsideWorker(Backend):
     command: tuple[str, ...] = Field(min_length=1)
+    device: Device | None = None
 
 
 class Hardware(Record):
     cpu: str = ""
     arch: str = ""
+    gpu: str = ""
 
 
 class Target(Record):
     about: str = ""
     suites: Words = ("*",)
+    by_name: CommaList[str] = ()
+    """Suites that it runs only when they are named, and never as part of `all`."""
     threads: Threads = (1,)
     coverage: Coverage = "quick"
     backends: Words | None = None
     features: Words = ("native",)
     pytorch_blas: Blas | None = None
     hardware: Hardware | None = None
+    slurm: Slurm = Field(default_factory=Slurm)
 
 
 class Config(Record):
@@ -97,6 +110,9 @@ class Config(Record):
     samples: PositiveInt | None = None
     warmups: NonNegativeInt | None = None
     fresh: bool = False
+    device: Literal["cpu"] | None = None
+    reduced: bool = False
+    standalone: bool = False
     instances: Path | None = None
     patterns: Path | None = None
     baseline: str | None = None
@@ -107,11 +123,13 @@ class Config(Record):
     runs: PositiveInt = 20
     unpaired: bool = False
     public_instances: PublicInstances | None = None
+    public_trees: PublicInstances | None = None
     pytorch_blas: Blas | None = None
     timeout_s: PositiveFloat | None = None
     cpus: Annotated[CommaList[NonNegativeInt], Field(min_length=1)] | None = None
     env: dict[str, str] = Field(default_factory=dict)
     rust: Rust = Field(default_factory=Rust)
+    slurm: Slurm = Field(default_factory=Slurm)
     targets: dict[Name, Target]
     declared_backends: dict[Name, Backend]
     workers: dict[Name, OutsideWorker] = Field(default_factory=dict)
@@ -124,6 +142,10 @@ class Config(Record):
         samples = self.samples or effort.samples
         warmups = effort.warmups if self.warmups is None else self.warmups
         return Effort(rounds=min(effort.rounds, samples), warmups=warmups, samples=samples)
+
+    def slurm_for(self, target: Target) -> Slurm:
+        """A profile's own keys come before the general ones."""
+        return self.slurm.model_copy(update=target.slurm.model_dump(exclude_unset=True))
 
     def follows_pin(self, name: str) -> bool:
         """Whether a backend is a build of whichever tenferro is being measured."""

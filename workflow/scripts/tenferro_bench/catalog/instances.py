@@ -16,6 +16,7 @@ from ..model.task import Dtype, Input, InstanceRef, Workload
 from . import files
 from .config import Config
 from .patterns import holds_patterns
+from .trees import holds_tree, tree_workload
 
 _DTYPES: dict[str, Dtype] = {
     "float32": "f32",
@@ -90,7 +91,9 @@ def _in_folder(folder: Path) -> dict[str, InstanceRef]:
     if not (paths := files.json_files(folder)):
         raise UserError(f"instances: {folder} is not a folder with .json files in it")
     found: dict[str, InstanceRef] = {}
-    for path in (path for path in paths if not holds_patterns(files.read_json(path).content)):
+    for path in paths:
+        if holds_patterns(content := files.read_json(path).content) or holds_tree(content):
+            continue
         name = (read_instance(path).name or "").strip() or path.stem
         if name in found:
             raise UserError(f"{path}: {found[name].file} has the name {name!r} too; change one")
@@ -111,6 +114,8 @@ def workload_of(ref: InstanceRef) -> Workload | None:
         return None
     if ref.file and file_fingerprint(path) != ref.content:
         raise UserError(f"{path} changed during the run; run the command again")
+    if ref.like:
+        return tree_workload(path, ref.like)
     instance = read_instance(path)
     terms, output = instance.terms()
     axes = [list(zip(*pair, strict=True)) for pair in zip(terms, instance.shapes, strict=True)]

@@ -11,6 +11,7 @@ from typing import Any
 
 MOST_CASES = 100_000
 
+_OWN_KEYS = ("for", "quick", "reduced")
 _SUM = re.compile(r"\$\$|\$\(([^()]{1,80})\)")
 _SIGNS = {
     ast.Add: operator.add,
@@ -22,18 +23,23 @@ _HIGHEST_POWER = 64
 
 
 def expand(
-    product: Mapping[str, Any], values: Mapping[str, Sequence[str]] | None = None
+    product: Mapping[str, Any],
+    values: Mapping[str, Sequence[str]] | None = None,
+    *,
+    reduced: bool = False,
 ) -> Iterator[Any]:
     """Fills `$name` in, once for each combination of the lists under `for`.
 
     An item that is a mapping sets several names at once. With `quick`, only the combinations
-    of the values listed there have quick coverage. `values` replaces lists of `for` by their names.
+    of the values listed there have quick coverage. `values` replaces lists of `for` by name,
+    and so do the product's own `reduced` lists when they are asked for.
     Raises ValueError with the mend.
     """
-    template = {key: value for key, value in product.items() if key not in ("for", "quick")}
-    axes = product.get("for") or {}
-    if not isinstance(axes, dict) or not all(isinstance(a, list) and a for a in axes.values()):
-        raise ValueError("`for` takes names, each with a list of at least one value")
+    template = {key: value for key, value in product.items() if key not in _OWN_KEYS}
+    axes, smaller = _lists(product, "for"), _lists(product, "reduced")
+    if unknown := smaller.keys() - axes.keys():
+        raise ValueError(f"`reduced` names {min(unknown)!r}, which `for` does not have")
+    axes |= smaller if reduced else {}
     axes = {name: (values or {}).get(name, own) for name, own in axes.items()}
     if math.prod(map(len, axes.values())) > MOST_CASES:
         raise ValueError(f"`for` makes more than {MOST_CASES} cases")
@@ -51,6 +57,13 @@ def expand(
             raise ValueError(f"`quick` names {min(unknown)!r}, which `for` does not set")
         slow = any(names[name] not in values for name, values in quick.items())
         yield _fill(template, names) | ({"coverage": "full"} if slow else {})
+
+
+def _lists(product: Mapping[str, Any], key: str) -> dict[str, Any]:
+    lists = product.get(key) or {}
+    if not isinstance(lists, dict) or not all(isinstance(a, list) and a for a in lists.values()):
+        raise ValueError(f"`{key}` takes names, each with a list of at least one value")
+    return dict(lists)
 
 
 def _fill(value: Any, names: Mapping[str, Any]) -> Any:

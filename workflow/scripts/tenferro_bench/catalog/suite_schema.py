@@ -30,6 +30,7 @@ class _Labels(Record):
 class CaseEntry(Workload):
     id: str = Field(min_length=1)
     inputs: tuple[Input, ...] = Field(min_length=1)
+    tree: str | None = None
     route: str | None = None
     section: str | None = None
     coverage: Coverage = "quick"

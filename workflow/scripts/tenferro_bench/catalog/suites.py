@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model.base import SUITE_NAME, UserError
 from ..model.manifest import Labels, Listing, Route, Section
-from ..model.task import Workload
+from ..model.task import Device, Workload
 from . import files, products
 from .cases import Case, resolve
 from .config import Config, folders, load_config
@@ -15,6 +15,7 @@ from .files import Document, Location
 from .instances import find_instances
 from .patterns import find_patterns
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
+from .trees import find_tree
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Suite:
     timeout_s: float
     changed: bool
     """Whether the config's `values` replace some of its own, or of a suite it selects from."""
+
+    @property
+    def device(self) -> Device:
+        return "cuda" if self.name.startswith("gpu/") else "cpu"
 
 
 def suite_files() -> dict[str, Path]:
@@ -63,7 +68,7 @@ def read_suite(
     if not suite.sections:
         suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
     values = config.values if config else {}
-    cases = _own(suite, document, values.get(name, {}))
+    cases = _own(suite, document, values.get(name, {}), config)
     borrowed = [*_selected(suite, document, config, (*within, name))]
     if suite.instances:
         borrowed += _of_instances(suite, config or load_config([], {}))
@@ -95,7 +100,7 @@ def read_suite(
 
 
 def _own(
-    suite: SuiteFile, document: Document, values: Mapping[str, Sequence[str]]
+    suite: SuiteFile, document: Document, values: Mapping[str, Sequence[str]], config: Config | None
 ) -> dict[str, Case]:
     cases: dict[str, Case] = {}
     places: dict[str, Location] = {}
@@ -103,10 +108,15 @@ def _own(
     for index, product in enumerate(suite.cases):
         at: Location = ["cases", index]
         try:
-            for content in products.expand(product, values):
+            for content in products.expand(
+                product, values, reduced=bool(config and config.reduced)
+            ):
                 given = files.validate(CaseEntry, content, [document], at)
                 unused.discard(given.id)
                 case = resolve(given, suite)
+                if given.tree:
+                    tree = find_tree(given.tree, given.inputs[0], config or load_config([], {}))
+                    case = replace(case, instance=tree)
                 if cases.setdefault(case.listing.id, case) is not case:
                     raise ValueError(f"two cases have the id {case.listing.id!r}")
                 places[case.listing.id] = at

@@ -13,6 +13,7 @@ from .calibrate import calibrate
 from .compare import compare
 from .doctor import doctor
 from .listing import list_
+from .pack import pack
 from .pin import pin
 from .profile import profile
 from .report import report
@@ -28,7 +29,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for command in (run, compare, bisect, calibrate, profile, list_, doctor, pin, report):
+    for command in (run, compare, bisect, calibrate, profile, list_, doctor, pack, pin, report):
         app.command(command.__name__.rstrip("_"))(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.

@@ -34,6 +34,9 @@ def compare(
     fresh: options.Fresh = False,
     instances: options.Instances = None,
     patterns: options.Patterns = None,
+    device: options.Device = None,
+    reduced: options.Reduced = False,
+    slurm: options.Slurm = False,
     config_files: options.ConfigFiles = None,
     csv: options.Csv = None,
     dry_run: options.DryRun = False,
@@ -59,6 +62,9 @@ def compare(
         fresh=fresh,
         instances=instances,
         patterns=patterns,
+        device=device,
+        reduced=reduced,
+        slurm=slurm,
     )
     results.check_csv(csv)
     requests = settings.requests

@@ -8,6 +8,7 @@ from typing import Literal
 from typer import Exit
 
 from ..jobs.backends import Participant
+from ..jobs.orders import Machine
 from ..jobs.request import Requests
 from ..measure.worker import Failure, Launch, started
 from ..model.base import UserError
@@ -15,7 +16,7 @@ from ..model.places import cache
 from ..provision.builds import NO_LINKER
 from ..provision.environments import Unavailable
 from ..provision.recipe import Recipe
-from ..report.provenance import describe_host
+from ..report.provenance import describe_card, describe_host
 from ..report.text import one_line
 from . import options
 from .settings import Settings
@@ -45,18 +46,23 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):
         yield "note", "git is missing. Install it to measure a commit; a release needs none."
-    participants: dict[str, Participant] = {}
+    participants: dict[str, tuple[Participant, Machine]] = {}
     for name in requests.suites_of(profile):
         try:
             request = requests.request(profile, name)
         except UserError as error:
             yield "problem", f"{name}: {error}"
             continue
-        participants |= {participant.name: participant for participant in request.participants}
+        if trouble := request.machine.trouble:
+            yield "problem", f"The GPU suites cannot run here: {trouble.reason}."
+            continue
+        if card := request.machine.host.card:
+            yield "ok", describe_card(card)
+        participants |= {each.name: (each, request.machine) for each in request.participants}
         threads = ", ".join(map(str, request.threads))
         yield "ok", f"{name}: {len(request.cases)} cases, threads {threads}"
         yield from (("note", note) for note in request.notes)
-    for participant in participants.values():
+    for participant, machine in participants.values():
         if participant.recipe and not participant.recipe.built:
             yield from _prospects(participant.recipe)
         elif participant.environment and not participant.environment.installed:
@@ -66,7 +72,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
                 f"{participant.name}: `run` will install {about}, which needs the network.",
             )
         else:
-            yield _greet(participant, requests.config.timeout_s or 60)
+            yield _greet(participant, machine, requests.config.timeout_s or 60)
 
 
 def _prospects(recipe: Recipe) -> Iterator[Finding]:
@@ -86,9 +92,14 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
         )
 
 
-def _greet(participant: Participant, timeout_s: float) -> Finding:
-    command = participant.worker_command
-    launch = Launch(command, threads=1, cpus=None, env=participant.env, timeout_s=timeout_s)
+def _greet(participant: Participant, machine: Machine, timeout_s: float) -> Finding:
+    command, card = (
+        participant.worker_command,
+        machine.host.card.uuid if machine.host.card else None,
+    )
+    launch = Launch(
+        command, 1, None, participant.env, timeout_s, card=card, paths=participant.paths
+    )
     try:
         with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
             return (

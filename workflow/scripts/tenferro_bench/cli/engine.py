@@ -18,12 +18,18 @@ from ..provision.tether import tethered
 
 
 def make(
-    targets: Sequence[Path], config_files: Sequence[Path], flags: Mapping[str, object], *, dry: bool
+    targets: Sequence[Path],
+    config_files: Sequence[Path],
+    flags: Mapping[str, object],
+    *,
+    dry: bool,
+    slurm: bool = False,
 ) -> bool:
     """Returns False if rows failed, which the workflow has then announced."""
     import snakemake.cli
 
-    arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile"), "--cores", "1"]
+    arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile")]
+    arguments += ["--profile", str(BUNDLED / "profiles/slurm")] if slurm else ["--cores", "1"]
     # Named, so that a profiles/default in the user's folder cannot stand in for ours.
     arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
     if config_files:
@@ -72,4 +78,6 @@ def _worth_showing(record: logging.LogRecord) -> bool:
     text = str(record.msg).lower()
     if "calledprocesserror" in text:
         return False
+    if "sbatch failed" in text:
+        return True
     return record.levelno >= logging.ERROR and ("exception" in text or "job" not in text)

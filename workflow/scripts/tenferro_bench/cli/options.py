@@ -39,6 +39,11 @@ Patterns = Annotated[
 Issue = Annotated[
     str | None, Option(metavar="N", help="Only the cases of this tenferro issue, in any suite.")
 ]
+Device = Annotated[
+    str | None, Option(metavar="cpu", help="Try a GPU suite on the CPU device, as a trial.")
+]
+Reduced = Annotated[bool, Option("--reduced", help="Take the GPU suites' small sizes.")]
+Slurm = Annotated[bool, Option("--slurm", help="Measure on the nodes of a Slurm cluster.")]
 DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
 Suites = Annotated[
     list[str] | None,

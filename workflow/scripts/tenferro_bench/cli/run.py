@@ -5,13 +5,15 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..jobs import console
+from ..jobs import standalone as alone
+from ..model.base import UserError
 from . import options, results
 from .settings import Settings
 
 
 def run(
     suites: Annotated[
-        list[str] | None, Argument(metavar="SUITE...", help="Such as cpu/small_work, or `all`.")
+        list[str] | None, Argument(metavar="SUITE...", help="Such as cpu/fft, a glob, or `all`.")
     ] = None,
     target: options.Target = None,
     tenferro: options.Tenferro = None,
@@ -27,6 +29,13 @@ def run(
     fresh: options.Fresh = False,
     instances: options.Instances = None,
     patterns: options.Patterns = None,
+    device: options.Device = None,
+    reduced: options.Reduced = False,
+    slurm: options.Slurm = False,
+    standalone: Annotated[
+        bool,
+        Option("--standalone", help="With this interpreter's libraries: no Snakemake, no network."),
+    ] = False,
     config_files: options.ConfigFiles = None,
     csv: options.Csv = None,
     dry_run: options.DryRun = False,
@@ -50,6 +59,10 @@ def run(
         fresh=fresh,
         instances=instances,
         patterns=patterns,
+        device=device,
+        reduced=reduced,
+        slurm=slurm,
+        standalone=standalone,
     )
     results.check_csv(csv)
     requests = settings.requests.select(settings.target, names)
@@ -60,7 +73,15 @@ def run(
             console.say(f"{request.suite.name} is a trial: {'; '.join(request.trial)}.")
 
     reports = [request.path() for request in requests]
-    well = settings.make(reports, dry=dry_run)
+    for card in dict.fromkeys(r.machine.host.card for r in requests if r.machine.host.card):
+        console.say(f"Measuring on {card.name}, {card.uuid}")
+    if not settings.requests.config.standalone:
+        well = settings.make(reports, dry=dry_run)
+    elif dry_run or slurm:
+        raise UserError("--standalone has no Snakemake, and so takes neither -n nor --slurm")
+    else:
+        alone.make(settings.requests, requests)
+        well = True
     if not dry_run:
         well = well and console.announce(reports)
     results.hand_over(reports, None if dry_run else csv)

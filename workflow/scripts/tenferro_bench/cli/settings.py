@@ -16,7 +16,12 @@ from . import engine, options, variables
 
 class Settings:
     def __init__(
-        self, files: Sequence[Path] | None, suites: Sequence[str] = (), **flags: object
+        self,
+        files: Sequence[Path] | None,
+        suites: Sequence[str] = (),
+        *,
+        slurm: bool = False,
+        **flags: object,
     ) -> None:
         """A flag that is None was not given, and a variable may stand in for it."""
         unset = [key for key, value in flags.items() if value is None]
@@ -30,8 +35,8 @@ class Settings:
         self._files = files or []
         given.pop("target", None)
         keys = [layer for layer in layers if "target" not in layer.content]
-        self.requests = Requests(load_config(self._files, given, keys))
+        self.requests = Requests(load_config(self._files, given, keys), cluster=slurm)
 
     def make(self, reports: Sequence[Path], *, dry: bool = False) -> bool:
         """Returns False if rows failed, which the workflow has then announced."""
-        return engine.make(reports, self._files, self.flags, dry=dry)
+        return engine.make(reports, self._files, self.flags, dry=dry, slurm=self.requests.cluster)

@@ -12,9 +12,10 @@ from typing import Self, get_args
 from ..catalog.config import Backend, Config, JuliaLibrary, RustLibrary, Target
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
-from ..model.task import Subject, Task
-from ..provision import sources
+from ..model.task import Device, Subject, Task
+from ..provision import cuda, sources
 from ..provision.crates import Crate, crate_worker
+from ..provision.environments import pinned
 from ..provision.julia import julia_worker
 from ..provision.libraries import LibraryWorker, python_worker
 from ..provision.recipe import Recipe, code_fingerprints, find_adapters, find_blas
@@ -38,6 +39,10 @@ class Participant:
     @property
     def worker_command(self) -> tuple[str, ...]:
         return (str(self.recipe.worker),) if self.recipe else self.command
+
+    @property
+    def paths(self) -> dict[str, str]:
+        return cuda.library_paths(self.recipe.cuda) if self.recipe and self.recipe.cuda else {}
 
     def describe(self) -> str:
         return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name
@@ -93,20 +98,23 @@ class Backends:
         if backend.command:
             subject = _command_subject(name, backend, env)
             return Participant(name, subject, env, backend.route, backend.command)
+        device = config.device or backend.device or "cpu"
         if backend.library:
-            return _library(name, backend, env, config, target)
+            return _library(name, backend, device, config, target)
         usual = config.features or target.features
         named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
-        features = tuple(sorted(named))
+        features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
         recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
+        loaded = recipe.cuda or recipe.blas
         return Participant(
-            name, recipe.subject, env, backend.route, environment=recipe.blas, recipe=recipe
+            name, recipe.subject, env, backend.route, environment=loaded, recipe=recipe
         )
 
     def _recipe(self, source: str, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
         config, rust = self._config, self._config.rust
         adapters = find_adapters(rust.adapter, features)
         patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
+        pinning_cuda = "cuda" in features and not config.standalone
 
         def recipe(*, optimised: bool) -> Recipe:
             return Recipe(
@@ -120,6 +128,7 @@ class Backends:
                 env=env,
                 adapters=adapters,
                 code=code_fingerprints(adapters, patches),
+                cuda=pinned("cuda-libraries") if pinning_cuda else None,
             )
 
         chosen = recipe(optimised=rust.optimised is not False)
@@ -135,9 +144,9 @@ def _blas_among(features: Sequence[str]) -> str:
 
 
 def _library(
-    name: str, backend: Backend, env: dict[str, str], config: Config, target: Target
+    name: str, backend: Backend, device: Device, config: Config, target: Target
 ) -> Participant:
-    library = str(backend.library)
+    library, env = str(backend.library), config.env | backend.env
     worker: LibraryWorker[Installable | None]
     if library in get_args(JuliaLibrary):
         worker = julia_worker(library)
@@ -145,7 +154,8 @@ def _library(
         worker = crate_worker(library, optimised=config.rust.optimised is not False)
     else:
         python = backend.python and os.path.expanduser(backend.python)  # noqa: PTH111
-        worker = python_worker(library, config.pytorch_blas or target.pytorch_blas, python)
+        python = python or (sys.executable if config.standalone else None)
+        worker = python_worker(library, device, config.pytorch_blas or target.pytorch_blas, python)
     own = backend.model_copy(update={"command": worker.command[:1]})
     content = worker.needs.key if worker.needs else _command_subject(name, own, env).core
     return Participant(

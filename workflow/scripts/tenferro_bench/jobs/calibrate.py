@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..model.base import Stop
-from . import console, reuse
+from . import console, machines, reuse
 from .contest import contest, hand_in
 from .orders import CalibrateOrder, log_path, order_path
 
@@ -12,7 +12,7 @@ _SLOWDOWNS = (0.02, 0.03, 0.05, 0.10)
 
 def run(output: Path) -> None:
     order = CalibrateOrder.model_validate_json(order_path(output).read_bytes())
-    comparison = order.comparison
+    comparison = machines.both_here(order.comparison)
     stored = reuse.usable_pairs(comparison.key, comparison.fresh_since)
     while len(stored) < order.runs:
         console.say(f"Run {len(stored) + 1} of {order.runs}")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from . import console, reuse
+from . import console, machines, reuse
 from .contest import contest, hand_in
 from .orders import CompareOrder, log_path, order_path
 
 
 def run(output: Path) -> None:
-    order = CompareOrder.model_validate_json(order_path(output).read_bytes())
+    order = machines.both_here(CompareOrder.model_validate_json(order_path(output).read_bytes()))
     stored = reuse.usable_pairs(order.key, order.fresh_since)[-1:]
     if not stored:
         stored = [contest(order, log_path(output))]

@@ -1,5 +1,6 @@
 """A worker as a job meets it: whether it starts, what it cannot be asked, and its record."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +11,10 @@ from typing import BinaryIO
 from ..measure.crew import Crew, WrongBuild
 from ..measure.worker import Failure, Launch
 from ..model.base import Stop
-from ..model.places import WORK
+from ..model.fingerprint import fingerprint
+from ..model.places import SCRATCH
 from ..model.run import Hello, Peaks, Run
-from ..model.task import Task
+from ..model.task import CPUS_BESIDE_A_CARD, Task
 from ..provision.environments import Unavailable
 from ..provision.recipe import build_folder
 from .orders import BuildReceipt, Trouble, WorkerOrder, trouble_of
@@ -21,25 +23,31 @@ _NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the 
 
 
 class Entrant:
-    def __init__(self, order: WorkerOrder, log: BinaryIO) -> None:
+    def __init__(self, order: WorkerOrder, log: BinaryIO, workers: int = 1) -> None:
         self.order = order
         self.built = built = (
             BuildReceipt.model_validate_json(order.build.read_bytes()) if order.build else None
         )
-        if not built and not order.command:
+        host, threads = order.machine.host, order.lane.threads
+        if not (built or order.command or order.machine.trouble):
             raise Stop("the stored runs changed after this one was planned; run it again")
-        mask, threads = order.host.cpu_mask, order.lane.threads
+        cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
         launch = Launch(
             command=(str(built.worker),) if built else order.command,
             threads=threads,
-            cpus=mask and mask[:threads],
+            cpus=host.cpu_mask and host.cpu_mask[:cpus],
             env=order.env,
             timeout_s=order.timeout_s,
             build=built.build.key if built else None,
+            card=host.card.uuid if host.card else None,
+            workers=workers,
+            paths=order.paths,
         )
         self.crew = Crew(launch, log)
         self.hello: Hello | None = None
-        self._trouble = built.trouble if built else trouble_of(order.setup)
+        self._trouble = order.machine.trouble or (
+            built.trouble if built else trouble_of(order.setup)
+        )
 
     def greet(self) -> None:
         try:
@@ -67,7 +75,7 @@ class Entrant:
             suite=order.suite,
             backend=order.backend,
             threads=order.lane.threads,
-            host=order.host,
+            host=order.machine.host,
             pinned_to=crew.launch.cpus,
             build=self.built.build if self.built else None,
             command=order.shown_command,
@@ -77,13 +85,15 @@ class Entrant:
             environment=order.environment,
             sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
             peaks=peaks,
+            device=order.machine.device,
+            slurm_job=os.environ.get("SLURM_JOB_ID"),
         )
 
 
 @contextmanager
 def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
-    """A job's log, and an empty scratch folder."""
-    scratch = WORK / "scratch"
+    """A job's log, and an empty scratch folder of its own, since a cluster runs several at once."""
+    scratch = SCRATCH / fingerprint(str(log_file))
     shutil.rmtree(scratch, ignore_errors=True)
     try:
         with log_file.open("a+b", buffering=0) as log:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ..measure.cards import rated_peaks
 from ..measure.countdown import Countdown
 from ..measure.limits import measure_peaks
 from ..measure.rounds import measure
@@ -12,7 +13,7 @@ from ..model.run import Hello, Row, timestamp
 from ..model.task import RowKey
 from ..store import runs
 from ..store.folders import seal
-from . import console, estimate, reuse
+from . import console, estimate, machines, reuse
 from .entrant import Entrant, timing
 from .orders import MeasureOrder, MeasureReceipt, log_path, order_path
 
@@ -22,13 +23,15 @@ _PART_S = 180
 
 def run(output: Path) -> None:
     order = MeasureOrder.model_validate_json(order_path(output).read_bytes())
+    asked = order.worker.lane
+    order = order.model_copy(update={"worker": machines.here(order.worker)})
     lane = order.worker.lane
     stored = reuse.usable_rows(lane, order.fresh_since)
     hello = reuse.last_hello(stored)
     if reuse.lacking(lane, order.tasks, stored, hello):
         hello = _measure(order, stored, output)
     answers = {
-        lane.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
+        asked.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
         for task in order.tasks
     }
     receipt = MeasureReceipt(
@@ -86,6 +89,8 @@ def _store(entrant: Entrant, started: str, rows: list[Row]) -> dict[str, runs.St
     if not rows:
         return {}
     entrant.crew.dismiss()
-    record = entrant.record(started, measure_peaks(rows, entrant.crew.launch.cpus))
+    card = entrant.order.machine.host.card
+    peaks = rated_peaks(card) if card else measure_peaks(rows, entrant.crew.launch.cpus)
+    record = entrant.record(started, peaks)
     entrant.crew.sentinels.clear()
     return runs.write_run(record, entrant.order.lane, rows).by_key()

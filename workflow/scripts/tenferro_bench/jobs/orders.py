@@ -9,12 +9,13 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from ..catalog.config import Hardware
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
 from ..model.manifest import Outline
 from ..model.places import TRIAL, cache
 from ..model.run import Build, Host, RowRef
-from ..model.task import Lane, Task
+from ..model.task import Device, Lane, Task
 from ..provision.crates import Crate
 from ..provision.environments import Environment, Unavailable
 from ..provision.julia import JuliaSetup
@@ -65,13 +66,29 @@ class BuildReceipt(Record):
     trouble: Trouble | None = None
 
 
+class NodeOrder(Record):
+    """What a job needs to size up its node."""
+
+    cpus: tuple[int, ...] | None = None
+    hardware: Hardware | None = None
+
+
+class Machine(Record):
+    host: Host
+    device: Device = "cpu"
+    trouble: Trouble | None = None
+    """Why nothing can be measured on it."""
+    node: NodeOrder | None = None
+    """Set while `host` only stands for a node that a cluster has yet to choose."""
+
+
 class WorkerOrder(Record):
     """How to start a lane's worker, and what to record of it."""
 
     profile: str
     suite: str
     backend: str
-    host: Host
+    machine: Machine
     lane: Lane
     command: tuple[str, ...]
     shown_command: tuple[str, ...]
@@ -80,6 +97,7 @@ class WorkerOrder(Record):
     setup: Path | None
     download: Path | None
     env: dict[str, str]
+    paths: dict[str, str]
     timeout_s: float
 
     def needs(self) -> list[Path]:
@@ -140,6 +158,13 @@ class CalibrateOrder(Record):
     unpaired: bool
 
 
+class AllocationOrder(Record):
+    jobs: tuple[Path, ...]
+    """The outputs of the timing jobs that share one node, in order."""
+    resources: dict[str, int | str]
+    """By the names that Snakemake's Slurm executor reads."""
+
+
 class VerdictsOrder(Record):
     outline: ComparisonOutline
     receipt: Path
@@ -159,6 +184,11 @@ def suffixes_of(report: Path) -> tuple[str, ...]:
     if report.match(f"{TRIAL}/*/calibrate/*/*/*"):
         return (".md",)
     return COMPARISON_SUFFIXES if is_comparison(report) else REPORT_SUFFIXES
+
+
+def rule_of(output: Path) -> str:
+    """Of an output under work/."""
+    return output.parts[1].replace("setup", "setup_extern")
 
 
 def trouble_of(setup: Path | None) -> Trouble | None:

@@ -29,7 +29,7 @@ class SuitePairing:
             (threads, pair, timed)
             for pair in self.matches
             for threads, cases in self.request.cases_at(pair[0].name, pair[1].name).items()
-            if (timed := [case for case in cases if not case.route.counts])
+            if (timed := [case for case in cases if _comparable(case)])
         ]
         return sorted(found, key=lambda meeting: meeting[0])
 
@@ -37,7 +37,13 @@ class SuitePairing:
     def notes(self) -> tuple[str, ...]:
         counting = ", ".join(c.listing.id for c in self.request.cases if c.route.counts)
         note = f"Allocation counts have no time to compare, and `run` shows them: {counting}."
-        return (*self.request.notes, *[note] * bool(counting))
+        cold = ", ".join(c.listing.id for c in self.request.cases if c.route.nth_call)
+        cold_note = f"A process's first calls cannot take turns, and `run` shows them: {cold}."
+        return (*self.request.notes, *[note] * bool(counting), *[cold_note] * bool(cold))
+
+
+def _comparable(case: Case) -> bool:
+    return not (case.route.counts or case.route.nth_call)
 
 
 @dataclass(frozen=True)

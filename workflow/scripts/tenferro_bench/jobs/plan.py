@@ -6,6 +6,7 @@ with a new name, and that renames everything downstream of it.
 """
 
 import os
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -17,17 +18,21 @@ from pydantic import ValidationError
 from ..model.base import Record
 from ..model.durations import about
 from ..model.fingerprint import fingerprint, folder_fingerprints
-from ..model.places import PACKAGE, WORK
+from ..model.places import PACKAGE, SCRATCH, WORK, write_atomically
 from ..model.run import timestamp
-from ..model.task import Lane, Task
+from ..model.task import CPUS_BESIDE_A_CARD, Lane, Task
 from ..provision.public import Download
 from ..provision.recipe import Recipe
+from ..store import ignores
 from ..store.folders import seal
-from . import estimate, orders, reuse
+from . import cluster, console, estimate, orders, reuse
 from .backends import Participant
 from .request import Request, Requests
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+_WORTH_A_FORECAST_S = 60
 
 LONG_BUILD = (
     "The first build of tenferro is long: about 15 minutes on 2 cores, or 3 unoptimised. "
@@ -43,6 +48,11 @@ class Job:
     seconds: float = 0
     """About how long it will take."""
 
+    @property
+    def needs(self) -> list[Path]:
+        named = self.inputs.values()
+        return [path for own in named for path in (own if isinstance(own, list) else [own])]
+
 
 class Plan:
     def __init__(self, requests: Requests, *, fresh: bool) -> None:
@@ -53,6 +63,9 @@ class Plan:
         self._builds: dict[str, Path] = {}
         self.fresh_since = timestamp() if fresh else None
         self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
+        self._timing: list[Path] = []
+        """The timing jobs of the report that is being planned."""
+        self._anew = False
 
     def render(self, request: Request, report: Path) -> Path:
         """Plans all the jobs up to a rendered page, and returns that page's path."""
@@ -62,17 +75,55 @@ class Plan:
     def page(self, rule: str, job: Job) -> Path:
         """Plans a job that renders, under a name that changes with the code that does."""
         code = [folder_fingerprints(PACKAGE / part) for part in ("analysis", "report")]
-        page = WORK / rule / fingerprint(repr(job.inputs), job.order, code) / "report.md"
+        page = WORK / rule / fingerprint(job.order or repr(job.inputs), code) / "report.md"
         self.jobs[page] = job
         return page
 
     def _aggregate(self, request: Request, report: Path) -> Path:
-        lanes, outline = self.lanes(request), self.requests.outline(request, report)
+        outline = self.requests.outline(request, report)
+        lanes, timing = self.together(report, [request], lambda: self.lanes(request))
         output = WORK / "aggregate" / f"{fingerprint(outline, lanes)}.json"
         self.jobs[output] = Job(
             f"Gather the rows of {report}",
-            {"rows": [lane.receipt for lane in lanes]},
+            {"rows": timing},
             orders.AggregateOrder(outline=outline, lanes=lanes),
+        )
+        return output
+
+    def together(
+        self, report: Path, requests: list[Request], plan_timing: Callable[[], T]
+    ) -> tuple[T, list[Path]]:
+        """Plans a report's timing jobs. Returns what that gave, and the outputs to wait for.
+
+        On a cluster they share one allocation, and their receipts hold only if they all came
+        from the same one. Two allocations may have met two kinds of node.
+        """
+        self._timing = []
+        planned, before = plan_timing(), self._timing
+        whole = len({path.name for path in before}) == 1 and all(map(Path.exists, before))
+        if whole or not self.requests.cluster:
+            return planned, before
+        for output in (output for output in before if not output.exists()):
+            self.jobs.pop(output, None)
+        attempt, self._timing = self._attempt, []
+        self._anew, self._attempt = True, f"{Path(attempt).stem}-{fingerprint(str(report))}.json"
+        planned, timing = plan_timing(), list(dict.fromkeys(self._timing))
+        self._anew, self._attempt = False, attempt
+        return planned, [self._allocate(report, requests, timing)]
+
+    def _allocate(self, report: Path, requests: list[Request], timing: list[Path]) -> Path:
+        first, jobs = requests[0], [self.jobs[output] for output in timing]
+        slurm = self.requests.config.slurm_for(self.requests.target(first.profile))
+        threads = max(count for request in requests for count in request.cases_at())
+        cpus = max(threads, CPUS_BESIDE_A_CARD) if first.machine.device == "cuda" else threads
+        resources = cluster.resources(slurm, first.machine.device, cpus)
+        needs = {need for job in jobs for need in job.needs}
+        output = WORK / "allocate" / first.suite.name / timing[0].with_suffix(".done").name
+        self.jobs[output] = Job(
+            f"Queue {report} for a node of its own, which measures what its kind lacks: "
+            f"at most {about(sum(job.seconds for job in jobs))}",
+            {"needs": sorted(needs)},
+            orders.AllocationOrder(jobs=tuple(timing), resources=resources),
         )
         return output
 
@@ -84,7 +135,7 @@ class Plan:
         for participant in request.participants:
             for threads, cases in request.cases_at(participant.name).items():
                 tasks = {c.listing.id: participant.routed(plain[c.listing.id]) for c in cases}
-                lane = self.lane(participant, threads)
+                lane = self.lane(request, participant, threads)
                 keys = {case_id: lane.row_key(task).id for case_id, task in tasks.items()}
                 asked = dict(zip(keys.values(), tasks.values(), strict=True))
                 receipt = self._measure(request, participant, lane, asked)
@@ -95,15 +146,15 @@ class Plan:
                 )
         return tuple(sorted(lanes, key=lambda lane: lane.threads))
 
-    def lane(self, participant: Participant, threads: int) -> Lane:
-        return Lane(subject=participant.subject, host=self.requests.host.key, threads=threads)
+    def lane(self, request: Request, participant: Participant, threads: int) -> Lane:
+        return Lane(subject=participant.subject, host=request.machine.host.key, threads=threads)
 
     def _measure(
         self, request: Request, participant: Participant, lane: Lane, tasks: dict[str, Task]
     ) -> Path:
         name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks))}"
         folder = WORK / "measure" / request.profile / request.suite.name / name
-        output = self.receipt(folder, orders.MeasureReceipt, self.answers)
+        output = self.timing_receipt(folder, orders.MeasureReceipt)
         lacking = []
         if not output.exists():
             stored = reuse.usable_rows(lane, self.fresh_since)
@@ -112,7 +163,9 @@ class Plan:
             ]
         worker = self.worker(request, participant, lane, lacking)
         why, seconds = "every row is stored", 0.0
-        if lacking:
+        if trouble := request.machine.trouble:
+            why = f"{len(lacking)} rows are unavailable, since {trouble.reason}"
+        elif lacking:
             estimator = estimate.Estimator(request.suite.name, participant.name, lane.threads)
             starts = estimate.PROCESS_S * max(task.effort.rounds for task in lacking)
             seconds = starts + sum(map(estimator.seconds, lacking))
@@ -127,20 +180,26 @@ class Plan:
         )
         return output
 
-    def answers(self, receipt: orders.MeasureReceipt | orders.RunsReceipt) -> bool:
-        intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
-        return receipt.settled and intact and not self.fresh_since
+    def timing_receipt(
+        self, folder: Path, kind: type[orders.MeasureReceipt | orders.RunsReceipt]
+    ) -> Path:
+        def answers(receipt: orders.MeasureReceipt | orders.RunsReceipt) -> bool:
+            intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
+            return receipt.settled and intact and not (self.fresh_since or self._anew)
+
+        self._timing.append(self.receipt(folder, kind, answers))
+        return self._timing[-1]
 
     def worker(
         self, request: Request, participant: Participant, lane: Lane, lacking: list[Task]
     ) -> orders.WorkerOrder:
         """Plans whatever the worker needs before it can measure these tasks."""
-        needs = self._needs(participant, lacking) if lacking else {}
+        needs = self._needs(participant, lacking) if lacking and not request.machine.trouble else {}
         return orders.WorkerOrder(
             profile=request.profile,
             suite=request.suite.name,
             backend=participant.name,
-            host=self.requests.host,
+            machine=request.machine,
             lane=lane,
             command=participant.command,
             shown_command=participant.shown_command or participant.command,
@@ -149,6 +208,7 @@ class Plan:
             setup=needs.get("environment"),
             download=needs.get("instances"),
             env=participant.env,
+            paths=participant.paths,
             timeout_s=self.requests.config.timeout_s or request.suite.timeout_s,
         )
 
@@ -158,9 +218,10 @@ class Plan:
             needs["build"] = self._build(participant.recipe)
         elif participant.environment:
             needs["environment"] = self._setup(participant.environment)
-        pins = self.requests.config.public_instances
-        if pins and any(task.instance for task in lacking):
-            needs["instances"] = self._setup(Download(kind="instances", pins=pins))
+        config, unread = self.requests.config, {t.instance.content for t in lacking if t.instance}
+        for pins in (config.public_instances, config.public_trees):
+            if pins and unread.intersection(pins.files.values()):
+                needs["instances"] = self._setup(Download(kind="instances", pins=pins))
         return {name: path for name, path in needs.items() if path}
 
     def _build(self, recipe: Recipe) -> Path:
@@ -199,6 +260,31 @@ class Plan:
             estimate.setup_seconds(wanted),
         )
         return output
+
+    def hand_out(self) -> None:
+        """Writes each job's order, as a run starts. Call it with this folder's lock held."""
+        ignores.hide_new_runs()
+        shutil.rmtree(SCRATCH, ignore_errors=True)  # A killed job leaves gigabytes there.
+        for output, job in self.jobs.items():
+            if job.order:
+                order = job.order.model_dump_json(exclude_defaults=True)
+                write_atomically(orders.order_path(output), order)
+        if self.long_build:
+            console.say(LONG_BUILD)
+        estimate.publish_forecast(seconds := self._seconds())
+        if sum(seconds.values()) > _WORTH_A_FORECAST_S:
+            console.say(self.forecast())
+
+    def _seconds(self) -> dict[Path, float]:
+        return {out: job.seconds for out, job in self.jobs.items() if not out.exists()}
+
+    def forecast(self) -> str:
+        seconds = self._seconds()
+        if not (total := sum(seconds.values())):
+            return "Nothing is left to build or to measure."
+        preparing = sum(own for out, own in seconds.items() if out.parts[1] in ("setup", "build"))
+        share = f", with {about(preparing)} of set-up and builds" if preparing else ""
+        return f"The run should take {about(total)}{share}."
 
     def receipt(self, folder: Path, kind: type[R], holds: Callable[[R], bool]) -> Path:
         """The folder's latest receipt if it still holds, or else the name of a new one."""

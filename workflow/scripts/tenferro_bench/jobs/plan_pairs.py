@@ -43,13 +43,16 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
         notes=tuple(dict.fromkeys(n for each in pairing.suites for n in each.notes)),
         known_failures=config.known_failures,
     )
-    receipt = _measure(plan, pairing, matches)
-    references = {
-        each.request.suite.name: plan.lanes(each.reference)
-        for each in pairing.suites
-        if each.reference
-    }
-    inputs = [receipt, *(lane.receipt for lanes in references.values() for lane in lanes)]
+
+    def plan_timing() -> tuple[Path, dict[str, tuple[orders.LaneOrder, ...]]]:
+        return _measure(plan, pairing, matches), {
+            each.request.suite.name: plan.lanes(each.reference)
+            for each in pairing.suites
+            if each.reference
+        }
+
+    requests = [each.request for each in pairing.suites]
+    (receipt, references), inputs = plan.together(report, requests, plan_timing)
     stand_ins = {
         each.request.suite.name: {
             subject: case.listing.id
@@ -77,7 +80,7 @@ def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
             match = matches.setdefault((*names, threads), _Match(request, pair, threads))
             if request.suite.timeout_s > match.request.suite.timeout_s:
                 match.request = request
-            lanes = [plan.lane(participant, threads) for participant in pair]
+            lanes = [plan.lane(request, participant, threads) for participant in pair]
             for case in cases:
                 task = plain[case.listing.id]
                 tasks = pair[0].routed(task), pair[1].routed(task)
@@ -113,13 +116,13 @@ def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
     unpaired, runs = calibrating and config.unpaired, config.runs if calibrating else 1
     key = fingerprint(pairing.kind, asked, Rule().model_dump(), config.budget_s, unpaired)
     folder = WORK / pairing.kind / pairing.profile / f"{key}-{runs}"
-    output = plan.receipt(folder, orders.RunsReceipt, plan.answers)
+    output = plan.timing_receipt(folder, orders.RunsReceipt)
     stored = runs if output.exists() else len(reuse.usable_pairs(key, plan.fresh_since))
 
     def order_of(match: _Match) -> orders.MatchOrder:
         lacking = [reuse.as_taken(own[0], None) for own in match.tasks.values() if stored < runs]
         baseline, candidate = (
-            plan.worker(match.request, each, plan.lane(each, match.threads), lacking)
+            plan.worker(match.request, each, plan.lane(match.request, each, match.threads), lacking)
             for each in match.participants
         )
         return orders.MatchOrder(workers=(baseline, candidate), tasks=match.tasks)

@@ -25,14 +25,23 @@ def replay_command(
     load = scratch.request(row.task, run.threads, scratch.problem(row.task))
     intervals = math.ceil(seconds * 1e9 / summary.median_ns / row.hold)
     requests = [
-        {"do": "load", "device": "cpu", **load},
-        {"do": "time", "calls": intervals * row.hold, "hold": row.hold},
+        {"do": "load", "device": run.device, **load},
+        {
+            "do": "time",
+            "calls": intervals * row.hold,
+            "hold": row.hold,
+            "mode": row.task.timing.mode,
+        },
     ]
     script = scratch.folder / "requests.jsonl"
     write_atomically(script, "".join(json.dumps(request) + "\n" for request in requests))
 
     worker = participant.worker_command
-    env = Launch(worker, run.threads, None, participant.env, timeout_s=0).variables()
+    card = run.host.card.uuid if run.host.card else None
+    launch = Launch(
+        worker, run.threads, None, participant.env, 0, card=card, paths=participant.paths
+    )
+    env = launch.path_variables() | launch.variables()
     inherited = " ".join(f'{name}="${name}"' for name in INHERITED if name in os.environ)
     words = [f"{name}={value}" for name, value in env.items()]
     if run.pinned_to and shutil.which("taskset"):

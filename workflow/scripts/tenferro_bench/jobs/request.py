@@ -14,8 +14,10 @@ from ..measure.host import this_host
 from ..model.base import UserError
 from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL
-from ..model.run import Host
+from ..model.task import Device
+from . import machines
 from .backends import Backends, Participant
+from .orders import Machine, NodeOrder
 
 ASKED_AS_TRIAL = ("it was asked for as one",)
 
@@ -23,6 +25,7 @@ ASKED_AS_TRIAL = ("it was asked for as one",)
 @dataclass(frozen=True)
 class Request:
     profile: str
+    machine: Machine
     suite: Suite
     cases: tuple[Case, ...]
     participants: tuple[Participant, ...]
@@ -44,11 +47,12 @@ class Request:
 
 
 class Requests:
-    """Answers for one configuration on this host."""
+    """Answers for one configuration on this host or, on a `cluster`, on its nodes."""
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
-        self.host = this_host(config.cpus)
+    def __init__(self, config: Config, *, cluster: bool = False) -> None:
+        self.config, self.cluster = config, cluster
+        self.host = this_host(None if cluster else config.cpus)
+        self._here = cache(lambda device: machines.this_machine(self.host, device))
         self.backends = Backends(config)
         self.suite = cache(lambda name: load_suite(name, config))
 
@@ -59,8 +63,14 @@ class Requests:
         return self.config.targets[profile]
 
     def suites_of(self, profile: str) -> list[str]:
-        patterns = self.target(profile).suites
-        return [name for name in suite_files() if any(fnmatchcase(name, p) for p in patterns)]
+        return _suites_like(self.target(profile).suites)
+
+    def machine(self, profile: str, device: Device) -> Machine:
+        config, target = self.config, self.target(profile)
+        if not self.cluster:
+            return self._here(device)
+        node = NodeOrder(cpus=config.cpus, hardware=target.hardware)
+        return machines.some_node(config.slurm_for(target), device, node)
 
     def select(self, profile: str, names: Sequence[str]) -> list[Request]:
         """The requests of those suites that the filters leave something of."""
@@ -72,7 +82,8 @@ class Requests:
 
     def expand(self, profile: str, names: Sequence[str]) -> list[str]:
         every = [name for name in self.suites_of(profile) if name not in self.config.skip]
-        found = [suite for name in names for suite in (every if name == "all" else [name])]
+        named = (every if name == "all" else _suites_like([name]) or [name] for name in names)
+        found = [suite for own in named for suite in own]
         self.check_filters(found)
         return list(dict.fromkeys(found))
 
@@ -111,9 +122,11 @@ class Requests:
     ) -> Request:
         """For one side of a comparison, give its backend or its tenferro source."""
         config, target, suite = self.config, self.target(profile), self.suite(name)
-        if name not in self.suites_of(profile):
+        if name not in _suites_like([*target.suites, *target.by_name]):
             raise UserError(f"the profile {profile} does not list {name} under its `suites`")
-        _check_hardware(profile, target, self.host)
+        machine = self.machine(profile, config.device or suite.device)
+        machines.check_hardware(profile, target.hardware, machine)
+        usable, rehearsed = machine.host.usable_cpus, machine.device != suite.device
 
         # An issue's diagnostics are part of its numbers.
         coverage = config.coverage or ("full" if config.issue else target.coverage)
@@ -128,20 +141,29 @@ class Requests:
             chosen, own = [backend], [backend] * (backend not in config.workers)
         elif source:
             chosen, own = ([n for n in names if config.follows_pin(n)] for names in (chosen, own))
+        as_usual, known = chosen == own, config.all_backends()
+        for stranger in (n for n in chosen if known[n].device not in (None, suite.device)):
+            raise UserError(f"{stranger} is not a backend for {suite.device}, the device of {name}")
+        left_out = [n for n in chosen if rehearsed and known[n].needs_a_card]
+        chosen = [n for n in chosen if n not in left_out]
         cases = [case for case in cases if not case.absent.issuperset(chosen)]
         busy = [n for n in chosen if any(n not in case.absent for case in cases)]
         participants = [self.backends.participant(n, target, source) for n in busy]
-        for case in (case for case in cases if (case.threads or 1) > self.host.usable_cpus):
+        for case in (case for case in cases if (case.threads or 1) > usable):
             raise UserError(
-                f"{case.listing.id} needs {case.threads} threads, "
-                f"and this host has {self.host.usable_cpus} usable"
+                f"{case.listing.id} needs {case.threads} threads, and this host has {usable} usable"
             )
 
-        threads, own_threads, notes = self._threads(suite.threads or target.threads)
+        threads, own_threads, notes = self._threads(suite.threads or target.threads, usable)
+        if left_out:
+            notes += (f"These run only on a GPU, and take no part: {', '.join(left_out)}.",)
         standard = config.model_copy(
             update={"effort": "standard", "samples": None, "warmups": None}
         )
         departures = {
+            "it ran on the CPU device, so none of its times is a GPU's": rehearsed,
+            "its sizes are reduced": config.reduced,
+            "it took this machine's own libraries": config.standalone,
             "only some cases were selected": bool(patterns or config.issue),
             "the effort is not the standard one": config.chosen_effort()
             != standard.chosen_effort(),
@@ -150,12 +172,12 @@ class Requests:
             "instances were added": bool(config.instances) and any(c.instance for c in cases),
             "patterns were added": any(case.added for case in cases),
             "the suite's values were replaced": suite.changed,
-            "the backends are not the profile's": chosen != own,
+            "the backends are not the profile's": not as_usual,
         }
         trial = [reason for reason, departs in departures.items() if departs]
         trial += [reason for participant in participants for reason in participant.departures()]
         return Request(
-            profile, suite, tuple(cases), tuple(participants), threads, tuple(trial), notes
+            profile, machine, suite, tuple(cases), tuple(participants), threads, tuple(trial), notes
         )
 
     def outline(self, request: Request, path: Path) -> Outline:
@@ -186,13 +208,14 @@ class Requests:
         for name in set(suite.backends) - known.keys():
             problem = f"no backend is called {name!r}{suggest(name, known)}"
             raise suite.document.error(["backends"], problem)
-        return list(dict.fromkeys([*suite.backends, *self.config.workers]))
+        workers = self.config.workers.items()
+        joining = [name for name, worker in workers if worker.device in (None, suite.device)]
+        return list(dict.fromkeys([*suite.backends, *joining]))
 
     def _threads(
-        self, wanted: Sequence[int]
+        self, wanted: Sequence[int], usable: int
     ) -> tuple[tuple[int, ...], tuple[int, ...], tuple[str, ...]]:
         """The counts to run, the profile's own as they fit this host, and what to say of that."""
-        usable = self.host.usable_cpus
         has = f"this host has {usable} usable CPU{'s' * (usable > 1)}"
         own = tuple(sorted({min(count, usable) for count in wanted}))
         if asked := self.config.threads:
@@ -217,10 +240,5 @@ def _is_chosen(
     return coverage in ("full", case.coverage) and any(map(case.answers_to, patterns or ["*"]))
 
 
-def _check_hardware(profile: str, target: Target, host: Host) -> None:
-    wanted = target.hardware
-    if wanted and not (wanted.cpu.lower() in host.cpu.lower() and wanted.arch in ("", host.arch)):
-        raise UserError(
-            f"the profile {profile} is for {f'{wanted.cpu} {wanted.arch}'.strip()}, and this "
-            f"machine is {host.cpu} {host.arch}; use the profile local, or add one"
-        )
+def _suites_like(patterns: Sequence[str]) -> list[str]:
+    return [name for name in suite_files() if any(fnmatchcase(name, p) for p in patterns)]

@@ -10,13 +10,12 @@ from typing import Any, ClassVar, ParamSpec, TypeVar
 from ..catalog.config import load_config
 from ..catalog.suites import suite_files
 from ..model.base import UserError
-from ..model.durations import about
 from ..model.places import LOCAL_PROFILE, RESULT, WORK, write_atomically
 from ..store import ignores
-from . import console, estimate, locks
-from .orders import order_path, suffixes_of
+from . import cluster, console, locks
+from .orders import AllocationOrder, order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
-from .plan import LONG_BUILD, Job, Plan
+from .plan import Job, Plan
 from .plan_pairs import plan_verdicts
 from .request import Requests
 
@@ -25,7 +24,6 @@ T = TypeVar("T")
 Wildcards = Any
 
 _AFTER_MEASURING = ("aggregate", "render", "publish", "all")
-_WORTH_A_FORECAST_S = 60
 
 
 class RowsFailed(SystemExit):
@@ -53,15 +51,21 @@ class Workflow:
     @_plainly
     def __init__(self, snakemake: Any) -> None:
         self._snakemake, Workflow.current = snakemake, self
-        given = snakemake.config_settings
-        ignores.hide_scratch()
-        self._requests = Requests(load_config(given.configfiles, given.config or {}))
-        self._requests.check_filters(suite_files())
         self._pages: dict[Path, Path] = {}
         """The rendered page of each report that was asked for."""
+        if snakemake.remote_exec:  # A node reads its order, and neither config nor sources.
+            return
+        given = snakemake.config_settings
+        ignores.hide_scratch()
+        config = load_config(given.configfiles, given.config or {})
+        on_cluster = "allocations" in snakemake.resource_settings.resources
+        self._requests = Requests(config, cluster=on_cluster)
+        self._requests.check_filters(suite_files())
 
     @functools.cached_property
     def _plan(self) -> Plan:
+        if self._snakemake.non_local_exec and not self._requests.cluster:
+            raise UserError("this would time the login node; use --profile profiles/slurm")
         # Snakemake knows what was forced only once the Snakefile has been read.
         dag = self._snakemake.dag_settings
         forced = [name for name in dag.forcerun if not Path(name).is_relative_to(RESULT)]
@@ -127,46 +131,58 @@ class Workflow:
 
         return named
 
+    def slurm_resources(self, output: str) -> dict[str, Callable[[Wildcards], int | str | None]]:
+        """The resources of the rule whose output has this pattern. None leaves one unset."""
+
+        def resource(name: str, wildcards: Wildcards) -> int | str | None:
+            order = self._job(output.format_map(dict(wildcards))).order
+            assert isinstance(order, AllocationOrder)
+            return order.resources.get(name)
+
+        return {name: functools.partial(resource, name) for name in cluster.RESOURCES}
+
     def about(self, wildcards: Wildcards, output: Any) -> str:
         return self._job(output[0]).about
 
     @_plainly
     def _job(self, output: str) -> Job:
+        if self._snakemake.remote_exec:
+            order = AllocationOrder.model_validate_json(order_path(Path(output)).read_bytes())
+            return Job(f"Run {len(order.jobs)} timing job(s)", order=order)
         if Path(output) not in self._plan.jobs:
             raise UserError(f"{output} is no target; ask for a report under {RESULT}/")
         return self._plan.jobs[Path(output)]
 
+    @_plainly
     def start(self) -> None:
         self._lock = locks.hold(WORK / "lock", "another run in this folder")
-        ignores.hide_new_runs()
-        for output, job in self._plan.jobs.items():
-            if job.order:
-                write_atomically(
-                    order_path(output), job.order.model_dump_json(exclude_defaults=True)
-                )
-        if self._plan.long_build:
-            console.say(LONG_BUILD)
-        estimate.publish_forecast(seconds := self._seconds())
-        if sum(seconds.values()) > _WORTH_A_FORECAST_S:
-            console.say(self.forecast())
-
-    def _seconds(self) -> dict[Path, float]:
-        return {out: job.seconds for out, job in self._plan.jobs.items() if not out.exists()}
+        if self._requests.cluster:
+            cluster.cancel_leftovers()
+        self._plan.hand_out()
 
     def forecast(self) -> str:
-        seconds = self._seconds()
-        if not (total := sum(seconds.values())):
-            return "Nothing is left to build or to measure."
-        preparing = sum(own for out, own in seconds.items() if out.parts[1] in ("setup", "build"))
-        share = f", with {about(preparing)} of set-up and builds" if preparing else ""
-        return f"The run should take {about(total)}{share}."
+        return self._plan.forecast()
+
+    @_plainly
+    def explain(self) -> None:
+        """After an error: which allocations ended early, and how the other reports came out."""
+        if not self._requests.cluster:
+            return
+        for output, job in self._plan.jobs.items():
+            unfinished = isinstance(job.order, AllocationOrder) and not output.exists()
+            if unfinished and (ending := cluster.ending_of(output)):
+                suite = "/".join(output.parts[2:4])
+                console.error(f"{suite}: {ending}. What it stored is kept, and a rerun resumes.")
+        console.announce(self._published(), strict=self._requests.config.strict)
+
+    def _published(self) -> list[Path]:
+        return [report for report, page in self._pages.items() if _is_published(page, report)]
 
     @_plainly
     def finish(self) -> None:
         # With --until or --omit-from, a run can succeed and publish nothing.
-        published = [report for report, page in self._pages.items() if _is_published(page, report)]
         strict = self._requests.config.strict
-        if not console.announce(published, only_problems=True, strict=strict):
+        if not console.announce(self._published(), only_problems=True, strict=strict):
             raise RowsFailed(1)
 
 

@@ -9,7 +9,7 @@ from ..model.task import RowKey, Task
 from ..reference.check import Mismatch, Problem, cost
 from ..reference.families import Cost
 from . import limits, room
-from .batches import Batch, Clock, calibrate
+from .batches import Batch, Clock, calibrate, once
 from .scratch import Scratch
 from .sentinels import Sentinels
 from .watch import Usage, Watch
@@ -42,6 +42,7 @@ class Attempt:
         self._timed_ns = self._spent_ns = 0
         self._probed = False
         self._threads: int | None = None
+        self._tf32: bool | None = None
         self._ending: tuple[Status, str] | None = None
 
     @property
@@ -75,20 +76,20 @@ class Attempt:
         )
 
     def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
-        """This and each of its steps raise Failure, Unsupported or TooLarge."""
+        """This and each of its steps raise Failure, Unsupported, Unavailable or TooLarge."""
         started, effort, count = time.perf_counter_ns(), self.task.effort, 0
         self.load(worker, check=index == effort.rounds - 1 and not self.task.allocates)
         if self.task.counts:  # The first calls also fill caches and pools.
             self._clock(worker)(_COUNTED_AFTER_CALLS, 1)
-        if effort.samples:
+        if effort.samples and not self.task.nth_call:
             slow = self.size_batch(worker).slow
             count = 1 if slow else effort.samples_in(index)
             for _ in range(0 if slow else effort.warmups):
                 self.time(worker)
         start = watch.usage()
-        readings = [self.time(worker) for _ in range(count)]
+        readings = self._time_nth(worker) or [self.time(worker) for _ in range(count)]
         usage = watch.usage().since(start)
-        memcpy_ns = self._time_memcpy(watch) if readings else None
+        memcpy_ns = self._time_memcpy(watch) if readings and worker.device == "cpu" else None
         self.check_outputs(worker)
         self.finish(worker, watch, readings, usage, memcpy_ns)
         self._spent_ns += time.perf_counter_ns() - started
@@ -104,7 +105,10 @@ class Attempt:
             raise Failure(
                 f"asked for {self.key.threads} thread(s), the library has {self._threads}"
             )
-        self._clock(worker)(1, 1)  # The priming call.
+        if worker.device == "cuda":
+            self._tf32 = _checked_precision(self.task.workload.tf32, loaded.tf32)
+        for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
+            self._clock(worker)(1, 1)
 
     def size_batch(self, worker: Worker) -> Batch:
         if self.batch is None:
@@ -141,16 +145,27 @@ class Attempt:
                 threads=self._threads,
                 thread_masks=masks,
                 memcpy_ns=memcpy_ns,
+                card=usage.card,
+                tf32=self._tf32,
             )
         )
 
     def _clock(self, worker: Worker, warm: int = 0) -> Clock:
         def clock(calls: int, hold: int) -> Reading:
-            reading = worker.time(calls, hold, warm)
+            reading = worker.time(calls, hold, warm, self.task.timing.mode)
             self._timed_ns += reading.ns
             return reading
 
         return clock
+
+    def _time_nth(self, worker: Worker) -> list[Reading]:
+        if not self.task.nth_call:
+            return []
+        reading = once(self._clock(worker))
+        if not self.task.effort.samples:
+            return []
+        self.batch = Batch(calls=1, hold=1, slow=True)
+        return [reading]
 
     def _pose(self) -> None:
         recipes = self.task.workload.inputs
@@ -200,6 +215,15 @@ class Attempt:
                 f"{self._output_bytes / 2**20:.0f} MiB of output in {call_ns / 1e3:.1f} µs "
                 "is beyond this host's bandwidth, so the call cannot have written it"
             )
+
+
+def _checked_precision(asked: bool, reported: bool | None) -> bool | None:
+    """A worker that is silent about TF32 and uses it still fails the check of its values."""
+    if asked and reported is None:
+        raise Unsupported("the worker does not say that it turned TF32 on")
+    if reported not in (None, asked):
+        raise Failure(f"TF32 is {'on' if reported else 'off'}, and the case asks for the opposite")
+    return reported
 
 
 def _require_declared(task: Task, hello: Hello) -> None:

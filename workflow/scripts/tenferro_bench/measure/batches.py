@@ -62,6 +62,14 @@ class Batch:
         raise _disbelief(reading)
 
 
+def once(clock: Clock) -> Reading:
+    """A call that cannot be made again, since the next would be a warmer one."""
+    reading = clock(1, 1)
+    if not reading.ns or _too_long(reading):
+        raise _disbelief(reading)
+    return reading
+
+
 def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool = False) -> Batch:
     """Grows a batch until it lasts `timing.batch_ns`, and many ticks of a coarse clock.
 

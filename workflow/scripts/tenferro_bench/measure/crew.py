@@ -56,7 +56,7 @@ class Crew:
             step(worker, watch)
         except Unsupported as reason:
             attempt.close("unsupported", str(reason))
-        except TooLarge as reason:
+        except (TooLarge, Unavailable) as reason:
             attempt.close("unavailable", str(reason))
         except Failure as failure:
             self.dismiss()

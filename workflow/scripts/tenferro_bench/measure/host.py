@@ -14,12 +14,15 @@ import psutil
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
-from ..model.run import Host
+from ..model.run import Card, Host
 from . import system
 
 
-def this_host(cpus: Sequence[int] | None = None) -> Host:
-    """`cpus` is the user's own choice of CPUs, in the order to use them."""
+def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
+    """`cpus` is the user's own choice of CPUs, in the order to use them.
+
+    A cluster's `node` shares its key with the others of its kind, so that a job can resume on any.
+    """
     allowed = system.allowed_cpus()
     if cpus and allowed is None:
         raise UserError("cpus: this system cannot pin a process to CPUs; remove the key")
@@ -32,7 +35,7 @@ def this_host(cpus: Sequence[int] | None = None) -> Host:
     usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
     hostname, os_name, cpu = platform.node(), _os_name(), _cpu_name()
     return Host(
-        key=fingerprint(_token(), hostname, os_name, cpu, logical, usable, mask),
+        key=fingerprint(_token(), None if node else hostname, os_name, cpu, logical, usable, mask),
         hostname=hostname,
         os=os_name,
         arch=platform.machine(),
@@ -42,6 +45,12 @@ def this_host(cpus: Sequence[int] | None = None) -> Host:
         usable_cpus=usable,
         cpu_mask=mask,
     )
+
+
+def with_card(host: Host, card: Card | None, *, node: bool = False) -> Host:
+    """The host of rows on a GPU. It never shares a key with the bare host, even with no card."""
+    identity = card and card.model_dump(exclude={"uuid"} if node else None)
+    return host.model_copy(update={"key": fingerprint(host.key, identity), "card": card})
 
 
 def best_first(places: Mapping[int, tuple[str, str]]) -> tuple[int, ...]:

@@ -26,6 +26,8 @@ def measure(
     with Progress(title, rounds * len(attempts)) as progress:
         for index in range(rounds):
             for attempt in random.sample(attempts, len(attempts)):
+                if attempt.task.nth_call:
+                    crew.dismiss()
                 if index < attempt.task.effort.rounds:
                     crew.guarded(attempt, partial(attempt.run_round, index))
                 left = f", {countdown.after(attempt.key, 1 / rounds)}" if countdown else ""

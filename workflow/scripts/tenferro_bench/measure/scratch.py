@@ -47,6 +47,8 @@ class Scratch:
             ],
             "threads": threads,
         }
+        if task.workload.tf32:
+            request["tf32"] = True
         if problem and problem.cotangent is not None:
             np.save(path := self.folder / f"{task.workload_key()}.npy", problem.cotangent)
             request["cotangent"] = {"path": str(path)}
@@ -98,6 +100,9 @@ class Scratch:
         self.make_room(2 * sum(output.nbytes for output in problem.outputs))
         try:
             reply = worker.outputs(folder)
+            wanted = "cpu" if problem.on_host else worker.device
+            for found in {each.device for each in reply.outputs + reply.gradients} - {wanted}:
+                raise Mismatch(f"an output is on the device {found}, not on {wanted}")
             outputs, gradients = (
                 [_read(folder, output, problem) for output in described]
                 for described in (reply.outputs, reply.gradients)

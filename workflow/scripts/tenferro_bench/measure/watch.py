@@ -1,4 +1,4 @@
-"""Sees for itself how many threads a worker runs, and where."""
+"""Sees for itself how many threads a worker runs, and where: on which CPUs, and which card."""
 
 import os
 import signal
@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import psutil
 
-from . import system
+from ..model.run import CardState
+from . import cards, system
 from .worker import Failure, Launch
 
 _SPARE_CPUS = 0.3
@@ -21,12 +22,22 @@ class Usage:
     wall_ns: int
     cpu_ns: int
     page_faults: int | None
+    card: CardState | None = None
 
     def since(self, start: "Usage") -> "Usage":
         faults = None
         if self.page_faults is not None and start.page_faults is not None:
             faults = self.page_faults - start.page_faults
-        return Usage(self.wall_ns - start.wall_ns, self.cpu_ns - start.cpu_ns, faults)
+        if (card := self.card) and start.card:
+            throttled = tuple(sorted({*card.throttled, *start.card.throttled}))
+            others = start.card.other_processes or 0, card.other_processes or 0
+            card = card.model_copy(
+                update={
+                    "throttled": throttled,
+                    "other_processes": max(others) or card.other_processes,
+                }
+            )
+        return Usage(self.wall_ns - start.wall_ns, self.cpu_ns - start.cpu_ns, faults, card)
 
     @property
     def busy_cpus(self) -> float:
@@ -49,7 +60,15 @@ class Watch:
                 cpu_ns += system.cpu_ns(process.pid) or int(sum(process.cpu_times()[:2]) * 1e9)
                 if (count := system.page_faults(process.pid)) is not None:
                     faults.append(count)
-        return Usage(time.perf_counter_ns(), cpu_ns, sum(faults) if faults else None)
+        return Usage(time.perf_counter_ns(), cpu_ns, sum(faults) if faults else None, self._card())
+
+    def _card(self) -> CardState | None:
+        if not self._launch.card:
+            return None
+        seen = cards.look_at(self._launch.card, self._launch.workers)
+        if seen.vacant:
+            raise Failure("nothing is on the card, so the worker fell back to the CPU")
+        return seen.state
 
     def pause(self) -> None:
         """Not the whole group: its guard must stay awake, to end it if we are killed."""

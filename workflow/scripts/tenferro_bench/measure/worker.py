@@ -8,13 +8,14 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from ..model.run import Hello
+from ..model.task import Device, Mode
 from ..provision.environments import Unavailable
 from ..provision.tether import tethered
 from . import system
@@ -32,7 +33,7 @@ _THREAD_VARIABLES = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-_REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported"}
+_REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
 _LONGEST_LINE = 1 << 20
 _LONGEST_REASON = 1000
 
@@ -54,6 +55,7 @@ class Unsupported(Exception):
 class Loaded(BaseModel):
     ok: Literal[True]
     threads: int | None = None
+    tf32: bool | None = None
 
 
 class Allocated(BaseModel):
@@ -67,6 +69,7 @@ class Output(BaseModel):
     strides: list[int] | None = None
     aliases_input: bool = False
     allocated: Allocated | None = None
+    device: str = "cpu"
 
 
 class Outputs(BaseModel):
@@ -95,12 +98,30 @@ class Launch:
     timeout_s: float
     build: str | None = None
     """The identity that the worker must report."""
-    device: str = "cpu"
+    card: str | None = None
+    """The UUID of the GPU to run on."""
+    workers: int = 1
+    """How many of ours are alive at once."""
+    paths: Mapping[str, str] = field(default_factory=dict)
+    """Variables that name this machine's folders, and so are not stored."""
+
+    @property
+    def device(self) -> Device:
+        return "cuda" if self.card else "cpu"
 
     def variables(self) -> dict[str, str]:
         """What the worker gets on top of the few variables that it inherits."""
         threads = dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
-        return {"LC_ALL": "C", "OMP_DYNAMIC": "FALSE", **threads, **self.env}
+        card = {"CUDA_VISIBLE_DEVICES": self.card} if self.card else {}
+        return {"LC_ALL": "C", "OMP_DYNAMIC": "FALSE", **threads, **self.env, **card}
+
+    def path_variables(self) -> dict[str, str]:
+        """The user's own folders are still searched, after ours: the driver may be in one."""
+        theirs = {name: os.environ.get(name) for name in INHERITED}
+        return {
+            name: os.pathsep.join(filter(None, [ours, theirs.get(name)]))
+            for name, ours in self.paths.items()
+        }
 
 
 class Worker:
@@ -111,15 +132,16 @@ class Worker:
         self._requests, self._replies = process.stdin, process.stdout
         self._unread = b""
         self.loads = 0
-        self.hello = self._ask(Hello, {"do": "hello"})
+        self.hello = self._ask(Hello, {"do": "hello", "device": self.device})
 
     def load(self, case: Mapping[str, object]) -> Loaded:
         self.loads += 1
         return self._ask(Loaded, {"do": "load", "device": self.device, **case})
 
-    def time(self, calls: int, hold: int, warm: int = 0) -> Reading:
+    def time(self, calls: int, hold: int, warm: int = 0, mode: Mode = "latency") -> Reading:
+        request = {"do": "time", "calls": calls, "hold": hold, "warm": warm, "mode": mode}
         start = time.perf_counter_ns()
-        reply = self._ask(_Timed, {"do": "time", "calls": calls, "hold": hold, "warm": warm})
+        reply = self._ask(_Timed, request)
         return Reading(reply.ns, time.perf_counter_ns() - start)
 
     def outputs(self, folder: Path) -> Outputs:
@@ -143,12 +165,14 @@ class Worker:
             raise Failure(_reason(reply["error"]))
         if reply.get("unsupported") is not None:
             raise Unsupported(_reason(reply["unsupported"]))
+        if reply.get("unavailable") is not None:
+            raise Unavailable(_reason(reply["unavailable"]))
         try:
             return expected.model_validate(reply)
         except ValidationError as error:
             fault = error.errors()[0]
-            field = ".".join(map(str, fault["loc"]))
-            raise Failure(f"bad reply to {verb}: {field}: {fault['msg']}") from None
+            place = ".".join(map(str, fault["loc"]))
+            raise Failure(f"bad reply to {verb}: {place}: {fault['msg']}") from None
 
     def _next_reply(self) -> dict[str, Any]:
         deadline = time.monotonic() + self._timeout_s
@@ -214,7 +238,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
     with ExitStack() as stack:
         child = tethered(
             launch.command,
-            env=inherited | launch.variables(),
+            env=inherited | launch.path_variables() | launch.variables(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -40,6 +40,7 @@ Column = Literal[
     "ratio",
     "quartiles",
     "pattern",
+    "problem",
     "label",
     "matrix",
     "product",
@@ -81,6 +82,7 @@ class Route(Record):
     gradients: bool = False
     reuses: bool = False
     counts: bool = False
+    nth_call: PositiveInt | None = None
 
 
 class Labels(Record):

@@ -15,6 +15,7 @@ RUNS = Path("data/results")
 RESULT = Path("result")
 TRIAL = RESULT / "trial"
 WORK = Path("work")
+SCRATCH = WORK / "scratch"
 REFUSAL = WORK / "refusal"
 """Left by a job that met a user's mistake, since Snakemake does not pass exit statuses on."""
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
 from .base import Record
-from .task import RowKey, Task
+from .task import Device, RowKey, Task
 
 FORMAT = 1
 
@@ -16,6 +16,33 @@ Status = Literal["ok", "failed", "unsupported", "unavailable"]
 def timestamp() -> str:
     """Now, in a form that sorts by time."""
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Card(Record):
+    """A GPU, as NVML describes it. A figure that the card does not give is None."""
+
+    name: str
+    uuid: str
+    driver: str
+    cuda: str
+    """The newest CUDA that the driver serves."""
+    memory_bytes: int | None = None
+    cores: int | None = None
+    bus_bits: int | None = None
+    most_sm_mhz: int | None = None
+    most_memory_mhz: int | None = None
+    power_limit_mw: int | None = None
+
+
+class CardState(Record):
+    """How a card was as a round's batches ended."""
+
+    sm_mhz: int | None = None
+    memory_mhz: int | None = None
+    celsius: int | None = None
+    throttled: tuple[str, ...] = ()
+    """What held its clocks down, as the batches began or ended."""
+    other_processes: int | None = None
 
 
 class Host(Record):
@@ -29,6 +56,8 @@ class Host(Record):
     usable_cpus: int
     cpu_mask: tuple[int, ...] | None
     """The CPUs to pin to, best first. None where the system has no masks."""
+    card: Card | None = None
+    """Only for rows on a GPU."""
 
 
 class Source(Record):
@@ -92,6 +121,9 @@ class Round(Record):
     """The allowed CPUs of each of the worker's threads."""
     memcpy_ns: int | None = None
     """For a permutation: a plain copy of as many bytes, timed straight afterwards."""
+    card: CardState | None = None
+    tf32: bool | None = None
+    """The precision mode, as a worker on a GPU reported it."""
 
 
 class Allocation(Record):
@@ -104,7 +136,7 @@ class Allocation(Record):
 
 
 class Peaks(Record):
-    """The most that one of the host's CPUs did, on the harness's own kernels."""
+    """The most that one CPU did on the harness's own kernels, or a card's rating."""
 
     flops_per_ns: float
     """In double precision."""
@@ -171,6 +203,8 @@ class Run(Record):
     sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
     """The times in ns of fixed cases, before and after each round."""
     peaks: Peaks | None = None
+    device: Device = "cpu"
+    slurm_job: str | None = None
 
 
 class RowRef(Record):

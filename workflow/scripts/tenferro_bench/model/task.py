@@ -20,6 +20,9 @@ from .fingerprint import fingerprint
 METHOD = 2
 """Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
 
+CPUS_BESIDE_A_CARD = 4
+"""A driver and a runtime have threads of their own, which would wait for a lone CPU."""
+
 Device = Literal["cpu", "cuda"]
 Mode = Literal["latency", "throughput"]
 Dtype = Literal["f32", "f64", "c32", "c64", "i64", "bool"]

@@ -20,7 +20,7 @@ from .workshop import CompileError, cargo_environment, mirror
 
 REFERENCES = RUST_WORKERS / "references"
 
-_MEASURED_CRATE = {"faer": "faer", "hptt": "hptt", "strided-rs": "strided-perm"}
+_MEASURED_CRATE = {"cudarc": "cudarc", "faer": "faer", "hptt": "hptt", "strided-rs": "strided-perm"}
 
 _NO_CXX = (
     "HPTT needs a C++ compiler with OpenMP, and make. Install build-essential, "

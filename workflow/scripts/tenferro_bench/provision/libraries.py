@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, get_args
 
+from ..catalog.config import VendorLibrary
 from ..model.fingerprint import folder_fingerprints
 from ..model.places import BUNDLED
+from ..model.task import Device
 from .environments import Environment, pinned, this_platform
 
 Needs = TypeVar("Needs", covariant=True)
 
 _PYTHON_WORKER = BUNDLED / "workflow/workers/python"
+_VENDORS = get_args(VendorLibrary)
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,19 @@ class LibraryWorker(Generic[Needs]):
 
 
 def python_worker(
-    library: str, blas: str | None, python: str | None
+    library: str, device: Device, blas: str | None, python: str | None
 ) -> LibraryWorker[Environment | None]:
     """`python` is an interpreter of the user's, which has the library already."""
-    environment, own = None, f"on_{library}/"
-    if python is None:
+    environment, own = None, f"on_{library.replace('-', '_')}/"
+    if python is None and device == "cuda":
+        environment = pinned("cuda-vendors" if library in _VENDORS else f"{library}-cuda")
+    elif python is None:
         blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
         environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
     interpreter = str(environment.python if environment else python)
     code = folder_fingerprints(_PYTHON_WORKER)
+    if library not in _VENDORS:
+        code.pop("with_cupy.py", None)
     return LibraryWorker(
         needs=environment,
         command=(interpreter, "-s", str(_PYTHON_WORKER / "worker.py"), library),

@@ -28,7 +28,7 @@ class Download(Record):
 
     @property
     def about(self) -> str:
-        return "the public einsum instances"
+        return f"the public instances of {public(self.pins.repository)}"
 
     @property
     def installed(self) -> bool:

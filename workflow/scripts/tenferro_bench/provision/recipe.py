@@ -110,6 +110,8 @@ class Recipe(Record):
     """The first that compiles is used."""
     code: dict[str, str]
     """The fingerprints of the adapters' files, of the core and of each patch."""
+    cuda: Environment | None = None
+    """The libraries that the worker loads to use a card, unless it takes the machine's own."""
     shuffled: bool = False
     """Whether the worker is also linked in many layouts, for a comparison."""
     baseline: str | None = None
@@ -123,8 +125,9 @@ class Recipe(Record):
     def subject(self) -> Subject:
         source = self.resolved.source
         library = (source.release, source.commit, source.edits, self.features, self.blas)
+        loaded = [self.cuda] if self.cuda else []
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.env)
-        return Subject.of((library, compiler, self.baseline), self.code, FAMILIES)
+        return Subject.of((library, compiler, self.baseline, *loaded), self.code, FAMILIES)
 
     @property
     def key(self) -> str:
@@ -141,12 +144,12 @@ class Recipe(Record):
 
     @property
     def built(self) -> bool:
-        return self.worker.exists() and (self.blas is None or self.blas.installed)
+        return self.worker.exists() and all(each.installed for each in self.environments())
 
     def environments(self) -> list[Environment]:
         """What must be installed before the build job runs."""
         compiler = None if self.worker.exists() else self.toolchain.environment
-        return [environment for environment in (compiler, self.blas) if environment]
+        return [environment for environment in (compiler, self.blas, self.cuda) if environment]
 
     @property
     def workshop(self) -> Path:

@@ -99,6 +99,7 @@ _COLUMNS: dict[Column, Cells] = {
     "phase": Cells("Phase", lambda line: line.entry.case.labels.phase),
     "backend": Cells("Backend", lambda line: line.entry.backend),
     "pattern": Cells("Pattern", lambda line: line.entry.case.id),
+    "problem": Cells("Problem", lambda line: line.entry.case.id),
     "label": _shape("Label"),
     "matrix": _shape("Matrix"),
     "product": _shape("Batch×m×n×k"),

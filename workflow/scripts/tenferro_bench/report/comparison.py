@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ..analysis.findings import Finding, conclude
 from ..model.comparison import SIDES, Comparison, PairedEntry
 from ..model.places import RUNS
-from . import comparison_rows, provenance
+from . import comparison_rows, conditions, provenance
 from .forest import MOST_DRAWN, forest_svg
 from .templating import Filters, Markup, distinct, fill
 from .text import change
@@ -43,6 +43,9 @@ def render(comparison: Comparison) -> dict[str, str]:
         },
         "references": provenance.describe_backends(references),
         "host": provenance.describe_host(entries[0].sides[0].run.host),
+        "conditions": conditions.remarks(
+            [*(side for e in entries for side in e.sides), *references]
+        ),
         "unshuffled": _unshuffled(entries),
         "builds": {
             side: distinct(

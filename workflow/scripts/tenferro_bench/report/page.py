@@ -7,7 +7,7 @@ from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
 from ..analysis.statistics import NOISY_COV
 from ..model.manifest import Entry, Outline, Route, base_route
-from . import provenance, side_by_side
+from . import conditions, provenance, side_by_side
 from .lines import Line, anchor, lines_of, route_key
 from .plot import ratios_svg, times_svg
 from .sheet import to_csv
@@ -56,6 +56,8 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         most_listed=_MOST_LISTED,
         subjects=provenance.describe_backends(entries),
         hosts=distinct(provenance.describe_host(entry.run.host) for entry in entries),
+        conditions=conditions.remarks(entries),
+        on_card=any(entry.run.device == "cuda" for entry in entries),
         pairs=distinct(each.pair for each in ratios),
         means=side_by_side.means(ratios),
         worst=side_by_side.worst(ratios),

@@ -8,7 +8,7 @@ import yaml
 
 from ..model.manifest import Entry
 from ..model.places import RUNS
-from ..model.run import Host, Run
+from ..model.run import Card, Host, Run
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,13 @@ def _library(run: Run) -> str:
 
 def describe_host(host: Host) -> str:
     cpus = f"{host.usable_cpus} usable CPU{'s' * (host.usable_cpus > 1)} of {host.logical_cpus}"
-    return f"{host.cpu} ({cpus}, {host.memory_bytes / 2**30:.0f} GiB, {host.arch}), {host.os}"
+    machine = f"{host.cpu} ({cpus}, {host.memory_bytes / 2**30:.0f} GiB, {host.arch}), {host.os}"
+    return f"{describe_card(host.card)}, in {machine}" if host.card else machine
+
+
+def describe_card(card: Card) -> str:
+    memory = f"{card.memory_bytes / 2**30:.0f} GiB, " if card.memory_bytes else ""
+    return f"{card.name} ({memory}driver {card.driver}, for CUDA {card.cuda})"
 
 
 def describe_build(run: Run) -> str | None:
@@ -105,6 +111,12 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
         **run.host.model_dump(include={"hostname", "os", "arch", "cpu", "usable_cpus"}),
         "env": run.env,
     }
+    if run.slurm_job:
+        details["slurm_job"] = run.slurm_job
+    if run.host.card:
+        modes = {each.tf32 for entry in entries for each in entry.row.rounds}
+        words = sorted({True: "on", False: "off", None: "not reported"}[mode] for mode in modes)
+        details["card"] = run.host.card.model_dump() | {"tf32": words}
     if rounds := [each for entry in entries for each in entry.row.rounds]:
         masks = {mask for each in rounds for mask in each.thread_masks or ()}
         busy = sum(each.cpu_ns for each in rounds) / sum(each.wall_ns for each in rounds)

@@ -5,6 +5,7 @@ import io
 from collections.abc import Mapping, Sequence
 
 from ..analysis.limits import memcpy_share
+from . import conditions
 from .lines import Line
 from .text import spreadsheet
 
@@ -65,6 +66,10 @@ def _record(suite: str, line: Line) -> dict[str, object]:
         "reference_for": entry.case.reference_for,
         "allocations": sum(step.count for step in steps) if steps else None,
         "allocated_bytes": sum(step.bytes for step in steps) if steps else None,
+        "device": entry.run.device,
+        "card": entry.run.host.card.name if entry.run.host.card else None,
+        "throttled": ", ".join(conditions.throttles(entry.row)),
+        "other_processes": conditions.other_processes(entry.row),
     }
 
 

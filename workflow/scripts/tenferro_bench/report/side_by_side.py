@@ -64,8 +64,11 @@ def ratio(subject: Line, reference: Line) -> Ratio | None:
 
 
 def ratios(lines: Sequence[Line]) -> list[Ratio]:
-    """tenferro's to every other library's or, without both kinds, the first backend's."""
-    found, seen = [], set()
+    """tenferro's to every other library's or, without both kinds, the first backend's.
+
+    A case that tenferro takes no part in has no such ratio where other cases have tenferro's.
+    """
+    found, seen, with_tenferro = [], set(), any(line.entry.run.build for line in lines)
     for group in by_case(lines):
         # One measurement may be printed under two cases, and must not count twice.
         if (rows := tuple(line.entry.row.key.id for line in group)) in seen:
@@ -73,7 +76,7 @@ def ratios(lines: Sequence[Line]) -> list[Ratio]:
         seen.add(rows)
         subjects = [line for line in group if line.entry.run.build]
         references = [line for line in group if not line.entry.run.build]
-        if not (subjects and references):
+        if not references or not with_tenferro:
             subjects, references = group[:1], group[1:]
         found += [ratio(subject, other) for subject in subjects for other in references]
         found += [

@@ -1,0 +1,19 @@
+# snakemake --profile profiles/slurm REPORT...
+# The partition, the account and the like are config keys: see docs/cluster.md.
+
+executor: slurm
+jobs: 100
+
+# How many reports may be in the queue at once. This is also how a dry run, which has no
+# executor, knows that it plans for a cluster.
+resources: [allocations=8]
+
+# One suite's time-out must not cost the others.
+keep-going: true
+
+# sacct, the default, never sees a job end on a cluster with no accounting database.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 10
+
+# A node's files can take this long to show on the login node.
+latency-wait: 60

@@ -1,0 +1,127 @@
+"""The Slurm profile, through a real Slurm. The workers are scripted, and the card is a stand-in."""
+
+import re
+
+import pytest
+import yaml
+
+import cluster as loopback
+from support import Project, add_case, is_gone, wait_until
+
+pytestmark = pytest.mark.skipif(
+    bool(loopback.MISSING), reason=f"Slurm is not installed: no {', '.join(loopback.MISSING)}"
+)
+
+PROFILE = ("--profile", "profiles/slurm")
+ONE, TWO = "result/lab/gpu/one.md", "result/lab/gpu/two.md"
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    with loopback.running() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def login(tmp_path, slurm):
+    project = Project(tmp_path, "my café's project")
+    project.use_cards({})
+    project.env |= slurm.env
+    project.suite("one", [add_case(4)], ["alpha", "beta"], device="gpu")
+    project.suite("two", [add_case(8)], device="gpu")
+    profile = project.folder / "profiles/slurm/config.yaml"
+    profile.write_text(profile.read_text().replace("status-checks: 10", "status-checks: 1"))
+    return project
+
+
+def runs(project):
+    found = sorted(project.folder.glob("data/results/*/*/*/[!.]*/run.yaml"))
+    return [yaml.safe_load(path.read_bytes()) for path in found]
+
+
+def hanging(project):
+    return [entry for entry in project.journal() if entry["do"] == "hang"]
+
+
+def test_fault_15_a_suite_has_one_exclusive_allocation_with_what_the_config_asks(login, slurm):
+    asked = {"partition": "usual", "constraint": "quiet", "memory": "2G", "time": "1:30:00"}
+    asked |= {"gpu_type": "h100", "account": "physics", "qos": "normal"}
+    login.config["targets"]["lab"]["slurm"] = {"partition": "cards"}
+    login.configure(slurm=asked)
+    login.snakemake(*PROFILE, ONE)
+
+    (job,) = slurm.jobs(login.folder)
+    assert (job["JobState"], job["OverSubscribe"], job["NumCPUs"]) == ("COMPLETED", "NO", "8")
+    assert re.fullmatch("gres[:/]gpu:h100:1", job["TresPerNode"])
+    assert (job["Partition"], job["Account"], job["Features"]) == ("cards", "physics", "quiet")
+    assert (job["MinMemoryNode"], job["TimeLimit"]) == ("2G", "01:30:00")
+    facts = [(run["backend"], run["slurm_job"], run["host"]["card"]["name"]) for run in runs(login)]
+    assert facts == [(name, job["JobId"], "Stand-in 9000") for name in ("alpha", "beta")]
+    assert "2 of 2 rows passed" in login.text(ONE)
+
+    assert "Nothing to be done" in login.planned(*PROFILE, ONE)[1]
+
+
+def test_fault_15_both_sides_and_the_reference_share_one_allocation(login, slurm):
+    login.use_cards({"processes": 2})
+    sides = ("compare", "alpha", "beta", "--suite", "gpu/two", "--reference", "alpha")
+    process = login.start("tenferro_bench.cli", *sides, "--target", "lab", "--slurm", "--budget", 1)
+    report = process.communicate(timeout=600)[0].strip()
+
+    (job,) = slurm.jobs(login.folder)
+    assert (job["JobState"], job["OverSubscribe"]) == ("COMPLETED", "NO")
+    assert re.fullmatch("gres[:/]gpu:1", job["TresPerNode"])
+    paired, reference = runs(login)
+    assert [run["slurm_job"] for run in [*paired["runs"], reference]] == [job["JobId"]] * 3
+    assert [row["case"] for row in login.rows(report)] == ["add_8"]
+
+
+def test_a_job_that_is_cut_short_is_reported_and_resumes_while_the_others_go_on(login, slurm):
+    login.script("beta", faults={4: "hang"})
+    process = login.start("snakemake", *PROFILE, ONE, TWO)
+    wait_until(lambda: hanging(login), 300)
+    (cut,) = [job for job in slurm.jobs(login.folder) if job["JobState"] == "RUNNING"]
+    slurm.ask("scancel", cut["JobId"])
+    said = login.finish(process, status=1).stderr
+    assert f"gpu/one: Slurm job {cut['JobId']} ended as CANCELLED" in said
+    assert "1 of 1 rows passed" in login.text(TWO) and not (login.folder / ONE).exists()
+
+    login.measured()
+    login.script("beta")
+    login.use_cards({"uuid": "GPU-twin"})
+    login.snakemake(*PROFILE, ONE, TWO)
+    assert login.measured() == {("beta", 4)}
+    assert len(slurm.jobs(login.folder)) == 3
+    assert "These rows come from 2 nodes or cards of one kind" in login.text(ONE)
+
+
+def test_a_rerun_after_a_kill_leaves_no_twin_and_mixes_no_kinds_of_node(login, slurm):
+    login.script("beta", faults={4: "hang"})
+    with login.start("snakemake", *PROFILE, ONE) as process:
+        (stuck,) = wait_until(lambda: hanging(login), 300)
+        process.kill()
+    assert [job["JobState"] for job in slurm.jobs(login.folder)] == ["RUNNING"]
+
+    login.measured()
+    login.script("beta")
+    login.use_cards({"name": "Stand-in 4000"})
+    assert "Cancelling what a killed run left" in login.snakemake(*PROFILE, ONE).stderr
+    assert [job["JobState"] for job in slurm.jobs(login.folder)] == ["CANCELLED", "COMPLETED"]
+    assert is_gone(stuck["pid"])
+    assert login.measured() == {("alpha", 4), ("beta", 4)}
+    assert {row["card"] for row in login.rows(ONE)} == {"Stand-in 4000"}
+
+
+@pytest.mark.slow
+def test_a_time_out_is_reported_with_the_key_that_sets_it(login):
+    login.configure(slurm={"time": 1}, timeout_s=600)
+    login.script("beta", faults={4: "hang"})
+    said = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=1).stderr
+    assert "ended as TIMEOUT (`slurm.time` sets the limit)" in said
+    assert [run["backend"] for run in runs(login)] == ["alpha"]
+
+
+def test_a_request_that_slurm_refuses_says_why(login):
+    login.configure(slurm={"partition": "nowhere"})
+    done = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=1)
+    assert "invalid partition" in done.stderr.lower()

@@ -1,0 +1,92 @@
+"""What the workflow asks of Slurm, and what it asks it about. The executor plugin submits."""
+
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..catalog.slurm import Slurm
+from ..model.base import Stop, UserError
+from ..model.task import Device
+from . import console
+
+RESOURCES = {
+    "slurm_partition": "partition",
+    "slurm_account": "account",
+    "qos": "qos",
+    "constraint": "constraint",
+    "gres": "gpu_type",
+    "mem_mb": "memory",
+    "runtime": "time",
+    "cpus_per_task": "cpus",
+}
+"""By the executor's name for it, the key of `slurm` that each comes from."""
+
+_COMMENT = "rule_allocate_wildcards_"
+"""The executor gives a job this comment, followed by its wildcards."""
+
+_LONGEST_CANCELLING_S = 300
+
+
+@dataclass(frozen=True)
+class Queued:
+    id: str
+    state: str
+    name: str
+    """Its output below work/allocate, with _ for each /."""
+
+
+def resources(slurm: Slurm, device: Device, cpus: int) -> dict[str, int | str]:
+    wanted = {name: getattr(slurm, key) for name, key in RESOURCES.items()}
+    wanted["cpus_per_task"] = slurm.cpus or cpus
+    wanted["gres"] = device == "cuda" and ":".join(filter(None, ["gpu", slurm.gpu_type, "1"]))
+    return {name: value for name, value in wanted.items() if value}
+
+
+def cancel_leftovers() -> None:
+    """A killed run's jobs stay in the queue. Call it with this folder's lock held."""
+    if not (left := [job.id for job in jobs_of_this_folder()]):
+        return
+    console.say(f"Cancelling what a killed run left in Slurm's queue: job {', '.join(left)}")
+    _ask("scancel", *left)
+    deadline = time.monotonic() + _LONGEST_CANCELLING_S
+    while jobs_of_this_folder():
+        if time.monotonic() > deadline:
+            raise Stop(f"Slurm has not ended job {', '.join(left)}; run again once it has")
+        time.sleep(1)
+
+
+def jobs_of_this_folder(*options: str) -> list[Queued]:
+    """Oldest first. By default, those that have not ended."""
+    lines = _ask(
+        "squeue", "--me", "--all", "--noheader", "--sort=i", "--format=%i|%T|%k|%Z", *options
+    )
+    records = (line.split("|", 3) for line in lines.splitlines())
+    return [
+        Queued(id=record[0], state=record[1], name=record[2].removeprefix(_COMMENT))
+        for record in records
+        if len(record) == 4
+        and record[2].startswith(_COMMENT)
+        and Path(record[3]).resolve() == Path.cwd()
+    ]
+
+
+def ending_of(output: Path) -> str | None:
+    """What Slurm says became of an allocation. None if it was never queued."""
+    name = "_".join(output.with_suffix("").parts[2:])
+    for job in jobs_of_this_folder("--states=all"):
+        if job.name == name:
+            log = f".snakemake/slurm_logs/rule_allocate/{name}/{job.id}.log"
+            mend = " (`slurm.time` sets the limit)" * (job.state == "TIMEOUT")
+            return f"Slurm job {job.id} ended as {job.state}{mend}; its log is {log}"
+    return None
+
+
+def _ask(*command: str) -> str:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="surrogateescape")
+    except FileNotFoundError:
+        raise UserError(f"Slurm's {command[0]} is not on PATH; run this on a login node") from None
+    if done.returncode:
+        raise UserError(f"Slurm does not answer: {done.stderr.strip()}")
+    return done.stdout

@@ -1,0 +1,81 @@
+"""The machine behind a lane: this one, or whichever node a cluster will give the job."""
+
+from ..catalog.config import Hardware
+from ..catalog.slurm import Slurm
+from ..measure.cards import chosen_card
+from ..measure.host import this_host, with_card
+from ..model.base import UserError
+from ..model.fingerprint import fingerprint
+from ..model.run import Host
+from ..model.task import Device
+from ..provision.environments import Unavailable
+from .orders import CompareOrder, Machine, NodeOrder, Trouble, WorkerOrder
+
+_ANY_NUMBER_OF_CPUS = 1 << 16
+
+
+def this_machine(host: Host, device: Device, *, node: bool = False) -> Machine:
+    if device == "cpu":
+        return Machine(host=host)
+    try:
+        return Machine(host=with_card(host, chosen_card(), node=node), device=device)
+    except Unavailable as error:
+        return Machine(host=with_card(host, None), device=device, trouble=Trouble.of(error))
+
+
+def some_node(slurm: Slurm, device: Device, node: NodeOrder) -> Machine:
+    """No stored row has its key: only the job, on its node, can tell which rows are lacking."""
+    key = fingerprint(slurm.partition, slurm.constraint, slurm.gpu_type, slurm.cpus, device, node)
+    unknown = Host(
+        key=key,
+        hostname="",
+        os="",
+        arch="",
+        cpu="",
+        logical_cpus=_ANY_NUMBER_OF_CPUS,
+        memory_bytes=0,
+        usable_cpus=_ANY_NUMBER_OF_CPUS,
+        cpu_mask=None,
+    )
+    return Machine(host=unknown, device=device, node=node)
+
+
+def here(order: WorkerOrder) -> WorkerOrder:
+    """An order that was planned for some node, as it holds on this one."""
+    if not (node := order.machine.node):
+        return order
+    machine = this_machine(this_host(node.cpus, node=True), order.machine.device, node=True)
+    check_hardware(order.profile, node.hardware, machine)
+    if (usable := machine.host.usable_cpus) < order.lane.threads:
+        reason = f"{order.lane.threads} threads were asked for, and Slurm gave {usable} CPU(s)"
+        machine = machine.model_copy(
+            update={"trouble": Trouble(status="unavailable", reason=reason)}
+        )
+    lane = order.lane.model_copy(update={"host": machine.host.key})
+    return order.model_copy(update={"machine": machine, "lane": lane})
+
+
+def both_here(order: CompareOrder) -> CompareOrder:
+    if not order.matches[0].workers[0].machine.node:
+        return order
+    matches = tuple(
+        match.model_copy(update={"workers": tuple(map(here, match.workers))})
+        for match in order.matches
+    )
+    key = fingerprint(order.key, matches[0].workers[0].lane.host)
+    return order.model_copy(update={"matches": matches, "key": key})
+
+
+def check_hardware(profile: str, wanted: Hardware | None, machine: Machine) -> None:
+    """A missing card is no error here: its rows will say that they are unavailable."""
+    if not wanted or machine.node:
+        return
+    host, card = machine.host, machine.host.card
+    fits = wanted.cpu.lower() in host.cpu.lower() and wanted.arch in ("", host.arch)
+    if not fits or (card and wanted.gpu.lower() not in card.name.lower()):
+        asked = " ".join(filter(None, [wanted.cpu, wanted.arch, wanted.gpu]))
+        found = " ".join([host.cpu, host.arch, *([card.name] if card else [])])
+        raise UserError(
+            f"the profile {profile} is for {asked}, and this machine is {found}; "
+            "use the profile local, or add one"
+        )

@@ -1,0 +1,40 @@
+"""Runs a plan's jobs one after the other, on a machine with neither Snakemake nor a network."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..model.base import Stop
+from ..model.places import WORK, write_atomically
+from ..provision.tether import tethered
+from ..store import ignores
+from . import locks
+from .orders import SetupOrder, SetupReceipt, Trouble, rule_of
+from .plan import Plan
+from .request import Request, Requests
+
+
+def make(requests: Requests, chosen: Sequence[Request]) -> None:
+    ignores.hide_scratch()
+    plan = Plan(requests, fresh=requests.config.fresh)
+    pages = {request.path(): plan.render(request, request.path()) for request in chosen}
+    plan.long_build = False
+    with locks.hold(WORK / "lock", "another run in this folder"):
+        plan.hand_out()
+        for output, job in plan.jobs.items():  # A job is planned after those that it needs.
+            if isinstance(job.order, SetupOrder):
+                reason = f"{job.order.wanted.about} is not here; `pack` brings the Rust workers"
+                receipt = SetupReceipt(trouble=Trouble(status="unavailable", reason=reason))
+                write_atomically(output, receipt.model_dump_json())
+            elif not output.exists():
+                _run(rule_of(output), *([] if job.order else job.needs), output)
+        for report, page in pages.items():
+            _run("publish", page, report)
+
+
+def _run(rule: str, *paths: Path) -> None:
+    command = [sys.executable, "-P", "-m", str(__package__), rule, *map(str, paths)]
+    with tethered(command, env=os.environ | {"CARGO_NET_OFFLINE": "true"}) as job:
+        if job.wait():
+            raise Stop("the run stopped early; the same command resumes it")
