@@ -1,4 +1,4 @@
-"""A folder with the harness, its packages and its Rust workers, to carry to a machine with a card."""
+"""A folder with the harness, its packages and its Rust workers, to carry to another machine."""
 
 import json
 import re
