@@ -12,6 +12,17 @@ import yaml
 
 _PYTORCH = ["python ==3.12.15", "numpy ==2.5.4", "opt_einsum ==3.4.0"]
 _OTHERS = ("linux-aarch64", "osx-64", "osx-arm64")
+_CUDA = [
+    "cuda-version ==12.9",  # tenferro knows the libraries by CUDA 12's names only.
+    "cuda-crt",  # cudart's headers include these.
+    "cuda-cudart-dev",
+    "cuda-nvrtc-dev",  # For the name libnvrtc.so, which is tried first and must not be the host's.
+    "cutensor ==2.6.0.4",
+    "libcublas",
+    "libcufft",
+    "libcusolver",
+    "libcusparse",
+]
 
 WANTED = {
     "rust": (["rust ==1.96.0"], _OTHERS),
@@ -25,6 +36,10 @@ WANTED = {
     "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
     "julia": (["julia ==1.12.5"], ()),  # Elsewhere the user's own Julia is taken.
     "cmake": (["cmake ==3.31.8"], _OTHERS),  # CMake 4 refuses projects as old as HPTT.
+    "pytorch-cuda": (["python ==3.12.15"], ()),  # As with jax, the rest of these three is PyPI's.
+    "jax-cuda": (["python ==3.12.15"], ()),
+    "cuda-vendors": (["python ==3.12.15"], ()),
+    "cuda-libraries": (_CUDA, ()),  # What tenferro loads at run time.
 }
 
 
