@@ -14,7 +14,7 @@ _PYTORCH = ["python ==3.12.15", "numpy ==2.5.4", "opt_einsum ==3.4.0"]
 _OTHERS = ("linux-aarch64", "osx-64", "osx-arm64")
 _CUDA = [
     "cuda-version ==12.9",  # tenferro knows the libraries by CUDA 12's names only.
-    "cuda-crt",  # cudart's headers include these.
+    "cuda-crt-dev_linux-64",  # cudart's headers include these.
     "cuda-cudart-dev",
     "cuda-nvrtc-dev",  # For the name libnvrtc.so, which is tried first and must not be the host's.
     "cutensor ==2.6.0.4",
