@@ -1,12 +1,17 @@
 """What the families' tables of operations are made of."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 
 class Unsupported(Exception):
-    pass
+    """The library lacks this, on any machine."""
+
+
+class Unavailable(Exception):
+    """This machine lacks what the library needs."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,11 @@ class Prepared:
     """Runs before each clock interval."""
     collect: Callable[[Any], Any] = lambda result: result
     """Turns a call's result into the protocol's outputs, after the clock."""
+
+
+def column_major(shape: Sequence[int]) -> list[int]:
+    """The strides, in elements."""
+    return [math.prod(shape[:axis]) for axis in range(len(shape))]
 
 
 def lacking(reason: str) -> Callable[..., NoReturn]:

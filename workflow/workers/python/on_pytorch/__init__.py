@@ -5,20 +5,39 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from clock import Queue, synchronised
+from prepared import Unavailable
 
 Tensor = Any
 Call = Callable[..., Any]
 
 
 def hello() -> dict[str, Any]:
-    blas = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
-    return {"library": "pytorch", "version": torch.__version__, "provider": blas and blas[1]}
+    if torch.cuda.is_initialized():
+        provider: str | None = f"CUDA {torch.version.cuda}"
+    else:
+        blas = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
+        provider = blas and blas[1]
+    return {"library": "pytorch", "version": torch.__version__, "provider": provider}
 
 
-def use(device: str, threads: int) -> int:
-    torch.set_float32_matmul_precision("highest")  # No TF32.
+def open_device(device: str) -> None:
+    if device == "cpu":
+        return
+    if not torch.backends.cuda.is_built():
+        raise Unavailable(f"PyTorch {torch.__version__} was built without CUDA")
+    try:
+        # Only a kernel shows whether this build has code for this card.
+        torch.ones(1, device=device).item()
+    except RuntimeError as error:
+        raise Unavailable(f"PyTorch cannot use the card: {error}") from error
+
+
+def use(threads: int, tf32: bool) -> dict[str, Any]:
+    torch.set_float32_matmul_precision("high" if tf32 else "highest")
     torch.set_num_threads(threads)
-    return int(torch.get_num_threads())
+    strict = torch.get_float32_matmul_precision() == "highest"
+    return {"threads": torch.get_num_threads(), "tf32": not strict}
 
 
 def place(values: Any, device: str) -> Tensor:
@@ -26,25 +45,16 @@ def place(values: Any, device: str) -> Tensor:
     return torch.tensor(values, device=device)
 
 
-def awaited(call: Call, inputs: Sequence[Tensor]) -> Call:
-    if not inputs[0].is_cuda:
-        return call
-    # torch.cuda.synchronize would also look the device up and switch to it, in every call.
-    wait = torch.cuda.current_stream().synchronize
-
-    def finished(*inputs: Tensor) -> Any:
-        outputs = call(*inputs)
-        wait()
-        return outputs
-
-    return finished
+def awaited(call: Call, _: Sequence[Tensor], device: str) -> tuple[Call, Queue | None]:
+    # Awaiting the current stream alone would miss what a solver leaves on streams of its own.
+    return (call, None) if device == "cpu" else synchronised(call, torch.cuda.synchronize)
 
 
-def describe(output: Tensor, inputs: Sequence[Tensor]) -> tuple[Any, str, dict[str, Any]]:
+def describe(output: Tensor, inputs: Sequence[Tensor]) -> tuple[Any, dict[str, Any]]:
     memory = {tensor.untyped_storage().data_ptr() for tensor in inputs}
     aliases = output.untyped_storage().data_ptr() in memory
     # Such a view has done none of the work, and a download would do it outside the clock.
     if output.is_conj() or output.is_neg():
         raise RuntimeError("an output is a lazy conjugate or negation")
-    facts = {"strides": output.stride(), "aliases_input": aliases}
-    return output.detach().cpu().numpy(), output.device.type, facts
+    facts = {"strides": output.stride(), "aliases_input": aliases, "device": output.device.type}
+    return output.detach().cpu().numpy(), facts
