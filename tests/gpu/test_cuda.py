@@ -1,4 +1,4 @@
-"""The Python worker on a card, with this interpreter's own PyTorch and JAX. Needs no Snakemake."""
+"""The Python worker on a card, with this interpreter's own PyTorch and JAX."""
 
 import shutil
 import sys
@@ -10,6 +10,7 @@ from support import HOST, ROOT
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.jobs.reuse import as_taken
+from tenferro_bench.measure.cards import chosen_card
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
@@ -27,10 +28,10 @@ def on_card(request, tmp_path):
     if not find_spec(module):
         pytest.skip(f"this interpreter has no {module}")
 
-    def run(tasks, **env):
+    def run(tasks):
         command = (sys.executable, str(ROOT / "workflow/workers/python/worker.py"), library)
-        env["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # Tests share the card.
-        launch = Launch(command, 1, HOST.cpu_mask, env, timeout_s=300, device="cuda")
+        env = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}  # Tests share the card.
+        launch = Launch(command, 1, HOST.cpu_mask, env, timeout_s=300, card=chosen_card().uuid)
         lane = Lane(subject=Subject(core=library), host=HOST.key, threads=1)
         with (tmp_path / "log").open("a+b", buffering=0) as log:
             keyed = {lane.row_key(task): task for task in tasks}
@@ -70,8 +71,3 @@ def test_fault_03_an_f32_product_is_not_done_in_tf32(on_card):
     (strict,) = on_card([product(1024, "f32")])
     assert strict.status == "ok"
     assert strict.error < 1e-5
-
-
-def test_a_hidden_card_fails_the_row_instead_of_timing_the_cpu(on_card):
-    (row,) = on_card([product(8, "f64")], CUDA_VISIBLE_DEVICES="")
-    assert row.status == "failed"

@@ -26,7 +26,7 @@ def slurm():
 def login(tmp_path, slurm):
     project = Project(tmp_path, "my café's project")
     project.use_cards({})
-    project.env |= slurm.env
+    project.env |= slurm.env | {"ON_NODES_ONLY": "the login node has no GPU"}
     project.suite("one", [add_case(4)], ["alpha", "beta"], device="gpu")
     project.suite("two", [add_case(8)], device="gpu")
     profile = project.folder / "profiles/slurm/config.yaml"

@@ -13,6 +13,7 @@ from tenferro_bench.catalog.products import expand
 from tenferro_bench.catalog.suites import load_suite, read_suite
 from tenferro_bench.cli.pin import with_pin
 from tenferro_bench.model.base import UserError
+from tenferro_bench.model.manifest import base_route
 
 SUITE = """\
 backends: [tenferro]
@@ -66,6 +67,32 @@ def test_small_work_has_the_ids_of_the_report_that_it_replaces():
 def test_each_suite_has_its_cases(suite, quick, full):
     cases = load_suite(f"cpu/{suite}").cases
     assert (sum(case.coverage == "quick" for case in cases), len(cases)) == (quick, full)
+
+
+@pytest.mark.parametrize(
+    ("suite", "cases", "rows"),
+    [
+        ("dense", 10, 50),
+        ("einsum", 1, 5),
+        ("sparse", 2, 4),
+        ("tensornetwork", 1, 3),
+        ("linalg_jvp_vjp", 50, 150),
+        ("permutation", 19, 48),
+        ("perf_issues", 79, 79),
+    ],
+)
+def test_each_gpu_suite_has_its_rows_and_reduced_sizes_for_all_its_operations(suite, cases, rows):
+    full, small = (
+        load_suite(f"gpu/{suite}", load_config([], {"reduced": r})) for r in (False, True)
+    )
+    assert len(full.cases) == cases
+    assert sum(len(full.backends) - len(case.absent) for case in full.cases) == rows
+
+    def kinds(suite):
+        return {(c.workload.op, base_route(c.listing.route or ""), c.absent) for c in suite.cases}
+
+    assert kinds(small) == kinds(full)
+    assert max(recipe.bytes for case in small.cases for recipe in case.workload.inputs) < 10_000
 
 
 def test_a_selected_case_is_the_same_row():

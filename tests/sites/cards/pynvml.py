@@ -16,7 +16,7 @@ class NVMLError(Exception):
 
 def cards():
     listed = json.loads(Path(os.environ["CARDS"]).read_text())
-    if listed is None:
+    if listed is None or ("ON_NODES_ONLY" in os.environ and "SLURM_JOB_ID" not in os.environ):
         raise NVMLError("Driver Not Loaded")
     return [USUAL | {"uuid": f"GPU-{index}abc"} | card for index, card in enumerate(listed)]
 

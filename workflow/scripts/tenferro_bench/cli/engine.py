@@ -78,6 +78,6 @@ def _worth_showing(record: logging.LogRecord) -> bool:
     text = str(record.msg).lower()
     if "calledprocesserror" in text:
         return False
-    if "sbatch failed" in text:
-        return True
+    if "sbatch failed" in (about_job := getattr(record, "rule_msg", None) or ""):
+        console.error(about_job.partition("sbatch call:")[0].strip())
     return record.levelno >= logging.ERROR and ("exception" in text or "job" not in text)
