@@ -130,9 +130,10 @@ def _own(
 
     for case_id, case in cases.items():
         if (named_id := case.listing.reference_for) and named_id not in cases:
-            arm = case.listing.arm
-            target = case_id.replace(arm, named_id, 1) if arm else named_id
-            if target == case_id or target not in cases:
+            # The arm's name may also be another part of the id.
+            spots = re.finditer(re.escape(case.listing.arm), case_id) if case.listing.arm else ()
+            siblings = (case_id[: at.start()] + named_id + case_id[at.end() :] for at in spots)
+            if not (target := next((n for n in siblings if n in cases and n != case_id), None)):
                 problem = f"{named_id!r} is no case's id, nor another arm of {case_id}"
                 raise document.error([*places[case_id], "reference_for"], problem)
             listing = case.listing.model_copy(update={"reference_for": target})
