@@ -40,6 +40,8 @@ WANTED = {
     "jax-cuda": (["python ==3.12.15"], ()),
     "cuda-vendors": (["python ==3.12.15"], ()),
     "cuda-libraries": (_CUDA, ()),  # What tenferro loads at run time.
+    # CUTLASS compiles its kernels as it runs, and this nvcc takes no newer GCC than 14.
+    "cuda-cutlass": (["python ==3.12.15", "cuda-nvcc ==12.9.86", "gxx ==13.4.0"], ()),
 }
 
 

@@ -19,3 +19,5 @@ printf '%s\n' 'torch==2.10.0' numpy opt-einsum | lock_linux --output-file envs/p
 echo 'jax[cuda12]' | lock_linux --constraints envs/jax.txt --output-file envs/jax-cuda.txt "$@"
 # The same cuTENSOR as in cuda-libraries.yaml, so that tenferro is measured beside the one it calls.
 printf '%s\n' 'cupy-cuda12x[ctk]==14.2.0' 'cutensor-cu12==2.6.0' | lock_linux --output-file envs/cuda-vendors.txt "$@"
+# CUTLASS imports cuda-python's modules by names that version 13 has dropped.
+printf '%s\n' nvidia-cutlass 'cuda-python==12.9.*' cupy-cuda12x 'cuda-toolkit[cudart,nvrtc]' | lock_linux --constraints envs/cuda-vendors.txt --output-file envs/cuda-cutlass.txt "$@"

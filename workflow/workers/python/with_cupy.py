@@ -9,7 +9,6 @@ from typing import Any
 
 import cupy
 from clock import Queue, synchronised
-from cuda import pathfinder
 from cupy.cuda import runtime
 from prepared import Prepared, Unavailable, Unsupported
 
@@ -21,6 +20,9 @@ _DATA_TYPES = {"float32": runtime.CUDA_R_32F, "float64": runtime.CUDA_R_64F}
 
 def load(library: str) -> str:
     """Loads it from NVIDIA's wheel or the host's toolkit, as CuPy would, and gives its path."""
+    # Not at the top, since a CuPy before 14 comes without it, and most workers can do without.
+    from cuda import pathfinder  # type: ignore[import-not-found]
+
     try:
         return str(pathfinder.load_nvidia_dynamic_lib(library).abs_path)
     except pathfinder.DynamicLibNotFoundError as error:
@@ -69,6 +71,12 @@ def data_type(*arrays: Array) -> int:
     if others or name not in _DATA_TYPES:
         raise Unsupported("this worker takes operands that are all f32 or all f64")
     return int(_DATA_TYPES[name])
+
+
+def product_shape(lhs: Array, rhs: Array) -> tuple[int, ...]:
+    if min(lhs.ndim, rhs.ndim) < 2 or lhs.shape[:-2] != rhs.shape[:-2]:
+        raise Unsupported("this worker multiplies two matrices, or two equal batches of them")
+    return *lhs.shape[:-1], rhs.shape[-1]
 
 
 def into(destination: Array, call: Call) -> Prepared:

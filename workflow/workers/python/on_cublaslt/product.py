@@ -8,7 +8,7 @@ from typing import Any
 import cupy
 import numpy as np
 from prepared import Unsupported
-from with_cupy import Array, Call, data_type
+from with_cupy import Array, Call, data_type, product_shape
 
 from . import api
 
@@ -54,9 +54,7 @@ def _algorithm(descriptor: c_void_p, *layouts: c_void_p) -> Any:
 
 
 def prepare(lhs: Array, rhs: Array) -> Call:
-    if min(lhs.ndim, rhs.ndim) < 2 or lhs.shape[:-2] != rhs.shape[:-2]:
-        raise Unsupported("this worker multiplies two matrices, or two equal batches of them")
-    element, dtype, shape = data_type(lhs, rhs), lhs.dtype, (*lhs.shape[:-1], rhs.shape[-1])
+    element, dtype, shape = data_type(lhs, rhs), lhs.dtype, product_shape(lhs, rhs)
     handle, descriptor = _handle(), _made(api.create_descriptor, COMPUTE_TYPES[dtype.name], element)
     a, b, c = (_transposed(each, element) for each in (lhs.shape, rhs.shape, shape))
     algorithm = _algorithm(descriptor, b, a, c, c)

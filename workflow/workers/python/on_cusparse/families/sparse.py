@@ -17,7 +17,8 @@ class _Matrix:
     """Square, in CSR form with 32-bit indices."""
 
     def __init__(self, rows: Array, columns: Array, values: Array, order: int) -> None:
-        csr = coo_matrix((values, (rows, columns)), (order, order)).tocsr()  # It sums duplicates.
+        entries = coo_matrix((values, (rows, columns)), shape=(order, order))
+        csr = entries.tocsr()  # This sums duplicates.
         self._arrays = csr.indptr.astype(np.int32), csr.indices.astype(np.int32), csr.data
         self.descriptor = cusparse.createCsr(
             *(order, order, csr.data.size),

@@ -1,0 +1,1 @@
+"""One module a family, named as its references are. Each is found by being here."""

@@ -1,0 +1,13 @@
+from prepared import Unsupported
+from with_cupy import Array, Call
+
+from ..product import prepare
+
+
+def einsum(inputs: list[Array], subscripts: str) -> Call:
+    if subscripts != "ij,jk->ik":
+        raise Unsupported("CUTLASS has no einsum: only ij,jk->ik is given to it, as a matmul")
+    return prepare(*inputs)
+
+
+OPERATIONS = {"einsum": einsum}

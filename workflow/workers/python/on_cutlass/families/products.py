@@ -1,0 +1,3 @@
+from ..product import prepare
+
+OPERATIONS = {"matmul": lambda inputs: prepare(*inputs)}
