@@ -65,6 +65,8 @@ class Array:
         return _computed(self._values.astype(dtype))
 
     def copy(self, order="C"):
+        if not self._values.flags[order]:  # To change the layout is to do more.
+            launch(KERNEL_NS)
         return _computed(self._values, order)
 
     def fill(self, value):

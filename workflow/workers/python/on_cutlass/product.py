@@ -15,8 +15,8 @@ def prepare(lhs: Array, rhs: Array) -> Call:
     if not lhs.dtype == rhs.dtype == np.float64:
         raise Unsupported("this worker takes f64 only: CUTLASS's default for f32 is TF32")
     plan = cutlass.Gemm(element=np.float64, layout=cutlass.LayoutType.RowMajor)
-    # Packing a kernel's arguments takes milliseconds of Python, where C++ would take none.
-    # They depend only on the output's address, and CuPy's pool gives the same few again and again.
+    # plan.run spends hundreds of microseconds of Python on finding the kernel and its arguments.
+    # Those depend only on the output's address, and CuPy's pool gives the same few again and again.
     packed: dict[int, Any] = {}
 
     def call(lhs: Array, rhs: Array) -> Array:
