@@ -37,6 +37,7 @@ declared_backends:
   # JAX would take three quarters of the card, and leave the other side of a comparison too little.
   jax-cuda: {device: cuda, library: jax, env: {XLA_PYTHON_CLIENT_PREALLOCATE: false}}
   cublaslt: {device: cuda, library: cublaslt}
+  cutlass: {device: cuda, library: cutlass}
   cusolver: {device: cuda, library: cusolver}
   cusparse: {device: cuda, library: cusparse}
   cutensor: {device: cuda, library: cutensor}

@@ -44,7 +44,14 @@ def test_a_dry_run_plans_every_report_with_no_gpu_and_installs_nothing(no_gpu, p
     assert counts["publish"] == len(SUITES) == 7
     if profile:
         assert (counts["allocate"], counts["build"], counts.get("measure")) == (7, 1, None)
-        wanted = {"cuda-libraries", "cuda-vendors", "jax-cuda", "pytorch-cuda", "rust"}
+        wanted = {
+            "cuda-cutlass",
+            "cuda-libraries",
+            "cuda-vendors",
+            "jax-cuda",
+            "pytorch-cuda",
+            "rust",
+        }
         assert set(re.findall(r"Set up the pinned (\S+) environment", text)) == wanted
     else:
         assert "no working NVIDIA driver" in text

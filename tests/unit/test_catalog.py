@@ -72,8 +72,8 @@ def test_each_suite_has_its_cases(suite, quick, full):
 @pytest.mark.parametrize(
     ("suite", "cases", "rows"),
     [
-        ("dense", 10, 50),
-        ("einsum", 1, 5),
+        ("dense", 10, 52),
+        ("einsum", 1, 6),
         ("sparse", 2, 4),
         ("tensornetwork", 1, 3),
         ("linalg_jvp_vjp", 50, 150),

@@ -2,7 +2,7 @@ title: GPU dense products and factorisations
 about: >-
   A time is the host's call and a wait for the device, on the host's clock. Uploads, downloads and
   checks are outside it.
-backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt, cusolver]
+backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt, cutlass, cusolver]
 threads: 1
 timeout_s: 600
 
@@ -24,8 +24,13 @@ routes:
   cublaslt:
     inside: Allocating the output from CuPy's pool, cublasLtMatmul, and waiting for the device.
     outside: The handle, the descriptors, the choice of algorithm and the workspace.
+  cutlass:
+    inside: Allocating the output from CuPy's pool, launching the kernel, and waiting for the device.
+    outside: Compiling the kernel, and packing its arguments.
   cusolver:
-    inside: Copying the inputs that cuSOLVER overwrites, its calls, and waiting for the device.
+    inside: >-
+      Allocating the outputs, copying the inputs that cuSOLVER overwrites, its calls, taking a QR's
+      triangle out, and waiting for the device.
     outside: The handle and the workspace.
 
 cases:
@@ -34,7 +39,7 @@ cases:
     reduced: {n: [24]}
     op: matmul
     inputs: [{shape: [$n, $n]}, {shape: [$n, $n]}]
-    backends: &products [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt]
+    backends: &products [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt, cutlass]
     section: matmul
 
   - id: dense_batched_matmul_f64_b${batch}_${n}

@@ -1,8 +1,8 @@
 title: GPU einsum
 about: >-
   A time is the host's call and a wait for the device, on the host's clock. Uploads, downloads and
-  checks are outside it. cuBLASLt has no einsum, and is given the same product as a matmul.
-backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt]
+  checks are outside it. cuBLASLt and CUTLASS have no einsum, and are given the same product as a matmul.
+backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt, cutlass]
 threads: 1
 timeout_s: 600
 

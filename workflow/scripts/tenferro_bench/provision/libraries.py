@@ -14,6 +14,7 @@ Needs = TypeVar("Needs", covariant=True)
 
 _PYTHON_WORKER = BUNDLED / "workflow/workers/python"
 _VENDORS = get_args(VendorLibrary)
+_CUDA_ENVIRONMENTS = {"pytorch": "pytorch-cuda", "jax": "jax-cuda", "cutlass": "cuda-cutlass"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def python_worker(
     """`python` is an interpreter of the user's, which has the library already."""
     environment, own = None, f"on_{library.replace('-', '_')}/"
     if python is None and device == "cuda":
-        environment = pinned("cuda-vendors" if library in _VENDORS else f"{library}-cuda")
+        environment = pinned(_CUDA_ENVIRONMENTS.get(library, "cuda-vendors"))
     elif python is None:
         blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
         environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
