@@ -30,7 +30,7 @@ def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(
 
 def test_fault_11_a_fault_names_its_side_costs_one_row_and_stays_text(project):
     lengths = {"=a|b<f64>": 4, "old": 8, "both": 16, "slow": 32}
-    absent = {"id": "absent", "op": "matmul", "inputs": [{"shape": [2, 2]}] * 2}
+    absent = {"id": "absent", "op": "tensordot", "inputs": [{"shape": [2, 2]}] * 2}
     project.suite("one", [*(add_case(n, name) for name, n in lengths.items()), absent])
     project.script("alpha", faults={"8": "crash", "16": "nan"})
     project.script("beta", faults={"4": "wrong", "16": "nan", "32": "slow"})

@@ -164,7 +164,7 @@ def test_a_large_case_is_checked_once_and_its_inputs_are_made_again(
     rows = scripted({}, [2**17, 2**17 + 1])
     assert [len(row.rounds) for row in rows] == [2, 2]
     assert sum(entry["do"] == "outputs" for entry in journal(tmp_path)) == 2
-    assert len(list(tmp_path.glob("scratch/*/*.npy"))) == 2
+    assert len(list(tmp_path.glob("scratch/*.npy"))) == 2
 
 
 def test_fault_23_what_a_library_prints_goes_to_the_log(scripted, tmp_path):

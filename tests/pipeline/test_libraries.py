@@ -48,7 +48,9 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
         plan = run_unoptimised(real, "-n", *settings)
         lines = (plan.stdout + plan.stderr).splitlines()
         return {
-            line.split(" on ")[1].split()[0].strip(",") for line in lines if "to measure" in line
+            line.split(" on ")[1].split()[0].strip(",")
+            for line in lines
+            if "rows to measure" in line
         }
 
     assert to_measure() == {"tenferro-eager", "tenferro-trace"}

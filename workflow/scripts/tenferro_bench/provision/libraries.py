@@ -46,7 +46,7 @@ def python_worker(
     interpreter = str(environment.python if environment else python)
     code = folder_fingerprints(_PYTHON_WORKER)
     if library not in _VENDORS:
-        code.pop("with_cupy.py", None)
+        del code["with_cupy.py"]
     return LibraryWorker(
         needs=environment,
         command=(interpreter, "-s", str(_PYTHON_WORKER / "worker.py"), library),
