@@ -5,7 +5,7 @@ use num_complex::{Complex32, Complex64};
 use serde::Serialize;
 
 use crate::{
-    Allocated, Input, npy,
+    Allocated, Device, Input, npy,
     strides::{self, col_major, row_major},
     unsupported,
 };
@@ -79,6 +79,8 @@ pub struct Facts {
     /// The library's own, in elements.
     pub strides: Option<Vec<usize>>,
     pub aliases_input: bool,
+    /// Where the library had it.
+    pub device: Device,
     pub allocated: Option<Allocated>,
 }
 
@@ -154,6 +156,16 @@ impl Array {
         self
     }
 
+    /// A dense array of poison with this shape and type, whatever buffer lies under this one.
+    pub fn poison_like(&self) -> Self {
+        fn poison<T: Element>(_: &[T], length: usize) -> Values {
+            T::wrap(vec![T::POISON; length])
+        }
+        let length = self.shape.iter().product();
+        let values = with_values!(&self.values, |values| poison(values, length));
+        Self::from_values(&self.shape, values)
+    }
+
     /// Axis k of the result is axis `axes[k]` of this array. Values move only if they must.
     pub fn permuted(self, axes: &[usize]) -> Self {
         self.rearranged(axes, false)
@@ -168,16 +180,19 @@ impl Array {
             .collect()))
     }
 
-    /// Joins arrays of one shape and type along a new last axis.
+    /// Joins arrays of one shape, type and device along a new last axis.
     pub fn stacked(parts: &[Self]) -> Result<Self> {
         let (first, rest) = parts.split_first().context("nothing to stack")?;
-        let mut values = first.values.clone();
+        let (mut values, device) = (first.values.clone(), first.facts.device);
         for part in rest {
             ensure!(part.shape == first.shape, "the parts differ in shape");
+            ensure!(part.facts.device == device, "the parts differ in device");
             with_values!(&mut values, |all| all.extend_from_slice(part.as_slice()?));
         }
         let shape = [&first.shape, &[parts.len()][..]].concat();
-        Ok(Self::from_values(&shape, values))
+        let mut whole = Self::from_values(&shape, values);
+        whole.facts.device = device;
+        Ok(whole)
     }
 
     /// As [`Self::permuted`]. `any_order` lets the result be row-major where that saves a copy.
@@ -253,5 +268,15 @@ mod tests {
         let parts = whole.unstacked().unwrap();
         assert_eq!(parts[1], Array::new(&[2], &[3_i64, 4]));
         assert_eq!(Array::stacked(&parts).unwrap(), whole);
+    }
+
+    #[test]
+    fn one_part_on_the_host_cannot_hide_in_a_stack_from_the_card() {
+        let on_host = Array::new(&[], &[1_i64]);
+        let mut on_card = on_host.clone();
+        on_card.facts.device = Device::Cuda;
+        let whole = Array::stacked(&[on_card.clone(), on_card.clone()]).unwrap();
+        assert_eq!(whole.facts.device, Device::Cuda);
+        assert!(Array::stacked(&[on_card, on_host]).is_err());
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
-use crate::{Array, Clock};
+use crate::{Array, Clock, Mode};
 
 /// What the last timed call gave.
 #[derive(Default)]
@@ -22,6 +22,8 @@ impl FromIterator<Array> for Outputs {
     }
 }
 
+const NEVER_WAITS: &str = "this case does not wait for the device, so its time would be false";
+
 /// A case that is ready to be timed.
 pub trait Case {
     /// The wall time of `calls` finished calls, in clock intervals of at most `hold` calls.
@@ -32,6 +34,11 @@ pub trait Case {
     fn time_after(&mut self, warm: usize, calls: usize, hold: usize) -> Result<Duration> {
         self.time(warm, hold)?;
         self.time(calls, hold)
+    }
+
+    /// Comes before each timing on a device, which only a case that waits for it may accept.
+    fn set_mode(&mut self, _: Mode) -> Result<()> {
+        bail!(NEVER_WAITS)
     }
 
     fn outputs(&mut self) -> Result<Outputs>;
@@ -47,6 +54,10 @@ impl<C: Case> Case for Singly<C> {
 
     fn time_after(&mut self, warm: usize, calls: usize, _: usize) -> Result<Duration> {
         self.0.time_after(warm, calls, 1)
+    }
+
+    fn set_mode(&mut self, mode: Mode) -> Result<()> {
+        self.0.set_mode(mode)
     }
 
     fn outputs(&mut self) -> Result<Outputs> {
@@ -67,6 +78,7 @@ pub struct Timed<S, O, Call, Read, Reset = NoReset<S>, Wait = NoWait<S>> {
     read: Read,
     reset: Reset,
     wait: Wait,
+    waits: bool,
     clock: Clock<O>,
 }
 
@@ -82,6 +94,7 @@ where
             read,
             reset: |_, _| Ok(()),
             wait: |_| Ok(()),
+            waits: false,
             clock: Clock::default(),
         }
     }
@@ -89,6 +102,7 @@ where
 
 impl<S, O, Call, Read, Reset, Wait> Timed<S, O, Call, Read, Reset, Wait> {
     /// Runs before each interval, outside the clock, to renew what so many calls consume.
+    /// It must leave nothing running on a device.
     pub fn reset<F>(self, reset: F) -> Timed<S, O, Call, Read, F, Wait>
     where
         F: FnMut(&mut S, usize) -> Result<()>,
@@ -99,11 +113,12 @@ impl<S, O, Call, Read, Reset, Wait> Timed<S, O, Call, Read, Reset, Wait> {
             read: self.read,
             reset,
             wait: self.wait,
+            waits: self.waits,
             clock: self.clock,
         }
     }
 
-    /// Runs before the clock stops, for a library whose calls return before they finish.
+    /// Runs inside the clock, for a library whose calls return before they finish.
     pub fn wait<F>(self, wait: F) -> Timed<S, O, Call, Read, Reset, F>
     where
         F: FnMut(&mut S) -> Result<()>,
@@ -114,6 +129,7 @@ impl<S, O, Call, Read, Reset, Wait> Timed<S, O, Call, Read, Reset, Wait> {
             read: self.read,
             reset: self.reset,
             wait,
+            waits: true,
             clock: self.clock,
         }
     }
@@ -130,6 +146,12 @@ where
         let (reset, call, wait) = (&mut self.reset, &mut self.call, &mut self.wait);
         self.clock
             .time(calls, hold, &mut self.state, reset, call, wait)
+    }
+
+    fn set_mode(&mut self, mode: Mode) -> Result<()> {
+        ensure!(self.waits, NEVER_WAITS);
+        self.clock.mode = mode;
+        Ok(())
     }
 
     fn outputs(&mut self) -> Result<Outputs> {
@@ -149,6 +171,11 @@ mod tests {
         Ok(Outputs::default())
     }
 
+    fn log(events: &mut String, event: char) -> Result<()> {
+        events.push(event);
+        Ok(())
+    }
+
     #[test]
     fn fault_01_work_that_finishes_later_is_inside_the_clock() {
         let launch = |running: &mut Vec<_>| {
@@ -160,6 +187,26 @@ mod tests {
             Ok(())
         });
         assert!(case.time(1, 1).unwrap() >= PAUSE);
+    }
+
+    #[test]
+    fn latency_waits_after_every_call_and_throughput_once_an_interval() {
+        let events = |mode| {
+            let case = Timed::new(String::new(), |events| log(events, 'c'), nothing);
+            let case = case.wait(|events| log(events, 'w'));
+            let mut case = case.reset(|events, _| log(events, 'R'));
+            case.set_mode(mode).unwrap();
+            case.time(3, 2).unwrap();
+            case.state
+        };
+        assert_eq!(events(Mode::Latency), "RcwcwRcw");
+        assert_eq!(events(Mode::Throughput), "RccwRcw");
+    }
+
+    #[test]
+    fn a_case_that_never_waits_cannot_be_timed_on_a_device() {
+        let mut case = Singly(Timed::new((), |_| Ok(()), nothing));
+        assert!(case.set_mode(Mode::Latency).is_err());
     }
 
     struct OnDrop<F: Fn()>(F);
@@ -205,10 +252,6 @@ mod tests {
 
     #[test]
     fn a_case_timed_singly_is_reset_before_every_call() {
-        let log = |events: &mut String, event| {
-            events.push(event);
-            Ok(())
-        };
         let case = Timed::new(String::new(), |events| log(events, 'c'), nothing);
         let mut case = Singly(case.reset(|events, _| log(events, 'R')));
         case.time_after(1, 2, 2).unwrap();

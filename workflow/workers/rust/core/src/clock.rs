@@ -6,24 +6,44 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+/// When the clock waits for a device.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// After every call.
+    #[default]
+    Latency,
+    /// Once, before each interval's clock stops.
+    Throughput,
+}
 
 /// Times calls, and holds what those of the latest interval returned.
 ///
 /// [`crate::Timed`] serves most cases. One whose call borrows something that lives for a single
 /// request, such as a session, keeps a clock of its own.
 pub struct Clock<O> {
+    pub mode: Mode,
     held: Vec<O>,
 }
 
 impl<O> Default for Clock<O> {
     fn default() -> Self {
-        Self { held: Vec::new() }
+        Self {
+            mode: Mode::default(),
+            held: Vec::new(),
+        }
     }
 }
 
 impl<O> Clock<O> {
     /// The wall time of `calls` calls, in intervals of at most `hold`.
-    /// `reset` runs before each interval's clock starts, and `wait` before it stops.
+    /// `reset` runs before each interval's clock starts, and `wait` inside it, as the mode says.
+    ///
+    /// `reset` must itself wait for whatever it queues. A wait here would follow the freeing of
+    /// the last interval's outputs, and that is when CUDA's pools give their memory back, so
+    /// each interval would pay to map it again.
     pub fn time<S>(
         &mut self,
         calls: usize,
@@ -34,6 +54,7 @@ impl<O> Clock<O> {
         mut wait: impl FnMut(&mut S) -> Result<()>,
     ) -> Result<Duration> {
         ensure!(hold > 0, "hold must be at least 1");
+        let each_call = self.mode == Mode::Latency;
         let interval = |done: usize| {
             let calls = hold.min(calls - done);
             self.held.clear();
@@ -44,8 +65,13 @@ impl<O> Clock<O> {
             for _ in 0..calls {
                 // Without black_box the optimiser may see that every call is the same, and make one.
                 self.held.push(call(black_box(&mut *state))?);
+                if each_call {
+                    wait(state)?;
+                }
             }
-            wait(state)?;
+            if !each_call {
+                wait(state)?;
+            }
             black_box(&self.held);
             Ok(start.elapsed())
         };

@@ -8,6 +8,7 @@ mod array;
 mod case;
 mod clock;
 mod counting;
+mod device;
 mod dot;
 mod layout;
 mod network;
@@ -19,8 +20,9 @@ pub mod strides;
 
 pub use array::{Array, Element, Facts, Values};
 pub use case::{Case, Outputs, Singly, Timed};
-pub use clock::Clock;
+pub use clock::{Clock, Mode};
 pub use counting::{Allocated, Counting};
+pub use device::{Cuda, Device};
 pub use dot::DotAxes;
 pub use layout::Layout;
 pub use network::{Network, Steps};

@@ -150,6 +150,37 @@ impl Stream {
     }
 }
 
+/// Of `transpose_each`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Blocks {
+    pub rows: Vec<usize>,
+    pub columns: Vec<usize>,
+}
+
+impl Blocks {
+    /// Each block in a dense buffer of its own, under a transposed view. The form is that of
+    /// [`crate::Input::view`].
+    pub fn transposed(&self, matrix: &Array) -> Result<Vec<(Array, Vec<usize>)>> {
+        let block = |(height, width)| {
+            let fits =
+                matches!(matrix.shape[..], [rows, columns] if height <= rows && width <= columns);
+            ensure!(fits, "{:?} has no {height}×{width} block", matrix.shape);
+            let mut block = matrix.scattered(&[height, width], &[1, height])?;
+            block.shape.reverse();
+            Ok((block, vec![height, 1]))
+        };
+        let widths = |&height| self.columns.iter().map(move |&width| (height, width));
+        self.rows.iter().flat_map(widths).map(block).collect()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Zeros {
+    pub size: usize,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Permute {
@@ -175,6 +206,12 @@ impl Permute {
         let fits = strides::span(shape, &steps).is_some_and(|span| span <= length);
         ensure!(fits, "the view leaves its {length} elements");
         Ok(steps)
+    }
+
+    /// Whether the source is all of its `length` elements, in column-major order.
+    pub fn is_dense(&self, length: usize) -> Result<bool> {
+        let in_order = self.source_strides(length)? == strides::col_major(&self.shape);
+        Ok(in_order && self.shape.iter().product::<usize>() == length)
     }
 
     /// The source's shape and strides in the copy's order of axes, checked likewise.

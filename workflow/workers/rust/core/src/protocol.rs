@@ -6,12 +6,17 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
+use crate::{Cuda, Device};
+
 pub(crate) const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
 pub(crate) enum Request {
-    Hello,
+    Hello {
+        #[serde(default)]
+        device: Device,
+    },
     Load(Load),
     Time(Time),
     Outputs {
@@ -27,7 +32,7 @@ pub(crate) struct Time {
     pub warm: usize,
     pub calls: usize,
     pub hold: usize,
-    pub mode: Option<String>,
+    pub mode: Option<Value>,
 }
 
 /// What a worker says of itself.
@@ -42,6 +47,9 @@ pub struct Hello {
     #[serde(skip)]
     pub default_route: &'static str,
     pub views: bool,
+    /// None for a worker that has only the CPU.
+    #[serde(skip)]
+    pub cuda: Option<Cuda>,
     /// What a reader of the report must know about this library's rows.
     pub notes: &'static [&'static str],
 }
@@ -57,7 +65,9 @@ pub struct Load {
     /// Present when the harness wants gradients beside the outputs.
     pub cotangent: Option<Input>,
     pub threads: usize,
-    pub(crate) device: String,
+    pub device: Device,
+    #[serde(default)]
+    pub(crate) tf32: bool,
 }
 
 #[derive(Deserialize)]
@@ -131,3 +141,15 @@ impl std::error::Error for Unsupported {}
 pub fn unsupported<T>(reason: impl Into<String>) -> Result<T> {
     Err(Unsupported(reason.into()).into())
 }
+
+/// The error that becomes an `unavailable` reply: the host or the build lacks it.
+#[derive(Debug)]
+pub(crate) struct Unavailable(pub String);
+
+impl fmt::Display for Unavailable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unavailable {}

@@ -22,6 +22,7 @@ const HELLO: Hello = Hello {
     routes: families::ROUTES,
     default_route: "concrete-shared",
     views: true,
+    cuda: None,
     notes: &[
         "This tenferro has sessions, and entering one moves the work to another thread. A fresh \
         route pays for that in each call. Other direct calls share a session, and eager and \

@@ -16,7 +16,7 @@ fn main() -> Result<()> {
 
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
     let (pattern, source): (Permute, _) = (load.params()?, permutation::source(load)?);
-    if !permutation::is_dense(&pattern, with_values!(&source, |memory| memory.len()))? {
+    if !pattern.is_dense(with_values!(&source, |memory| memory.len()))? {
         return unsupported("HPTT takes no explicit strides");
     }
     let threads = if has_openmp() { load.threads } else { 1 };

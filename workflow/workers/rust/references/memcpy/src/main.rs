@@ -13,7 +13,7 @@ fn main() -> Result<()> {
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
     let pattern: Permute = load.params()?;
     with_values!(permutation::source(load)?, |memory| {
-        if !(pattern.axes.is_sorted() && permutation::is_dense(&pattern, memory.len())?) {
+        if !(pattern.axes.is_sorted() && pattern.is_dense(memory.len())?) {
             return unsupported("memcpy cannot reorder elements");
         }
         permutation::run(harness, load.threads, || Ok(black_box(&memory).to_vec()))

@@ -1,4 +1,4 @@
-//! What the references share. Each is one kernel, for one operation, and has no routes.
+//! What the references share. Most are one kernel, for one operation, and have no routes.
 
 pub mod linear;
 pub mod permutation;
@@ -15,6 +15,7 @@ pub fn hello(library: &'static str, notes: &'static [&'static str]) -> Hello {
         routes: &[],
         default_route: "",
         views: false,
+        cuda: None,
         notes,
     }
 }

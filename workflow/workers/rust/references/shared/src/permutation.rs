@@ -3,19 +3,11 @@
 use std::mem::MaybeUninit;
 
 use anyhow::Result;
-use bench_worker::{
-    Array, Element, Harness, Load, Timed, Values, params::Permute, strides::col_major,
-};
+use bench_worker::{Array, Element, Harness, Load, Timed, Values};
 
 pub fn source(load: &Load) -> Result<Values> {
     let [memory] = load.operands()?;
     Ok(memory.dense()?.values)
-}
-
-/// Whether the source is all of its `length` elements, in column-major order.
-pub fn is_dense(pattern: &Permute, length: usize) -> Result<bool> {
-    let whole = pattern.shape.iter().product::<usize>() == length;
-    Ok(pattern.source_strides(length)? == col_major(&pattern.shape) && whole)
 }
 
 /// A new vector that only `fill` writes. To zero it first would be a second pass inside the clock.
