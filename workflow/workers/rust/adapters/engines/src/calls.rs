@@ -1,19 +1,21 @@
 //! An operation's direct, eager and traced forms, of which a case's route picks one.
 
 use anyhow::{Context, Result};
-use bench_worker::{Harness, Load, unsupported};
+use bench_worker::{Array, Harness, Load, unsupported};
 use tenferro_ad::{EagerSession, EagerTensor};
-use tenferro_cpu::CpuEngine;
-use tenferro_runtime::TracedTensor;
+use tenferro_runtime::{ExecutionEngine, TracedTensor};
 use tenferro_tensor::{Tensor, TensorRead};
 
 use crate::{
-    eager, routes,
+    eager,
+    engine::Engine,
+    routes,
     tensors::{self, Convention},
     traces::{self, Extension},
 };
 
-type Direct<'a, const N: usize> = dyn Fn(&mut CpuEngine, &[Tensor]) -> Result<[Tensor; N]> + 'a;
+type Direct<'a, const N: usize> =
+    dyn Fn(&mut dyn ExecutionEngine, &[Tensor]) -> Result<[Tensor; N]> + 'a;
 type Traced<'a, const N: usize> = dyn Fn(&[TracedTensor]) -> Result<[TracedTensor; N]> + 'a;
 
 /// Of an operation with N results. A form that is left out is one that tenferro lacks.
@@ -41,7 +43,7 @@ impl<'a, const N: usize> Calls<'a, N> {
 
     pub fn direct(
         mut self,
-        call: impl Fn(&mut CpuEngine, &[Tensor]) -> Result<[Tensor; N]> + 'a,
+        call: impl Fn(&mut dyn ExecutionEngine, &[Tensor]) -> Result<[Tensor; N]> + 'a,
     ) -> Self {
         self.direct = Some(Box::new(call));
         self
@@ -71,33 +73,52 @@ impl<'a, const N: usize> Calls<'a, N> {
 
     pub fn time(&self, load: &Load, harness: &mut Harness) -> Result<()> {
         let convention = self.convention;
-        match (load.route(), &self.direct, &self.eager, &self.traced) {
-            ("concrete-fresh" | "concrete-shared", Some(call), ..) => {
-                let inputs = tensors::inputs(load, convention.layout)?;
+        match (
+            load.route_and_variant(),
+            &self.direct,
+            &self.eager,
+            &self.traced,
+        ) {
+            (("concrete-fresh" | "concrete-shared", variant), Some(call), ..) => {
+                let mut engine = Engine::open(load)?;
+                let _alive = other_buffers(&mut engine, load, variant)?;
+                let inputs = tensors::inputs(&mut engine, load, convention.layout)?;
                 routes::direct(
-                    load,
+                    engine,
                     harness,
-                    |engine| call(engine, &inputs),
-                    |results| {
-                        tensors::outputs(results.iter().map(TensorRead::from_tensor), convention)
+                    |engine| call(engine.get(), &inputs),
+                    |engine, results| {
+                        let reads = results.iter().map(TensorRead::from_tensor);
+                        tensors::outputs(engine, reads, convention)
                     },
                 )
             }
-            ("eager" | "eager-no-ad" | "eager-ad", _, Some(call), _) => {
+            (("eager" | "eager-no-ad" | "eager-ad", None), _, Some(call), _) => {
                 eager::forward(load, harness, convention, &**call)
             }
-            ("eager-shared", _, Some(call), _) => {
+            (("eager-shared", None), _, Some(call), _) => {
                 let inputs = convention.layout.inputs(load)?;
                 eager::shared(load, harness, convention, inputs, &**call)
             }
-            ("trace", .., Some(call)) => {
-                traces::of_tensors(load, harness, convention, self.extensions, &|x| {
-                    Ok(call(x)?.into())
-                })
+            (("trace", None), .., Some(call)) => {
+                let traced = |x: &[TracedTensor]| Ok(call(x)?.into());
+                let engine = Engine::open(load)?;
+                traces::of_tensors(engine, load, harness, convention, self.extensions, &traced)
             }
             _ => lacking(load),
         }
     }
+}
+
+/// What the variant `buffers-N` keeps alive beside the operands.
+fn other_buffers(engine: &mut Engine, load: &Load, variant: Option<&str>) -> Result<Vec<Tensor>> {
+    let count = match variant.map(|variant| variant.strip_prefix("buffers-").map(str::parse)) {
+        None => 0,
+        Some(Some(Ok(count))) => count,
+        Some(_) => return load.unknown_route(),
+    };
+    let buffer = |_| tensors::tensor(engine, Array::new(&[32], &[1.0_f64; 32]));
+    (0..count).map(buffer).collect()
 }
 
 /// The answer for a route that an operation has not taken.

@@ -1,7 +1,10 @@
-//! The worker for tenferro releases whose calls take a `CpuEngine`.
+//! The worker for tenferro releases whose calls take an engine.
 
 mod calls;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod eager;
+mod engine;
 mod families;
 #[cfg(feature = "_plain")]
 mod plain;
@@ -23,6 +26,10 @@ const HELLO: Hello = Hello {
     routes: families::ROUTES,
     default_route: "concrete-shared",
     views: true,
+    #[cfg(feature = "cuda")]
+    cuda: Some(cuda::CUDA),
+    #[cfg(not(feature = "cuda"))]
+    cuda: None,
     notes: &[
         "This tenferro has no sessions: each call is handed an engine that exists already. \
         A fresh route is therefore measured as the plain call that it now is, and runs the \

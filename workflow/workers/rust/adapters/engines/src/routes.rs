@@ -1,66 +1,72 @@
 //! The plain calls, which every family of operations shares.
 
-use anyhow::{Result, ensure};
-use bench_worker::{Array, Harness, Layout, Load, Outputs, Timed, with_values};
-use tenferro_cpu::{CpuEngine, Pool};
+use anyhow::Result;
+use bench_worker::{Array, Harness, Layout, Outputs, Timed, with_values};
+use tenferro_runtime::ExecutionEngine;
 use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
 
-use crate::tensors;
+use crate::{
+    engine::Engine,
+    tensors::{self, Convention},
+};
 
-/// Each case gets its own engine, so that it inherits no buffers or plans from the one before.
-pub fn engine(threads: usize) -> Result<CpuEngine> {
-    if threads == 1 {
-        return Ok(CpuEngine::serial());
-    }
-    let engine = CpuEngine::new(Pool::builder().threads(threads).build()?);
-    ensure!(engine.has_team(), "the engine fell back to one thread");
-    Ok(engine)
-}
-
-pub fn read(tensor: &Tensor) -> Result<Outputs> {
-    tensors::outputs([TensorRead::from_tensor(tensor)], Layout::PLAIN)
+pub fn read(engine: &mut Engine, tensor: &Tensor) -> Result<Outputs> {
+    tensors::outputs(engine, [TensorRead::from_tensor(tensor)], Layout::PLAIN)
 }
 
 /// Times a call on an engine. `read` makes outputs of what the last one returned.
 pub fn direct<O>(
-    load: &Load,
+    engine: Engine,
     harness: &mut Harness,
-    call: impl FnMut(&mut CpuEngine) -> Result<O>,
-    read: impl Fn(&O) -> Result<Outputs>,
+    call: impl FnMut(&mut Engine) -> Result<O>,
+    read: impl FnMut(&mut Engine, &O) -> Result<Outputs>,
 ) -> Result<()> {
-    let engine = engine(load.threads)?;
-    let threads = engine.num_threads();
-    harness.run(threads, Timed::new(engine, call, |_, output| read(output)))
+    let threads = engine.threads();
+    harness.run(threads, Timed::new(engine, call, read).wait(Engine::wait))
 }
 
 /// Times a call that returns a new tensor.
 pub fn allocating(
-    load: &Load,
+    engine: Engine,
     harness: &mut Harness,
-    call: impl FnMut(&mut CpuEngine) -> Result<Tensor>,
+    mut call: impl FnMut(&mut dyn ExecutionEngine) -> Result<Tensor>,
 ) -> Result<()> {
-    direct(load, harness, call, read)
+    direct(engine, harness, |engine| call(engine.get()), read)
 }
 
 /// Times a call that writes to a destination, which holds `start` again before each interval.
 pub fn reusing(
-    load: &Load,
+    mut engine: Engine,
     harness: &mut Harness,
-    layout: Layout,
+    convention: impl Into<Convention>,
     start: &Array,
-    call: &dyn Fn(&mut CpuEngine, TensorWrite) -> Result<()>,
+    call: &dyn Fn(&mut dyn ExecutionEngine, TensorWrite) -> Result<()>,
 ) -> Result<()> {
-    let engine = engine(load.threads)?;
-    let threads = engine.num_threads();
+    let (threads, convention) = (engine.threads(), convention.into());
+    let destination = tensors::tensor(&mut engine, start.clone())?;
+    // tenferro uploads only into new tensors, so a card keeps a copy to restore from.
+    let on_card = (!engine.is_cpu()).then(|| tensors::tensor(&mut engine, start.clone()));
+    let on_card = on_card.transpose()?;
     let case = Timed::new(
-        (engine, tensors::tensor(start.clone())?),
-        |(engine, destination)| call(engine, TensorWrite::from_tensor(destination)),
-        |(_, destination), ()| tensors::outputs([TensorRead::from_tensor(destination)], layout),
+        (engine, destination),
+        |(engine, destination)| call(engine.get(), TensorWrite::from_tensor(destination)),
+        |(engine, destination), ()| {
+            tensors::outputs(engine, [TensorRead::from_tensor(destination)], convention)
+        },
     );
-    let case = case.reset(|(_, destination), _| restore(destination, start));
-    harness.run(threads, case)
+    let case = case.reset(|(engine, destination), _| {
+        let Some(start) = on_card.as_ref().map(TensorRead::from_tensor) else {
+            return restore(destination, start);
+        };
+        engine
+            .get()
+            .copy_read_into(start, TensorWrite::from_tensor(destination))?;
+        engine.wait()
+    });
+    harness.run(threads, case.wait(|(engine, _)| engine.wait()))
 }
 
+/// Of a destination on the host.
 pub fn restore(destination: &mut Tensor, start: &Array) -> Result<()> {
     with_values!(&start.values, |values| {
         destination.as_slice_mut()?.copy_from_slice(values)

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
-use bench_worker::{Array, Input, Layout, Load, Outputs, with_values};
-use tenferro_tensor::{Tensor, TensorRead, TensorScalar, TypedTensorView};
+use anyhow::{Context, Result, bail};
+use bench_worker::{Array, Device, Input, Layout, Load, Outputs, with_values};
+use tenferro_tensor::{AllocationId, Tensor, TensorRead, TensorScalar, TypedTensorView};
+
+use crate::engine::Engine;
 
 /// How an operation's arrays differ between tenferro and the protocol.
 #[derive(Clone, Copy)]
@@ -36,57 +38,133 @@ macro_rules! with_view {
     };
 }
 
-pub fn tensor(array: Array) -> Result<Tensor> {
+/// Evaluates the body with the name standing for a dtype's Rust type.
+macro_rules! with_scalar {
+    ($dtype:expr, |$name:ident| $body:expr) => {
+        $crate::tensors::with_scalar!($dtype, $name, $body;
+            F32 f32, F64 f64, C32 num_complex::Complex32, C64 num_complex::Complex64, I64 i64, Bool bool)
+    };
+    ($dtype:expr, $name:ident, $body:expr; $($variant:ident $type:ty),+) => {
+        match $dtype {
+            $(tenferro_tensor::DType::$variant => {
+                type $name = $type;
+                $body
+            })+
+            other => anyhow::bail!("the protocol has no dtype {other:?}"),
+        }
+    };
+}
+
+pub fn on_host(array: Array) -> Result<Tensor> {
     Ok(with_values!(array.values, |values| {
         Tensor::from_vec_col_major(array.shape, values)?
     }))
 }
 
-pub fn input(input: &Input) -> Result<Tensor> {
-    tensor(input.dense()?)
+/// On the engine's device.
+pub fn tensor(engine: &mut Engine, array: Array) -> Result<Tensor> {
+    engine.place(on_host(array)?)
 }
 
-pub fn inputs(load: &Load, layout: Layout) -> Result<Vec<Tensor>> {
-    layout.inputs(load)?.into_iter().map(tensor).collect()
+pub fn input(engine: &mut Engine, input: &Input) -> Result<Tensor> {
+    tensor(engine, input.dense()?)
 }
 
-/// A view of what [`Input::view`] gave.
-pub fn view((buffer, strides): &(Array, Vec<usize>)) -> Result<TensorRead<'_>> {
-    let strides = strides.iter().map(|&n| n as isize).collect::<Vec<_>>();
-    with_values!(&buffer.values, |values| {
-        let view = TypedTensorView::from_slice(&buffer.shape, strides, 0, values)?;
-        Ok(TensorRead::from_view(TensorScalar::tensor_view(view)))
-    })
+pub fn inputs(engine: &mut Engine, load: &Load, layout: Layout) -> Result<Vec<Tensor>> {
+    let arrays = layout.inputs(load)?.into_iter();
+    arrays.map(|array| tensor(engine, array)).collect()
 }
 
-pub fn operands<const N: usize>(load: &Load) -> Result<[Tensor; N]> {
-    let tensors = load.operands::<N>()?.iter().map(input);
+pub fn operands<const N: usize>(engine: &mut Engine, load: &Load) -> Result<[Tensor; N]> {
+    let tensors = load.operands::<N>()?.iter().map(|each| input(engine, each));
     let tensors = tensors.collect::<Result<Vec<_>>>()?;
     Ok(tensors.try_into().expect("one tensor an operand"))
 }
 
+/// Memory on the engine's device, and how a view walks it.
+pub struct Strided {
+    memory: Tensor,
+    shape: Vec<usize>,
+    strides: Vec<isize>,
+}
+
+impl Strided {
+    /// Of what [`Input::view`] gave.
+    pub fn new(engine: &mut Engine, (buffer, strides): (Array, Vec<usize>)) -> Result<Self> {
+        let length = with_values!(&buffer.values, |values| values.len());
+        Ok(Self {
+            memory: tensor(engine, Array::from_values(&[length], buffer.values))?,
+            shape: buffer.shape,
+            strides: strides.into_iter().map(|n| n as isize).collect(),
+        })
+    }
+
+    pub fn view(&self) -> Result<TensorRead<'_>> {
+        let (shape, strides) = (self.shape.clone(), self.strides.clone());
+        with_scalar!(self.memory.dtype(), |T| {
+            let view = if self.memory.is_backend_buffer() {
+                let memory = self.memory.as_typed::<T>().context("the dtype changed")?;
+                memory.backend_region_view(shape, strides, 0)?
+            } else {
+                TypedTensorView::from_slice(shape, strides, 0, self.memory.as_slice::<T>()?)?
+            };
+            Ok(TensorRead::from_view(T::tensor_view(view)))
+        })
+    }
+}
+
 pub fn outputs<'a>(
+    engine: &mut Engine,
     reads: impl IntoIterator<Item = TensorRead<'a>>,
     convention: impl Into<Convention>,
 ) -> Result<Outputs> {
     let Convention { layout, convert } = convention.into();
-    let results = convert(reads.into_iter().map(array).collect::<Result<_>>()?);
+    let arrays = reads.into_iter().map(|read| array(engine, read));
+    let results = convert(arrays.collect::<Result<_>>()?);
     Ok(results.into_iter().map(|x| layout.output(x)).collect())
 }
 
 /// Fails unless the tensor is dense, so that a lazy view cannot pass for a result.
-pub fn array(tensor: TensorRead) -> Result<Array> {
+pub fn array(engine: &mut Engine, tensor: TensorRead) -> Result<Array> {
     tensor.assert_col_major_contiguous()?;
-    with_view!(tensor.tensor_view(), |view| Ok(Array::new(
-        view.shape(),
-        view.as_slice()?
-    )))
+    fetch(engine, tensor, |on_host| {
+        with_view!(on_host.tensor_view(), |view| Ok(Array::new(
+            view.shape(),
+            view.as_slice()?
+        )))
+    })
+}
+
+/// Reads a tensor on the host. The array names the device that the tensor's own storage is on.
+pub fn fetch(
+    engine: &mut Engine,
+    tensor: TensorRead,
+    read: impl FnOnce(TensorRead) -> Result<Array>,
+) -> Result<Array> {
+    match tensor.backend_family() {
+        None => read(tensor),
+        Some("cuda") => {
+            let copy = engine.get().download_to_host(tensor)?;
+            let mut array = read(TensorRead::from_tensor(&copy))?;
+            array.facts.device = Device::Cuda;
+            Ok(array)
+        }
+        Some(other) => bail!("the protocol has no device {other}"),
+    }
 }
 
 /// Whether the buffers under two tensors overlap.
 pub fn share_memory(first: TensorRead, second: TensorRead) -> Result<bool> {
+    if first.backend_family().or(second.backend_family()).is_some() {
+        return Ok(allocation(first)? == allocation(second)?);
+    }
     let (first, second) = (addresses(first)?, addresses(second)?);
     Ok(first.start < second.end && second.start < first.end)
+}
+
+/// None on the host.
+fn allocation(tensor: TensorRead) -> Result<Option<AllocationId>> {
+    with_view!(tensor.tensor_view(), |view| Ok(view.allocation_id()))
 }
 
 fn addresses(tensor: TensorRead) -> Result<Range<usize>> {
@@ -109,4 +187,4 @@ macro_rules! dot_config {
     }};
 }
 
-pub(crate) use {dot_config, with_view};
+pub(crate) use {dot_config, with_scalar, with_view};

@@ -3,25 +3,43 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use bench_worker::{Harness, Load, Timed};
-use tenferro_cpu::CpuEngine;
+use bench_worker::{Harness, Load};
 use tenferro_runtime::{
-    CompiledGraph, EngineId, ExecutionEngine, ExtensionModule, GraphCompiler, Prepared, Runtime,
-    RuntimeConfigError, TraceContext, TraceValue, TracedTensor, program::ProgramInputSpec,
+    CompiledGraph, EngineId, ExtensionModule, GraphCompiler, Prepared, Runtime, RuntimeConfigError,
+    TraceContext, TraceValue, TracedTensor, program::ProgramInputSpec,
 };
 use tenferro_tensor::{Tensor, TensorRead};
 
 use crate::{
+    engine::Engine,
     routes,
     tensors::{self, Convention},
 };
 
-/// A crate's `extension_module`. Each family names those that its graphs need.
-pub type Extension = fn(EngineId) -> Result<Arc<dyn ExtensionModule>, RuntimeConfigError>;
+/// Each family names those that its graphs need, with [`extension`].
+pub type Extension = fn(&Engine, EngineId) -> Result<Arc<dyn ExtensionModule>, RuntimeConfigError>;
+
+/// The [`Extension`] of one of tenferro's crates.
+macro_rules! extension {
+    ($library:ident) => {
+        |engine, id| match engine {
+            $crate::engine::Engine::Cpu(_) => {
+                $library::extension_module::<tenferro_cpu::CpuEngine>(id)
+            }
+            #[cfg(feature = "cuda")]
+            $crate::engine::Engine::Cuda(_) => {
+                $library::extension_module::<tenferro_gpu::cuda::CudaEngine>(id)
+            }
+        }
+    };
+}
+
+pub(crate) use extension;
 
 /// Traces a function of the case's inputs, and times its graph. The function must return
 /// every result of the operation, because tracing drops what nobody asks for.
 pub fn of_tensors(
+    mut engine: Engine,
     load: &Load,
     harness: &mut Harness,
     convention: impl Into<Convention>,
@@ -29,13 +47,13 @@ pub fn of_tensors(
     function: &dyn Fn(&[TracedTensor]) -> Result<Vec<TracedTensor>>,
 ) -> Result<()> {
     let convention = convention.into();
-    let inputs = tensors::inputs(load, convention.layout)?
+    let inputs = tensors::inputs(&mut engine, load, convention.layout)?
         .into_iter()
         .map(TracedTensor::from_tensor_concrete_shape);
     let outputs = function(&inputs.collect::<Result<Vec<_>, _>>()?)?;
     let graph = GraphCompiler::new().compile_many(&outputs.iter().collect::<Vec<_>>())?;
     // The graph binds the tensors that it was traced with as its default inputs.
-    time(load, harness, convention, extensions, &graph, &[])
+    time(engine, harness, convention, extensions, &graph, &[])
 }
 
 /// A new compiler each time, since one that had seen the graph would answer from its cache.
@@ -54,22 +72,27 @@ pub fn compile(
 }
 
 pub fn time(
-    load: &Load,
+    mut engine: Engine,
     harness: &mut Harness,
     convention: impl Into<Convention>,
     extensions: &[Extension],
     graph: &CompiledGraph,
     inputs: &[TensorRead],
 ) -> Result<()> {
-    let (engine, convention) = (routes::engine(load.threads)?, convention.into());
-    let program = Program::new(&engine, extensions, graph, inputs)?;
-    let threads = engine.num_threads();
-    let case = Timed::new(
+    let convention = convention.into();
+    let program = Program::new(&mut engine, extensions, graph, inputs)?;
+    routes::direct(
         engine,
+        harness,
         |engine| program.run(engine, inputs),
-        |_, outputs| tensors::outputs(outputs.iter().map(TensorRead::from_tensor), convention),
-    );
-    harness.run(threads, case)
+        |engine, outputs| {
+            tensors::outputs(
+                engine,
+                outputs.iter().map(TensorRead::from_tensor),
+                convention,
+            )
+        },
+    )
 }
 
 /// A compiled graph, prepared for one engine.
@@ -80,27 +103,29 @@ pub struct Program {
 
 impl Program {
     pub fn new(
-        engine: &CpuEngine,
+        engine: &mut Engine,
         extensions: &[Extension],
         graph: &CompiledGraph,
         inputs: &[TensorRead],
     ) -> Result<Self> {
-        let mut builder = Runtime::builder();
-        builder.register_engine(tenferro_cpu::runtime_engine_registration(engine)?)?;
+        let (mut builder, target) = (Runtime::builder(), engine.get().target());
+        builder.register_engine(engine.registration()?)?;
         for extension in extensions {
-            builder.install_extension_module(extension(tenferro_cpu::runtime_engine_id()?)?)?;
+            builder.install_extension_module(extension(engine, target.engine_id().clone())?)?;
         }
         let runtime = builder.build()?;
-        let prepared = runtime.prepare(graph, inputs, &[engine.target()])?;
+        let prepared = runtime.prepare(graph, inputs, &[target])?;
         Ok(Self { runtime, prepared })
     }
 
-    pub fn run(&self, engine: &mut CpuEngine, inputs: &[TensorRead]) -> Result<Vec<Tensor>> {
-        let outputs = self.runtime.run(&mut [engine], &self.prepared, inputs)?;
+    pub fn run(&self, engine: &mut Engine, inputs: &[TensorRead]) -> Result<Vec<Tensor>> {
+        let outputs = self
+            .runtime
+            .run(&mut [engine.get()], &self.prepared, inputs)?;
         // An output may still be a view of an input; the copy is part of the call.
         outputs
             .into_iter()
-            .map(|output| Ok(output.into_tensor(engine)?))
+            .map(|output| Ok(output.into_tensor(engine.get())?))
             .collect()
     }
 }

@@ -4,17 +4,17 @@ use bench_worker::{
     params::{self, Summed},
 };
 use tenferro_ad::{AdContext, EagerRuntime, EagerSession, EagerTensor};
-use tenferro_cpu::CpuEngine;
 use tenferro_linalg::{EagerSessionLinalgExt, TracedTensorLinalgExt};
-use tenferro_runtime::TracedTensor;
-use tenferro_tensor::{DotGeneralConfig, Tensor};
+use tenferro_runtime::{ExecutionEngine, TracedTensor};
+use tenferro_tensor::DotGeneralConfig;
 
 use super::Operation;
 use crate::{
     eager::{self, Dense},
+    engine::Engine,
     routes,
     tensors::{self, dot_config},
-    traces::{self, Extension},
+    traces::{self, Extension, extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -24,7 +24,7 @@ pub const OPERATIONS: &[Operation] = &[
     ("vjp", vjp),
 ];
 
-const EXTENSIONS: &[Extension] = &[tenferro_linalg::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_linalg)];
 
 /// The sum of the elements of an operation's results.
 struct Loss {
@@ -73,9 +73,10 @@ impl Loss {
 
     /// Times the graph of the loss and of its gradients for the first `wanted` inputs.
     fn traced_reverse(&self, load: &Load, harness: &mut Harness, wanted: usize) -> Result<()> {
-        traces::of_tensors(load, harness, self.layout, EXTENSIONS, &|x| {
+        let mut engine = Engine::open(load)?;
+        let one = TracedTensor::from_tensor_concrete_shape(tensors::tensor(&mut engine, one())?)?;
+        traces::of_tensors(engine, load, harness, self.layout, EXTENSIONS, &|x| {
             let value = self.traced(x)?;
-            let one = TracedTensor::from_tensor_concrete_shape(one()?)?;
             let inputs = x[..wanted].iter().collect::<Vec<_>>();
             let gradients = ad_context()?.vjp_many(&value, &inputs, &one)?;
             let outputs = [Some(value)].into_iter().chain(gradients);
@@ -91,29 +92,27 @@ impl Loss {
         load: &Load,
         harness: &mut Harness,
         derive: impl Fn(
-            &mut CpuEngine,
+            &mut dyn ExecutionEngine,
             &EagerTensor,
             &[EagerTensor],
             &EagerTensor,
         ) -> tenferro_ad::Result<EagerTensor>,
     ) -> Result<()> {
         let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
-        let leaves = eager::leaves(&runtime, self.layout.inputs(load)?, 1)?;
-        let (engine, one) = (
-            routes::engine(load.threads)?,
-            runtime.constant_from(one()?)?,
-        );
-        let threads = engine.num_threads();
-        let case = Timed::new(
+        let mut engine = Engine::open(load)?;
+        let leaves = eager::leaves(&mut engine, &runtime, self.layout.inputs(load)?, 1)?;
+        let one = eager::leaf(&mut engine, &runtime, one(), false)?;
+        routes::direct(
             engine,
+            harness,
             |engine| {
+                let engine = engine.get();
                 let value = runtime.with_eager_session(engine, |s| self.eager(s, &leaves))?;
                 let derivative = derive(engine, &value, &leaves, &one)?;
                 Dense::of([value, derivative], engine)
             },
-            |_, dense| dense.outputs(self.layout, &leaves),
-        );
-        harness.run(threads, case)
+            |engine, dense| dense.outputs(engine, self.layout, &leaves),
+        )
     }
 }
 
@@ -124,17 +123,22 @@ fn ad_context() -> Result<AdContext> {
         .build()?)
 }
 
-fn one() -> Result<Tensor> {
-    Ok(Tensor::from_vec_col_major(vec![], vec![1.0_f64])?)
+fn one() -> Array {
+    Array::new(&[], &[1.0_f64])
 }
 
 fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
     match load.route() {
         "eager" => eager::forward(load, harness, loss.layout, &|s, x| Ok([loss.eager(s, x)?])),
-        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, &|x| {
-            Ok(vec![loss.traced(x)?])
-        }),
+        "trace" => traces::of_tensors(
+            Engine::open(load)?,
+            load,
+            harness,
+            loss.layout,
+            EXTENSIONS,
+            &|x| Ok(vec![loss.traced(x)?]),
+        ),
         _ => load.unknown_route(),
     }
 }
@@ -157,30 +161,32 @@ fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
 fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss, unrelated: usize) -> Result<()> {
     let runtime = EagerRuntime::with_ad_context(&ad_context()?)?;
     let others = vec![Array::new(&[2, 2], &[1.0_f64; 4]); unrelated];
-    let _alive = eager::leaves(&runtime, others, usize::MAX)?;
-    let (engine, inputs) = (routes::engine(load.threads)?, loss.layout.inputs(load)?);
-    let threads = engine.num_threads();
+    let mut engine = Engine::open(load)?;
+    let _alive = eager::leaves(&mut engine, &runtime, others, usize::MAX)?;
+    let (threads, inputs) = (engine.threads(), loss.layout.inputs(load)?);
     let case = Timed::new(
         (engine, Vec::<Vec<EagerTensor>>::new()),
         |(engine, unused)| {
             let leaves = unused.pop().context("no leaves are left")?;
-            let value = runtime.with_eager_session(engine, |s| loss.eager(s, &leaves))?;
-            let cotangents = value.backward(engine)?;
+            let value = runtime.with_eager_session(engine.get(), |s| loss.eager(s, &leaves))?;
+            let cotangents = value.backward(engine.get())?;
             Ok((value, leaves, cotangents))
         },
         |(engine, _), (value, leaves, _)| {
-            let mut outputs = tensors::outputs([value.tensor_read()], loss.layout)?;
+            let mut outputs = tensors::outputs(engine, [value.tensor_read()], loss.layout)?;
             outputs
                 .values
                 .extend(eager::gradients(engine, loss.layout, leaves)?);
             Ok(outputs)
         },
     );
-    let case = case.reset(|(_, unused), calls| {
-        let sets = (0..calls).map(|_| eager::leaves(&runtime, inputs.clone(), inputs.len()));
+    let case = case.reset(|(engine, unused), calls| {
+        let sets =
+            (0..calls).map(|_| eager::leaves(engine, &runtime, inputs.clone(), inputs.len()));
         *unused = sets.collect::<Result<_>>()?;
         Ok(())
     });
+    let case = case.wait(|(engine, _)| engine.wait());
     // `backward` visits every live leaf of its runtime, so no other call's may exist meanwhile.
     harness.run(threads, Singly(case))
 }
@@ -203,11 +209,18 @@ fn jvp(load: &Load, harness: &mut Harness) -> Result<()> {
         "eager" => loss.eager_transform(load, harness, |engine, value, x, _| {
             value.runtime().jvp(engine, value, &x[0], &x[last])
         }),
-        "trace" => traces::of_tensors(load, harness, loss.layout, EXTENSIONS, &|x| {
-            let value = loss.traced(x)?;
-            let slope = ad_context()?.jvp(&value, &x[0], &x[last])?;
-            Ok(vec![value, slope])
-        }),
+        "trace" => traces::of_tensors(
+            Engine::open(load)?,
+            load,
+            harness,
+            loss.layout,
+            EXTENSIONS,
+            &|x| {
+                let value = loss.traced(x)?;
+                let slope = ad_context()?.jvp(&value, &x[0], &x[last])?;
+                Ok(vec![value, slope])
+            },
+        ),
         _ => load.unknown_route(),
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bench_worker::{
-    Array, Case, Clock, DotAxes, Harness, Input, Layout, Load, Outputs, Timed, params, unsupported,
+    Array, Case, Clock, DotAxes, Harness, Input, Layout, Load, Outputs, params, unsupported,
 };
 use tenferro_cpu::{CpuBatchPolicy, CpuBatchStrategy, CpuEngine, Pool, with_batch_policy};
 use tenferro_einsum::{
@@ -10,19 +10,20 @@ use tenferro_einsum::{
     TensorReadEinsumIntoExt, TraceContextEinsumExt,
 };
 use tenferro_runtime::CompiledGraph;
-use tenferro_tensor::{DotGeneralConfig, Engine, Tensor, TensorRead, TensorWrite};
+use tenferro_tensor::{DotGeneralConfig, Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
     calls::Calls,
+    engine::Engine,
     routes,
-    tensors::{self, dot_config},
-    traces::{self, Extension, Program},
+    tensors::{self, Strided, dot_config},
+    traces::{self, Extension, Program, extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[("einsum", einsum)];
 
-const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_einsum)];
 
 fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
     let subscripts = &load.params::<params::Einsum>()?.subscripts;
@@ -45,63 +46,73 @@ fn einsum(load: &Load, harness: &mut Harness) -> Result<()> {
 }
 
 fn borrowed(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
-    let buffers = load.inputs().iter().map(Input::view);
+    let mut engine = Engine::open(load)?;
+    let buffers = load
+        .inputs()
+        .iter()
+        .map(|input| Strided::new(&mut engine, input.view()?));
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let views = buffers.iter().map(tensors::view);
+    let views = buffers.iter().map(Strided::view);
     let views = views.collect::<Result<Vec<_>>>()?;
     if load.route() == "borrowed-into-shared" {
-        let poison = destination(&views, subscripts)?;
-        return routes::reusing(load, harness, Layout::PLAIN, &poison, &|engine, out| {
+        let poison = destination(&mut engine, &views, subscripts)?;
+        return routes::reusing(engine, harness, Layout::PLAIN, &poison, &|engine, out| {
             Ok(views.einsum_read_into(subscripts, engine, out)?)
         });
     }
-    routes::allocating(load, harness, |engine| {
+    routes::allocating(engine, harness, |engine| {
         Ok(views.einsum_read(subscripts, engine)?)
     })
 }
 
 enum Operand {
-    Owned(Box<Tensor>),
-    Viewed((Array, Vec<usize>)),
+    Owned(Tensor),
+    Viewed(Strided),
 }
 
 impl Operand {
-    fn of(input: &Input) -> Result<Self> {
+    fn of(engine: &mut Engine, input: &Input) -> Result<Self> {
         Ok(if input.is_view() {
-            Self::Viewed(input.view()?)
+            Self::Viewed(Strided::new(engine, input.view()?)?)
         } else {
-            Self::Owned(tensors::input(input)?.into())
+            Self::Owned(tensors::input(engine, input)?)
         })
     }
 
     fn read(&self) -> Result<TensorRead<'_>> {
         match self {
             Self::Owned(tensor) => Ok(TensorRead::from_tensor(tensor)),
-            Self::Viewed(buffer) => tensors::view(buffer),
+            Self::Viewed(buffer) => buffer.view(),
         }
     }
 }
+
+const POLICIES: &str = "the batch policies that this route measures";
 
 /// One `dot_general`, under the batch policy that the route's variant names.
 fn dot(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
     let (route, variant) = load.route_and_variant();
     let config = dot_config!(DotAxes::of_subscripts(subscripts)?);
     let [lhs, rhs] = load.operands()?;
-    let (lhs, rhs) = (Operand::of(lhs)?, Operand::of(rhs)?);
-    let operands = [lhs.read()?, rhs.read()?];
-    let (mut engine, mut scoped) = (routes::engine(load.threads)?, None);
+    let (mut engine, mut scoped) = (Engine::open(load)?, None);
+    let cpu = engine.cpu(POLICIES)?;
     if let Some(variant) = variant {
-        let policy = policy(load, variant, engine.batch_policy())?;
+        let policy = policy(load, variant, cpu.batch_policy())?;
         if variant.starts_with("scoped-") {
             scoped = Some(policy);
         } else {
-            engine.set_batch_policy(policy);
+            cpu.set_batch_policy(policy);
         }
     }
+    let (lhs, rhs) = (
+        Operand::of(&mut engine, lhs)?,
+        Operand::of(&mut engine, rhs)?,
+    );
+    let operands = [lhs.read()?, rhs.read()?];
     let mut reused = None;
     if route == "dot-general-into-shared" {
-        let poison = destination(&operands, subscripts)?;
-        reused = Some((tensors::tensor(poison.clone())?, poison));
+        let poison = destination(&mut engine, &operands, subscripts)?;
+        reused = Some((tensors::on_host(poison.clone())?, poison));
     }
     let case = Dot {
         engine,
@@ -111,7 +122,7 @@ fn dot(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
         reused,
         clock: Clock::default(),
     };
-    harness.run(case.engine.num_threads(), case)
+    harness.run(case.engine.threads(), case)
 }
 
 fn policy(load: &Load, variant: &str, usual: CpuBatchPolicy) -> Result<CpuBatchPolicy> {
@@ -134,7 +145,7 @@ fn policy(load: &Load, variant: &str, usual: CpuBatchPolicy) -> Result<CpuBatchP
 }
 
 struct Dot<'a> {
-    engine: CpuEngine,
+    engine: Engine,
     scoped: Option<CpuBatchPolicy>,
     operands: [TensorRead<'a>; 2],
     config: DotGeneralConfig,
@@ -146,7 +157,7 @@ struct Dot<'a> {
 impl Case for Dot<'_> {
     fn time(&mut self, calls: usize, hold: usize) -> Result<Duration> {
         let ([lhs, rhs], config) = (&self.operands, &self.config);
-        let mut time = |engine: &mut dyn Engine| match &mut self.reused {
+        let mut time = |engine: &mut dyn tenferro_tensor::Engine| match &mut self.reused {
             None => self.clock.time(
                 calls,
                 hold,
@@ -167,22 +178,27 @@ impl Case for Dot<'_> {
                 |_| Ok(()),
             ),
         };
+        let engine = self.engine.cpu(POLICIES)?;
         match self.scoped {
-            Some(policy) => with_batch_policy(&mut self.engine, policy, time)?,
-            None => time(&mut self.engine),
+            Some(policy) => with_batch_policy(engine, policy, time)?,
+            None => time(engine),
         }
     }
 
     fn outputs(&mut self) -> Result<Outputs> {
         match &self.reused {
-            Some((destination, _)) => routes::read(destination),
-            None => routes::read(self.clock.last()?),
+            Some((destination, _)) => routes::read(&mut self.engine, destination),
+            None => routes::read(&mut self.engine, self.clock.last()?),
         }
     }
 }
 
 fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
-    let tensors = load.inputs().iter().map(tensors::input);
+    let mut engine = Engine::open(load)?;
+    let tensors = load
+        .inputs()
+        .iter()
+        .map(|input| tensors::input(&mut engine, input));
     let tensors = tensors.collect::<Result<Vec<_>>>()?;
     let operands = &tensors.iter().collect::<Vec<_>>();
     let reads = &tensors
@@ -192,35 +208,35 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
     let prepare = || anyhow::Ok(ConcreteEinsumPlan::prepare(operands, subscripts)?);
 
     match load.route() {
-        "concrete-fresh" | "concrete-shared" => routes::allocating(load, harness, |engine| {
+        "concrete-fresh" | "concrete-shared" => routes::allocating(engine, harness, |engine| {
             Ok(operands.einsum(subscripts, engine)?)
         }),
-        "prepared-setup" => setup(load, harness, prepare, |engine, plan| {
-            Ok(plan.execute(operands, engine)?)
+        "prepared-setup" => setup(engine, harness, prepare, |engine, plan| {
+            Ok(plan.execute(operands, engine.get())?)
         }),
         "prepared-repeat" => {
             let plan = prepare()?;
-            routes::allocating(load, harness, |engine| Ok(plan.execute(operands, engine)?))
+            routes::allocating(
+                engine,
+                harness,
+                |engine| Ok(plan.execute(operands, engine)?),
+            )
         }
         "prepared-into-repeat" => {
-            let (plan, poison) = (prepare()?, destination(reads, subscripts)?);
-            routes::reusing(load, harness, Layout::PLAIN, &poison, &|engine, out| {
+            let (plan, poison) = (prepare()?, destination(&mut engine, reads, subscripts)?);
+            routes::reusing(engine, harness, Layout::PLAIN, &poison, &|engine, out| {
                 Ok(plan.execute_into(operands, engine, out)?)
             })
         }
         // Told no number, the pool takes a thread for each CPU that the process may use.
         "default-pool-fresh" | "default-pool-shared" => {
-            let engine = CpuEngine::new(Pool::builder().build()?);
-            let threads = engine.num_threads();
-            let case = Timed::new(
-                engine,
-                |engine| Ok(operands.einsum(subscripts, engine)?),
-                |_, output| routes::read(output),
-            );
-            harness.run(threads, case)
+            *engine.cpu("a pool of threads")? = CpuEngine::new(Pool::builder().build()?);
+            routes::allocating(engine, harness, |engine| {
+                Ok(operands.einsum(subscripts, engine)?)
+            })
         }
         "compiled-setup" => setup(
-            load,
+            engine,
             harness,
             || compile(operands, subscripts),
             |engine, graph| {
@@ -229,7 +245,7 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
             },
         ),
         "trace" | "compiled-repeat" => traces::time(
-            load,
+            engine,
             harness,
             Layout::PLAIN,
             EXTENSIONS,
@@ -242,24 +258,25 @@ fn owned(load: &Load, harness: &mut Harness, subscripts: &str) -> Result<()> {
 
 /// Times the making of a plan. The last one made is run afterwards, for the check.
 fn setup<Plan>(
-    load: &Load,
+    engine: Engine,
     harness: &mut Harness,
     make: impl Fn() -> Result<Plan>,
-    run: impl Fn(&mut CpuEngine, &Plan) -> Result<Tensor>,
+    run: impl Fn(&mut Engine, &Plan) -> Result<Tensor>,
 ) -> Result<()> {
-    let engine = routes::engine(load.threads)?;
-    let threads = engine.num_threads();
-    let case = Timed::new(
+    routes::direct(
         engine,
+        harness,
         |_| make(),
-        |engine, plan| routes::read(&run(engine, plan)?),
-    );
-    harness.run(threads, case)
+        |engine, plan| {
+            let result = run(engine, plan)?;
+            routes::read(engine, &result)
+        },
+    )
 }
 
-fn destination(operands: &[TensorRead], subscripts: &str) -> Result<Array> {
-    let result = operands.einsum_read(subscripts, &mut CpuEngine::serial())?;
-    Ok(tensors::array(TensorRead::from_tensor(&result))?.poisoned())
+fn destination(engine: &mut Engine, operands: &[TensorRead], subscripts: &str) -> Result<Array> {
+    let result = engine.aside(|engine| Ok(operands.einsum_read(subscripts, engine.get())?))?;
+    Ok(tensors::array(engine, TensorRead::from_tensor(&result))?.poisoned())
 }
 
 fn compile(operands: &[&Tensor], subscripts: &str) -> Result<CompiledGraph> {

@@ -1,6 +1,5 @@
 use anyhow::Result;
 use bench_worker::{Harness, Layout, Load};
-use tenferro_cpu::CpuEngine;
 use tenferro_fft::{
     EagerSessionFftExt, FftExecutor, FftNorm::Backward, TensorFftExt, TensorReadFftExt,
     TracedTensorFftExt,
@@ -9,8 +8,10 @@ use tenferro_tensor::TensorRead;
 
 use super::Operation;
 use crate::{
-    eager, routes, tensors,
-    traces::{self, Extension},
+    eager,
+    engine::Engine,
+    routes, tensors,
+    traces::{self, Extension, extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -20,38 +21,44 @@ pub const OPERATIONS: &[Operation] = &[
     ("rfft", rfft),
 ];
 
-const EXTENSIONS: &[Extension] = &[tenferro_fft::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_fft)];
 
 /// A transform along the last axis. The routes have methods of one name, on unrelated types.
 macro_rules! transform {
     ($name:ident, $on_read:ident) => {
         fn $name(load: &Load, harness: &mut Harness) -> Result<()> {
             load.no_params()?;
-            let [input] = tensors::operands(load)?;
+            if load.route() == "eager" {
+                load.operands::<1>()?;
+                return eager::forward(load, harness, Layout::PLAIN, &|session, x| {
+                    Ok([session.$name(&x[0], None, -1, Backward)?])
+                });
+            }
+            let mut engine = Engine::open(load)?;
+            let [input] = tensors::operands(&mut engine, load)?;
             match load.route() {
                 "executor" => {
                     let mut executor = FftExecutor::default();
-                    routes::allocating(load, harness, |engine| {
+                    routes::allocating(engine, harness, |engine| {
                         Ok(executor.$name(&input, None, -1, Backward, engine)?)
                     })
                 }
                 "concrete-fresh" | "concrete-shared" => {
-                    routes::allocating(load, harness, |engine| {
+                    routes::allocating(engine, harness, |engine| {
                         Ok(input.$name(None, -1, Backward, engine)?)
                     })
                 }
                 "borrowed-fresh" | "borrowed-shared" => {
                     let read = TensorRead::from_tensor(&input);
-                    routes::allocating(load, harness, |engine| {
+                    routes::allocating(engine, harness, |engine| {
                         Ok(read.$on_read(None, -1, Backward, engine)?)
                     })
                 }
-                "eager" => eager::forward(load, harness, Layout::PLAIN, &|session, x| {
-                    Ok([session.$name(&x[0], None, -1, Backward)?])
-                }),
-                "trace" => traces::of_tensors(load, harness, Layout::PLAIN, EXTENSIONS, &|x| {
-                    Ok(vec![x[0].$name(None, -1, Backward)?])
-                }),
+                "trace" => {
+                    traces::of_tensors(engine, load, harness, Layout::PLAIN, EXTENSIONS, &|x| {
+                        Ok(vec![x[0].$name(None, -1, Backward)?])
+                    })
+                }
                 _ => load.unknown_route(),
             }
         }

@@ -11,7 +11,9 @@ use tenferro_tensor::{Tensor, TensorRead};
 use super::Operation;
 use crate::{
     calls::{Calls, entry, method},
-    eager, tensors, traces,
+    eager,
+    engine::Engine,
+    tensors, traces,
 };
 
 const PLAIN: Layout = Layout::PLAIN;
@@ -105,13 +107,14 @@ fn dynamic_update_slice(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
     load.operands::<3>()?;
     if load.route() == "trace" {
-        let inputs = tensors::operands::<3>(load)?;
+        let mut engine = Engine::open(load)?;
+        let inputs = tensors::operands::<3>(&mut engine, load)?;
         let graph = traces::compile(&inputs.each_ref(), |trace, x| {
             let results = trace.add_op(UPDATE, x)?;
             results.into_iter().next().context("no result")
         })?;
         let reads = inputs.each_ref().map(TensorRead::from_tensor);
-        return traces::time(load, harness, PLAIN, &[], &graph, &reads);
+        return traces::time(engine, harness, PLAIN, &[], &graph, &reads);
     }
     Calls::new(PLAIN)
         .direct(|engine, x| Ok([x[0].dynamic_update_slice(&x[1], &x[2], engine)?]))

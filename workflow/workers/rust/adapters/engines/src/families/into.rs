@@ -1,14 +1,12 @@
 use anyhow::Result;
 use bench_worker::{Array, DotAxes, Harness, Layout, Load};
-use tenferro_cpu::CpuEngine;
-use tenferro_tensor::{
-    DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorDot, TensorElementwise, TensorRead,
-    TensorStructural, TensorWrite,
-};
+use tenferro_runtime::ExecutionEngine;
+use tenferro_tensor::{DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
     calls::{self, exactly},
+    engine::Engine,
     routes,
     tensors::{self, dot_config},
 };
@@ -17,7 +15,7 @@ use crate::{
 macro_rules! elementwise {
     ($operation:literal, |$($input:ident),+| $name:ident($($argument:expr),+)) => {
         ($operation, |load, harness| {
-            time(load, harness, Layout::PLAIN, &|x| like(&x[0]), &|engine, inputs, out| {
+            time(load, harness, Layout::PLAIN, &|engine, x| like(engine, &x[0]), &|engine, inputs, out| {
                 let [$($input),+] = exactly(inputs)?;
                 Ok(engine.$name($($argument,)+ out)?)
             })
@@ -38,28 +36,30 @@ pub const OPERATIONS: &[Operation] = &[
     elementwise!("subtract_into", |x, y| sub_into(x, y)),
 ];
 
-type Call<'a> = dyn Fn(&mut CpuEngine, &[Tensor], TensorWrite) -> Result<()> + 'a;
+type Call<'a> = dyn Fn(&mut dyn ExecutionEngine, &[Tensor], TensorWrite) -> Result<()> + 'a;
 
 /// `start` gives, from the inputs, what the destination holds before each interval.
 fn time(
     load: &Load,
     harness: &mut Harness,
     layout: Layout,
-    start: &dyn Fn(&[Tensor]) -> Result<Array>,
+    start: &dyn Fn(&mut Engine, &[Tensor]) -> Result<Array>,
     call: &Call,
 ) -> Result<()> {
     load.no_params()?;
     let ("concrete-fresh" | "concrete-shared") = load.route() else {
         return calls::lacking(load);
     };
-    let inputs = tensors::inputs(load, layout)?;
-    routes::reusing(load, harness, layout, &start(&inputs)?, &|engine, out| {
+    let mut engine = Engine::open(load)?;
+    let inputs = tensors::inputs(&mut engine, load, layout)?;
+    let start = engine.aside(|engine| start(engine, &inputs))?;
+    routes::reusing(engine, harness, layout, &start, &|engine, out| {
         call(engine, &inputs, out)
     })
 }
 
-fn like(tensor: &Tensor) -> Result<Array> {
-    Ok(tensors::array(TensorRead::from_tensor(tensor))?.poisoned())
+fn like(engine: &mut Engine, tensor: &Tensor) -> Result<Array> {
+    Ok(tensors::array(engine, TensorRead::from_tensor(tensor))?.poisoned())
 }
 
 fn matmul_into(load: &Load, harness: &mut Harness) -> Result<()> {
@@ -81,9 +81,10 @@ fn product(
     config: &DotGeneralConfig,
 ) -> Result<()> {
     load.operands::<2>()?;
-    let start = |x: &[Tensor]| {
+    let start = |engine: &mut Engine, x: &[Tensor]| {
         let [lhs, rhs] = order.map(|at| TensorRead::from_tensor(&x[at]));
-        like(&CpuEngine::serial().dot_general_read(lhs, rhs, config)?)
+        let result = engine.get().dot_general_read(lhs, rhs, config)?;
+        like(engine, &result)
     };
     time(load, harness, layout, &start, &|engine, x, out| {
         let [lhs, rhs] = order.map(|at| TensorRead::from_tensor(&x[at]));
@@ -95,7 +96,8 @@ fn matmul_accumulate(load: &Load, harness: &mut Harness) -> Result<()> {
     load.operands::<3>()?;
     let layout = Layout::of_matrices(load)?;
     let config = dot_config!(DotAxes::of_matrices(load)?);
-    let start = |x: &[Tensor]| tensors::array(TensorRead::from_tensor(&x[2]));
+    let start =
+        |engine: &mut Engine, x: &[Tensor]| tensors::array(engine, TensorRead::from_tensor(&x[2]));
     time(load, harness, layout, &start, &|engine, x, out| {
         let [lhs, rhs] = [&x[0], &x[1]].map(TensorRead::from_tensor);
         let adding = DotGeneralAccumulation::add_to(out.dtype())?;

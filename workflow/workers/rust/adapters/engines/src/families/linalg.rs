@@ -1,6 +1,5 @@
 use anyhow::{Result, bail};
-use bench_worker::{Array, Harness, Layout, Load, params};
-use tenferro_cpu::CpuEngine;
+use bench_worker::{Array, Device, Harness, Layout, Load, params, unsupported};
 use tenferro_linalg::{
     EagerSessionLinalgExt, LinalgBackend, TensorLinalgExt, TracedTensorLinalgExt,
 };
@@ -9,12 +8,13 @@ use tenferro_tensor::TensorRead;
 use super::Operation;
 use crate::{
     calls::{self, Calls, method},
+    engine::Engine,
     routes,
     tensors::{self, Convention},
-    traces::Extension,
+    traces::{Extension, extension},
 };
 
-const EXTENSIONS: &[Extension] = &[tenferro_linalg::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_linalg)];
 
 /// The table entry of a method on batches of matrices that has no parameters.
 macro_rules! matrices {
@@ -31,9 +31,9 @@ macro_rules! matrices {
 pub const OPERATIONS: &[Operation] = &[
     matrices!("cholesky", |a| a.cholesky()),
     matrices!("det", |a| a.det()),
-    matrices!("eig", |a| a.eig(), <[_; 2]>::from),
+    ("eig", eig),
     matrices!("eigh", |a| a.eigh(), <[_; 2]>::from),
-    matrices!("eigvals", |a| a.eigvals()),
+    ("eigvals", eigvals),
     matrices!("eigvalsh", |a| a.eigvalsh()),
     matrices!("inv", |a| a.inv()),
     ("lstsq", lstsq),
@@ -52,6 +52,25 @@ pub const OPERATIONS: &[Operation] = &[
     matrices!("svd_full", |a| a.svd_full(), <[_; 3]>::from),
     ("svdvals", svdvals),
 ];
+
+fn eig(load: &Load, harness: &mut Harness) -> Result<()> {
+    let calls = method!(general(load)?, |a| a.eig(), <[_; 2]>::from);
+    calls.extensions(EXTENSIONS).time(load, harness)
+}
+
+fn eigvals(load: &Load, harness: &mut Harness) -> Result<()> {
+    let calls = method!(general(load)?, |a| a.eigvals());
+    calls.extensions(EXTENSIONS).time(load, harness)
+}
+
+/// The layout of an eigenproblem that need not be symmetric.
+fn general(load: &Load) -> Result<Layout> {
+    load.no_params()?;
+    if load.device == Device::Cuda {
+        return unsupported("on CUDA, tenferro solves only symmetric eigenproblems");
+    }
+    Layout::of_matrices(load)
+}
 
 fn lstsq(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
@@ -99,28 +118,41 @@ fn lu(load: &Load, harness: &mut Harness) -> Result<()> {
         .time(load, harness)
 }
 
+/// Bare LU is a method of each kind of engine, and of no tensor.
+#[inline]
+fn backend(engine: &mut Engine) -> &mut dyn LinalgBackend {
+    match engine {
+        Engine::Cpu(engine) => engine,
+        #[cfg(feature = "cuda")]
+        Engine::Cuda(engine) => engine,
+    }
+}
+
 fn lu_factor(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
     let ("concrete-fresh" | "concrete-shared") = load.route() else {
         return calls::lacking(load);
     };
     let (layout, [matrix]) = (Layout::of_matrices(load)?, load.operands()?);
-    let matrix = tensors::tensor(layout.input(matrix)?)?;
+    let mut engine = Engine::open(load)?;
+    let matrix = tensors::tensor(&mut engine, layout.input(matrix)?)?;
     routes::direct(
-        load,
+        engine,
         harness,
-        |engine| Ok(engine.lu_factor(&matrix)?),
-        |factors| {
+        |engine| Ok(backend(engine).lu_factor(&matrix)?),
+        |engine, factors| {
             let [packed, pivots, ..] = &factors[..] else {
                 bail!("lu_factor gave no pivots");
             };
-            // They are LAPACK's, counted from 1.
-            let swaps = pivots
-                .as_slice::<i32>()?
-                .iter()
-                .map(|&row| i64::from(row) - 1);
-            let swaps = Array::from_vec(pivots.shape(), swaps.collect());
-            let packed = tensors::array(TensorRead::from_tensor(packed))?;
+            let swaps = tensors::fetch(engine, TensorRead::from_tensor(pivots), |pivots| {
+                // They are LAPACK's, counted from 1.
+                let swaps = pivots
+                    .as_slice::<i32>()?
+                    .iter()
+                    .map(|&row| i64::from(row) - 1);
+                Ok(Array::from_vec(pivots.shape(), swaps.collect()))
+            })?;
+            let packed = tensors::array(engine, TensorRead::from_tensor(packed))?;
             Ok([packed, swaps]
                 .map(|x| layout.output(x))
                 .into_iter()
@@ -131,14 +163,20 @@ fn lu_factor(load: &Load, harness: &mut Harness) -> Result<()> {
 
 fn lu_solve(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
-    let (layout, [matrix, _]) = (Layout::of_matrices(load)?, load.operands()?);
-    let factors = CpuEngine::serial().lu_factor(&tensors::tensor(layout.input(matrix)?)?)?;
+    let ("concrete-fresh" | "concrete-shared") = load.route() else {
+        return calls::lacking(load);
+    };
+    let (layout, mut engine) = (Layout::of_matrices(load)?, Engine::open(load)?);
+    let inputs = tensors::inputs(&mut engine, load, layout)?;
+    let [matrix, rhs] = calls::exactly(&inputs)?;
+    let factors = engine.aside(|engine| Ok(backend(engine).lu_factor(matrix)?))?;
     let [packed, pivots, ..] = &factors[..] else {
         bail!("lu_factor gave no pivots");
     };
-    Calls::new(layout)
-        .direct(|engine, x| {
-            Ok([engine.lu_solve_prepared(&x[0], packed, pivots, &x[1], false, false)?])
-        })
-        .time(load, harness)
+    routes::direct(
+        engine,
+        harness,
+        |engine| Ok(backend(engine).lu_solve_prepared(matrix, packed, pivots, rhs, false, false)?),
+        |engine, solution| tensors::outputs(engine, [TensorRead::from_tensor(solution)], layout),
+    )
 }

@@ -1,32 +1,55 @@
 use anyhow::{Result, ensure};
-use bench_worker::{Array, Harness, Input, Layout, Load, Singly, Timed, params::Stream};
-use tenferro_cpu::CpuEngine;
+use bench_worker::{
+    Array, Harness, Input, Layout, Load, Outputs, Singly, Timed,
+    params::{Blocks, Stream},
+};
 use tenferro_einsum::TensorReadEinsumExt;
 use tenferro_linalg::TensorLinalgExt;
-use tenferro_runtime::TensorSessionOpsExt;
-use tenferro_tensor::{Tensor, TensorRead};
+use tenferro_runtime::{ExecutionEngine, TensorSessionOpsExt};
+use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
-use crate::{routes, tensors};
+use crate::{
+    engine::Engine,
+    routes,
+    tensors::{self, Strided},
+};
 
 pub const OPERATIONS: &[Operation] = &[
     ("einsum_stream", einsum_stream),
     ("matmul_each", |load, harness| {
-        each(load, harness, |lhs, rhs, engine| lhs.matmul(rhs, engine))
+        each(load, harness, |[lhs, rhs], engine| {
+            Ok([lhs.matmul(rhs, engine)?])
+        })
+    }),
+    ("qr_each", |load, harness| {
+        each(load, harness, |[matrix], engine| {
+            Ok(<[_; 2]>::from(matrix.qr(engine)?))
+        })
     }),
     ("solve_each", |load, harness| {
-        each(load, harness, |lhs, rhs, engine| lhs.solve(rhs, engine))
+        each(load, harness, |[lhs, rhs], engine| {
+            Ok([lhs.solve(rhs, engine)?])
+        })
     }),
     ("solve_triangular_each", |load, harness| {
         let (left, lower, transposed, unit) = (true, true, false, false);
-        each(load, harness, |lhs, rhs, engine| {
-            lhs.triangular_solve(rhs, left, lower, transposed, unit, engine)
+        each(load, harness, |[lhs, rhs], engine| {
+            Ok([lhs.triangular_solve(rhs, left, lower, transposed, unit, engine)?])
         })
     }),
+    ("svd_each", |load, harness| {
+        each(load, harness, |[matrix], engine| {
+            Ok(<[_; 3]>::from(matrix.svd(engine)?))
+        })
+    }),
+    ("transpose_each", transpose_each),
 ];
 
+const BATCH: Layout = Layout::BatchLast(1);
+
 /// One call an item. The list of results is allocated once, and never grows.
-fn results<T>(items: &[T], mut call: impl FnMut(&T) -> Result<Tensor>) -> Result<Vec<Tensor>> {
+fn results<T, R>(items: &[T], mut call: impl FnMut(&T) -> Result<R>) -> Result<Vec<R>> {
     let mut results = Vec::with_capacity(items.len());
     for item in items {
         results.push(call(item)?);
@@ -34,61 +57,141 @@ fn results<T>(items: &[T], mut call: impl FnMut(&T) -> Result<Tensor>) -> Result
     Ok(results)
 }
 
-fn each(
+fn read(engine: &mut Engine, results: &[Tensor]) -> Result<Outputs> {
+    tensors::outputs(
+        engine,
+        results.iter().map(TensorRead::from_tensor),
+        Layout::PLAIN,
+    )
+}
+
+/// A call with `I` operands and `N` results, on each item of a batch.
+fn each<const I: usize, const N: usize>(
     load: &Load,
     harness: &mut Harness,
-    call: impl Fn(&Tensor, &Tensor, &mut CpuEngine) -> tenferro_tensor::Result<Tensor>,
+    call: impl Fn(&[Tensor; I], &mut dyn ExecutionEngine) -> Result<[Tensor; N]>,
 ) -> Result<()> {
-    const LAYOUT: Layout = Layout::BatchLast(1);
     load.no_params()?;
     let ("concrete-fresh" | "concrete-shared") = load.route() else {
         return load.unknown_route();
     };
-    let [lhs, rhs] = load.operands()?;
-    let split = |input: &Input| LAYOUT.input(input)?.unstacked();
-    let (lhs, rhs) = (split(lhs)?, split(rhs)?);
-    ensure!(lhs.len() == rhs.len(), "the batches differ in size");
-    let pair = |(lhs, rhs)| Ok((tensors::tensor(lhs)?, tensors::tensor(rhs)?));
-    let pairs = lhs.into_iter().zip(rhs).map(pair);
-    let pairs = pairs.collect::<Result<Vec<_>>>()?;
+    let mut engine = Engine::open(load)?;
+    let items = items(&mut engine, load)?;
     routes::direct(
-        load,
+        engine,
         harness,
-        |engine| results(&pairs, |(lhs, rhs)| Ok(call(lhs, rhs, engine)?)),
-        |results| {
-            let reads = results.iter().map(TensorRead::from_tensor);
-            let parts = reads.map(tensors::array).collect::<Result<Vec<_>>>()?;
-            let whole = LAYOUT.output(Array::stacked(&parts)?);
-            Ok([whole].into_iter().collect())
+        |engine| results(&items, |operands| call(operands, engine.get())),
+        |engine, results| {
+            let stacked = |at: usize| {
+                let reads = results
+                    .iter()
+                    .map(|item| TensorRead::from_tensor(&item[at]));
+                let parts = reads.map(|read| tensors::array(engine, read));
+                Ok(BATCH.output(Array::stacked(&parts.collect::<Result<Vec<_>>>()?)?))
+            };
+            (0..N).map(stacked).collect()
         },
     )
 }
 
+/// Each item's operands, as tensors of their own.
+fn items<const I: usize>(engine: &mut Engine, load: &Load) -> Result<Vec<[Tensor; I]>> {
+    let mut batches = Vec::new();
+    for input in load.operands::<I>()? {
+        batches.push(BATCH.input(input)?.unstacked()?.into_iter());
+    }
+    let count = batches[0].len();
+    let alike = batches.iter().all(|batch| batch.len() == count);
+    ensure!(alike, "the batches differ in size");
+    let item = |_| {
+        let parts = batches.iter_mut().flat_map(Iterator::next);
+        let operands = parts.map(|part| tensors::tensor(engine, part));
+        let operands = operands.collect::<Result<Vec<_>>>()?;
+        Ok(operands.try_into().expect("one tensor an operand"))
+    };
+    (0..count).map(item).collect()
+}
+
+/// The harness times the first or the second call of a process, so nothing here may run a kernel:
+/// operands and destinations are only uploaded.
+fn transpose_each(load: &Load, harness: &mut Harness) -> Result<()> {
+    let ("first-call" | "second-call", Some(arm)) = load.route_and_variant() else {
+        return load.unknown_route();
+    };
+    let ([matrix], mut engine) = (load.operands()?, Engine::open(load)?);
+    let blocks = load.params::<Blocks>()?.transposed(&matrix.dense()?)?;
+    let poison = results(&blocks, |(block, _)| Ok(block.poison_like()))?;
+    let blocks = results(&blocks, |block| Strided::new(&mut engine, block.clone()))?;
+    let views = blocks
+        .iter()
+        .map(Strided::view)
+        .collect::<Result<Vec<_>>>()?;
+    match arm {
+        "to-contiguous" => routes::direct(
+            engine,
+            harness,
+            |engine| {
+                results(&views, |view| {
+                    Ok(engine.get().to_contiguous_read(view.clone())?)
+                })
+            },
+            |engine, copies| read(engine, copies),
+        ),
+        "copy-into" => {
+            let threads = engine.threads();
+            let case = Timed::new(
+                (engine, Vec::new()),
+                |(engine, destinations)| {
+                    for (view, destination) in views.iter().zip(destinations) {
+                        let out = TensorWrite::from_tensor(destination);
+                        engine.get().copy_read_into(view.clone(), out)?;
+                    }
+                    Ok(())
+                },
+                |(engine, destinations), ()| read(engine, destinations),
+            );
+            let case = case.reset(|(engine, destinations), _| {
+                *destinations = results(&poison, |array| tensors::tensor(engine, array.clone()))?;
+                Ok(())
+            });
+            harness.run(threads, case.wait(|(engine, _)| engine.wait()))
+        }
+        _ => load.unknown_route(),
+    }
+}
+
 fn einsum_stream(load: &Load, harness: &mut Harness) -> Result<()> {
-    let stream = load.params::<Stream>()?;
-    let [lhs, rhs] = load.operands()?;
-    let (lhs, rhs) = (
-        stream.squares(&lhs.dense()?)?,
-        stream.squares(&rhs.dense()?)?,
-    );
-    let pair = |(lhs, rhs)| Ok([tensors::view(lhs)?, tensors::view(rhs)?]);
-    let pairs = lhs.iter().zip(&rhs).map(pair).collect::<Result<Vec<_>>>()?;
-    let engine = routes::engine(load.threads)?;
-    let threads = engine.num_threads();
-    let case = Timed::new(
-        engine,
-        |engine| {
-            results(&pairs, |pair| {
-                Ok(pair.einsum_read(Stream::SUBSCRIPTS, engine)?)
-            })
-        },
-        |_, results| tensors::outputs(results.iter().map(TensorRead::from_tensor), Layout::PLAIN),
-    );
+    let (stream, [lhs, rhs]) = (load.params::<Stream>()?, load.operands()?);
+    let mut engine = Engine::open(load)?;
+    let mut squares = |input: &Input| {
+        let squares = stream.squares(&input.dense()?)?.into_iter();
+        squares
+            .map(|square| Strided::new(&mut engine, square))
+            .collect::<Result<Vec<_>>>()
+    };
+    let (lhs, rhs) = (squares(lhs)?, squares(rhs)?);
+    let pairs = lhs
+        .iter()
+        .zip(&rhs)
+        .map(|(lhs, rhs)| Ok([lhs.view()?, rhs.view()?]));
+    let pairs = pairs.collect::<Result<Vec<_>>>()?;
+    let call = |engine: &mut Engine| {
+        results(&pairs, |pair| {
+            Ok(pair.einsum_read(Stream::SUBSCRIPTS, engine.get())?)
+        })
+    };
     match load.route() {
-        "borrowed-fresh" | "borrowed-shared" => harness.run(threads, case),
+        "borrowed-fresh" | "borrowed-shared" => {
+            routes::direct(engine, harness, call, |engine, results| {
+                read(engine, results)
+            })
+        }
         "borrowed-cold" => {
+            const CACHE: &str = "a cache of plans that can be cleared";
+            let threads = engine.cpu(CACHE)?.num_threads();
+            let case = Timed::new(engine, call, |engine, results| read(engine, results));
             let case = case.reset(|engine, _| {
-                engine.plan_cache().clear();
+                engine.cpu(CACHE)?.plan_cache().clear();
                 Ok(())
             });
             harness.run(threads, Singly(case))

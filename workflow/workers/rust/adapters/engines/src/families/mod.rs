@@ -12,6 +12,7 @@ mod indexing;
 mod into;
 mod linalg;
 mod loops;
+mod memory;
 mod network;
 mod neural;
 mod permutation;
@@ -24,6 +25,9 @@ use anyhow::Result;
 use bench_worker::{Harness, Load, unsupported};
 
 pub const ROUTES: &[&str] = &[
+    "alloc-fill-per-callback",
+    "alloc-zero-per-callback",
+    "alloc-zero-within-callback",
     "borrowed-cold",
     "borrowed-fresh",
     "borrowed-into-shared",
@@ -32,6 +36,7 @@ pub const ROUTES: &[&str] = &[
     "compiled-setup",
     "concrete-fresh",
     "concrete-shared",
+    "copy-into",
     "default-pool-fresh",
     "default-pool-shared",
     "dot-general-into-shared",
@@ -44,11 +49,16 @@ pub const ROUTES: &[&str] = &[
     "eager-no-ad",
     "eager-shared",
     "executor",
+    "first-call",
+    "host-zero-upload",
     "portable-loop",
     "prepared-into-repeat",
     "prepared-repeat",
     "prepared-setup",
+    "second-call",
+    "to-contiguous",
     "trace",
+    "transpose",
 ];
 
 type Operation = (&'static str, fn(&Load, &mut Harness) -> Result<()>);
@@ -62,6 +72,7 @@ const FAMILIES: &[&[Operation]] = &[
     into::OPERATIONS,
     linalg::OPERATIONS,
     loops::OPERATIONS,
+    memory::OPERATIONS,
     network::OPERATIONS,
     neural::OPERATIONS,
     permutation::OPERATIONS,

@@ -3,7 +3,6 @@
 
 use anyhow::Result;
 use bench_worker::{Harness, Layout, Load, Network};
-use tenferro_cpu::CpuEngine;
 use tenferro_einsum::{
     EagerSessionEinsumExt, EinsumOptimize, EinsumSubscripts, TraceContextEinsumExt,
 };
@@ -11,13 +10,15 @@ use tenferro_tensor::TensorRead;
 
 use super::Operation;
 use crate::{
-    eager, tensors,
-    traces::{self, Extension},
+    eager,
+    engine::Engine,
+    tensors,
+    traces::{self, Extension, extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[("contract", contract)];
 
-const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_einsum)];
 
 fn contract(load: &Load, harness: &mut Harness) -> Result<()> {
     let (network, layout) = (Network::reversed(load.params()?)?, Layout::Reversed);
@@ -34,14 +35,15 @@ fn contract(load: &Load, harness: &mut Harness) -> Result<()> {
             })
         }
         "trace" => {
-            let tensors = tensors::inputs(load, layout)?;
+            let mut engine = Engine::open(load)?;
+            let tensors = tensors::inputs(&mut engine, load, layout)?;
             let path = EinsumOptimize::Path(network.path);
             let graph = traces::compile(&tensors.iter().collect::<Vec<_>>(), |trace, inputs| {
                 Ok(trace.einsum_subscripts_with(inputs, &whole, path)?)
             })?;
             let reads = tensors.iter().map(TensorRead::from_tensor);
             traces::time(
-                load,
+                engine,
                 harness,
                 layout,
                 EXTENSIONS,

@@ -14,6 +14,7 @@ use super::Operation;
 use crate::{
     calls::{entry, exactly, method},
     eager::{self, Dense},
+    engine::Engine,
     routes,
     tensors::dot_config,
 };
@@ -81,7 +82,8 @@ fn decode_block(load: &Load, harness: &mut Harness) -> Result<()> {
         return load.unknown_route();
     }
     let (runtime, config) = (EagerRuntime::new()?, projection()?);
-    let leaves = eager::leaves(&runtime, LAYOUT.inputs(load)?, 0)?;
+    let mut engine = Engine::open(load)?;
+    let leaves = eager::leaves(&mut engine, &runtime, LAYOUT.inputs(load)?, 0)?;
     let [x, weight] = exactly(&leaves)?;
     let &[features, length] = x.shape() else {
         bail!("expected a matrix of features");
@@ -96,14 +98,16 @@ fn decode_block(load: &Load, harness: &mut Harness) -> Result<()> {
         anyhow::Ok([projected, summed, gated, split, moved])
     };
     routes::direct(
-        load,
+        engine,
         harness,
         // The first block leaves its plans and buffers to the second.
-        |engine| runtime.with_eager_session(engine, |s| block(s).map(drop).and_then(|()| block(s))),
-        |steps| {
+        |engine| {
+            runtime.with_eager_session(engine.get(), |s| block(s).map(drop).and_then(|()| block(s)))
+        },
+        |engine, steps| {
             steps
                 .iter()
-                .map(|step| step.output(&leaves))
+                .map(|step| step.output(engine, &leaves))
                 .collect::<Result<Outputs>>()
         },
     )
@@ -127,8 +131,8 @@ impl Step {
         &self.0.results[0]
     }
 
-    fn output(&self, inputs: &[EagerTensor]) -> Result<Array> {
-        let mut outputs = self.0.outputs(LAYOUT, inputs)?;
+    fn output(&self, engine: &mut Engine, inputs: &[EagerTensor]) -> Result<Array> {
+        let mut outputs = self.0.outputs(engine, LAYOUT, inputs)?;
         let mut output = outputs.values.pop().context("no output")?;
         output.facts.allocated = Some(self.1.clone());
         Ok(output)

@@ -1,31 +1,78 @@
 use anyhow::Result;
-use bench_worker::{Harness, Load, params};
-use tenferro_tensor::{TensorRead, TensorStructural};
+use bench_worker::{Array, Harness, Layout, Load, Outputs, params::Permute, unsupported};
+use tenferro_runtime::TensorSessionOpsExt;
+use tenferro_tensor::{Tensor, TensorRead};
 
 use super::Operation;
-use crate::{routes, tensors};
+use crate::{
+    engine::Engine,
+    routes,
+    tensors::{self, Convention, Strided},
+};
 
-pub const OPERATIONS: &[Operation] = &[("permute", permute)];
+pub const OPERATIONS: &[Operation] = &[("permute", permute), ("permute_into", permute_into)];
+
+/// The protocol's output is the copy's memory.
+const FLAT: Convention = Convention {
+    layout: Layout::PLAIN,
+    convert: |mut copies| {
+        for copy in &mut copies {
+            copy.shape = vec![copy.shape.iter().product()];
+        }
+        copies
+    },
+};
 
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
-    let permute = load.params::<params::Permute>()?;
-    let ("concrete-fresh" | "concrete-shared") = load.route() else {
+    let (pattern, mut engine) = (load.params::<Permute>()?, Engine::open(load)?);
+    match load.route() {
+        "concrete-fresh" | "concrete-shared" | "to-contiguous" => {
+            let source = Strided::new(&mut engine, permuted(load, &pattern)?)?;
+            let view = source.view()?;
+            let copy = |engine: &mut Engine| Ok(engine.get().to_contiguous_read(view.clone())?);
+            routes::direct(engine, harness, copy, read)
+        }
+        "transpose" => {
+            let source = tensors::tensor(&mut engine, compact(load, &pattern)?)?;
+            let copy = |engine: &mut Engine| Ok(source.transpose(&pattern.axes, engine.get())?);
+            routes::direct(engine, harness, copy, read)
+        }
+        _ => load.unknown_route(),
+    }
+}
+
+fn permute_into(load: &Load, harness: &mut Harness) -> Result<()> {
+    let ("concrete-fresh" | "concrete-shared" | "copy-into") = load.route() else {
         return load.unknown_route();
     };
+    let (source, mut engine) = (permuted(load, &load.params()?)?, Engine::open(load)?);
+    let poison = source.0.poison_like();
+    let source = Strided::new(&mut engine, source)?;
+    let view = source.view()?;
+    routes::reusing(engine, harness, FLAT, &poison, &|engine, out| {
+        Ok(engine.copy_read_into(view.clone(), out)?)
+    })
+}
+
+/// The memory under the shape and strides that have the copy's order of axes.
+fn permuted(load: &Load, pattern: &Permute) -> Result<(Array, Vec<usize>)> {
     let [memory] = load.operands()?;
     let mut memory = memory.dense()?;
-    let (shape, strides) = permute.permuted(memory.shape.iter().product())?;
+    let (shape, strides) = pattern.permuted(memory.shape.iter().product())?;
     memory.shape = shape;
-    let source = (memory, strides);
-    let view = tensors::view(&source)?;
-    routes::direct(
-        load,
-        harness,
-        |engine| Ok(engine.to_contiguous_read(view.clone())?),
-        |copy| {
-            let mut flat = tensors::array(TensorRead::from_tensor(copy))?;
-            flat.shape = vec![flat.shape.iter().product()];
-            Ok([flat].into_iter().collect())
-        },
-    )
+    Ok((memory, strides))
+}
+
+fn compact(load: &Load, pattern: &Permute) -> Result<Array> {
+    let [memory] = load.operands()?;
+    let mut memory = memory.dense()?;
+    if !pattern.is_dense(memory.shape.iter().product())? {
+        return unsupported("a tensor is always compact, and cannot have these strides");
+    }
+    memory.shape.clone_from(&pattern.shape);
+    Ok(memory)
+}
+
+fn read(engine: &mut Engine, copy: &Tensor) -> Result<Outputs> {
+    tensors::outputs(engine, [TensorRead::from_tensor(copy)], FLAT)
 }

@@ -3,17 +3,17 @@ use std::ops::{Add, Mul};
 use anyhow::{Result, ensure};
 use bench_worker::{Array, DotAxes, Element, Harness, Layout, Load, Timed};
 use num_complex::{Complex32, Complex64};
-use tenferro_cpu::CpuEngine;
 use tenferro_einsum::{
     EagerSessionEinsumExt, TensorDotAxes, TensorTensordotExt, TracedTensorEinsumExt,
 };
-use tenferro_tensor::{DType, Tensor, TensorDot, TensorRead, TensorScalar};
+use tenferro_tensor::{DType, Tensor, TensorRead, TensorScalar};
 
 use super::Operation;
 use crate::{
     calls::{Calls, method},
+    engine::Engine,
     tensors::{self, dot_config},
-    traces::Extension,
+    traces::{Extension, extension},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -23,7 +23,7 @@ pub const OPERATIONS: &[Operation] = &[
     ("vdot", vdot),
 ];
 
-const EXTENSIONS: &[Extension] = &[tenferro_einsum::extension_module::<CpuEngine>];
+const EXTENSIONS: &[Extension] = &[extension!(tenferro_einsum)];
 
 fn matmul(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
@@ -59,7 +59,9 @@ fn vdot(load: &Load, harness: &mut Harness) -> Result<()> {
         let axes = DotAxes::of_subscripts("i,i->")?;
         return conjugated(load, harness, Layout::PLAIN, axes);
     }
-    let vectors = tensors::operands(load)?;
+    let mut engine = Engine::open(load)?;
+    engine.cpu("memory that a plain loop can read")?;
+    let vectors = tensors::operands(&mut engine, load)?;
     match vectors[0].dtype() {
         DType::F32 => portable_loop(load, harness, &vectors, |x: f32| x),
         DType::F64 => portable_loop(load, harness, &vectors, |x: f64| x),

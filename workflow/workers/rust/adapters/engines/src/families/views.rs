@@ -7,7 +7,9 @@ use tenferro_tensor::{StridedSliceSpec, TensorRead, TensorScalar, TensorView};
 
 use super::Operation;
 use crate::{
-    calls, routes,
+    calls,
+    engine::Engine,
+    routes,
     tensors::{self, with_view},
 };
 
@@ -73,15 +75,17 @@ fn time(
         return calls::lacking(load);
     };
     let [input] = load.operands()?;
-    let input = tensors::tensor(layout.input(input)?)?;
+    let mut engine = Engine::open(load)?;
+    let input = tensors::tensor(&mut engine, layout.input(input)?)?;
     let whole = TensorRead::from_tensor(&input).tensor_view();
     routes::direct(
-        load,
+        engine,
         harness,
         |_| call(&whole),
-        |view| {
-            let mut array = written_out(view)?;
-            let view = TensorRead::from_view(view.clone());
+        |engine, view| {
+            let (steps, view) = (steps(view)?, TensorRead::from_view(view.clone()));
+            let mut array = tensors::fetch(engine, view.clone(), written_out)?;
+            array.facts.strides = Some(steps);
             array.facts.aliases_input =
                 tensors::share_memory(view, TensorRead::from_tensor(&input))?;
             Ok([layout.output(array)].into_iter().collect())
@@ -89,14 +93,16 @@ fn time(
     )
 }
 
-fn written_out(view: &TensorView) -> Result<Array> {
+fn steps(view: &TensorView) -> Result<Vec<usize>> {
     let steps = view.strides().iter().map(|&step| usize::try_from(step));
-    let steps = steps.collect::<Result<Vec<_>, _>>()?;
-    let (shape, offset) = (view.shape(), usize::try_from(view.offset())?);
-    let mut array = with_view!(view, |typed| {
+    Ok(steps.collect::<Result<_, _>>()?)
+}
+
+fn written_out(view: TensorRead) -> Result<Array> {
+    let view = &view.tensor_view();
+    let (shape, steps, offset) = (view.shape(), steps(view)?, usize::try_from(view.offset())?);
+    Ok(with_view!(view, |typed| {
         let memory = &typed.host_storage()?[offset..];
         Array::from_vec(shape, strides::gather(memory, shape, &steps))
-    });
-    array.facts.strides = Some(steps);
-    Ok(array)
+    }))
 }

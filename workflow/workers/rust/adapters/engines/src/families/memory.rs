@@ -1,0 +1,189 @@
+//! On the CPU a transfer is a copy, and there is no callback to enter.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use bench_worker::{Case, Clock, Harness, Load, Mode, Outputs, params, unsupported};
+use tenferro_runtime::ExecutionEngine;
+use tenferro_tensor::{DType, Tensor, TensorRead};
+
+use super::Operation;
+use crate::{
+    calls,
+    engine::Engine,
+    routes,
+    tensors::{self, with_scalar},
+};
+
+pub const OPERATIONS: &[Operation] =
+    &[("download", download), ("upload", upload), ("zeros", zeros)];
+
+fn upload(load: &Load, harness: &mut Harness) -> Result<()> {
+    let [values] = load.operands()?;
+    let source = tensors::on_host(values.dense()?)?;
+    transfer(
+        load,
+        harness,
+        Engine::open(load)?,
+        &source,
+        |engine, source| engine.upload_host_tensor(source),
+    )
+}
+
+fn download(load: &Load, harness: &mut Harness) -> Result<()> {
+    let mut engine = Engine::open(load)?;
+    let [source] = tensors::operands(&mut engine, load)?;
+    transfer(load, harness, engine, &source, |engine, source| {
+        engine.download_to_host(source)
+    })
+}
+
+fn transfer(
+    load: &Load,
+    harness: &mut Harness,
+    engine: Engine,
+    source: &Tensor,
+    call: impl Fn(&mut dyn ExecutionEngine, TensorRead) -> tenferro_tensor::Result<Tensor>,
+) -> Result<()> {
+    load.no_params()?;
+    let ("concrete-fresh" | "concrete-shared") = load.route() else {
+        return calls::lacking(load);
+    };
+    routes::direct(
+        engine,
+        harness,
+        |engine| Ok(call(engine.get(), TensorRead::from_tensor(source))?),
+        |engine, copy| {
+            let [copy, source] = [copy, source].map(TensorRead::from_tensor);
+            let mut array = tensors::array(engine, copy.clone())?;
+            array.facts.aliases_input = tensors::share_memory(copy, source)?;
+            Ok(Outputs::from_iter([array]))
+        },
+    )
+}
+
+fn zeros(load: &Load, harness: &mut Harness) -> Result<()> {
+    let (params::Zeros { size }, [like]) = (load.params()?, load.operands()?);
+    let mut like = like.dense()?;
+    like.shape = vec![size];
+    // Memory that is new from the system is zero already, and would pass without being zeroed.
+    let mut engine = Engine::open(load)?;
+    let dirty = tensors::tensor(&mut engine, like.poison_like())?;
+    let zeros = Zeros {
+        dtype: dirty.dtype(),
+        size,
+    };
+    drop(dirty);
+    match load.route() {
+        "alloc-zero-within-callback" => {
+            let clock = Clock::default();
+            harness.run(
+                engine.threads(),
+                Within {
+                    engine,
+                    zeros,
+                    clock,
+                },
+            )
+        }
+        "alloc-zero-per-callback" => routes::direct(
+            engine,
+            harness,
+            |engine| callback(engine, |inside| inside.allocate(&zeros)),
+            routes::read,
+        ),
+        "host-zero-upload" => routes::allocating(engine, harness, |engine| {
+            let on_host = Host.allocate(&zeros)?;
+            Ok(engine.upload_host_tensor(TensorRead::from_tensor(&on_host))?)
+        }),
+        "alloc-fill-per-callback" => unsupported(
+            "tenferro has no call that fills a tensor with zeros: they are allocated so",
+        ),
+        _ => load.unknown_route(),
+    }
+}
+
+struct Zeros {
+    dtype: DType,
+    size: usize,
+}
+
+/// What can be done inside the callback that tenferro gives to extensions.
+trait Inside {
+    fn allocate(&self, zeros: &Zeros) -> Result<Tensor>;
+
+    fn wait(&self) -> Result<()>;
+}
+
+fn callback<T>(engine: &mut Engine, body: impl FnOnce(&dyn Inside) -> Result<T>) -> Result<T> {
+    match engine {
+        Engine::Cpu(_) => body(&Host),
+        #[cfg(feature = "cuda")]
+        Engine::Cuda(engine) => engine.with_raw("zeros", |session| Ok(body(session)))?,
+    }
+}
+
+struct Host;
+
+impl Inside for Host {
+    fn allocate(&self, zeros: &Zeros) -> Result<Tensor> {
+        with_scalar!(zeros.dtype, |T| {
+            Ok(Tensor::from_vec_col_major(
+                [zeros.size],
+                vec![T::default(); zeros.size],
+            )?)
+        })
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(feature = "cuda")]
+impl Inside for tenferro_gpu::cuda::raw::Session<'_> {
+    fn allocate(&self, zeros: &Zeros) -> Result<Tensor> {
+        with_scalar!(zeros.dtype, |T| {
+            Ok(Tensor::from_typed(self.alloc_output::<T>(&[zeros.size])?))
+        })
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(self.synchronize()?)
+    }
+}
+
+/// Enters the callback once an interval, before the clock.
+struct Within {
+    engine: Engine,
+    zeros: Zeros,
+    clock: Clock<Tensor>,
+}
+
+impl Case for Within {
+    fn time(&mut self, calls: usize, hold: usize) -> Result<Duration> {
+        ensure!(hold > 0, "hold must be at least 1");
+        let interval = |done: usize| {
+            callback(&mut self.engine, |mut inside| {
+                self.clock.time(
+                    hold.min(calls - done),
+                    hold,
+                    &mut inside,
+                    |_, _| Ok(()),
+                    |inside| inside.allocate(&self.zeros),
+                    |inside| inside.wait(),
+                )
+            })
+        };
+        (0..calls).step_by(hold).map(interval).sum()
+    }
+
+    fn set_mode(&mut self, mode: Mode) -> Result<()> {
+        self.clock.mode = mode;
+        Ok(())
+    }
+
+    fn outputs(&mut self) -> Result<Outputs> {
+        routes::read(&mut self.engine, self.clock.last()?)
+    }
+}
