@@ -150,14 +150,8 @@ impl Array {
         T::slice(&self.values).with_context(|| format!("expected an array of {}", T::DESCR))
     }
 
-    /// The same array, but poison throughout.
-    pub fn poisoned(mut self) -> Self {
-        with_values!(&mut self.values, |values| values.fill(Element::POISON));
-        self
-    }
-
     /// A dense array of poison with this shape and type, whatever buffer lies under this one.
-    pub fn poison_like(&self) -> Self {
+    pub fn poisoned(&self) -> Self {
         fn poison<T: Element>(_: &[T], length: usize) -> Values {
             T::wrap(vec![T::POISON; length])
         }

@@ -120,7 +120,7 @@ fn transpose_each(load: &Load, harness: &mut Harness) -> Result<()> {
     };
     let ([matrix], mut engine) = (load.operands()?, Engine::open(load)?);
     let blocks = load.params::<Blocks>()?.transposed(&matrix.dense()?)?;
-    let poison = results(&blocks, |(block, _)| Ok(block.poison_like()))?;
+    let poison = results(&blocks, |(block, _)| Ok(block.poisoned()))?;
     let blocks = results(&blocks, |block| Strided::new(&mut engine, block.clone()))?;
     let views = blocks
         .iter()

@@ -21,13 +21,10 @@ pub const OPERATIONS: &[Operation] =
 fn upload(load: &Load, harness: &mut Harness) -> Result<()> {
     let [values] = load.operands()?;
     let source = tensors::on_host(values.dense()?)?;
-    transfer(
-        load,
-        harness,
-        Engine::open(load)?,
-        &source,
-        |engine, source| engine.upload_host_tensor(source),
-    )
+    let engine = Engine::open(load)?;
+    transfer(load, harness, engine, &source, |engine, source| {
+        engine.upload_host_tensor(source)
+    })
 }
 
 fn download(load: &Load, harness: &mut Harness) -> Result<()> {
@@ -66,9 +63,9 @@ fn zeros(load: &Load, harness: &mut Harness) -> Result<()> {
     let (params::Zeros { size }, [like]) = (load.params()?, load.operands()?);
     let mut like = like.dense()?;
     like.shape = vec![size];
-    // Memory that is new from the system is zero already, and would pass without being zeroed.
     let mut engine = Engine::open(load)?;
-    let dirty = tensors::tensor(&mut engine, like.poison_like())?;
+    // Memory that is new from the system is zero already, and would pass without being zeroed.
+    let dirty = tensors::tensor(&mut engine, like.poisoned())?;
     let zeros = Zeros {
         dtype: dirty.dtype(),
         size,
@@ -76,15 +73,12 @@ fn zeros(load: &Load, harness: &mut Harness) -> Result<()> {
     drop(dirty);
     match load.route() {
         "alloc-zero-within-callback" => {
-            let clock = Clock::default();
-            harness.run(
-                engine.threads(),
-                Within {
-                    engine,
-                    zeros,
-                    clock,
-                },
-            )
+            let case = Within {
+                engine,
+                zeros,
+                clock: Clock::default(),
+            };
+            harness.run(case.engine.threads(), case)
         }
         "alloc-zero-per-callback" => routes::direct(
             engine,
@@ -96,9 +90,9 @@ fn zeros(load: &Load, harness: &mut Harness) -> Result<()> {
             let on_host = Host.allocate(&zeros)?;
             Ok(engine.upload_host_tensor(TensorRead::from_tensor(&on_host))?)
         }),
-        "alloc-fill-per-callback" => unsupported(
-            "tenferro has no call that fills a tensor with zeros: they are allocated so",
-        ),
+        "alloc-fill-per-callback" => {
+            unsupported("tenferro has no fill call: its device memory is always allocated zeroed")
+        }
         _ => load.unknown_route(),
     }
 }

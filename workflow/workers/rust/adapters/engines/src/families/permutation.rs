@@ -46,7 +46,7 @@ fn permute_into(load: &Load, harness: &mut Harness) -> Result<()> {
         return load.unknown_route();
     };
     let (source, mut engine) = (permuted(load, &load.params()?)?, Engine::open(load)?);
-    let poison = source.0.poison_like();
+    let poison = source.0.poisoned();
     let source = Strided::new(&mut engine, source)?;
     let view = source.view()?;
     routes::reusing(engine, harness, FLAT, &poison, &|engine, out| {
