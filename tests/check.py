@@ -31,12 +31,12 @@ def check_python():
     step(TOOLS / "snakefmt", "--check", "Snakefile", "workflow/rules")
 
 
-def check_rust(recipe, older):
+def check_rust(recipe, older, on_card):
     rustfmt = recipe.toolchain.bin / "rustfmt"
     roots = [*Path("workflow").glob("**/src/main.rs"), *Path("tests").glob("**/src/main.rs")]
     step(rustfmt, "--check", "--edition", "2024", CORE / "src/lib.rs", *roots)
     with_loops = recipe.model_copy(update={"features": (*recipe.features, "_plain")})
-    for workshop in (Workshop(older, older.adapters[1]), Workshop(with_loops)):
+    for workshop in (Workshop(older, older.adapters[1]), Workshop(on_card), Workshop(with_loops)):
         workshop.prepare()
         place = {"cwd": workshop.package, "env": workshop.environment()}
         both = ["--quiet", "--package", "worker", "--package", "bench-worker", "--all-targets"]
@@ -59,10 +59,11 @@ def check_references(toolchain):
 
 def main(*arguments):
     for_pytest = [argument for argument in arguments if argument != "--slow"]
-    config = load_config([], {"rust": {"optimised": False}})
-    recipe, older = (
-        Backends(config).participant("tenferro", config.targets["local"], source).recipe
-        for source in (None, "0.7.1")
+    # Standalone, since the CUDA build needs none of the gigabytes that it loads on a card.
+    config = load_config([], {"rust": {"optimised": False}, "standalone": True})
+    recipe, older, on_card = (
+        Backends(config).participant(name, config.targets["local"], source).recipe
+        for name, source in [("tenferro", None), ("tenferro", "0.7.1"), ("tenferro-cuda", None)]
     )
     if not for_pytest:
         check_python()
@@ -72,9 +73,9 @@ def main(*arguments):
     if not for_pytest:
         Path("work").mkdir(exist_ok=True)
         with Path("work/test-build.log").open("w+b", buffering=0) as log:
-            build(recipe, log)
-            build(older, log)
-        check_rust(recipe, older)
+            for each in (recipe, older, on_card):
+                build(each, log)
+        check_rust(recipe, older, on_card)
         check_references(recipe.toolchain)
     lock.release()
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -29,12 +30,21 @@ def test_every_suite_passes_on_the_cpu_device_in_a_trial_that_says_so(real):
         assert "it ran on the CPU device, so none of its times is a GPU's" in real.text(report)
     rows = [row for report in reports for row in real.rows(report)]
     assert {row["device"] for row in rows} == {"cpu"}
-    # These routes are ways into CUDA itself.
-    assert {row["route"] for row in rows if row["status"] != "ok"} == {
-        "alloc-zero-within-callback",
-        "alloc-zero-per-callback",
-        "alloc-fill-per-callback",
-    }
+    assert {row["route"] for row in rows if row["status"] != "ok"} == {"alloc-fill-per-callback"}
+
+
+def test_the_cuda_build_runs_and_with_no_driver_is_unavailable(real):
+    """The card is NVML's stand-in, so the worker is built and started, and finds no CUDA."""
+    if shutil.which("nvidia-smi"):
+        pytest.skip("this host has a driver")
+    write(real.base / "cards.json", "[{}]")
+    real.env["CARDS"] = str(real.base / "cards.json")
+    real.env["PYTHONPATH"] += f":{TESTS / 'sites/cards'}"
+    settings = ["--backends", "tenferro-cuda-trace", "--reduced", "--standalone"]
+    report = run_unoptimised(real, "gpu/einsum", *settings, status=1).stdout.strip()
+    (row,) = real.rows(report)
+    assert row["status"] == "unavailable" and "CUDA" in row["reason"]
+    assert "tenferro 0.9.0 (commit" in real.text(report) and ", cuda, native" in real.text(report)
 
 
 @pytest.mark.parametrize("profile", [(), ("--profile", "profiles/slurm")], ids=["here", "slurm"])

@@ -32,7 +32,7 @@ sections:
 routes:
   concrete-shared:
     inside: The direct call, or each of a loop's, and its new output.
-    outside: Opening the engine, uploading the operands, and making any other buffers that stay alive.
+    outside: Opening the engine, uploading the operands, and making any other buffers, of 32 elements each, that stay alive.
   pageable:
     inside: One copy between the device and ordinary host memory, and waiting for it.
     outside: Allocating both buffers, and filling the destination with NaN before each interval.
@@ -54,8 +54,8 @@ routes:
     inside: Entering tenferro's CUDA callback, allocating device memory and filling it.
     outside: Opening the engine.
   first-call:
-    inside: The first copy of each layout in a new process, with whatever is compiled for it.
-    outside: Opening the engine, and uploading the operands. Caches on disk are left as they are.
+    inside: The first copy of each layout in a new process, with the compiling of its kernels.
+    outside: Opening the engine, and uploading the operands and any destinations.
     nth_call: 1
   second-call:
     inside: The same copies, straight after the first.

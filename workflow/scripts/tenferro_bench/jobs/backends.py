@@ -42,7 +42,8 @@ class Participant:
 
     @property
     def paths(self) -> dict[str, str]:
-        return cuda.library_paths(self.recipe.cuda) if self.recipe and self.recipe.cuda else {}
+        on_card = self.recipe and "cuda" in self.recipe.features
+        return cuda.worker_paths(self.recipe.cuda) if self.recipe and on_card else {}
 
     def describe(self) -> str:
         return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name

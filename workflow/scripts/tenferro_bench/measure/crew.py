@@ -1,9 +1,11 @@
 """Keeps one worker process at a time, and starts a new one whenever the last was dismissed."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import BinaryIO
 
+from ..provision.cuda import KERNEL_CACHE
 from ..provision.environments import Unavailable
 from .attempt import Attempt
 from .room import TooLarge
@@ -66,6 +68,19 @@ class Crew:
             else:
                 self.log.write(f"{attempt.task.workload.op} failed: {failure}\n".encode())
                 attempt.close("failed", str(failure))
+
+    @contextmanager
+    def from_cold(self) -> Iterator[None]:
+        """The block has a new process to itself, which finds no kernels compiled."""
+        self.dismiss()
+        usual = self.launch
+        paths = {name: path for name, path in usual.paths.items() if name != KERNEL_CACHE}
+        self.launch = replace(usual, paths=paths)
+        try:
+            yield
+        finally:
+            self.dismiss()
+            self.launch = usual
 
     def pause(self) -> None:
         """A library's idle threads spin, and would slow whoever is timed next."""

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 
 from ..model.run import Row
@@ -26,10 +27,9 @@ def measure(
     with Progress(title, rounds * len(attempts)) as progress:
         for index in range(rounds):
             for attempt in random.sample(attempts, len(attempts)):
-                if attempt.task.nth_call:
-                    crew.dismiss()
                 if index < attempt.task.effort.rounds:
-                    crew.guarded(attempt, partial(attempt.run_round, index))
+                    with crew.from_cold() if attempt.task.nth_call else nullcontext():
+                        crew.guarded(attempt, partial(attempt.run_round, index))
                 left = f", {countdown.after(attempt.key, 1 / rounds)}" if countdown else ""
                 progress.advance(f"round {index + 1} of {rounds}{left}")
             crew.dismiss()
