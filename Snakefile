@@ -42,6 +42,7 @@ include: "workflow/rules/allocate.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/calibrate.smk"
+include: "workflow/rules/unit_tests.smk"
 
 
 # On a cluster, all but the timing stays on the login node, which has the network.

@@ -38,6 +38,7 @@ class Rust(Record):
     flags: tuple[str, ...] = ()
     patches: dict[str, Path] = Field(default_factory=dict)
     optimised: bool | None = None
+    unit_tests: tuple[str, ...] = ("cargo", "test", "--workspace", "--lib", "--no-fail-fast")
 
 
 class Backend(Record):
@@ -51,6 +52,8 @@ class Backend(Record):
     route: str | None = None
     library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | None = None
     python: str | None = None
+    unit_tests: tuple[str, ...] = ()
+    """The command that runs the library's own tests."""
     optional: bool = False
     """Whether a run is still well if this host cannot have it."""
     device: Device | None = "cpu"

@@ -13,7 +13,7 @@ from ..catalog.config import Hardware
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
 from ..model.manifest import Outline
-from ..model.places import TRIAL, cache
+from ..model.places import TRIAL, UNIT_TESTS, cache
 from ..model.run import Build, Host, RowRef
 from ..model.task import Device, Lane, Task
 from ..provision.crates import Crate
@@ -165,6 +165,15 @@ class AllocationOrder(Record):
     """By the names that Snakemake's Slurm executor reads."""
 
 
+class UnitTestsOrder(Record):
+    side: str
+    command: tuple[str, ...]
+    recipe: Recipe | None
+    """For tenferro, whose command runs in its source."""
+    setups: tuple[Path, ...]
+    host: Host
+
+
 class VerdictsOrder(Record):
     outline: ComparisonOutline
     receipt: Path
@@ -183,6 +192,8 @@ COMPARISON_SUFFIXES = (".comment.md", *REPORT_SUFFIXES)
 def suffixes_of(report: Path) -> tuple[str, ...]:
     if report.match(f"{TRIAL}/*/calibrate/*/*/*"):
         return (".md",)
+    if report.parent.name == UNIT_TESTS:
+        return (".yaml", ".txt")
     return COMPARISON_SUFFIXES if is_comparison(report) else REPORT_SUFFIXES
 
 

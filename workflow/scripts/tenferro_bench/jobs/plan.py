@@ -217,11 +217,11 @@ class Plan:
         if participant.recipe:
             needs["build"] = self._build(participant.recipe)
         elif participant.environment:
-            needs["environment"] = self._setup(participant.environment)
+            needs["environment"] = self.setup(participant.environment)
         config, unread = self.requests.config, {t.instance.content for t in lacking if t.instance}
         for pins in (config.public_instances, config.public_trees):
             if pins and unread.intersection(pins.files.values()):
-                needs["instances"] = self._setup(Download(kind="instances", pins=pins))
+                needs["instances"] = self.setup(Download(kind="instances", pins=pins))
         return {name: path for name, path in needs.items() if path}
 
     def _build(self, recipe: Recipe) -> Path:
@@ -231,7 +231,7 @@ class Plan:
 
         origin = recipe.resolved.source.origin
         output = self.receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)
-        setups = list(filter(None, map(self._setup, recipe.environments())))
+        setups = list(filter(None, map(self.setup, recipe.environments())))
         cost = "it is in the cache" if recipe.built else "its dependencies are compiled already"
         if recipe.cold and not recipe.built:
             self.long_build, cost = True, "the first build is long"
@@ -249,10 +249,10 @@ class Plan:
         )
         return output
 
-    def _setup(self, wanted: orders.Installable) -> Path | None:
+    def setup(self, wanted: orders.Installable) -> Path | None:
         if wanted.installed:
             return None
-        output = WORK / "setup" / wanted.key / self._attempt
+        output = self.new_receipt(WORK / "setup" / wanted.key)
         self.jobs[output] = Job(
             f"Set up {wanted.about}",
             {},
@@ -294,4 +294,7 @@ class Plan:
                     return latest
             except ValidationError:
                 pass  # Damaged, or from another release: work/ is only a cache.
+        return self.new_receipt(folder)
+
+    def new_receipt(self, folder: Path) -> Path:
         return folder / self._attempt

@@ -10,13 +10,14 @@ from typing import Any, ClassVar, ParamSpec, TypeVar
 from ..catalog.config import load_config
 from ..catalog.suites import suite_files
 from ..model.base import UserError
-from ..model.places import LOCAL_PROFILE, RESULT, WORK, write_atomically
+from ..model.places import LOCAL_PROFILE, RESULT, UNIT_TESTS, WORK, write_atomically
 from ..store import ignores
 from . import cluster, console, locks
 from .orders import AllocationOrder, order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
 from .plan import Job, Plan
 from .plan_pairs import plan_verdicts
+from .plan_tests import plan_unit_tests, tested
 from .request import Requests
 
 P = ParamSpec("P")
@@ -101,6 +102,20 @@ class Workflow:
     def calibration_inputs(self, wildcards: Wildcards) -> dict[str, str]:
         side = self._requests.config.baseline or wildcards.sides
         return self._verdicts("calibrate", wildcards, (side, side))
+
+    @_plainly
+    def unit_test_inputs(self, wildcards: Wildcards) -> dict[str, str]:
+        log = RESULT / f"{wildcards.area}/{UNIT_TESTS}/{wildcards.sides}.txt"
+        trial, _, profile = wildcards.area.rpartition("/")
+
+        def page() -> Path:
+            subject = tested(
+                self._requests, profile, self._requests.config.candidate or wildcards.sides
+            )
+            _require(log, subject.path(trial=bool(trial)), ())
+            return plan_unit_tests(self._plan, subject)
+
+        return self._publishing(log, page)
 
     def _verdicts(self, kind: Kind, wildcards: Wildcards, typed: tuple[str, str]) -> dict[str, str]:
         report = RESULT / f"{wildcards.area}/{kind}/{wildcards.sides}/{wildcards.suites}.md"

@@ -14,6 +14,8 @@ BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 RUNS = Path("data/results")
 RESULT = Path("result")
 TRIAL = RESULT / "trial"
+UNIT_TESTS = "unit-tests"
+"""The folder of these logs, beside a profile's reports."""
 WORK = Path("work")
 SCRATCH = WORK / "scratch"
 REFUSAL = WORK / "refusal"

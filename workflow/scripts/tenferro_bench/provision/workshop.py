@@ -29,7 +29,7 @@ from .toolchain import Toolchain
 
 SOURCE_LOCK = "source.lock"
 
-_LOCK_CARRIER = "tenferro-linalg"
+LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
 
 _STEERS_THE_COMPILER = re.compile(
@@ -79,7 +79,7 @@ class Workshop:
 
         # A fresh resolve can pick dependencies that the source was never tested with.
         if source.release:
-            checkout = self._released_crate(_LOCK_CARRIER)
+            checkout = self.released_crates()[LOCK_CARRIER]
             source = source.model_copy(update={"commit": _released_commit(checkout)})
         self._start_lock(checkout / "Cargo.lock")
         self._refuse_unused_patches()
@@ -119,15 +119,18 @@ class Workshop:
             if theirs.exists() and (theirs / SOURCE_LOCK).read_bytes() == self.source_lock:
                 shutil.copyfile(theirs / "Cargo.lock", self.lock)
 
-    def _released_crate(self, name: str) -> Path:
+    def released_crates(self) -> dict[str, Path]:
+        """The folder of each of tenferro's crates that the worker depends on."""
         host = self.recipe.toolchain.host()
         metadata = self._ask("metadata", "--format-version", "1", "--filter-platform", host)
         crates = {
-            c["name"]: Path(c["manifest_path"]).parent for c in json.loads(metadata)["packages"]
+            crate["name"]: Path(crate["manifest_path"]).parent
+            for crate in json.loads(metadata)["packages"]
+            if crate["name"].startswith("tenferro-")
         }
-        if name not in crates:
-            raise UserError(f"rust.adapter: to measure a release, it must depend on {name}")
-        return crates[name]
+        if LOCK_CARRIER not in crates:
+            raise UserError(f"rust.adapter: to measure a release, it must depend on {LOCK_CARRIER}")
+        return crates
 
     def _refuse_unused_patches(self) -> None:
         """Cargo only warns of these, and would measure the unpatched crate."""

@@ -1,0 +1,81 @@
+"""The status page, from two machines that each have a project folder."""
+
+import re
+import shutil
+import sys
+
+from markdown_it import MarkdownIt
+
+from support import Project, add_case
+
+PAGE = "result/status.md"
+
+
+def with_tests(project, script):
+    project.config["declared_backends"]["beta"]["unit_tests"] = [sys.executable, "-c", script]
+    project.configure()
+
+
+def status(project, target, expected):
+    sides = ["alpha", "beta", "--suite", "toy/one", "--target", target]
+    return project.bench("status", *sides, status=expected)
+
+
+def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, tmp_path):
+    project.suite("one", [add_case(4, "a|b <f64> $x$"), add_case(8), add_case(16, "broken")])
+    project.configure(budget_s=20)
+    project.script("beta", faults={4: "ten milliseconds on every thread", 16: "wrong"})
+    with_tests(project, "import os; print('2 tests fail in', os.getcwd() + '/src'); exit(3)")
+    assert status(project, "lab", 1).stdout == f"{PAGE}\n"
+
+    other = Project(tmp_path / "other")
+    other.configure(targets={"far": {"suites": ["toy/*"]}}, budget_s=1e-9)
+    other.suite("one", [add_case(4)])
+    with_tests(other, "print('all is well')")
+    status(other, "far", 0)
+    for folder in ("result", "data/results"):
+        shutil.copytree(other.folder / folder, project.folder / folder, dirs_exist_ok=True)
+    project.measured()
+    project.bench("status")
+    assert not project.measured()
+
+    _, far, lab = project.text(PAGE).split("\n## ")
+    assert far.startswith("far") and "✅ Passed" in far and "| Problem |" not in far
+    assert "❌ Failed" in lab and "they ended with status 3" in lab
+    assert "**1 slower, 0 faster.** Tested: 2," in lab and "not tested: 1." in lab
+    assert project.text("result/lab/unit-tests/beta.txt") == "2 tests fail in src\n"
+
+    html = MarkdownIt().enable("table").render(lab)
+    name, _, *times, speedup = re.findall("<td.*?>(.*?)</td>", html)
+    assert name == "a|b &lt;f64&gt; $x$"
+    before_p50, before_p10, after_p50, after_p10 = map(float, times)
+    assert before_p10 <= before_p50 < 10 <= after_p10 <= after_p50
+    assert re.fullmatch(r"\$\$\{\\color\{red\}0\.\d+\\times\}\$\$ slower", speedup)
+    links = re.findall(r"\]\((.*?)\)", project.text(PAGE))
+    assert len(links) == 4 and all((project.folder / "result" / link).exists() for link in links)
+    assert project.text("data/results/.gitignore").count("!/") == 2
+
+    project.bench("status", "--links", "https://example.invalid/blob/main/")
+    assert "(https://example.invalid/blob/main/result/far/unit-tests/beta.txt)" in project.text(
+        PAGE
+    )
+
+
+def test_tenferros_own_tests_run_in_its_source_and_only_a_pass_is_kept(project):
+    repository = project.use_native_standin()
+    test = '#[test] fn holds() {{ assert_eq!(NAME, "{}"); }}'.format
+    good = repository.commit("good", more=test("good"))[:12]
+    bad = repository.commit("bad", more=test("good"))[:12]
+
+    logs = {commit: f"result/lab/unit-tests/{commit}.txt" for commit in (good, bad)}
+    project.snakemake("-j1", *logs.values())
+    assert "test holds ... ok" in project.text(logs[good])
+    assert "test holds ... FAILED" in project.text(logs[bad])
+    assert "status: failed" in project.text(logs[bad].replace(".txt", ".yaml"))
+    assert str(project.base) not in project.text(logs[bad])
+    assert project.planned(*logs.values())[0] == {"unit_tests": 1, "publish_unit_tests": 1}
+
+
+def test_with_nothing_to_show_the_page_is_refused(project):
+    assert "no published comparison" in project.bench("status", status=2).stderr
+    assert "give both" in project.bench("status", "alpha", status=2).stderr

@@ -1,0 +1,38 @@
+"""Lays tenferro's source out so that cargo can run its own tests."""
+
+import shutil
+from pathlib import Path
+
+import tomli_w
+
+from . import sources
+from .recipe import Recipe
+from .workshop import LOCK_CARRIER, Workshop, cargo_environment, mirror
+
+
+def workspace_of(recipe: Recipe) -> Path:
+    """Use it only under the host's lock. Raises Unavailable or CompileError."""
+    folder = recipe.workshop / "tested"
+    if not recipe.resolved.source.release:
+        sources.export(recipe.resolved, folder / "commit")
+        return folder / "commit"
+
+    # A release is only its crates, so the workspace that held them is made again.
+    workshop, folder = Workshop(recipe), folder / recipe.resolved.source.release
+    workshop.prepare()
+    crates = workshop.released_crates()
+    for name, released in crates.items():
+        mirror(released, folder / name)
+    shutil.copyfile(crates[LOCK_CARRIER] / "Cargo.lock", folder / "Cargo.lock")
+    manifest = {
+        "workspace": {"members": sorted(crates), "resolver": "3"},
+        "patch": {"crates-io": {name: {"path": name} for name in crates}},
+    }
+    (folder / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
+    return folder
+
+
+def environment_of(recipe: Recipe) -> dict[str, str]:
+    """Unoptimised, so that debug assertions hold, and beside the worker's compiled crates."""
+    target = recipe.workshop / "target"
+    return cargo_environment(recipe.toolchain, "dev", recipe.flags, target) | recipe.env
