@@ -18,6 +18,7 @@ from .pin import pin
 from .profile import profile
 from .report import report
 from .run import run
+from .site import site
 
 
 def main() -> None:
@@ -29,7 +30,8 @@ def main() -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for command in (run, compare, bisect, calibrate, profile, list_, doctor, pack, pin, report):
+    measuring = (run, compare, bisect, calibrate, profile)
+    for command in (*measuring, list_, doctor, pack, pin, report, site):
         app.command(command.__name__.rstrip("_"))(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.

@@ -1,0 +1,404 @@
+"""The site, on runs that the store's own writers made."""
+
+import html
+import itertools
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote
+
+import matplotlib.image
+import pytest
+
+from support import HOST, ROOT, Repository, add_case, write
+from tenferro_bench import cli
+from tenferro_bench.model.base import UserError
+from tenferro_bench.model.fingerprint import fingerprint
+from tenferro_bench.model.manifest import Labels, Listing, Manifest, Outline
+from tenferro_bench.model.run import Row, Run
+from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.site.build import build
+from tenferro_bench.site.pages import Pages
+from tenferro_bench.store.runs import write_run
+
+CHROMIUM = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), None)
+A, B, C = "a" * 40, "b" * 40, "c" * 40
+SECONDS = itertools.count()
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TENFERRO_BENCH_LOCK", str(tmp_path / "lock"))
+
+
+def tenferro(commit=None, release=None, origin="/src/tenferro", edits=None, **build):
+    source = {"origin": origin, "commit": commit, "release": release, "edits": edits}
+    return {"key": "k", "source": source, "features": ["native"], "optimised": True, **build}
+
+
+def measure(times, build=None, *, host="h", samples=15, reuses=False, card=None, rows=(), **run):
+    """Stores one run of adds, whose lengths `times` gives with their ns or their row's fields."""
+    backend = run.pop("backend", "tenferro" if build else "alpha")
+    lane = Lane(subject=Subject(core=fingerprint(backend, build)), host=host, threads=1)
+
+    def row(length, ns):
+        task = Task(
+            workload=Workload(op="add", inputs=[{"shape": [length]}] * 2),
+            family="elementwise",
+            reference="r",
+            timing=Timing(),
+            effort=Effort(rounds=5, warmups=3, samples=samples),
+            reuses=reuses,
+        )
+        if not isinstance(ns, dict):
+            batches = [[ns * share for share in (99 + n % 2, 100, 101)] for n in range(5)]
+            rounds = [{"batch_ns": b, "wall_ns": 1, "cpu_ns": 1, "card": card} for b in batches]
+            ns = {"status": "ok", "calls": 100, "rounds": rounds, **dict(rows)}
+        return Row(key=lane.row_key(task), task=task, **ns)
+
+    about = {
+        "timestamp": f"2026-01-01T00:00:{next(SECONDS):06}Z",
+        "host": HOST.model_copy(update={"key": host}),
+        "sentinels": {"copy": [1000]},
+        "format": 1,
+        "harness": "0",
+        "profile": "lab",
+        "suite": "toy/one",
+        "pinned_to": None,
+    }
+    record = Run(**about | run, backend=backend, threads=1, build=build)
+    return write_run(record, lane, [row(*each) for each in times.items()])
+
+
+def report(*runs, ids=(), profile="lab", suite="toy/one", trial=()):
+    cases, lanes = {}, []
+    for stored in runs:
+        rows = {}
+        for key, row in stored.rows.items():
+            (length,) = row.task.workload.inputs[0].shape
+            name = dict(ids).get(length, f"add_{length}")
+            labels = Labels(operation="add", dtype="f64", shape=str(length), layout="")
+            cases[name] = Listing(id=name, section="all", route=None, labels=labels)
+            rows[name] = {"run": stored.name, "row": key}
+        lanes.append({"backend": stored.run.backend, "threads": 1, "rows": rows})
+    path = Path("result", "trial" * bool(trial), profile, f"{suite}.json")
+    words = {"path": str(path), "profile": profile, "suite": suite, "title": suite, "about": ""}
+    outline = Outline(**words, sections={}, routes={}, cases=cases.values(), trial=trial)
+    write(path, Manifest(format=1, outline=outline, lanes=lanes).model_dump_json())
+
+
+class Page(HTMLParser):
+    def __init__(self, path="index.html"):
+        super().__init__()
+        self.path, self.tags, self.links, self._words = Path("site", path), set(), [], []
+        self.source = self.path.read_text("utf-8")
+        self.feed(self.source)
+        self.text = " ".join(" ".join(self._words).split())
+        self.commands = list(map(html.unescape, re.findall("<pre>(.*?)</pre>", self.source, re.S)))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+
+    def handle_data(self, data):
+        self._words.append(data)
+
+
+def suite_page(place="lab/toy/one"):
+    return Page(f"reports/{place}/index.html")
+
+
+def case_page(case="add_4", place="lab/toy/one"):
+    return Page(f"reports/{place}/{fingerprint(case)}.html")
+
+
+def site(folder="site"):
+    return build(Path(folder))
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
+
+
+def front(monkeypatch, *arguments):
+    monkeypatch.setattr(sys, "argv", ["bench", *arguments])
+    monkeypatch.setattr(cli, "collect_rarely", lambda: None)
+    with pytest.raises(SystemExit) as stop:
+        cli.main()
+    return stop.value.code
+
+
+def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
+    ours = measure({4: 3000, 8: 500, 16: 1000}, tenferro(A))
+    theirs = measure({4: 1000, 8: 1000, 16: 1000}), measure({4: 2000}, backend="beta")
+    report(ours, *theirs)
+    report(ours, *theirs, suite="toy/same_rows")
+    report(measure({4: 9000}, tenferro(A), host="far"), measure({4: 1000}, host="far"), profile="x")
+    site()
+    text = Page().text
+    assert (
+        "Of 4 rows with another backend beside it, tenferro looks behind in 2 and ahead in 1"
+        in text
+    )
+    assert text.index("add_4 behind 9.00×") < text.index(
+        "add_4 behind 3.00× tenferro 3.000 µs alpha"
+    )
+    assert "1.14× behind in 1 of 3" in text
+    assert "only suspicions" in text
+
+
+def test_a_gap_within_the_hosts_drift_is_unclear():
+    report(measure({4: 1500}, tenferro(A), sentinels={"copy": [1600]}), measure({4: 1000}))
+    site()
+    assert "behind in 0" in Page().text and "unclear 1.50×" in Page().text
+
+
+@pytest.mark.parametrize("other", [{"reuses": True}, {"host": "another"}])
+def test_no_ratio_joins_allocating_and_reusing_rows_or_two_hosts(other):
+    report(measure({4: 3000}, tenferro(A)), measure({4: 1000}, **other))
+    site()
+    assert not any("×" in page.text for page in (Page(), suite_page(), case_page()))
+
+
+def test_trials_and_local_reports_do_not_pass_for_published_ones():
+    measure({4: 1000}, tenferro(A))
+    runs = measure({4: 3000}, tenferro(B)), measure({4: 1000})
+    report(*runs, trial=["only some cases were selected"])
+    site()
+    assert "3.00×" not in Page().text and "+200" not in Page().text
+    for page in (suite_page("trial/lab/toy/one"), case_page(place="trial/lab/toy/one")):
+        assert "A trial, not a published result: only some cases" in page.text
+    report(*runs, profile="local")
+    site()
+    assert "local not published" in Page().text
+    assert "Not a published result" in case_page(place="local/toy/one").text
+
+
+@pytest.mark.parametrize("status", ["failed", "unsupported", "unavailable"])
+def test_a_row_that_did_not_pass_has_its_reason_and_no_time(status):
+    report(measure({4: {"status": status, "reason": "no luck"}}, tenferro(A)))
+    site()
+    assert "no time in 1 row" in Page().text
+    for page in (suite_page(), case_page()):
+        assert f"{status} no luck" in page.text and not re.search(r"\d [nµm]?s\b", page.text)
+
+
+def test_warnings_follow_a_time_to_every_page():
+    rounds = [{"batch_ns": [5000, 9000], "wall_ns": 1, "cpu_ns": 1}]
+    ours = measure(
+        {4: 3000, 8: {"status": "ok", "calls": 1, "rounds": rounds}},
+        tenferro(A),
+        card={"throttled": ["heat"], "other_processes": 1},
+        rows={"least_flops": 10**9},
+        peaks={"flops_per_ns": 1, "bytes_per_ns": {1: 1}},
+    )
+    report(ours, measure({4: 1000, 8: 1000}))
+    site()
+    for page in (Page(), suite_page(), case_page()):
+        assert all(mark in page.text for mark in ("NOISY", "BEYOND PEAK", "THROTTLED", "SHARED"))
+
+
+def test_a_case_has_its_samples_and_its_other_sizes():
+    report(measure({4: 1000, 8: 2000, 64: 8000}, tenferro(A)))
+    site()
+    samples, scaling = case_page().source.split('id="scaling"')
+    assert samples.count("<circle") == 15 and "<title>1.010 µs" in samples
+    assert scaling.count("<circle") == 3 and "tenferro, 64: 8.000 µs" in scaling
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        {"times": {8: 1000}},
+        {"samples": 3},
+        {"host": "another"},
+        {"build": tenferro(A, features=["blas-mkl"])},
+        {"build": tenferro(A, optimised=False)},
+        {"build": None},
+    ],
+    ids=["shape", "effort", "host", "features", "unoptimised", "library"],
+)
+def test_fault_12_history_never_joins_unlike_rows(earlier):
+    run = measure(**{"times": {4: 1000}, "build": tenferro(A)} | earlier)
+    report(run, ids={8: "add_4"}, trial=["it is old"])
+    report(measure({4: 3000}, tenferro(B)))
+    site()
+    assert "Only one version has been measured" in case_page().text
+
+
+def test_a_step_passes_over_failed_commits_and_uncommitted_edits():
+    measure({4: 1000}, tenferro(A))
+    measure({4: 9000}, tenferro(A, edits="e" * 40))
+    measure({4: {"status": "failed", "reason": "wrong sum"}}, tenferro(B))
+    report(measure({4: 2000}, tenferro(C)), ids={4: "renamed"})
+    site()
+    text = case_page("renamed").text
+    assert re.findall(r"suspected step (\S+) from (\w+) to (\w+)", text) == [
+        ("+100.0%", A[:8], C[:8])
+    ]
+    assert "not published: uncommitted edits" in text and "failed wrong sum" in text
+    assert "renamed +100.0%" in Page().text and "suspected step" in suite_page().text
+
+
+def test_releases_stand_by_their_numbers_and_get_compare_alone():
+    report(measure({4: 1000}, tenferro(release="0.10.0", origin="release")))
+    measure({4: 2000}, tenferro(release="0.9.0", origin="release"))
+    site()
+    assert "suspected step -50.0%" in case_page().text
+    assert [each.split()[1:4] for each in case_page().commands] == [["compare", "0.9.0", "0.10.0"]]
+
+
+def test_the_offered_commands_work_when_pasted(project, monkeypatch):
+    odd = "-it's [a], $HOME\n*"
+    project.suite("one", [add_case(4, odd), add_case(8)], ["tenferro"])
+    project.config["declared_backends"]["tenferro"] = {}
+    project.configure()
+    repository = Repository(project.base / "tenferro rs")
+    commits = repository.first, repository.commit("second")
+    monkeypatch.chdir(project.folder)
+    measure({4: 1000}, tenferro(commits[0], origin=str(repository.folder)))
+    report(measure({4: 2000}, tenferro(commits[1], origin=str(repository.folder))), ids={4: odd})
+    site()
+    compare, bisect = case_page(odd).commands
+
+    write(Path("bench"), f'#!/bin/sh\nexec "{sys.executable}" -m tenferro_bench.cli "$@" -n\n')
+    Path("bench").chmod(0o755)
+    planned = subprocess.run(compare, shell=True, env=project.env, capture_output=True, text=True)
+    assert planned.returncode == 0, planned.stderr
+    assert f"lab/compare/{commits[0][:12]}..{commits[1][:12]}/toy/one.md" in planned.stdout
+
+    # `bisect` has no dry run, so it is stopped at its first comparison.
+    monkeypatch.setenv("TENFERRO_BENCH_CACHE", project.env["TENFERRO_BENCH_CACHE"])
+    monkeypatch.setattr("tenferro_bench.cli.engine.make_apart", lambda words, _: sys.exit(words))
+    first = front(monkeypatch, *shlex.split(bisect)[1:])
+    assert first[-2:] == [f"{repository.folder}@{commit}" for commit in commits]
+    assert next(word for word in shlex.split(compare) if word.startswith("--cases")) in first
+
+
+def test_faults_10_and_11_any_id_has_its_page_and_stays_text():
+    markup = '</script><blink title="x">&amp; {{ 1 }}'
+    ids = ["a/b", "a_b", "A_b", "../../up", "index", "x" * 300 + "1", "x" * 300 + "2", markup]
+    lengths = dict(enumerate(ids, 1))
+    measure(dict.fromkeys(lengths, 1000), tenferro(A))
+    failed = measure({1: {"status": "failed", "reason": markup}}, backend="beta")
+    ours = measure(dict.fromkeys(lengths, 3000), tenferro(B))
+    report(ours, measure(dict.fromkeys(lengths, 1000)), failed, ids=lengths)
+    site()
+    assert all(case_page(each).text.startswith(each) for each in ids)
+    assert markup in Page().text and f"failed {markup}" in suite_page().text
+    for page in (Page(path.relative_to("site")) for path in Path("site").rglob("*.html")):
+        assert "blink" not in page.tags
+        for link in set(page.links) - {"data:,"}:
+            target = (page.path.parent / unquote(link.partition("#")[0])).resolve()
+            assert target.is_file() and target.is_relative_to(Path("site").resolve()), link
+
+
+def test_a_stored_comparison_has_its_verdicts():
+    place = "amd-cpu/compare/0.7.1..0.9.0"
+    for area in ("result", "data/results"):
+        shutil.copytree(ROOT / area / place, Path(area, place))
+    assert site() == []
+    tally = re.search(
+        r"\*\*(\d+ slower.*?)\.\*\*", Path(f"result/{place}/cpu/small_work.md").read_text()
+    )
+    page = suite_page(f"{place}/cpu/small_work")
+    assert tally[1] in Page().text and tally[1] in page.text
+    assert page.source.count('"tag slower"') == int(tally[1].split()[0])
+
+
+def test_damage_is_named_and_costs_only_its_own_rows(monkeypatch, capsys):
+    old, theirs = measure({4: 1000}, tenferro(A)), measure({4: 1000})
+    report(measure({4: 3000}, tenferro(B)), theirs)
+    write(Path("data/results", old.name, "rows.jsonl.gz"), "cut short")
+    shutil.rmtree(Path("data/results", theirs.name))
+    write(Path("result/lab/toy/two.json"), "{")
+    assert front(monkeypatch, "site") == 0
+    out, err = capsys.readouterr()
+    assert out == "site/index.html\n" and err.count("it is skipped") == 3
+    assert all(name in err and name in Page().text for name in (old.name, theirs.name, "two.json"))
+    assert "3.000 µs" in suite_page().text and "Left out: 1 row" in suite_page().text
+
+
+def test_another_process_in_another_folder_gives_the_same_bytes():
+    measure({4: 1000, 8: 1000}, tenferro(A))
+    report(measure({4: 3000, 8: 4000}, tenferro(B)), measure({4: 1000, 8: 1000}))
+    site()
+    for area in ("result", "data"):
+        shutil.copytree(area, Path("clone", area))
+    subprocess.run(
+        [sys.executable, "-m", "tenferro_bench.cli", "site", "www"], cwd="clone", check=True
+    )
+    assert contents("clone/www") == contents("site")
+
+
+def test_a_site_is_replaced_whole_or_not_at_all(monkeypatch):
+    report(measure({4: 1000}))
+    site()
+    before = contents("site")
+    report(measure({8: 1000}))
+    with monkeypatch.context() as patch:
+        patch.setattr(Pages, "write", lambda *_, **__: Path("/dev/null/full").touch())
+        with pytest.raises(NotADirectoryError):
+            site()
+    assert contents("site") == before and not list(Path().glob(".draft-*"))
+    site()
+    assert case_page("add_8") and not list(Path("site").rglob(f"{fingerprint('add_4')}*"))
+
+
+def test_only_a_site_of_ours_is_ever_deleted():
+    with pytest.raises(UserError, match="no report"):
+        site()
+    report(measure({4: 1000}))
+    site()
+    for path in ("mine/index.html", "site/.git/HEAD"):
+        write(Path(path), "precious")
+    before = contents(".")
+    for folder in ("mine", "mine/index.html", "site", "result", "."):
+        with pytest.raises(UserError, match="name another"):
+            site(folder)
+    assert contents(".") == before
+
+
+USER = """<script>onload = () => {
+  const table = [...document.querySelectorAll("table")].pop();
+  const shown = () => [...table.tBodies[0].rows].filter((row) => row.offsetHeight)
+    .map((row) => row.cells[0].textContent);
+  const seen = { overflows: document.documentElement.scrollWidth > innerWidth };
+  const button = [...table.querySelectorAll("button")].find((b) => b.textContent == "tenferro");
+  button.click(); seen.up = shown();
+  button.click(); seen.down = shown();
+  const input = document.querySelector("input");
+  input.value = "FAILED add"; input.dispatchEvent(new Event("input")); seen.filtered = shown();
+  document.title = JSON.stringify(seen);
+}</script>"""
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+@pytest.mark.parametrize(("scheme", "dark"), [(1, False), (0, True)], ids=["light", "dark"])
+def test_in_chromium_with_no_network_tables_sort_and_filter(tmp_path, scheme, dark):
+    times = {2: {"status": "failed", "reason": "wrong"}, 4: 20_000, 8: 900, 16: 3000}
+    report(measure(times, tenferro(A)), measure({4: 1000}))
+    site("a folder/#1")
+    page = tmp_path / "a folder/#1/reports/lab/toy/one/index.html"
+    write(page, page.read_text("utf-8") + USER)
+    flags = [
+        *("--headless", "--no-sandbox", "--disable-gpu", "--window-size=500,900"),
+        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
+        *(f"--user-data-dir={tmp_path}/profile", f"--blink-settings=preferredColorScheme={scheme}"),
+        *("--dump-dom", f"--screenshot={tmp_path}/shot.png"),
+    ]
+    dom = subprocess.run([CHROMIUM, *flags, page.as_uri()], capture_output=True, timeout=300).stdout
+    assert json.loads(re.search(b"<title>(.*?)</title>", dom)[1]) == {
+        "overflows": False,
+        "up": ["add_8", "add_16", "add_4", "add_2"],
+        "down": ["add_4", "add_16", "add_8", "add_2"],
+        "filtered": ["add_2"],
+    }
+    pixels = matplotlib.image.imread("shot.png")[..., :3]
+    assert (pixels.mean() < 0.5) == dark and pixels.max() - pixels.min() > 0.7

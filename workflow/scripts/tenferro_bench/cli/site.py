@@ -1,0 +1,23 @@
+"""`site`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from ..jobs import console, locks
+from ..report.text import one_line
+
+
+def site(
+    folder: Annotated[Path, Argument(help="A new folder, or an earlier site.")] = Path("site"),
+) -> None:
+    """Write the stored results as a static HTML site. Builds and measures nothing."""
+    from ..site.build import build  # SciPy and Matplotlib would slow every other command.
+
+    lock = locks.hold_host()
+    skipped = build(folder)
+    lock.release()
+    for problem in skipped:
+        console.say(one_line(f"warning: {problem}; it is skipped"))
+    print(folder / "index.html")

@@ -1,0 +1,1 @@
+"""The stored results as static HTML."""

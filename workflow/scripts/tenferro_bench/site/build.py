@@ -1,0 +1,78 @@
+"""Writes the whole site."""
+
+from pathlib import Path
+
+from ..analysis.steps import LEAST_STEP
+from ..model.base import UserError
+from ..report.comparison import _unshuffled
+from ..report.side_by_side import by_case
+from ..report.templating import distinct
+from ..store.manifests import find_manifests
+from .cases import case_pages
+from .folder import replacing
+from .gaps import by_family, once_each
+from .history import History
+from .overview import Overview, digest_of, digest_of_comparison
+from .pages import Pages
+from .reports import ComparisonReport, SuiteReport, read_reports
+
+
+def build(folder: Path) -> list[str]:
+    """Returns what was damaged, and so left out."""
+    if not (manifests := find_manifests()):
+        raise UserError("result/ has no report; `run` makes one")
+    with replacing(folder) as draft:
+        pages, history, overview = Pages(draft), History(), Overview()
+        skipped = list(history.damaged.values())
+        for report in read_reports(manifests, history, skipped):
+            if isinstance(report, SuiteReport):
+                _suite(pages, report, history, overview)
+            else:
+                _comparison(pages, report, overview)
+        skipped = distinct(skipped)
+        pages.write("index.html", "overview", overview=overview, skipped=skipped)
+    return skipped
+
+
+def _suite(pages: Pages, report: SuiteReport, history: History, overview: Overview) -> None:
+    place, digest = report.place, digest_of(report)
+    overview.add_suite(report, digest)
+    shared = {
+        "place": place,
+        "outline": report.outline,
+        "backends": distinct(line.entry.backend for line in report.lines),
+        "gaps": {
+            (entry.case.id, entry.backend, entry.threads): gap
+            for gap in report.gaps
+            for entry in [gap.ratio.subject.entry]
+        },
+    }
+    stepped = set()
+    for page in case_pages(report, history):
+        pages.write(place.page_of(page.case.id), "case", page=page, least=LEAST_STEP, **shared)
+        overview.add_case(place, page)
+        stepped |= {(page.case.id, p.line.entry.threads) for p in page.pasts if p.series.suspicions}
+    families, groups = by_family(once_each(report.gaps)), by_case(report.lines)
+    pages.write(
+        place.index,
+        "suite",
+        digest=digest,
+        families=[(place, key, standing) for key, standing in families.items()],
+        groups=groups,
+        stepped=stepped,
+        **shared,
+    )
+
+
+def _comparison(pages: Pages, report: ComparisonReport, overview: Overview) -> None:
+    digest = digest_of_comparison(report)
+    overview.add_comparison(digest)
+    pages.write(
+        report.place.index,
+        "comparison",
+        place=report.place,
+        digest=digest,
+        comparison=report.comparison,
+        conclusion=report.conclusion,
+        unshuffled=_unshuffled(report.comparison.entries),
+    )

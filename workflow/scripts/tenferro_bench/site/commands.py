@@ -1,0 +1,46 @@
+"""The commands that would settle what a history only suggests, ready to paste into a shell."""
+
+import glob
+import shlex
+
+from ..model.manifest import Entry, Outline
+from ..model.run import Source
+from .history import Point
+
+
+def commands(outline: Outline, entry: Entry, before: Point, after: Point) -> dict[str, str]:
+    """By name. Empty where `compare` cannot set the two side by side."""
+    old, new, build = before.source, after.source, after.run.build
+    if not (old and new and build) or entry.row.task.nth_call:
+        return {}
+    cases = _selector(entry.case.id)
+    arguments = [
+        *(_typed(old), _typed(new)),
+        *("--suite", outline.suite, f"--cases={cases}", "--backends", entry.backend),
+        *("--threads", str(entry.threads), "--target", outline.profile),
+    ]
+    # A backend for a card adds `cuda` itself.
+    if features := [feature for feature in build.features if feature != "cuda"]:
+        arguments += ["--features", ",".join(features)]
+
+    compare = ["./bench", "compare", *arguments]
+    if cases != entry.case.id:  # Only an exact id is taken whatever its coverage.
+        compare += ["--coverage", "full"]
+    if after.run.slurm_job:
+        return {"compare": shlex.join([*compare, "--slurm"])}
+    found = {"compare": shlex.join(compare)}
+    if old.origin == new.origin and not (old.release or new.release):
+        found["bisect"] = shlex.join(["./bench", "bisect", *arguments])
+    return found
+
+
+def _typed(source: Source) -> str:
+    return source.release or f"{source.origin}@{str(source.commit)[:12]}"
+
+
+def _selector(case_id: str) -> str:
+    """`--cases` parts its list at commas and strips it, so some ids need a glob."""
+    if case_id.isprintable() and "," not in case_id and case_id == case_id.strip():
+        return case_id
+    unfit = (c for c in case_id if c in ", " or not c.isprintable())
+    return glob.escape(case_id).translate(dict.fromkeys(map(ord, unfit), "?"))

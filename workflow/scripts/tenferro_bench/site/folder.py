@@ -1,0 +1,47 @@
+"""The site's folder. It is made whole under another name, and only a site of ours is replaced."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..model.base import UserError
+from ..model.places import draft_of
+
+_MARK = ".tenferro-bench-site"
+_FINDERS_OWN = ".DS_Store"
+_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "reports", "static"}
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """Gives a draft to fill, which takes the folder's place unless something goes wrong."""
+    _check_ours(folder)
+    place = folder.resolve()  # A link stays, and leads to the new site.
+    draft, old = draft_of(place), draft_of(place)
+    draft.mkdir(parents=True)
+    try:
+        (draft / _MARK).write_text("`tenferro-bench site` replaces this folder.\n")
+        (draft / ".nojekyll").touch()
+        yield draft
+        _check_ours(folder)
+        if place.exists():
+            place.rename(old)
+        draft.rename(place)
+    finally:
+        if old.exists() and not place.exists():
+            old.rename(place)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _check_ours(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder; name another")
+    names = {path.name for path in folder.iterdir()}
+    if _MARK not in names and names - {_FINDERS_OWN}:
+        raise UserError(f"{folder} is not empty, and is no site of ours; name another folder")
+    if added := sorted(names - _TOP):
+        raise UserError(f"{folder / added[0]} is no part of the site; move it, or name another")

@@ -1,0 +1,124 @@
+"""Each row's times over the versions of its library, from all the stored runs."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..analysis.statistics import Summary, summarise_row
+from ..analysis.steps import suspect_steps
+from ..model.fingerprint import fingerprint
+from ..model.manifest import Entry
+from ..model.places import RUNS
+from ..model.run import Row, Run, Source, Status
+from ..model.task import RowKey
+from ..store import folders
+from .marks import Mark, marks
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """All that a history keeps of a row: whole rows of every run would not fit in memory."""
+
+    run: Run
+    status: Status
+    reason: str
+    summary: Summary | None
+    marks: tuple[Mark, ...]
+
+    @property
+    def source(self) -> Source | None:
+        return self.run.build.source if self.run.build else None
+
+    @property
+    def version(self) -> str:
+        if source := self.source:
+            return source.release or f"{str(source.commit)[:8]}{'+' if source.edits else ''}"
+        return self.run.worker.version if self.run.worker else "unknown"
+
+    @property
+    def departure(self) -> str:
+        """Why its build could never be published, or nothing."""
+        if not (build := self.run.build):
+            return ""
+        if build.source.edits:
+            return "uncommitted edits"
+        return "patched crates" if build.patches else "" if build.optimised else "unoptimised"
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    before: Point
+    after: Point
+    ratio: float
+
+
+@dataclass(frozen=True)
+class Series:
+    points: list[Point]
+    suspicions: list[Suspicion]
+
+
+class History:
+    def __init__(self) -> None:
+        self.readable: set[str] = set()
+        self.damaged: dict[str, str] = {}
+        """By a run's name, what is wrong with it."""
+        self._points: dict[Hashable, dict[Hashable, Point]] = {}
+        for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path)):
+            if folder.is_dir() and folder.parts[-3] not in ("compare", "calibrate"):
+                self._read(folder)
+
+    def of(self, entry: Entry) -> Series:
+        points = _in_order(self._points[series_key(entry)].values())
+        clean = [(each, each.summary) for each in points if each.summary and not each.departure]
+        steps = suspect_steps([(summary, point.run.sentinels) for point, summary in clean])
+        return Series(
+            points, [Suspicion(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps]
+        )
+
+    def _read(self, folder: Path) -> None:
+        name = folder.relative_to(RUNS).as_posix()
+        try:
+            run, rows = folders.read(folder, Run, Row)
+        except folders.DamagedRun as error:
+            self.damaged[name] = str(error)
+            return
+        self.readable.add(name)
+        setup, source = _setup(run), run.build and run.build.source
+        version = source and (source.release or (source.commit, source.edits))
+        for row in rows:
+            summary = summarise_row(row)
+            point = Point(run, row.status, row.reason, summary, marks(row, summary, run))
+            # A version that is measured again keeps its place, and takes the newer time.
+            self._points.setdefault(_key(row.key, setup), {})[version or row.key.subject] = point
+
+
+def series_key(entry: Entry) -> Hashable:
+    """Equal for rows that differ in nothing but their library's version."""
+    return _key(entry.row.key, _setup(entry.run))
+
+
+def _key(key: RowKey, setup: str) -> Hashable:
+    return key.workload, key.host, key.route, key.threads, setup
+
+
+def _setup(run: Run) -> str:
+    # Builds of tenferro share their rows, whichever backend's name they were measured under.
+    if build := run.build:
+        return fingerprint(build.features, build.optimised, build.flags, build.patches, run.env)
+    return fingerprint(run.backend, run.environment, run.env)
+
+
+def _in_order(points: Iterable[Point]) -> list[Point]:
+    """Releases by their numbers. A run does not record a commit's age, so the rest stay put."""
+    points = list(points)
+    releases = iter(sorted(filter(_release_number, points), key=_release_number))
+    return [next(releases) if _release_number(point) else point for point in points]
+
+
+def _release_number(point: Point) -> tuple[object, ...]:
+    if not (point.source and point.source.release):
+        return ()
+    number, _, preview = point.source.release.partition("-")
+    return [*map(int, re.findall(r"\d+", number))], not preview, preview.zfill(20)

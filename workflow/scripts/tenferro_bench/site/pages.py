@@ -1,0 +1,53 @@
+"""Fills the HTML templates, which escape every value, and writes the pages."""
+
+import math
+import posixpath
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from ..model.places import RUNS
+from ..report import text
+from ..report.comparison_rows import backend_of
+from ..report.provenance import describe_backends, describe_build, describe_host
+from .charts import samples_chart
+from .marks import marks_of, paired_marks
+
+_HERE = Path(__file__).parent
+
+
+class Pages:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(_HERE / "templates"),
+            autoescape=True,
+            auto_reload=False,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        formats = (text.change, text.duration, text.duration_range, text.ratio, text.threads_label)
+        words = (backend_of, describe_backends, describe_build, describe_host)
+        for function in (*formats, *words, link, marks_of, paired_marks, samples_chart, math.log):
+            self._environment.filters[function.__name__] = function
+        self._environment.globals |= {"NOTHING": text.NOTHING, "RUNS": RUNS.as_posix()}
+        for name in ("static/site.css", "static/site.js"):
+            self._save(name, (_HERE / name).read_bytes())
+
+    def write(self, path: str, template: str, **values: object) -> None:
+        page = self._environment.get_template(f"{template}.html.j2")
+        self._save(path, page.render(values, here=posixpath.dirname(path)).encode())
+
+    def _save(self, path: str, content: bytes) -> None:
+        (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self._folder / path).write_bytes(content)
+
+
+@cache
+def link(path: str, folder: str) -> str:
+    """Relative, so that the site works from a disk and under any prefix."""
+    return quote(posixpath.relpath(f"/{path}", f"/{folder}"))

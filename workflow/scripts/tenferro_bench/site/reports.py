@@ -1,0 +1,115 @@
+"""The reports under result/, read one at a time, less what is damaged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..analysis.findings import Conclusion, conclude
+from ..model.base import UserError
+from ..model.comparison import Comparison
+from ..model.fingerprint import fingerprint
+from ..model.manifest import Entry, Manifest, Outline
+from ..model.places import LOCAL_PROFILE, RESULT, RUNS
+from ..report.lines import Line, lines_of
+from ..store import manifests
+from ..store.comparisons import comparison_of
+from .gaps import Gap, gaps_of
+from .history import History
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a report's pages are, and whether its numbers are published ones."""
+
+    folder: str
+    profile: str
+    name: str
+    trial: tuple[str, ...]
+
+    @property
+    def index(self) -> str:
+        return f"{self.folder}/index.html"
+
+    @property
+    def local(self) -> bool:
+        return self.profile == LOCAL_PROFILE
+
+    def page_of(self, case_id: str) -> str:
+        """Ids may be any text, so a case's file is named by a fingerprint."""
+        return f"{self.folder}/{fingerprint(case_id)}.html"
+
+
+@dataclass(frozen=True)
+class SuiteReport:
+    place: Place
+    outline: Outline
+    lines: list[Line]
+    lost_rows: int
+    """Those whose run is missing or damaged."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [line.entry for line in self.lines]
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return list(gaps_of(self.lines))
+
+
+@dataclass(frozen=True)
+class ComparisonReport:
+    place: Place
+    comparison: Comparison
+    conclusion: Conclusion
+
+
+def read_reports(
+    paths: Sequence[Path], history: History, skipped: list[str]
+) -> Iterator[SuiteReport | ComparisonReport]:
+    """Adds to `skipped` what cannot be read."""
+    for path in paths:
+        try:
+            if manifests.is_comparison(path):
+                yield _comparison(path)
+            elif (report := _suite(path, history, skipped)).lines:
+                yield report
+        except UserError as error:
+            skipped.append(str(error))
+        except KeyError:
+            skipped.append(f"{path} names a row that its run lacks")
+
+
+def _comparison(path: Path) -> ComparisonReport:
+    comparison = comparison_of(manifests.read_comparison_manifest(path))
+    outline = comparison.outline
+    place = Place(_folder(path), outline.profile, " → ".join(outline.sides), outline.trial)
+    return ComparisonReport(place, comparison, conclude(comparison))
+
+
+def _suite(path: Path, history: History, skipped: list[str]) -> SuiteReport:
+    manifest = manifests.read_manifest(path)
+    outline = manifest.outline
+    skipped += [
+        history.damaged.get(name, f"the run {RUNS / name} is missing")
+        for name in manifest.runs()
+        if name not in history.readable
+    ]
+    lines = lines_of(outline, manifests.entries_of(_within(manifest, history.readable)))
+    lost_rows = sum(len(lane.rows) for lane in manifest.lanes) - len(lines)
+    place = Place(_folder(path), outline.profile, outline.suite, outline.trial)
+    return SuiteReport(place, outline, lines, lost_rows)
+
+
+def _within(manifest: Manifest, runs: set[str]) -> Manifest:
+    lanes = tuple(
+        lane.model_copy(
+            update={"rows": {k: ref for k, ref in lane.rows.items() if ref.run in runs}}
+        )
+        for lane in manifest.lanes
+    )
+    return manifest.model_copy(update={"lanes": lanes})
+
+
+def _folder(manifest: Path) -> str:
+    return f"reports/{manifest.relative_to(RESULT).with_suffix('').as_posix()}"
