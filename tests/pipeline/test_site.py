@@ -76,7 +76,7 @@ def measure(times, build=None, *, host="h", samples=15, reuses=False, card=None,
     return write_run(record, lane, [row(*each) for each in times.items()])
 
 
-def report(*runs, ids=(), profile="lab", suite="toy/one", trial=()):
+def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=()):
     cases, lanes = {}, []
     for stored in runs:
         rows = {}
@@ -84,7 +84,10 @@ def report(*runs, ids=(), profile="lab", suite="toy/one", trial=()):
             (length,) = row.task.workload.inputs[0].shape
             name = dict(ids).get(length, f"add_{length}")
             labels = Labels(operation="add", dtype="f64", shape=str(length), layout="")
-            cases[name] = Listing(id=name, section="all", route=None, labels=labels)
+            beside = dict(references).get(name)
+            cases[name] = Listing(
+                id=name, section="all", route=None, labels=labels, reference_for=beside
+            )
             rows[name] = {"run": stored.name, "row": key}
         lanes.append({"backend": stored.run.backend, "threads": 1, "rows": rows})
     path = Path("result", "trial" * bool(trial), profile, f"{suite}.json")
@@ -151,6 +154,12 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     )
     assert "1.14× behind in 1 of 3" in text
     assert "only suspicions" in text
+
+
+def test_a_case_that_is_a_reference_for_another_is_its_rival():
+    report(measure({4: 3000}, tenferro(A)), measure({8: 1000}), references={"add_8": "add_4"})
+    site()
+    assert "add_4 behind 3.00×" in Page().text
 
 
 def test_a_gap_within_the_hosts_drift_is_unclear():
@@ -252,6 +261,14 @@ def test_releases_stand_by_their_numbers_and_get_compare_alone():
     site()
     assert "suspected step -50.0%" in case_page().text
     assert [each.split()[1:4] for each in case_page().commands] == [["compare", "0.9.0", "0.10.0"]]
+
+
+def test_a_step_on_a_cluster_is_compared_there():
+    for commit, ns in ((A, 1000), (B, 2000)):
+        report(measure({4: ns}, tenferro(commit, features=["cuda", "native"]), slurm_job="7"))
+    site()
+    (command,) = case_page().commands
+    assert command.endswith("--threads 1 --target lab --features native --slurm")
 
 
 def test_the_offered_commands_work_when_pasted(project, monkeypatch):
