@@ -18,6 +18,7 @@ from .pin import pin
 from .profile import profile
 from .report import report
 from .run import run
+from .site import site
 from .status import status
 
 
@@ -31,7 +32,7 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     measuring = run, compare, status, bisect, calibrate, profile
-    for command in (*measuring, list_, doctor, pack, pin, report):
+    for command in (*measuring, list_, doctor, pack, pin, report, site):
         app.command(command.__name__.rstrip("_"))(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
