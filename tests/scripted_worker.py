@@ -81,6 +81,8 @@ class Case:
                 return self.output
             case "coarse clock":
                 spin(0.002)
+            case "hoards" if not hasattr(self, "hoard"):
+                self.hoard = np.ones(4 << 20)
             case "slow at first" if not hasattr(self, "output"):
                 time.sleep(0.2)
         if self.tf32:

@@ -42,7 +42,7 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     _, far, lab = project.text(PAGE).split("\n## ")
     assert far.startswith("far") and "✅ Passed" in far and "| Problem |" not in far
     assert "❌ Failed" in lab and "they ended with status 3" in lab
-    assert "**1 slower, 0 faster.** Tested: 2," in lab and "not tested: 1." in lab
+    assert "1 slower, 0 faster. Tested: 2," in lab and "not tested: 1." in lab
     assert project.text("result/lab/unit-tests/beta.txt") == "2 tests fail in src\n"
 
     html = MarkdownIt().enable("table").render(lab)
@@ -54,6 +54,13 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     links = re.findall(r"\]\((.*?)\)", project.text(PAGE))
     assert len(links) == 4 and all((project.folder / "result" / link).exists() for link in links)
     assert project.text("data/results/.gitignore").count("!/") == 2
+
+    project.bench("site")
+    shown = project.text("site/status.html")
+    assert "a|b &lt;f64&gt; $x$" in shown and "❌ Failed" in shown and "✅ Passed" in shown
+    for link in re.findall('href="(?!data:)(.*?)"', shown):
+        assert (project.folder / "site" / link).exists()
+    assert 'href="status.html"' in project.text("site/index.html")
 
     project.bench("status", "--links", "https://example.invalid/blob/main/")
     assert "(https://example.invalid/blob/main/result/far/unit-tests/beta.txt)" in project.text(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -42,6 +43,7 @@ _FUNCTIONS = {
     "DeviceGetMaxClockInfo": lambda card, clock: card["mhz"],
     "DeviceGetClockInfo": lambda card, clock: card["mhz"],
     "DeviceGetEnforcedPowerLimit": unknown,
+    "DeviceGetTotalEnergyConsumption": lambda card: int(time.time() * 1e3 * card.get("watts", 0)),
     "DeviceGetTemperature": lambda card, sensor: 40,
     "DeviceGetCurrentClocksThrottleReasons": lambda card: card["reasons"],
     "DeviceGetComputeRunningProcesses": lambda card: [object()] * card["processes"],

@@ -52,9 +52,9 @@ function answer(worker, request)
     verb == "time" ? time(worker.loaded.case, request) : save(worker.loaded, request["dir"])
 end
 
-function require(request, field, known)
+function require(request, field, known...)
     given = get(request, field, nothing)
-    given === nothing || given == known || throw(Unsupported("$field $given"))
+    given === nothing || given in known || throw(Unsupported("$field $given"))
 end
 
 function load!(worker, request)
@@ -85,7 +85,7 @@ function load!(worker, request)
 end
 
 function time(case, request)
-    require(request, "mode", "latency")
+    require(request, "mode", "latency", "throughput")  # Alike, since every call finishes.
     calls, hold = request["calls"], request["hold"]
     calls > 0 && hold > 0 || error("calls and hold must be at least 1")
     (; ns=Clock.time_after(case, get(request, "warm", 0), calls, hold))

@@ -40,7 +40,7 @@ def summarise(rounds: Sequence[Sequence[float]]) -> Summary:
     iqr = cov = quartiles = p90 = None
     if len(samples) > 1:
         lower, _, upper = statistics.quantiles(samples, n=4, method="inclusive")
-        iqr, cov = upper - lower, statistics.stdev(samples) / statistics.fmean(samples)
+        iqr, cov = upper - lower, _deviation(samples) / statistics.fmean(samples)
         quartiles, p90 = (lower, upper), statistics.quantiles(samples, n=10, method="inclusive")[-1]
     interval = _interval([statistics.median(batches) for batches in rounds])
     median = statistics.median(samples)
@@ -58,7 +58,10 @@ def _interval(medians: Sequence[float]) -> tuple[float, float] | None:
 def mean_interval(values: Sequence[float], level: float = 0.95) -> tuple[float, float, float]:
     """The mean of two or more values, and the ends of its t-interval."""
     count, centre = len(values), statistics.fmean(values)
-    # statistics.stdev works in fractions, which is too slow between a comparison's pairs.
-    error = math.dist(values, [centre] * count) / math.sqrt(count * (count - 1))
-    reach = float(stdtrit(count - 1, (1 + level) / 2)) * error
+    reach = float(stdtrit(count - 1, (1 + level) / 2)) * _deviation(values) / math.sqrt(count)
     return centre, centre - reach, centre + reach
+
+
+def _deviation(values: Sequence[float]) -> float:
+    """statistics.stdev works in fractions, which is too slow between a comparison's pairs."""
+    return math.dist(values, [statistics.fmean(values)] * len(values)) / math.sqrt(len(values) - 1)

@@ -1,14 +1,17 @@
 """A suite's case, resolved."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model.manifest import Labels, Listing, Route, base_route, matches
-from ..model.task import Effort, InstanceRef, Task, Timing, Workload
+from ..model.task import Effort, InstanceRef, Mode, Task, Timing, Workload
 from . import files
 from .config import EFFORTS, Coverage
 from .operations import operations
 from .suite_schema import CaseEntry, SuiteFile
+
+_IN_FLIGHT_BYTES = 4 << 20
+"""Of outputs. With many more, a CPU's throughput would be that of its page faults."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Case:
     """The one count that it runs at, whatever was asked for."""
     added: bool = False
     """Whether it comes from a user's file of patterns."""
+    metered: bool = False
 
     def answers_to(self, pattern: str) -> bool:
         """An instance's name stands for each of its paths."""
@@ -33,8 +37,19 @@ class Case:
         among = pattern in (f"section:{listing.section}", f"group:{listing.labels.group}")
         return named or among or matches(listing.id, pattern)
 
+    def in_matrix(self, mode: Mode, batch_ns: int) -> "Case":
+        """One call awaited at a time, or many in flight. Its section is the mode."""
+        listing = self.listing.model_copy(
+            update={"id": f"{mode}/{self.listing.id}", "section": mode}
+        )
+        held = 1 if mode == "latency" else _IN_FLIGHT_BYTES
+        timing = Timing(batch_ns=batch_ns, hold_bytes=held, mode=mode)
+        return replace(self, listing=listing, timing=timing, metered=True)
+
     def task(self, effort: Effort) -> Task:
         operation = operations()[self.workload.op]
+        if self.metered:
+            effort = effort.model_copy(update={"rounds": 1})
         return Task(
             workload=self.workload,
             family=operation.family,
@@ -47,6 +62,7 @@ class Case:
             reuses=self.route.reuses,
             counts=self.route.counts,
             nth_call=self.route.nth_call,
+            metered=self.metered,
             instance=self.instance,
         )
 

@@ -8,7 +8,8 @@ from typer import Argument, Exit, Option
 from ..jobs import console, locks
 from ..jobs.pairing import suites_in
 from ..model.base import UserError
-from ..store.manifests import find_manifests, is_comparison, read_comparison_manifest
+from ..model.places import TRIAL
+from ..store.manifests import find_manifests, is_comparison, is_matrix, read_comparison_manifest
 from . import options, results
 
 
@@ -41,7 +42,8 @@ def report(
     lock.release()
     reports = [manifest.with_suffix(".md") for manifest in chosen]
     # An old comparison's regression is no fault of today's, and its CSV has other columns.
-    judged = [report for report in reports if not is_comparison(report)] or reports
+    suites_own = [report for report in reports if not (is_comparison(report) or is_matrix(report))]
+    judged = suites_own or list(filter(is_matrix, reports)) or reports
     well = console.announce(judged)
     results.hand_over([report for report in reports if report not in judged], None)
     results.hand_over(judged, csv)
@@ -49,7 +51,7 @@ def report(
 
 
 def _profile(manifest: Path) -> str:
-    return manifest.parts[-5 if is_comparison(manifest) else -3]
+    return manifest.parts[2 if manifest.is_relative_to(TRIAL) else 1]
 
 
 def _names(manifest: Path) -> set[str]:

@@ -26,6 +26,9 @@ def run(
     samples: Annotated[int | None, Option(help="Timed batches a row.")] = None,
     warmups: Annotated[int | None, Option(help="Warm-up batches a round.")] = None,
     coverage: options.Coverage = None,
+    matrix: Annotated[
+        bool, Option("--matrix", help="Write the validation matrix, with memory and energy.")
+    ] = False,
     fresh: options.Fresh = False,
     instances: options.Instances = None,
     patterns: options.Patterns = None,
@@ -66,6 +69,7 @@ def run(
     )
     results.check_csv(csv)
     requests = settings.requests.select(settings.target, names)
+    requests = [request.as_matrix() if matrix else request for request in requests]
     for note in dict.fromkeys(note for request in requests for note in request.notes):
         console.say(note)
     for request in requests:

@@ -50,7 +50,8 @@ class Estimator:
         round_s = _PASSES_A_ROUND * sum(recipe.bytes for recipe in inputs) / _BYTES_A_SECOND
         if task.family in _CUBIC and len(shape := inputs[0].shape) > 1:
             round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_A_SECOND
-        return 2 * batches * task.timing.batch_ns / 1e9 + round_s * (effort.rounds + 2)
+        starts = PROCESS_S * effort.rounds if task.metered or task.nth_call else 0
+        return starts + 2 * batches * task.timing.batch_ns / 1e9 + round_s * (effort.rounds + 2)
 
 
 def build_seconds(recipe: Recipe) -> float:

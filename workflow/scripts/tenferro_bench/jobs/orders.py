@@ -22,7 +22,7 @@ from ..provision.julia import JuliaSetup
 from ..provision.public import Download
 from ..provision.recipe import Recipe
 from ..provision.workshop import CompileError
-from ..store.manifests import is_comparison
+from ..store.manifests import is_comparison, is_matrix
 
 _LONGEST_REASON = 1000
 
@@ -194,12 +194,16 @@ def suffixes_of(report: Path) -> tuple[str, ...]:
         return (".md",)
     if report.parent.name == UNIT_TESTS:
         return (".yaml", ".txt")
+    if is_matrix(report):
+        return (".json", ".csv", ".md")
     return COMPARISON_SUFFIXES if is_comparison(report) else REPORT_SUFFIXES
 
 
 def rule_of(output: Path) -> str:
     """Of an output under work/."""
-    return output.parts[1].replace("setup", "setup_extern")
+    return {"setup": "setup_extern", "render_matrix": "render"}.get(
+        output.parts[1], output.parts[1]
+    )
 
 
 def trouble_of(setup: Path | None) -> Trouble | None:

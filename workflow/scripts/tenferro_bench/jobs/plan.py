@@ -70,7 +70,10 @@ class Plan:
     def render(self, request: Request, report: Path) -> Path:
         """Plans all the jobs up to a rendered page, and returns that page's path."""
         manifest = self._aggregate(request, report)
-        return self.page("render", Job(f"Render {report}", {"manifest": manifest}))
+        return self.page(
+            "render_matrix" if request.matrix else "render",
+            Job(f"Render {report}", {"manifest": manifest}),
+        )
 
     def page(self, rule: str, job: Job) -> Path:
         """Plans a job that renders, under a name that changes with the code that does."""

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from ..model.places import write_atomically
-from ..report.page import render
+from ..report import matrix
+from ..report import page as suite
 from ..store import manifests
-from .orders import REPORT_SUFFIXES
+from .orders import suffixes_of
 
 
 def run(manifest_path: Path, page: Path) -> None:
     manifest = manifests.read_manifest(manifest_path)
     files: dict[str, str | bytes] = {manifests.SUFFIX: manifest_path.read_bytes()}
+    report = Path(manifest.outline.path)
+    render = matrix.render if manifests.is_matrix(report) else suite.render
     files |= render(manifest.outline, manifests.entries_of(manifest))
-    for suffix in REPORT_SUFFIXES:
+    for suffix in suffixes_of(report):
         write_atomically(page.with_suffix(suffix), files[suffix])

@@ -1,10 +1,11 @@
 """What a report was asked to show, and whether that may be published."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from ..catalog.cases import Case
 from ..catalog.config import Config, Target
@@ -14,12 +15,15 @@ from ..measure.host import this_host
 from ..model.base import UserError
 from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL
-from ..model.task import Device
+from ..model.task import Device, Mode
 from . import machines
 from .backends import Backends, Participant
 from .orders import Machine, NodeOrder
 
 ASKED_AS_TRIAL = ("it was asked for as one",)
+
+_METERED_BATCH_NS = {"cpu": 10_000_000, "cuda": 100_000_000}
+"""A row's batches must span many steps of an energy counter: RAPL's are 1 ms, NVML's up to 100."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,16 @@ class Request:
     trial: tuple[str, ...]
     """Each way in which it departs from what the profile publishes."""
     notes: tuple[str, ...]
+    matrix: bool = False
+
+    def as_matrix(self) -> "Request":
+        """Each case in both modes, but for those that time no ordinary call."""
+        batch_ns = _METERED_BATCH_NS[self.machine.device]
+        plain = [c for c in self.cases if not (c.route.setup or c.route.counts or c.route.nth_call)]
+        if not plain:
+            raise UserError(f"the chosen cases of {self.suite.name} time no ordinary call")
+        cases = (case.in_matrix(mode, batch_ns) for case in plain for mode in get_args(Mode))
+        return replace(self, cases=tuple(cases), matrix=True)
 
     def cases_at(self, *backends: str) -> dict[int, list[Case]]:
         """By thread count, the cases in which all these backends take part."""
@@ -43,7 +57,8 @@ class Request:
         return dict(sorted(found.items()))
 
     def path(self, *, trial: bool = False) -> Path:
-        return (TRIAL if trial or self.trial else RESULT) / self.profile / f"{self.suite.name}.md"
+        folder = (TRIAL if trial or self.trial else RESULT) / self.profile
+        return (folder / "matrix" if self.matrix else folder) / f"{self.suite.name}.md"
 
 
 class Requests:

@@ -11,7 +11,7 @@ from ..catalog.config import load_config
 from ..catalog.suites import suite_files
 from ..model.base import UserError
 from ..model.places import LOCAL_PROFILE, RESULT, UNIT_TESTS, WORK, write_atomically
-from ..store import ignores
+from ..store import ignores, manifests
 from . import cluster, console, locks
 from .orders import AllocationOrder, order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
@@ -80,13 +80,20 @@ class Workflow:
     @_plainly
     def report_inputs(self, wildcards: Wildcards) -> dict[str, str]:
         """Plans every job behind a suite's report, and returns the inputs of its publishing."""
-        report = RESULT / f"{wildcards.area}/{wildcards.suite}.md"
+        return self._of_suite(RESULT / f"{wildcards.area}/{wildcards.suite}.md", wildcards)
+
+    @_plainly
+    def matrix_inputs(self, wildcards: Wildcards) -> dict[str, str]:
+        return self._of_suite(RESULT / f"{wildcards.area}/matrix/{wildcards.suite}.md", wildcards)
+
+    def _of_suite(self, report: Path, wildcards: Wildcards) -> dict[str, str]:
         trial, _, profile = wildcards.area.rpartition("/")
 
         def page() -> Path:
             request = self._requests.request(profile, wildcards.suite)
             if not request.cases or not request.participants:
                 raise self._requests.nothing_left(wildcards.suite)
+            request = request.as_matrix() if manifests.is_matrix(report) else request
             _require(report, request.path(trial=bool(trial)), request.trial)
             return self._plan.render(request, report)
 

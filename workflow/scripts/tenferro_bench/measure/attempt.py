@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 
 from ..model.manifest import base_route
-from ..model.run import Allocation, Hello, Round, Row, Status
+from ..model.run import Allocation, Hello, Metrics, Round, Row, Status
 from ..model.task import RowKey, Task
 from ..reference.check import Mismatch, Problem, cost
 from ..reference.families import Cost
 from . import limits, room
 from .batches import Batch, Clock, calibrate, once
+from .meter import Meter
 from .scratch import Scratch
 from .sentinels import Sentinels
 from .watch import Usage, Watch
@@ -43,6 +44,8 @@ class Attempt:
         self._probed = False
         self._threads: int | None = None
         self._tf32: bool | None = None
+        self._ready_ns = 0
+        self._metrics: Metrics | None = None
         self._ending: tuple[Status, str] | None = None
 
     @property
@@ -78,6 +81,7 @@ class Attempt:
     def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
         """This and each of its steps raise Failure, Unsupported, Unavailable or TooLarge."""
         started, effort, count = time.perf_counter_ns(), self.task.effort, 0
+        meter = Meter(watch) if self.task.metered else None
         self.load(worker, check=index == effort.rounds - 1 and not self.task.allocates)
         if self.task.counts:  # The first calls also fill caches and pools.
             self._clock(worker)(_COUNTED_AFTER_CALLS, 1)
@@ -87,7 +91,11 @@ class Attempt:
             for _ in range(0 if slow else effort.warmups):
                 self.time(worker)
         start = watch.usage()
+        if meter:
+            meter.start()
         readings = self._time_nth(worker) or [self.time(worker) for _ in range(count)]
+        if meter:
+            self._metrics = meter.stop(self._ready_ns, timed=bool(readings))
         usage = watch.usage().since(start)
         memcpy_ns = self._time_memcpy(watch) if readings and worker.device == "cpu" else None
         self.check_outputs(worker)
@@ -99,7 +107,9 @@ class Attempt:
         _require_declared(self.task, worker.hello)
         if (check or not self._rounds) and not self._problem:
             self._pose()
-        loaded = worker.load(self._scratch.request(self.task, self.key.threads, self._problem))
+        request = self._scratch.request(self.task, self.key.threads, self._problem)
+        asked = time.perf_counter_ns()
+        loaded = worker.load(request)
         self._threads = worker.hello.threads if loaded.threads is None else loaded.threads
         if self._threads not in (None, self.key.threads):
             raise Failure(
@@ -109,6 +119,7 @@ class Attempt:
             self._tf32 = _checked_precision(self.task.workload.tf32, loaded.tf32)
         for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
             self._clock(worker)(1, 1)
+        self._ready_ns = time.perf_counter_ns() - asked
 
     def size_batch(self, worker: Worker) -> Batch:
         if self.batch is None:
@@ -146,6 +157,7 @@ class Attempt:
                 thread_masks=masks,
                 memcpy_ns=memcpy_ns,
                 card=usage.card,
+                metrics=self._metrics,
                 tf32=self._tf32,
             )
         )

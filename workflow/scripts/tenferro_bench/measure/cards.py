@@ -125,6 +125,17 @@ def look_at(uuid: str, workers: int) -> Sighting:
     return Sighting(state, computing == [] and bool(memory) and memory.used < _LEAST_CONTEXT_BYTES)
 
 
+def used_bytes(uuid: str) -> int | None:
+    memory = _reader(uuid)(nvml.nvmlDeviceGetMemoryInfo)
+    return int(memory.used) if memory else None
+
+
+def millijoules(uuid: str) -> int | None:
+    """Since the driver was loaded."""
+    total: int | None = _reader(uuid)(nvml.nvmlDeviceGetTotalEnergyConsumption)
+    return total
+
+
 def rated_peaks(card: Card) -> Peaks | None:
     """No card does more in f64 than one fused multiply-add a cycle on each of its f32 cores."""
     if not (card.cores and card.most_sm_mhz and card.bus_bits and card.most_memory_mhz):

@@ -28,7 +28,8 @@ def measure(
         for index in range(rounds):
             for attempt in random.sample(attempts, len(attempts)):
                 if index < attempt.task.effort.rounds:
-                    with crew.from_cold() if attempt.task.nth_call else nullcontext():
+                    alone = attempt.task.nth_call or attempt.task.metered
+                    with crew.from_cold() if alone else nullcontext():
                         crew.guarded(attempt, partial(attempt.run_round, index))
                 left = f", {countdown.after(attempt.key, 1 / rounds)}" if countdown else ""
                 progress.advance(f"round {index + 1} of {rounds}{left}")

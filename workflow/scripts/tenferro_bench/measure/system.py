@@ -94,6 +94,20 @@ def page_faults(pid: int) -> int | None:
     return int(fields[7]) + int(fields[9]) if fields else None
 
 
+def restart_peak_memory(pid: int) -> int | None:
+    """Lowers the process's peak resident memory to what it has now, and returns that."""
+    try:
+        Path(f"/proc/{pid}/clear_refs").write_bytes(b"5")
+    except OSError:
+        return None
+    return peak_memory(pid)
+
+
+def peak_memory(pid: int) -> int | None:
+    found = re.search(r"^VmHWM:\s+(\d+) kB", _read(f"/proc/{pid}/status"), re.M)
+    return int(found[1]) * 1024 if found else None
+
+
 def blas_libraries(pid: int) -> set[str] | None:
     maps = _read(f"/proc/{pid}/maps")
     return set(_BLAS.findall(maps)) if maps else None

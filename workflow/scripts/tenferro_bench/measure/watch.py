@@ -48,10 +48,14 @@ class Watch:
     """Follows a worker and its children, since a command may be a wrapper."""
 
     def __init__(self, pid: int, launch: Launch) -> None:
-        self._launch, self.cpus = launch, launch.cpus
+        self._launch, self.cpus, self.card = launch, launch.cpus, launch.card
         self._processes = []
         with suppress(psutil.Error):
             self._processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+
+    @property
+    def pids(self) -> list[int]:
+        return [process.pid for process in self._processes]
 
     def usage(self) -> Usage:
         cpu_ns, faults = 0, []

@@ -108,6 +108,17 @@ class Hello(Record):
     notes: tuple[str, ...] = ()
 
 
+class Metrics(Record):
+    """What a case cost a process that ran nothing else. A figure that cannot be had is None."""
+
+    compile_ns: int
+    host_bytes: int | None = None
+    device_bytes: int | None = None
+    watts: float | None = None
+    power_from: str = ""
+    """The counter behind `watts`, or why there is none."""
+
+
 class Round(Record):
     """One row's batches in one process, with what the harness saw meanwhile."""
 
@@ -122,6 +133,7 @@ class Round(Record):
     memcpy_ns: int | None = None
     """For a permutation: a plain copy of as many bytes, timed straight afterwards."""
     card: CardState | None = None
+    metrics: Metrics | None = None
     tf32: bool | None = None
     """The precision mode, as a worker on a GPU reported it."""
 

@@ -144,6 +144,8 @@ class Task(Record):
     """Whether the route counts allocations, and is not timed."""
     nth_call: PositiveInt | None = None
     """If the route times only one call of a new process, which one."""
+    metered: bool = False
+    """Whether it has a process to itself, whose set-up, memory and energy are measured too."""
     instance: InstanceRef | None = None
     """Stands for the workload until a job reads the file, which a plan may not yet have."""
 
@@ -159,7 +161,11 @@ class Task(Record):
         return not (self.reuses or self.family == "into" or self.workload.op.endswith("_into"))
 
     def workload_key(self) -> str:
-        check = (self.reference, self.gradients, *filter(None, [self.nth_call]))
+        check = (
+            self.reference,
+            self.gradients,
+            *filter(None, [self.nth_call, "metered" * self.metered]),
+        )
         return fingerprint(self.instance or self.workload, check, self.timing, self.effort, METHOD)
 
 

@@ -46,7 +46,7 @@ def render(comparison: Comparison) -> dict[str, str]:
         "conditions": conditions.remarks(
             [*(side for e in entries for side in e.sides), *references]
         ),
-        "unshuffled": _unshuffled(entries),
+        "unshuffled": unshuffled(entries),
         "builds": {
             side: distinct(
                 filter(None, (provenance.describe_build(e.sides[index].run) for e in entries))
@@ -70,7 +70,7 @@ def render(comparison: Comparison) -> dict[str, str]:
     }
 
 
-def _unshuffled(entries: Sequence[PairedEntry]) -> bool:
+def unshuffled(entries: Sequence[PairedEntry]) -> bool:
     """Whether a build of ours ran in one layout throughout."""
     return any(
         side.run.build and side.row.status == "ok" and seed is None

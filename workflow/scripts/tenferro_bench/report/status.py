@@ -9,11 +9,14 @@ from urllib.parse import quote
 
 from ..analysis.findings import Conclusion, Finding, conclude
 from ..model.comparison import Comparison
+from ..model.places import UNIT_TESTS
 from ..model.unit_tests import UnitTests
+from ..store.unit_tests import read_unit_tests
 from . import comparison_rows, conditions, provenance, text
 from .templating import Markup, distinct, fill
 
 _COLOURS = {"slower": "red", "faster": "green"}
+_OUTCOMES = {"passed": "✅ Passed", "failed": "❌ Failed", "unavailable": "⚠️ Could not run"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,24 @@ class MachineStatus:
         return [f for verdict in verdicts for each in self.conclusions for f in each.of(verdict)]
 
     @property
+    def tally(self) -> str:
+        counts = [len(self.of(verdict)) for verdict in ("slower", "faster", "same", "inconclusive")]
+        untested = len(self.of("failed", "unavailable"))
+        return (
+            f"{counts[0]} slower, {counts[1]} faster. Tested: {sum(counts)}, each a case at one "
+            f"thread count. Unresolved: {counts[3]}."
+        ) + f" Failed or unavailable, and so not tested: {untested}." * bool(untested)
+
+    @property
+    def outcome(self) -> str:
+        if not (tests := self.tests):
+            return "⚪ They have not been run on this machine."
+        host = provenance.describe_host(tests.host)
+        words = f"{_OUTCOMES[tests.status]} on {tests.timestamp[:10]}"
+        words += f": {tests.reason}." if tests.reason else "."
+        return words + f" They ran on {host}." * (host not in self.hosts)
+
+    @property
     def hosts(self) -> list[str]:
         runs = (each.run.runs[0] for each in self.comparisons)
         return distinct(provenance.describe_host(run.host) for run in runs)
@@ -40,6 +61,25 @@ class MachineStatus:
         entries = [side for each in self.comparisons for e in each.entries for side in e.sides]
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.outline.trial)
         return [*distinct(trials), *conditions.remarks(entries)]
+
+
+def by_machine(comparisons: Sequence[Comparison]) -> list[MachineStatus]:
+    profiles = sorted({each.outline.profile for each in comparisons})
+    return [_latest([c for c in comparisons if c.outline.profile == name]) for name in profiles]
+
+
+def _latest(comparisons: list[Comparison]) -> MachineStatus:
+    """The newest, with the others of its sides and its host that repeat none of its suites."""
+    newest, *older = sorted(comparisons, key=lambda each: each.run.timestamp, reverse=True)
+    chosen, folder = [newest], Path(newest.outline.path).parents[1]
+    for each in older:
+        seen = {suite for other in chosen for suite in other.outline.suites}
+        same_host = each.run.runs[0].host.key == newest.run.runs[0].host.key
+        beside = Path(each.outline.path).parents[1] == folder
+        if beside and same_host and seen.isdisjoint(each.outline.suites):
+            chosen.append(each)
+    log = folder.parents[1] / UNIT_TESTS / f"{newest.outline.sides[1]}.txt"
+    return MachineStatus(sorted(chosen, key=lambda c: c.outline.path), read_unit_tests(log), log)
 
 
 def render(machines: Sequence[MachineStatus], page: Path, base_url: str | None) -> str:
@@ -52,23 +92,23 @@ def render(machines: Sequence[MachineStatus], page: Path, base_url: str | None) 
 
     filters: dict[str, Callable[..., object]] = {
         "link": link,
-        "percentiles": _percentiles,
+        "percentiles": percentiles_ms,
+        "number": text.number,
         "speedup": _speedup,
         "backend": comparison_rows.backend_of,
-        "host": provenance.describe_host,
     }
     return fill("status.md.j2", filters, machines=machines)
 
 
-def _percentiles(finding: Finding, side: int) -> Markup:
-    """The cells of p50 and p10, in ms, over the batches of the pairs behind the verdict."""
+def percentiles_ms(finding: Finding) -> list[float]:
+    """Each side's p50 and p10, over the batches of the pairs behind the verdict."""
     assert finding.judgement
-    row = finding.entry.row.rows[side]
-    samples = [
-        ns / row.calls for pair in finding.judgement.pairs for ns in row.rounds[pair].batch_ns
-    ]
-    deciles = statistics.quantiles(samples, n=10, method="inclusive")
-    return Markup(" | ".join(text.number(deciles[at] / 1e6) for at in (4, 0)))
+    pairs, found = finding.judgement.pairs, []
+    for row in finding.entry.row.rows:
+        samples = [ns / row.calls / 1e6 for pair in pairs for ns in row.rounds[pair].batch_ns]
+        deciles = statistics.quantiles(samples, n=10, method="inclusive")
+        found += [deciles[4], deciles[0]]
+    return found
 
 
 def _speedup(finding: Finding) -> Markup:

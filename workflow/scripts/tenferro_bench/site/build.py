@@ -4,7 +4,9 @@ from pathlib import Path
 
 from ..analysis.steps import LEAST_STEP
 from ..model.base import UserError
-from ..report.comparison import _unshuffled
+from ..model.fingerprint import fingerprint
+from ..report import matrix, status
+from ..report.comparison import unshuffled
 from ..report.side_by_side import by_case
 from ..report.templating import distinct
 from ..store.manifests import find_manifests
@@ -14,7 +16,7 @@ from .gaps import by_family, once_each
 from .history import History
 from .overview import Overview, digest_of, digest_of_comparison
 from .pages import Pages
-from .reports import ComparisonReport, SuiteReport, read_reports
+from .reports import ComparisonReport, MatrixReport, SuiteReport, read_reports
 
 
 def build(folder: Path) -> list[str]:
@@ -23,12 +25,19 @@ def build(folder: Path) -> list[str]:
         raise UserError("result/ has no report; `run` makes one")
     with replacing(folder) as draft:
         pages, history, overview = Pages(draft), History(), Overview()
+        compared: list[ComparisonReport] = []
         skipped = list(history.damaged.values())
         for report in read_reports(manifests, history, skipped):
             if isinstance(report, SuiteReport):
                 _suite(pages, report, history, overview)
+            elif isinstance(report, MatrixReport):
+                view = matrix.view(report.outline, report.entries)
+                pages.write(report.place.index, "matrix", place=report.place, **view)
+                overview.matrices.append(report.place)
             else:
                 _comparison(pages, report, overview)
+                compared += [] if report.place.trial else [report]
+        _status(pages, compared)
         skipped = distinct(skipped)
         pages.write("index.html", "overview", overview=overview, skipped=skipped)
     return skipped
@@ -74,5 +83,16 @@ def _comparison(pages: Pages, report: ComparisonReport, overview: Overview) -> N
         digest=digest,
         comparison=report.comparison,
         conclusion=report.conclusion,
-        unshuffled=_unshuffled(report.comparison.entries),
+        unshuffled=unshuffled(report.comparison.entries),
     )
+
+
+def _status(pages: Pages, reports: list[ComparisonReport]) -> None:
+    if not reports:
+        return
+    machines, logs = status.by_machine([report.comparison for report in reports]), {}
+    for log in (machine.log for machine in machines if machine.tests):
+        logs[log] = f"logs/{fingerprint(log.as_posix())}.txt"
+        pages.save(logs[log], log.read_bytes())
+    places = {report.comparison.outline.path: report.place for report in reports}
+    pages.write("status.html", "status", machines=machines, places=places, logs=logs)

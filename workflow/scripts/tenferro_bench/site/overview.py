@@ -61,6 +61,7 @@ class Overview:
     suites: list[Digest] = field(default_factory=list)
     comparisons: list[Digest] = field(default_factory=list)
     trials: list[Digest] = field(default_factory=list)
+    matrices: list[Place] = field(default_factory=list)
     families: list[tuple[Place, tuple[str, str, int], Standing]] = field(default_factory=list)
     leads: dict[Hashable, str] = field(default_factory=dict)
     widest: list[tuple[Place, Gap]] = field(default_factory=list)

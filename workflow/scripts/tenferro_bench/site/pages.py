@@ -12,6 +12,7 @@ from ..model.places import RUNS
 from ..report import text
 from ..report.comparison_rows import backend_of
 from ..report.provenance import describe_backends, describe_build, describe_host
+from ..report.status import percentiles_ms
 from .charts import samples_chart
 from .marks import marks_of, paired_marks
 
@@ -30,19 +31,26 @@ class Pages:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        formats = (text.change, text.duration, text.duration_range, text.ratio, text.threads_label)
-        words = (backend_of, describe_backends, describe_build, describe_host)
+        formats = (
+            text.change,
+            text.number,
+            text.duration,
+            text.duration_range,
+            text.ratio,
+            text.threads_label,
+        )
+        words = (backend_of, describe_backends, describe_build, describe_host, percentiles_ms)
         for function in (*formats, *words, link, marks_of, paired_marks, samples_chart, math.log):
             self._environment.filters[function.__name__] = function
         self._environment.globals |= {"NOTHING": text.NOTHING, "RUNS": RUNS.as_posix()}
         for name in ("static/site.css", "static/site.js"):
-            self._save(name, (_HERE / name).read_bytes())
+            self.save(name, (_HERE / name).read_bytes())
 
     def write(self, path: str, template: str, **values: object) -> None:
         page = self._environment.get_template(f"{template}.html.j2")
-        self._save(path, page.render(values, here=posixpath.dirname(path)).encode())
+        self.save(path, page.render(values, here=posixpath.dirname(path)).encode())
 
-    def _save(self, path: str, content: bytes) -> None:
+    def save(self, path: str, content: bytes) -> None:
         (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / path).write_bytes(content)
 

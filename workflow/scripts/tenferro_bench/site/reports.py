@@ -58,6 +58,13 @@ class SuiteReport:
 
 
 @dataclass(frozen=True)
+class MatrixReport:
+    place: Place
+    outline: Outline
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
 class ComparisonReport:
     place: Place
     comparison: Comparison
@@ -66,12 +73,14 @@ class ComparisonReport:
 
 def read_reports(
     paths: Sequence[Path], history: History, skipped: list[str]
-) -> Iterator[SuiteReport | ComparisonReport]:
+) -> Iterator[SuiteReport | MatrixReport | ComparisonReport]:
     """Adds to `skipped` what cannot be read."""
     for path in paths:
         try:
             if manifests.is_comparison(path):
                 yield _comparison(path)
+            elif manifests.is_matrix(path):
+                yield _matrix(path)
             elif (report := _suite(path, history, skipped)).lines:
                 yield report
         except UserError as error:
@@ -85,6 +94,13 @@ def _comparison(path: Path) -> ComparisonReport:
     outline = comparison.outline
     place = Place(_folder(path), outline.profile, " → ".join(outline.sides), outline.trial)
     return ComparisonReport(place, comparison, conclude(comparison))
+
+
+def _matrix(path: Path) -> MatrixReport:
+    manifest = manifests.read_manifest(path)
+    outline = manifest.outline
+    place = Place(_folder(path), outline.profile, outline.suite, outline.trial)
+    return MatrixReport(place, outline, manifests.entries_of(manifest))
 
 
 def _suite(path: Path, history: History, skipped: list[str]) -> SuiteReport:

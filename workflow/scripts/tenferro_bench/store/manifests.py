@@ -32,6 +32,10 @@ def is_comparison(report: Path) -> bool:
     return report.match(f"{RESULT}/*/compare/*/*/*") or report.match(f"{TRIAL}/*/compare/*/*/*")
 
 
+def is_matrix(report: Path) -> bool:
+    return report.match(f"{RESULT}/*/matrix/*/*") or report.match(f"{TRIAL}/*/matrix/*/*")
+
+
 def _read(kind: type[M], path: Path) -> M:
     try:
         return kind.model_validate_json(path.read_bytes())
@@ -42,7 +46,7 @@ def _read(kind: type[M], path: Path) -> M:
 
 def find_manifests() -> list[Path]:
     """Those of the reports under result/, trial ones last."""
-    patterns = [f"*/*/*{SUFFIX}", f"*/compare/*/*/*{SUFFIX}"]
+    patterns = [f"*/*/*{SUFFIX}", f"*/matrix/*/*{SUFFIX}", f"*/compare/*/*/*{SUFFIX}"]
     return [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
 
 

@@ -1,0 +1,31 @@
+rule render_matrix:
+    """Sets each case's two modes side by side."""
+    input:
+        unpack(bench.inputs("work/render_matrix/{job}/report.md")),
+    output:
+        page="work/render_matrix/{job}/report.md",
+        beside=multiext("work/render_matrix/{job}/report", ".csv", ".json"),
+    resources:
+        machine=1,
+    params:
+        about=bench.about,
+    message:
+        "{params.about}"
+    shell:
+        "{JOB} render {input.manifest:q} {output.page:q}"
+
+
+rule publish_matrix:
+    """Such as result/amd-cpu/matrix/cpu/operators.md."""
+    input:
+        unpack(bench.matrix_inputs),
+    output:
+        page=update("result/{area}/matrix/{suite}.md"),
+        sheet=update("result/{area}/matrix/{suite}.csv"),
+        manifest=update("result/{area}/matrix/{suite}.json"),
+    resources:
+        machine=1,
+    message:
+        "Publish {output.page}"
+    shell:
+        "{JOB} publish {input.page:q} {output.page:q}"
