@@ -27,6 +27,8 @@ declared_backends:
   faer-direct: {library: faer}
   host-sgemm: {library: sgemm}
   memcpy: {library: memcpy}
+  onednn: {library: onednn}
+  onednn-previous: {library: onednn-previous}
   tenferro-cuda: {device: cuda}
   tenferro-cuda-eager: {device: cuda, route: eager}
   tenferro-cuda-trace: {device: cuda, route: trace}

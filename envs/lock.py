@@ -28,6 +28,9 @@ WANTED = {
     "rust": (["rust ==1.96.0"], _OTHERS),
     "openblas": (["openblas ==0.3.34 pthreads*"], _OTHERS),
     "mkl": (["mkl ==2026.1.0"], ()),
+    # The OpenMP builds, whose threads OMP_NUM_THREADS sets. The others use TBB.
+    "onednn": (["onednn ==3.13.4 omp*"], _OTHERS),
+    "onednn-previous": (["onednn ==3.12.1 omp*"], _OTHERS),
     "pytorch-mkl": ([*_PYTORCH, "pytorch ==2.13.0 cpu_mkl*", "libblas ==3.11.0 *mkl"], ()),
     "pytorch-openblas": (
         [*_PYTORCH, "pytorch ==2.13.0 cpu_generic*", "libblas ==3.11.0 *openblas"],

@@ -20,7 +20,8 @@ Blas = Literal["mkl", "openblas"]
 PythonLibrary = Literal["pytorch", "jax"]
 JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
 VendorLibrary = Literal["cublaslt", "cusolver", "cusparse", "cutensor", "cutlass", "memcpy-d2d"]
-RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc"]
+RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc", "onednn"]
+OneDnn = Literal["onednn", "onednn-previous"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
@@ -50,7 +51,7 @@ class Backend(Record):
     tenferro: str | None = None
     features: Words | None = None
     route: str | None = None
-    library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | None = None
+    library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | OneDnn | None = None
     python: str | None = None
     unit_tests: tuple[str, ...] = ()
     """The command that runs the library's own tests."""

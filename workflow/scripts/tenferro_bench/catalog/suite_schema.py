@@ -66,6 +66,8 @@ class SuiteFile(Record):
     timeout_s: PositiveFloat = 60
     cases: tuple[dict[str, Any], ...] = ()
     select: tuple[_Selection, ...] = ()
+    problems: tuple[str, ...] = ()
+    allocating: CommaList[str] = ()
     instances: bool = False
     patterns: bool = False
     issues: dict[Issue, Words] = Field(default_factory=dict)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..model.base import SUITE_NAME, UserError
 from ..model.manifest import Labels, Listing, Route, Section
 from ..model.task import Device, Workload
-from . import files, products
+from . import benchdnn, files, products
 from .cases import Case, resolve
 from .config import Config, folders, load_config
 from .files import Document, Location
@@ -69,6 +69,9 @@ def read_suite(
         suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
     values = config.values if config else {}
     cases = _own(suite, document, values.get(name, {}), config)
+    for index, case in _of_problems(suite, document):
+        if cases.setdefault(case.listing.id, case) != case:
+            raise document.error(["problems", index], f"two cases have the id {case.listing.id!r}")
     borrowed = [*_selected(suite, document, config, (*within, name))]
     if suite.instances:
         borrowed += _of_instances(suite, config or load_config([], {}))
@@ -79,7 +82,7 @@ def read_suite(
         for entry in find_patterns(config, suite.backends):
             cases[entry.id] = replace(resolve(entry, suite), added=True)
     if not cases:
-        raise document.error([], "a suite needs `cases`, `select` or `instances`")
+        raise document.error([], "a suite needs `cases`, `problems`, `select` or `instances`")
     return Suite(
         name=name,
         document=document,
@@ -175,6 +178,25 @@ def _selected(
         for case in cases:
             listing = case.listing.model_copy(update={"section": section, "issues": ()})
             yield replace(case, listing=listing, coverage="quick")
+
+
+def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Case]]:
+    """Each as benchdnn runs it, into a destination, and again for the backends that allocate."""
+    for name in set(suite.allocating) - set(suite.backends):
+        raise document.error(["allocating"], f"{name!r} is not among the suite's `backends`")
+    twin = {"backends": suite.allocating, "section": [*suite.sections][-1]}
+    for index, line in enumerate(suite.problems):
+        try:
+            for entry in benchdnn.entries(line):
+                case = resolve(CaseEntry(**entry | {"op": f"{entry['op']}_into"}), suite)
+                # No outputs pile up, and poison before every call would decide what is in cache.
+                timing = case.timing.model_copy(update={"hold_bytes": None})
+                yield index, replace(case, timing=timing)
+                if suite.allocating:
+                    entry |= twin | {"id": f"{entry['id']}_allocated"}
+                    yield index, resolve(CaseEntry(**entry), suite)
+        except ValueError as error:
+            raise document.error(["problems", index], str(error)) from None
 
 
 def _of_instances(suite: SuiteFile, config: Config) -> Iterator[Case]:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self, get_args
 
-from ..catalog.config import Backend, Config, JuliaLibrary, RustLibrary, Target
+from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Device, Subject, Task
@@ -151,6 +151,8 @@ def _library(
     worker: LibraryWorker[Installable | None]
     if library in get_args(JuliaLibrary):
         worker = julia_worker(library)
+    elif library in get_args(OneDnn):
+        worker = _onednn_worker(library, optimised=config.rust.optimised is not False)
     elif library in get_args(RustLibrary):
         worker = crate_worker(library, optimised=config.rust.optimised is not False)
     else:
@@ -168,6 +170,13 @@ def _library(
         shown_command=worker.shown_command,
         environment=worker.needs,
     )
+
+
+def _onednn_worker(environment: str, *, optimised: bool) -> LibraryWorker[Crate]:
+    """One crate serves every release, linked to the environment that holds it."""
+    worker = crate_worker("onednn", optimised=optimised)
+    crate = worker.needs.model_copy(update={"blas": pinned(environment)})
+    return replace(worker, needs=crate, command=(str(crate.worker),))
 
 
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:

@@ -20,7 +20,7 @@ from .request import Requests
 
 _NAME = "tenferro-bench"
 _PARTS = ("config", "data/instances", "data/trees", "envs", "workflow/workers")
-_LEFT_BEHIND = re.compile(r"snakemake|py-rattler|uv\b")
+_LEFT_BEHIND = re.compile(r"snakemake|py-rattler|onnx|uv\b")
 
 _MAIN = """\
 \"""`python3 THIS_FOLDER [SUITE...] [OPTIONS]`, with the options of `tenferro-bench run`.\"""

@@ -45,9 +45,9 @@ class Figures:
         metrics, summary, rounds = self.metrics, self.line.summary, self.line.entry.row.rounds
         call_ns, watts = summary.median_ns if summary else None, metrics.watts if metrics else None
         return {
-            "compile_ns": metrics and metrics.compile_ns,
-            "host_bytes": metrics and metrics.host_bytes,
-            "device_bytes": metrics and metrics.device_bytes,
+            "compile_ns": metrics.compile_ns if metrics else None,
+            "host_bytes": metrics.host_bytes if metrics else None,
+            "device_bytes": metrics.device_bytes if metrics else None,
             "cores": rounds[0].cpu_ns / rounds[0].wall_ns if summary else None,
             "call_ns": call_ns,
             "samples_per_s": call_ns and 1e9 / call_ns,

@@ -36,6 +36,8 @@ def open_device(device: str) -> None:
 def use(threads: int, tf32: bool) -> dict[str, Any]:
     torch.set_float32_matmul_precision("high" if tf32 else "highest")
     torch.set_num_threads(threads)
+    if hasattr(torch.backends.mkldnn, "conv"):  # From 2.9. A case of cpu/dnn may have lowered it.
+        torch.backends.mkldnn.conv.fp32_precision = "none"
     strict = torch.get_float32_matmul_precision() == "highest"
     return {"threads": torch.get_num_threads(), "tf32": not strict}
 
