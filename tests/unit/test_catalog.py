@@ -62,6 +62,8 @@ def test_small_work_has_the_ids_of_the_report_that_it_replaces():
         ("large_ad", 86, 86),
         ("einsum", 56, 56),
         ("fft", 24, 24),
+        ("operators", 177, 177),
+        ("dnn", 172, 172),
     ],
 )
 def test_each_suite_has_its_cases(suite, quick, full):
@@ -111,6 +113,14 @@ def test_cpu_ops_has_the_cases_of_the_report_that_it_replaces():
     labels = [case.listing.labels for case in load_suite("cpu/cpu_ops").cases]
     assert len(theirs) == 194
     assert set(theirs) <= {(each.group, each.operation, each.shape) for each in labels}
+
+
+def test_operators_has_the_ids_of_the_matrix_that_it_follows():
+    original = next((ROOT.parent / "shared/seeds").glob("004_*"), None)
+    if original is None:
+        pytest.skip("the earlier matrix is not beside this checkout")
+    theirs = re.findall(r"^\d+\t(\w+/\w+)\t", original.read_text(encoding="utf-8"), re.M)
+    assert {case.listing.id for case in load_suite("cpu/operators").cases} == set(theirs)
 
 
 @given(st.lists(st.lists(st.text("ab1"), min_size=1, max_size=3), min_size=1, max_size=3))

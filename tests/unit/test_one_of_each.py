@@ -18,8 +18,9 @@ FILES = [
 def test_a_workers_file_holds_one_family_and_needs_no_other(path):
     text, families = path.read_text("utf-8"), {each.family for each in operations().values()}
     assert path.stem in families
-    # A loss names the operations that it sums, and a call in a message is no entry.
-    entries = re.findall(r'(?m)^\s*\(?"(\w+)"(?:,| =>|:)', text.rpartition("OPERATIONS")[2])
+    # A loss names the operations that it sums, and a match on parameters or routes is no entry.
+    entry = r'(?m)^\s*\(?"(\w+)"(?:,(?! [\w.]+\) =>)| => (?!{)|:)'
+    entries = re.findall(entry, text.rpartition("OPERATIONS")[2])
     assert {operations()[name].family for name in entries if name in operations()} <= {path.stem}
     others = "|".join(families - {path.stem})
     assert not re.search(rf"(super|families)::({others})\b|from \.({others}) ", text)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from support import TESTS
-from tenferro_bench.catalog.config import EFFORTS
+from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
-from tenferro_bench.catalog.suites import load_suite, read_suite
+from tenferro_bench.catalog.suites import load_suite, read_suite, suite_files
 from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference.check import Mismatch, pose
@@ -85,7 +85,10 @@ def small_tasks(suite):
 
 def test_every_operations_check_rejects_a_subtly_wrong_answer():
     tried = set()
-    suites = [read_suite("all", TESTS / "conformance/suite.yaml")]
+    suites = [read_suite("all", path) for path in TESTS.glob("conformance/*.yaml")]
+    reduced = load_config([], {"reduced": True})
+    suites += [load_suite(name, reduced) for name in suite_files() if name.startswith("gpu/")]
+    suites += [load_suite("cpu/operators")]
     suites += map(load_suite, ["cpu/small_work", "cpu/cpu_ops", "cpu/linalg_jvp_vjp", "cpu/fft"])
     for task in (task for suite in suites for task in small_tasks(suite)):
         problem = pose(task)
