@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # README.md in this folder describes every key.
 
 # A release, a checkout's PATH, PATH@REV or GIT_URL@REV. `tenferro-bench pin` rewrites it.

@@ -28,7 +28,6 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: |
-            ~/.cargo/registry
             ~/.cache/tenferro-bench/cargo
             ~/.cache/tenferro-bench/envs
           key: bench-${{ hashFiles('bench/envs/rust.yaml') }}-${{ github.event.pull_request.base.sha }}

@@ -3,6 +3,8 @@
 import itertools
 import os
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -18,6 +20,8 @@ from support import (
     wait_until,
     write,
 )
+from tenferro_bench.model.run import Surroundings
+from tenferro_bench.report.conditions import was_busy
 from tenferro_bench.store.runs import read_run
 
 ONE = "result/lab/toy/one.md"
@@ -143,3 +147,24 @@ def test_the_pipeline_runs_with_nothing_that_only_linux_has(project):
     assert (stored.run.host.cpu_mask, stored.run.blas) == (None, None)
     hang = next(entry for entry in project.journal() if entry["do"] == "hang")
     wait_until(lambda: is_gone(hang["child"]))
+
+
+def test_a_busy_host_and_a_battery_are_warned_of_first_and_shown_in_the_report(project):
+    project.env["PYTHONPATH"] += os.pathsep + str(TESTS / "sites/battery")
+    spin = [sys.executable, "-c", "while True: pass"]
+    others = [subprocess.Popen(spin) for _ in range(HOST.logical_cpus // 5 + 2)]
+    try:
+        said = project.bench("run", "toy/one", "--target", "lab").stderr
+    finally:
+        for other in others:
+            other.kill()
+            other.wait()
+    before = said.partition("toy/one, alpha, t1")[0]
+    assert "CPUs busy; close them" in before and "on its battery" in before
+    assert "BUSY HOST: other programs kept up to" in project.text(ONE)
+    assert "ON BATTERY: the machine was unplugged around 2 of the rows" in project.text(ONE)
+    assert "warning" not in project.bench("run", "toy/one", "--target", "lab").stderr
+
+    run = stored_run(project, project.rows(ONE)[0]).run
+    calm = [Surroundings(other_cpus=n, on_battery=False) for n in (0, 0.2, HOST.logical_cpus)]
+    assert not was_busy(run.model_copy(update={"surroundings": calm}))

@@ -105,7 +105,7 @@ def test_the_examples_in_the_docs_work(project):
         text = (ROOT / page).read_text(encoding="utf-8")
         return re.findall(f"```{language}\n(.*?)```", text, re.S)
 
-    settings, suite = blocks("config/README.md", "yaml")
+    _, settings, suite = blocks("config/README.md", "yaml")
     write(project.folder / "settings.yaml", settings)
     assert load_config([project.folder / "settings.yaml"], {}).targets["lab"].threads == (1, 8)
     write(project.folder / "suite.yaml", suite)
@@ -131,3 +131,28 @@ def test_a_flags_text_reaches_the_workflow_as_it_was_typed(project):
     for name in names:
         project.bench("run", "toy/one", "--target", "lab", "--cases", name, "--effort", "check")
         assert [row["case"] for row in project.rows(TRIAL)] == [name]
+
+
+def test_snakemakes_own_report_holds_ours(project):
+    project.snakemake("-j1", ONE)
+    project.snakemake(ONE, "--report", "report.html")
+    assert all(f"one.{suffix}" in project.text("report.html") for suffix in ("md", "csv", "svg"))
+
+
+def test_clean_frees_the_builds_and_keeps_every_run(project):
+    project.use_native_standin()
+    project.bench("run", "toy/one", "--target", "lab")
+    cache, stored, page = project.base / "cache", project.stored(), project.text(ONE)
+    write(cache / "someone else's", "")
+    assert "would be freed" in project.bench("clean", "-n").stdout
+    assert list(cache.glob("builds/*/worker"))
+    project.bench("clean")
+    assert {path.name for path in cache.iterdir()} == {"host-token", "someone else's"}
+    project.bench("run", "toy/one", "--target", "lab")
+    assert (project.stored(), project.text(ONE)) == (stored, page)
+    project.bench("run", "toy/one", "--target", "lab", "--fresh")
+
+
+def test_names_on_the_command_line_may_be_in_any_case(project):
+    planned = project.bench("run", "-n", "Toy/ONE", "--target", "Lab", "--backends", "ALPHA")
+    assert planned.stdout.splitlines()[-1] == ONE

@@ -1,15 +1,18 @@
 """The real library. These tests share the user's cache, and so take the host's real lock."""
 
+import os
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 import tomli_w
 
 from support import HOST, ROOT, git, run_unoptimised, write
+from tenferro_bench.model.places import cache
 
 TRIAL = "result/trial/local/cpu/small_work.md"
 COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
@@ -101,10 +104,8 @@ def test_a_release_that_does_not_exist_is_refused(real):
 
 def repository_of_released_sources(folder):
     """The released crates as one workspace, joined by paths as they are upstream."""
-    registry = next(
-        path.parent
-        for path in (ROOT.home() / ".cargo/registry/src").glob("*/tenferro-linalg-0.9.0")
-    )
+    home = Path(os.environ.get("CARGO_HOME") or cache() / "cargo/home")
+    registry = next(home.glob("registry/src/*/tenferro-linalg-0.9.0")).parent
     crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
     crates.pop("tenferro-gpu", None)
     for name, path in crates.items():

@@ -207,7 +207,7 @@ def test_a_slip_in_the_config_is_named(saved, text, message):
 def test_flags_override_files_and_are_blamed_for_their_own_slips(saved):
     path = saved("effort: scan\nsamples: 2")
     assert load_config([path], {"samples": "7"}).chosen_effort().samples == 7
-    with pytest.raises(UserError, match=r"^the command line: effort: should be 'check'"):
+    with pytest.raises(UserError, match=r"^the command line: effort: 'hard' is not a choice"):
         load_config([path], {"effort": "hard"})
 
 

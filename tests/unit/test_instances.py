@@ -97,7 +97,7 @@ def test_a_missing_path_is_computed(tmp_path):
     ],
 )
 def test_a_faulty_instance_is_named(tmp_path, change, message):
-    with pytest.raises(UserError, match=f"mine.json: .*{message}"):
+    with pytest.raises(UserError, match=f"mine.json, line 1: .*{message}"):
         workload(tmp_path, MATMUL | change)
 
 

@@ -59,6 +59,9 @@ def test_a_views_strides_can_hold_its_values(view, expected):
 
 
 def subtly_wrong(right):
+    if not right.any():
+        yield np.full(right.shape if right.size else 1, 1e-8, right.dtype)
+        return
     if right.dtype.kind in "bi":
         yield np.roll(right, 1)
         return

@@ -39,9 +39,9 @@ rule publish_comparison:
     input:
         unpack(bench.comparison_inputs),
     output:
-        page=update("result/{area}/compare/{sides}/{suites}.md"),
-        sheet=update("result/{area}/compare/{sides}/{suites}.csv"),
-        plot=update("result/{area}/compare/{sides}/{suites}.svg"),
+        page=report(update("result/{area}/compare/{sides}/{suites}.md"), category="Comparisons"),
+        sheet=report(update("result/{area}/compare/{sides}/{suites}.csv"), category="Comparisons"),
+        plot=report(update("result/{area}/compare/{sides}/{suites}.svg"), category="Comparisons"),
         manifest=update("result/{area}/compare/{sides}/{suites}.json"),
     resources:
         machine=1,

@@ -20,8 +20,8 @@ rule publish_matrix:
     input:
         unpack(bench.matrix_inputs),
     output:
-        page=update("result/{area}/matrix/{suite}.md"),
-        sheet=update("result/{area}/matrix/{suite}.csv"),
+        page=report(update("result/{area}/matrix/{suite}.md"), category="Matrices"),
+        sheet=report(update("result/{area}/matrix/{suite}.csv"), category="Matrices"),
         manifest=update("result/{area}/matrix/{suite}.json"),
     resources:
         machine=1,

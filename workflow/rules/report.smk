@@ -36,9 +36,9 @@ rule publish:
     input:
         unpack(bench.report_inputs),
     output:
-        page=update("result/{area}/{suite}.md"),
-        sheet=update("result/{area}/{suite}.csv"),
-        plot=update("result/{area}/{suite}.svg"),
+        page=report(update("result/{area}/{suite}.md"), category="Suites"),
+        sheet=report(update("result/{area}/{suite}.csv"), category="Suites"),
+        plot=report(update("result/{area}/{suite}.svg"), category="Suites"),
         manifest=update("result/{area}/{suite}.json"),
     resources:
         machine=1,

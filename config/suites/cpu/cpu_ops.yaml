@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU operation benchmarks
 about: >-
   Products, factorisations and their gradients, in f64. A factorisation returns every factor. A

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU einsum benchmarks
 about: >-
   One whole contraction along a stored path, with the allocation of a dense output. Operands,

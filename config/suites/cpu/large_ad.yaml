@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: Large CPU operations and their derivatives
 about: The large rows of cpu/cpu_ops and cpu/linalg_jvp_vjp at every size, on one thread.
 backends: [tenferro-eager, tenferro-trace, pytorch-cpu]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU linear algebra, JVP and VJP on one BLAS
 about: >-
   Despite its name this takes no second derivative. It is the quick part of cpu/linalg_jvp_vjp,

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU linear algebra, JVP and VJP
 about: >-
   Each loss sums the elements of a factorisation's results, or of a solution. Only the matrix is

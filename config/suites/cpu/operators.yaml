@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: ONNX operators
 about: >-
   Each case is one ONNX node, or a chain of two, in f32, and is checked against the onnx package's

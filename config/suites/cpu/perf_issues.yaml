@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU workloads of tenferro's performance issues
 about: >-
   Each family of cases belongs to issues in tenferro's tracker, and each case is one arm: one way to

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU permutation benchmarks
 about: >-
   Each row copies a permuted f64 view into a new compact column-major array; axis k of the copy is

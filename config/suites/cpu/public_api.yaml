@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU public API benchmarks
 about: >-
   One row for each of tenferro's public operations, at a size where the work outweighs the call.

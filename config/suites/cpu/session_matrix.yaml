@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU session matrix
 about: >-
   Small products and solves in the ways that a program makes them: a loop, a batch and a stream.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: CPU small-work benchmark results
 about: >-
   These tensors are so small that a call's fixed cost is most of its time. A workflow is one

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: GPU dense products and factorisations
 about: >-
   A time is the host's call and a wait for the device, on the host's clock. Uploads, downloads and

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: GPU permutation benchmarks
 about: >-
   Each row copies a permuted f64 view into compact column-major memory; axis k of the copy is axis

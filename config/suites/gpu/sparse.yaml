@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: GPU sparse products
 about: >-
   Each matrix is f64 in CSR form with 32-bit indices. Its positions are uniformly random, with

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/suite.json
 title: GPU tensor network
 about: >-
   A network of f32 tensors, every extent 2, is contracted to a scalar along a stored tree. A time is

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise, product
 from typing import Any
 
-from .files import suggest
-from .products import MOST_CASES
+from .limits import MOST_CASES
+from .spelling import suggest
 
 Entry = dict[str, Any]
 """What a suite file would say of a case."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..model.manifest import Labels, Listing, Route, base_route, matches
 from ..model.task import Effort, InstanceRef, Mode, Task, Timing, Workload
-from . import files
 from .config import EFFORTS, Coverage
 from .operations import operations
+from .spelling import as_known, suggest
 from .suite_schema import CaseEntry, SuiteFile
 
 _IN_FLIGHT_BYTES = 4 << 20
@@ -69,7 +69,9 @@ class Case:
 
 def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     """Raises ValueError with the mend."""
-    section, route = case.section or next(iter(suite.sections)), base_route(case.route or "")
+    section = as_known(case.section or next(iter(suite.sections)), suite.sections)
+    typed = base_route(case.route or "")
+    route = as_known(typed, suite.routes)
     references: tuple[tuple[str, str | None, Collection[str]], ...] = (
         ("operation", case.op, operations()),
         ("section", section, suite.sections),
@@ -78,7 +80,7 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     )
     for kind, name, known in references:
         if name is not None and name not in known:
-            hint = files.suggest(name, known) or f"; describe it under `{kind}s`"
+            hint = suggest(name, known) or f"; describe it under `{kind}s`"
             raise ValueError(f"no {kind} is called {name!r}{hint}")
     workload = Workload(**{name: getattr(case, name) for name in Workload.model_fields})
     if misuse := _tree_misuse(case) if case.tree else operations()[case.op].misuse(workload):
@@ -87,7 +89,7 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     listing = Listing(
         id=suite.rename.get(case.id, case.id),
         section=section,
-        route=case.route,
+        route=case.route and route + case.route.removeprefix(typed),
         labels=_labels(case),
         ops_per_call=case.ops_per_call,
         issues=case.issues,

@@ -14,6 +14,7 @@ from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
 from .slurm import Slurm
+from .spelling import Word, suggest
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas"]
@@ -24,6 +25,7 @@ RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc",
 OneDnn = Literal["onednn", "onednn-previous"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
+Names = Annotated[CommaList[Word], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
 
 EFFORTS = {
@@ -49,7 +51,7 @@ class Backend(Record):
     watch: tuple[Path, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
     tenferro: str | None = None
-    features: Words | None = None
+    features: Names | None = None
     route: str | None = None
     library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | OneDnn | None = None
     python: str | None = None
@@ -86,13 +88,13 @@ class Hardware(Record):
 
 class Target(Record):
     about: str = ""
-    suites: Words = ("*",)
-    by_name: CommaList[str] = ()
+    suites: Names = ("*",)
+    by_name: CommaList[Word] = ()
     """Suites that it runs only when they are named, and never as part of `all`."""
     threads: Threads = (1,)
     coverage: Coverage = "quick"
-    backends: Words | None = None
-    features: Words = ("native",)
+    backends: Names | None = None
+    features: Names = ("native",)
     pytorch_blas: Blas | None = None
     hardware: Hardware | None = None
     slurm: Slurm = Field(default_factory=Slurm)
@@ -100,15 +102,15 @@ class Target(Record):
 
 class Config(Record):
     tenferro: str
-    features: Words | None = None
+    features: Names | None = None
     threads: Threads | None = None
-    backends: Words | None = None
+    backends: Names | None = None
     cases: Words | None = None
-    cases_of: dict[str, Words] = Field(default_factory=dict)
+    cases_of: dict[Word, Words] = Field(default_factory=dict)
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
-    skip: CommaList[str] = ()
-    require: CommaList[str] = ()
-    values: dict[str, dict[str, Words]] = Field(default_factory=dict)
+    skip: CommaList[Word] = ()
+    require: CommaList[Word] = ()
+    values: dict[Word, dict[str, Words]] = Field(default_factory=dict)
     coverage: Coverage | None = None
     effort: Literal["check", "scan", "standard"] = "standard"
     samples: PositiveInt | None = None
@@ -172,6 +174,7 @@ def load_config(
     standing = [folder / name for folder in folders() for name in ("config.yaml", "targets.yaml")]
     paths = [*filter(Path.exists, standing), *extra_files]
     layers = [*map(files.read, paths), *variables, Document(None, dict(flags))]
+    layers = [layer.folded(Config) for layer in layers]
     config = files.validate(Config, merged(layers), layers)
 
     if TRIAL.name in config.targets:
@@ -179,11 +182,11 @@ def load_config(
     for name in config.workers.keys() & config.declared_backends.keys():
         raise files.blame(layers, ["workers", name], "a backend has this name; choose another")
     for name in set(config.require) - config.all_backends().keys():
-        problem = f"no backend is called {name!r}{files.suggest(name, config.all_backends())}"
+        problem = f"no backend is called {name!r}{suggest(name, config.all_backends())}"
         raise files.blame(layers, ["require"], problem)
     for profile, target in config.targets.items():
         for name in set(target.backends or ()) - config.all_backends().keys():
-            problem = f"no backend is called {name!r}{files.suggest(name, config.all_backends())}"
+            problem = f"no backend is called {name!r}{suggest(name, config.all_backends())}"
             raise files.blame(layers, ["targets", profile, "backends"], problem)
     return config
 

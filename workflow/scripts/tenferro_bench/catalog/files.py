@@ -1,10 +1,10 @@
 """Reads the YAML and JSON that users type, and says where it is wrong."""
 
-import difflib
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -12,6 +12,8 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from ..model.base import UserError
+from . import limits, lines, spelling
+from .spelling import suggest
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -45,9 +47,14 @@ class Document:
 
     path: Path | None
     content: dict[str, Any]
-    has_lines: bool = True
     origin: str = "the command line"
     """Where there is no file."""
+
+    def folded(self, model: type[BaseModel]) -> "Document":
+        try:
+            return replace(self, content=spelling.folded(model, self.content))
+        except spelling.Slip as slip:
+            raise self.error(slip.location, slip.problem) from None
 
     def depth(self, location: Location) -> int:
         """How much of the location this document holds."""
@@ -60,23 +67,20 @@ class Document:
         return len(location)
 
     def error(self, location: Location, problem: str) -> UserError:
-        origin = self.origin
-        if self.path:
-            origin = str(self.path)
-            origin += f", line {_line(self.path, location)}" if self.has_lines else ""
+        origin = f"{self.path}{lines.of(self.path, location)}" if self.path else self.origin
         key = ".".join(str(step) for step in location if step != "[key]")
         return UserError(f"{origin}: {key}: {problem}" if key else f"{origin}: {problem}")
 
 
 def read(path: Path) -> Document:
+    saved = limits.read_at_most(path, limits.MOST_YAML_BYTES)
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        limits.check_yaml(saved)
+        content = yaml.load(saved, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # In quotes, the line shows its tabs and no-break spaces.
-        typed = "".join(path.read_text("utf-8", "replace").splitlines()[line - 1 : line])[:80]
+        typed = "".join(saved.decode("utf-8", "replace").splitlines()[line - 1 : line])[:80]
         raise UserError(
             f"{path}, line {line}: not valid YAML: {error.problem}, in {typed!r}"
         ) from None
@@ -91,39 +95,33 @@ def read_json(path: Path) -> Document:
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for key, count in Counter(key for key, _ in pairs).items():
             if count > 1:
-                raise UserError(f"{path}: the key {key!r} appears twice; keep one")
+                line = lines.of_repeated_key(path, key)
+                raise UserError(f"{path}{line}: the key {key!r} appears twice; keep one")
         return dict(pairs)
 
+    saved = limits.read_at_most(path, limits.MOST_JSON_BYTES)
+    too_deep = UserError(f"{path}: the limit on nesting is {limits.DEEPEST_JSON} levels")
     try:
-        content = json.loads(path.read_bytes(), object_pairs_hook=once_each)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        # As text, the id 1.10 stays itself. The schema makes a number of what should be one.
+        content = json.loads(saved, object_pairs_hook=once_each, parse_float=str)
     except json.JSONDecodeError as error:
         raise UserError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
     except UnicodeDecodeError:
         raise UserError(f"{path}: this is not UTF-8; save it as that") from None
-    return Document(path, content, has_lines=False)
+    except RecursionError:
+        raise too_deep from None
+    if limits.json_depth(content) > limits.DEEPEST_JSON:
+        raise too_deep
+    return Document(path, content)
 
 
 def json_files(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == ".json"]
 
 
-def _line(path: Path, location: Location) -> int:
-    node = yaml.compose(path.read_bytes(), _Loader)
-    line = 0
-    for step in location:
-        if isinstance(node, yaml.MappingNode):
-            children = {key.value: (key, value) for key, value in node.value}
-        elif isinstance(node, yaml.SequenceNode):
-            children = {index: (item, item) for index, item in enumerate(node.value)}
-        else:
-            break
-        if step not in children:
-            break
-        marked, node = children[step]
-        line = marked.start_mark.line
-    return line + 1
+def parse(model: type[M], document: Document) -> M:
+    document = document.folded(model)
+    return validate(model, document.content, [document])
 
 
 def validate(
@@ -145,6 +143,9 @@ def validate(
             problem = error["msg"].removeprefix("Value error, ")
         case "string_pattern_mismatch":
             problem = f"{error['input']!r} is no name: use lower-case letters, digits, - _ and ."
+        case "literal_error":
+            choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+            problem = f"{error['input']!r} is not a choice{suggest(str(error['input']), choices)}"
         case "tuple_type":
             problem = f"expected a list such as [a, b], not {error['input']!r}"
         case "model_type" | "dict_type":
@@ -171,14 +172,6 @@ def _keys(model: type[BaseModel], location: Location) -> list[str]:
             inner = schema.get("items") or schema.get("additionalProperties")
             schema = inner or next(iter(named), None) or schema["properties"][step]
     return list(schema["properties"])
-
-
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about a word that is not one of the choices."""
-    choices = sorted(choices)
-    if near := difflib.get_close_matches(word.lower(), choices, n=1):
-        return f"; did you mean {near[0]!r}?"
-    return f"; choose from {', '.join(choices)}" if 0 < len(choices) <= 25 else ""
 
 
 def _split_commas(value: object) -> object:

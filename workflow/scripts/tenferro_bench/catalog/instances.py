@@ -16,6 +16,7 @@ from ..model.task import Dtype, Input, InstanceRef, Workload
 from . import files
 from .config import Config
 from .patterns import holds_patterns
+from .spelling import Word, suggest
 from .trees import holds_tree, tree_workload
 
 _DTYPES: dict[str, Dtype] = {
@@ -39,8 +40,8 @@ class Instance(Record):
     name: str | None = None
     format_string: str
     shapes: tuple[tuple[PositiveInt, ...], ...] = Field(min_length=1)
-    dtype: str = "float64"
-    paths: dict[str, _Path] | None = None
+    dtype: Word = "float64"
+    paths: dict[Word, _Path] | None = None
 
     def terms(self) -> tuple[list[str], str]:
         """The labels of each operand, and of the output."""
@@ -54,7 +55,7 @@ class Instance(Record):
     def _is_an_einsum(self) -> Self:
         terms, output = self.terms()
         if self.dtype not in _DTYPES:
-            raise ValueError(f"dtype is {self.dtype!r}{files.suggest(self.dtype, _DTYPES)}")
+            raise ValueError(f"dtype is {self.dtype!r}{suggest(self.dtype, _DTYPES)}")
         if len(terms) != len(self.shapes):
             raise ValueError(f"format_string has {len(terms)} operands, shapes {len(self.shapes)}")
         extents: dict[str, int] = {}
@@ -75,8 +76,7 @@ class Instance(Record):
 
 
 def read_instance(path: Path) -> Instance:
-    document = files.read_json(path)
-    return files.validate(Instance, document.content, [document])
+    return files.parse(Instance, files.read_json(path))
 
 
 def find_instances(config: Config) -> dict[str, InstanceRef]:

@@ -12,6 +12,7 @@ from ..model.task import Input
 from . import files
 from .config import Config
 from .files import CommaList
+from .spelling import Word, suggest
 from .suite_schema import CaseEntry
 
 
@@ -34,7 +35,7 @@ class _Pattern(Record):
     perm: tuple[NonNegativeInt, ...]
     src_layout: _Layout = Field(default_factory=_Layout)
     dst_layout: _Layout = Field(default_factory=_Layout)
-    participants: CommaList[str] | None = None
+    participants: CommaList[Word] | None = None
     participants_gpu: Any = None
     notes: Any = None
     notes_gpu: Any = None
@@ -49,7 +50,7 @@ class _Pattern(Record):
         return self
 
 
-class _PatternFile(Record):
+class PatternFile(Record):
     model_config = ConfigDict(extra="ignore")
 
     version: int = Field(default=1, ge=1, le=1)
@@ -58,7 +59,7 @@ class _PatternFile(Record):
 
 
 def holds_patterns(content: object) -> bool:
-    return isinstance(content, dict) and "patterns" in content
+    return isinstance(content, dict) and "patterns" in map(str.lower, content)
 
 
 def find_patterns(config: Config, backends: Sequence[str]) -> Iterator[CaseEntry]:
@@ -71,7 +72,7 @@ def find_patterns(config: Config, backends: Sequence[str]) -> Iterator[CaseEntry
 
 def read_patterns(path: Path, backends: Sequence[str]) -> Iterator[CaseEntry]:
     document = files.read_json(path)
-    file, seen = files.validate(_PatternFile, document.content, [document]), set()
+    file, seen = files.parse(PatternFile, document), set()
     for index, pattern in enumerate(file.patterns):
         axes = [axis - file.index_base for axis in pattern.perm]
         if sorted(axes) != list(range(len(pattern.shape))):
@@ -82,7 +83,7 @@ def read_patterns(path: Path, backends: Sequence[str]) -> Iterator[CaseEntry]:
             raise document.error(["patterns", index, "id"], f"{pattern.id!r} appears twice")
         seen.add(pattern.id)
         for name in sorted(set(pattern.participants or ()) - set(backends)):
-            problem = f"the suite has no backend {name!r}{files.suggest(name, backends)}"
+            problem = f"the suite has no backend {name!r}{suggest(name, backends)}"
             raise document.error(["patterns", index, "participants"], problem)
         if pattern.participants != ():  # With none, it is for a GPU alone.
             yield _case(pattern, axes)

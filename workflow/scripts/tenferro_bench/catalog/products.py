@@ -2,16 +2,14 @@
 
 import ast
 import itertools
-import math
 import operator
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from string import Template
 from typing import Any
 
-MOST_CASES = 100_000
+OWN_KEYS = ("for", "quick", "reduced")
 
-_OWN_KEYS = ("for", "quick", "reduced")
 _SUM = re.compile(r"\$\$|\$\(([^()]{1,80})\)")
 _SIGNS = {
     ast.Add: operator.add,
@@ -35,14 +33,8 @@ def expand(
     and so do the product's own `reduced` lists when they are asked for.
     Raises ValueError with the mend.
     """
-    template = {key: value for key, value in product.items() if key not in _OWN_KEYS}
-    axes, smaller = _lists(product, "for"), _lists(product, "reduced")
-    if unknown := smaller.keys() - axes.keys():
-        raise ValueError(f"`reduced` names {min(unknown)!r}, which `for` does not have")
-    axes |= smaller if reduced else {}
-    axes = {name: (values or {}).get(name, own) for name, own in axes.items()}
-    if math.prod(map(len, axes.values())) > MOST_CASES:
-        raise ValueError(f"`for` makes more than {MOST_CASES} cases")
+    template = {key: value for key, value in product.items() if key not in OWN_KEYS}
+    axes = axes_of(product, values or {}, reduced=reduced)
     quick = product.get("quick") or {}
     if not isinstance(quick, dict) or not all(isinstance(a, list) for a in quick.values()):
         raise ValueError("`quick` takes names from `for`, each with a list of values")
@@ -57,6 +49,16 @@ def expand(
             raise ValueError(f"`quick` names {min(unknown)!r}, which `for` does not set")
         slow = any(names[name] not in values for name, values in quick.items())
         yield _fill(template, names) | ({"coverage": "full"} if slow else {})
+
+
+def axes_of(
+    product: Mapping[str, Any], values: Mapping[str, Sequence[str]], *, reduced: bool
+) -> dict[str, Sequence[Any]]:
+    axes, smaller = _lists(product, "for"), _lists(product, "reduced")
+    if unknown := smaller.keys() - axes.keys():
+        raise ValueError(f"`reduced` names {min(unknown)!r}, which `for` does not have")
+    axes |= smaller if reduced else {}
+    return {name: values.get(name, own) for name, own in axes.items()}
 
 
 def _lists(product: Mapping[str, Any], key: str) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validat
 from ..model.base import Record
 from ..model.manifest import Route, Section
 from ..model.task import Input, Timing, Workload
-from .config import Coverage, Issue, Threads, Words
+from .config import Coverage, Issue, Names, Threads, Words
 from .files import CommaList
+from .spelling import Word
 
 
 class SectionEntry(Section):
@@ -29,6 +30,7 @@ class _Labels(Record):
 
 class CaseEntry(Workload):
     id: str = Field(min_length=1)
+    op: Word
     inputs: tuple[Input, ...] = Field(min_length=1)
     tree: str | None = None
     route: str | None = None
@@ -36,7 +38,7 @@ class CaseEntry(Workload):
     coverage: Coverage = "quick"
     ops_per_call: PositiveInt = 1
     labels: _Labels = Field(default_factory=_Labels)
-    backends: Words | None = None
+    backends: Names | None = None
     threads: PositiveInt | None = None
     issues: CommaList[Issue] = ()
     intent: str = ""
@@ -50,7 +52,7 @@ class CaseEntry(Workload):
 
 
 class _Selection(Record):
-    suite: str
+    suite: Word
     cases: Words = ("*",)
     coverage: Coverage = "quick"
 
@@ -58,16 +60,16 @@ class _Selection(Record):
 class SuiteFile(Record):
     title: str | None = None
     about: str = ""
-    backends: Words
+    backends: Names
     sections: dict[str, SectionEntry] = Field(default_factory=dict)
     routes: dict[str, Route] = Field(default_factory=dict)
-    headings: dict[str, str] = Field(default_factory=dict)
+    headings: dict[Word, str] = Field(default_factory=dict)
     threads: Threads | None = None
     timeout_s: PositiveFloat = 60
     cases: tuple[dict[str, Any], ...] = ()
     select: tuple[_Selection, ...] = ()
     problems: tuple[str, ...] = ()
-    allocating: CommaList[str] = ()
+    allocating: CommaList[Word] = ()
     instances: bool = False
     patterns: bool = False
     issues: dict[Issue, Words] = Field(default_factory=dict)

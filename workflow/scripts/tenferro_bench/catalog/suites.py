@@ -1,7 +1,9 @@
 """Finds suite files, and resolves them into cases."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,9 +15,13 @@ from .cases import Case, resolve
 from .config import Config, folders, load_config
 from .files import Document, Location
 from .instances import find_instances
+from .limits import MOST_CASES
 from .patterns import find_patterns
+from .spelling import Slip, folded, suggest, with_keys_as_known
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
 from .trees import find_tree
+
+_PRODUCT_KEYS = {*products.OWN_KEYS, *CaseEntry.model_fields}
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ def suite_files() -> dict[str, Path]:
     found = {}
     for folder in folders():
         for path in (folder / "suites").glob("*/[!.]*"):
-            if path.suffix not in (".yaml", ".yml"):
+            if path.suffix.lower() not in (".yaml", ".yml"):
                 continue
             name = f"{path.parent.name}/{path.stem}"
             if not re.fullmatch(SUITE_NAME, name):
@@ -53,9 +59,9 @@ def suite_files() -> dict[str, Path]:
 
 
 def load_suite(name: str, config: Config | None = None, within: tuple[str, ...] = ()) -> Suite:
-    known = suite_files()
+    name, known = name.lower(), suite_files()
     if name not in known:
-        raise UserError(f"no suite is called {name!r}{files.suggest(name, known)}")
+        raise UserError(f"no suite is called {name!r}{suggest(name, known)}")
     return read_suite(name, known[name], config, within)
 
 
@@ -64,7 +70,7 @@ def read_suite(
 ) -> Suite:
     """`within` names the suites whose `select` led here."""
     document = files.read(path)
-    suite = files.validate(SuiteFile, document.content, [document])
+    suite = files.parse(SuiteFile, document)
     if not suite.sections:
         suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
     values = config.values if config else {}
@@ -107,13 +113,19 @@ def _own(
 ) -> dict[str, Case]:
     cases: dict[str, Case] = {}
     places: dict[str, Location] = {}
-    unused = set(suite.rename)
-    for index, product in enumerate(suite.cases):
-        at: Location = ["cases", index]
-        try:
-            for content in products.expand(
-                product, values, reduced=bool(config and config.reduced)
-            ):
+    unused, reduced = set(suite.rename), bool(config and config.reduced)
+    named, total = set[str](), 0
+    expansions = []
+    for index, typed in enumerate(suite.cases):
+        with _blaming(document, ("cases", index)):
+            product = with_keys_as_known(typed, _PRODUCT_KEYS, ())
+            axes = products.axes_of(product, values, reduced=reduced)
+            named |= axes.keys()
+            total = _within_limit(total + math.prod(map(len, axes.values())))
+            expansions.append(products.expand(product, values, reduced=reduced))
+    for index, expansion in enumerate(expansions):
+        with _blaming(document, ("cases", index)) as at:
+            for content in (folded(CaseEntry, each) for each in expansion):
                 given = files.validate(CaseEntry, content, [document], at)
                 unused.discard(given.id)
                 case = resolve(given, suite)
@@ -123,11 +135,8 @@ def _own(
                 if cases.setdefault(case.listing.id, case) is not case:
                     raise ValueError(f"two cases have the id {case.listing.id!r}")
                 places[case.listing.id] = at
-        except ValueError as error:
-            raise document.error(at, str(error)) from None
     for old in unused:
-        raise document.error(["rename", old], f"no case has this id{files.suggest(old, cases)}")
-    named = {name for product in suite.cases for name in product.get("for") or ()}
+        raise document.error(["rename", old], f"no case has this id{suggest(old, cases)}")
     for name in values.keys() - named:
         raise document.error([], f"`values` sets {name!r}, which no `for` here has")
 
@@ -141,6 +150,22 @@ def _own(
                 raise document.error([*places[case_id], "reference_for"], problem)
             listing = case.listing.model_copy(update={"reference_for": target})
             cases[case_id] = replace(case, listing=listing)
+    return cases
+
+
+@contextmanager
+def _blaming(document: Document, at: Location) -> Iterator[Location]:
+    try:
+        yield at
+    except ValueError as error:
+        raise document.error(at, str(error)) from None
+    except Slip as slip:
+        raise document.error([*at, *slip.location], slip.problem) from None
+
+
+def _within_limit(cases: int) -> int:
+    if cases > MOST_CASES:
+        raise ValueError(f"this makes {cases:,} cases, and a suite's limit is {MOST_CASES:,}")
     return cases
 
 
@@ -185,9 +210,12 @@ def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Ca
     for name in set(suite.allocating) - set(suite.backends):
         raise document.error(["allocating"], f"{name!r} is not among the suite's `backends`")
     twin = {"backends": suite.allocating, "section": [*suite.sections][-1]}
+    total = 0
     for index, line in enumerate(suite.problems):
-        try:
-            for entry in benchdnn.entries(line):
+        with _blaming(document, ("problems", index)):
+            entries = benchdnn.entries(line)
+            total = _within_limit(total + len(entries))
+            for entry in entries:
                 case = resolve(CaseEntry(**entry | {"op": f"{entry['op']}_into"}), suite)
                 # No outputs pile up, and poison before every call would decide what is in cache.
                 timing = case.timing.model_copy(update={"hold_bytes": None})
@@ -195,8 +223,6 @@ def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Ca
                 if suite.allocating:
                     entry |= twin | {"id": f"{entry['id']}_allocated"}
                     yield index, resolve(CaseEntry(**entry), suite)
-        except ValueError as error:
-            raise document.error(["problems", index], str(error)) from None
 
 
 def _of_instances(suite: SuiteFile, config: Config) -> Iterator[Case]:

@@ -10,6 +10,7 @@ from ..model.base import Stop, UserError
 from ..model.startup import collect_rarely
 from .bisect import bisect
 from .calibrate import calibrate
+from .clean import clean
 from .compare import compare
 from .doctor import doctor
 from .listing import list_
@@ -18,6 +19,7 @@ from .pin import pin
 from .profile import profile
 from .report import report
 from .run import run
+from .schemas import schemas
 from .site import site
 from .status import status
 
@@ -32,7 +34,7 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     measuring = run, compare, status, bisect, calibrate, profile
-    for command in (*measuring, list_, doctor, pack, pin, report, site):
+    for command in (*measuring, list_, doctor, pack, pin, report, site, schemas, clean):
         app.command(command.__name__.rstrip("_"))(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.

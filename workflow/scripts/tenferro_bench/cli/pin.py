@@ -47,7 +47,7 @@ def with_pin(text: str, pinned: str) -> str:
     if not isinstance(root, yaml.MappingNode):
         return f"{text}\ntenferro: {scalar}\n".lstrip("\n")
     for key, value in root.value:
-        if key.value == "tenferro":
+        if key.value.lower() == "tenferro":
             start, end = key.start_mark.index, value.end_mark.index
             line_end = text[start:end][len(text[start:end].rstrip()) :]
             return f"{text[:start]}tenferro: {scalar}{line_end}{text[end:]}"

@@ -31,7 +31,7 @@ class Settings:
             console.say(one_line(f"{layer.origin} sets {key} to {json.dumps(value)}"))
         given = options.given(**flags)
         self.flags = merged([*layers, Document(None, given)])
-        self.target: str = self.flags.pop("target", LOCAL_PROFILE)
+        self.target: str = self.flags.pop("target", LOCAL_PROFILE).lower()
         self._files = files or []
         given.pop("target", None)
         keys = [layer for layer in layers if "target" not in layer.content]

@@ -84,6 +84,7 @@ class Entrant:
             env=crew.launch.variables(),
             environment=order.environment,
             sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
+            surroundings=tuple(crew.sentinels.surroundings),
             peaks=peaks,
             device=order.machine.device,
             slurm_job=os.environ.get("SLURM_JOB_ID"),

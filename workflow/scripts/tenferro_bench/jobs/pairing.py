@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..catalog.cases import Case
-from ..catalog.files import suggest
+from ..catalog.spelling import suggest
 from ..model.base import UserError
 from ..model.places import RESULT, TRIAL
 from .backends import Participant

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from ..measure import surroundings
 from ..model.base import Record
 from ..model.durations import about
 from ..model.fingerprint import fingerprint, folder_fingerprints
@@ -275,6 +276,9 @@ class Plan:
         if self.long_build:
             console.say(LONG_BUILD)
         estimate.publish_forecast(seconds := self._seconds())
+        if any(seconds.values()) and not self.requests.cluster:
+            for warning in surroundings.warnings(self.requests.host.logical_cpus):
+                console.say(warning)
         if sum(seconds.values()) > _WORTH_A_FORECAST_S:
             console.say(self.forecast())
 

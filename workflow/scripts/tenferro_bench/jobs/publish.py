@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from ..model.places import write_atomically
+from ..model.places import DRAFT, write_together
 from ..store import ignores
 from .orders import suffixes_of
 
 
 def run(page: Path, report: Path) -> None:
     ignores.hide_private(report)
-    for suffix in suffixes_of(report):
-        write_atomically(report.with_suffix(suffix), page.with_suffix(suffix).read_bytes())
+    for abandoned in report.parent.glob(f"{DRAFT}*"):  # Git would see what a killed job left.
+        abandoned.unlink()
+    suffixes = suffixes_of(report)
+    write_together({report.with_suffix(s): page.with_suffix(s).read_bytes() for s in suffixes})
     ignores.show_published_runs()

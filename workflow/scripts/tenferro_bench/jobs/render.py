@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..model.places import write_atomically
+from ..model.places import write_together
 from ..report import matrix
 from ..report import page as suite
 from ..store import manifests
@@ -15,5 +15,4 @@ def run(manifest_path: Path, page: Path) -> None:
     report = Path(manifest.outline.path)
     render = matrix.render if manifests.is_matrix(report) else suite.render
     files |= render(manifest.outline, manifests.entries_of(manifest))
-    for suffix in suffixes_of(report):
-        write_atomically(page.with_suffix(suffix), files[suffix])
+    write_together({page.with_suffix(suffix): files[suffix] for suffix in suffixes_of(report)})

@@ -9,7 +9,7 @@ from typing import get_args
 
 from ..catalog.cases import Case
 from ..catalog.config import Config, Target
-from ..catalog.files import suggest
+from ..catalog.spelling import suggest
 from ..catalog.suites import Suite, load_suite, suite_files
 from ..measure.host import this_host
 from ..model.base import UserError
@@ -97,7 +97,8 @@ class Requests:
 
     def expand(self, profile: str, names: Sequence[str]) -> list[str]:
         every = [name for name in self.suites_of(profile) if name not in self.config.skip]
-        named = (every if name == "all" else _suites_like([name]) or [name] for name in names)
+        lower = map(str.lower, names)
+        named = (every if name == "all" else _suites_like([name]) or [name] for name in lower)
         found = [suite for own in named for suite in own]
         self.check_filters(found)
         return list(dict.fromkeys(found))

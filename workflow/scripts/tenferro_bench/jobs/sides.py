@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..catalog.config import Config
-from ..catalog.files import suggest
+from ..catalog.spelling import suggest
 from ..model.base import UserError
 from ..model.run import Source
 from ..provision import sources

@@ -9,9 +9,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from . import system
+from ..model.run import Surroundings
+from . import surroundings, system
 
 _COPY_BYTES = 4 << 20
+_LOOK_S = 0.05
+"""The system counts its CPUs' time in ticks of 10 ms."""
 
 
 class Sentinels:
@@ -25,15 +28,17 @@ class Sentinels:
         }
         self._cpus = cpus
         self.times_ns: dict[str, list[int]] = {name: [] for name in self._cases}
+        self.surroundings: list[Surroundings] = []
 
     def sample(self) -> None:
         """Call it while no worker has run a case, since idle threads spin for a time."""
-        with system.confined_to(self._cpus):
+        with surroundings.observed(self.surroundings, _LOOK_S), system.confined_to(self._cpus):
             for name, case in self._cases.items():
                 seconds = statistics.median(timeit.repeat(case, number=1, repeat=21))
                 self.times_ns[name].append(max(1, round(seconds * 1e9)))
 
     def clear(self) -> None:
+        self.surroundings.clear()
         for times_ns in self.times_ns.values():
             times_ns.clear()
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
@@ -21,6 +22,7 @@ SCRATCH = WORK / "scratch"
 REFUSAL = WORK / "refusal"
 """Left by a job that met a user's mistake, since Snakemake does not pass exit statuses on."""
 
+DRAFT = ".draft-"
 LOCAL_PROFILE = "local"
 
 
@@ -35,18 +37,26 @@ def public_instance(sha256: str) -> Path:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Whatever happens, the file holds all of the old content or all of the new."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = draft_of(path)
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """Each file is written atomically, and none is replaced unless there was room for all."""
+    drafts = {path: draft_of(path) for path in contents}
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with drafts[path].open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def draft_of(path: Path) -> Path:
     """A hidden name beside `path`, under which to make it."""
-    return path.with_name(f".draft-{secrets.token_hex(4)}")
+    return path.with_name(f"{DRAFT}{secrets.token_hex(4)}")

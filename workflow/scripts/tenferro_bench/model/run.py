@@ -156,6 +156,17 @@ class Peaks(Record):
     """By the size of the working set."""
 
 
+class Surroundings(Record):
+    """The rest of the host, at a moment between rounds."""
+
+    other_cpus: float
+    """How many CPUs other programs kept busy."""
+    on_battery: bool
+
+    def is_busy(self, logical_cpus: int) -> bool:
+        return self.other_cpus >= max(0.5, logical_cpus / 10)
+
+
 class Row(Record):
     key: RowKey
     task: Task
@@ -214,6 +225,8 @@ class Run(Record):
     """The pinned environment that the worker ran in, or took its BLAS from."""
     sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
     """The times in ns of fixed cases, before and after each round."""
+    surroundings: tuple[Surroundings, ...] = ()
+    """As the sentinels were timed."""
     peaks: Peaks | None = None
     device: Device = "cpu"
     slurm_job: str | None = None

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..catalog.files import suggest
+from ..catalog.spelling import suggest
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import BUNDLED, cache

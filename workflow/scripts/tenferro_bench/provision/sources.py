@@ -19,6 +19,7 @@ from .git import git, public
 
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
 _URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
+_OFFLINE = "Check the URL and the network. A commit that was fetched before needs neither."
 _FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
 
 
@@ -154,6 +155,6 @@ def _clone(url: str, revision: str) -> Path:
         try:
             git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
         except UserError as error:
-            raise UserError(public(f"tenferro: cannot fetch {url}: {error}")) from None
+            raise UserError(public(f"tenferro: cannot fetch {url}: {error}\n{_OFFLINE}")) from None
         git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
     return clone

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +11,8 @@ from typing import Any
 import tomli_w
 
 from ..model.base import UserError
-from ..model.fingerprint import source_files
+from ..model.fingerprint import fingerprint, source_files
+from ..model.places import cache, write_atomically
 from ..model.run import Source
 from . import sources
 from .environments import Unavailable
@@ -31,6 +31,8 @@ SOURCE_LOCK = "source.lock"
 
 LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
+
+_RETRY = "Check the network, then run the same command again."
 
 _STEERS_THE_COMPILER = re.compile(
     r"RUST(C|FLAGS|DOC|UP_TOOLCHAIN).*|CARGO_(BUILD_(?!JOBS)|PROFILE_|TARGET_|ENCODED_|INCR).*"
@@ -79,6 +81,7 @@ class Workshop:
 
         # A fresh resolve can pick dependencies that the source was never tested with.
         if source.release:
+            self._resolve(b"")
             checkout = self.released_crates()[LOCK_CARRIER]
             source = source.model_copy(update={"commit": _released_commit(checkout)})
         self._start_lock(checkout / "Cargo.lock")
@@ -111,13 +114,21 @@ class Workshop:
 
     def _start_lock(self, own: Path) -> None:
         """From the baseline's, unless the commit changes its own: that is part of the change."""
-        if own.exists():
-            self.source_lock = own.read_bytes()
-            self.lock.write_bytes(self.source_lock)
+        start = self.source_lock = own.read_bytes() if own.exists() else b""
         if self.recipe.baseline:
             theirs = build_folder(self.recipe.baseline)
             if theirs.exists() and (theirs / SOURCE_LOCK).read_bytes() == self.source_lock:
-                shutil.copyfile(theirs / "Cargo.lock", self.lock)
+                start = (theirs / "Cargo.lock").read_bytes()
+        self._resolve(start)
+
+    def _resolve(self, start: bytes) -> None:
+        """Completes a lock file. The result is kept, so the same start needs no network again."""
+        manifests = [(folder / "Cargo.toml").read_text("utf-8") for folder in (self.package, CORE)]
+        kept = self.recipe.workshop / "locks" / fingerprint(manifests, start.decode())
+        self.lock.write_bytes(kept.read_bytes() if kept.exists() else start)
+        self.crates()
+        if not kept.exists():
+            write_atomically(kept, self.lock.read_bytes())
 
     def released_crates(self) -> dict[str, Path]:
         """The folder of each of tenferro's crates that the worker depends on."""
@@ -159,7 +170,7 @@ class Workshop:
                 f"{lacks[1]}, which tenferro {source.describe()} does not have"
             )
         if re.search("failed to (download|get|fetch|query)|network|offline", message):
-            raise Unavailable(f"cargo could not download tenferro's crates:\n{message}")
+            raise Unavailable(f"cargo could not download tenferro's crates. {_RETRY}\n{message}")
         raise CompileError(message)
 
 
@@ -180,7 +191,18 @@ def cargo_environment(
         "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
         "CARGO_TARGET_DIR": str(target),
         "CARGO_TERM_COLOR": "never",
+        "CARGO_HOME": env.get("CARGO_HOME") or str(_cargo_home()),
     }
+
+
+def _cargo_home() -> Path:
+    """Downloads go into our cache, and the user's settings still say where they come from."""
+    home = cache() / "cargo/home"
+    home.mkdir(parents=True, exist_ok=True)
+    for name in ("config.toml", "credentials.toml"):
+        if (own := Path.home() / ".cargo" / name).exists() and not (home / name).is_symlink():
+            (home / name).symlink_to(own)
+    return home
 
 
 def _used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dict[str, list[str]]:

@@ -1,9 +1,9 @@
-"""What the card was doing while a report's rows were timed, and which machines they met."""
+"""What the host and the card were doing while a report's rows were timed."""
 
 from collections.abc import Sequence
 
 from ..model.manifest import Entry
-from ..model.run import CardState, Row
+from ..model.run import CardState, Row, Run
 
 
 def card_states(row: Row) -> list[CardState]:
@@ -21,7 +21,28 @@ def other_processes(row: Row) -> int | None:
 
 
 def remarks(entries: Sequence[Entry]) -> list[str]:
-    return [*_on_machines(entries), *_on_card([e.row for e in entries if card_states(e.row)])]
+    on_card = [entry.row for entry in entries if card_states(entry.row)]
+    timed = [entry.run for entry in entries if entry.row.timed]
+    return [*_on_machines(entries), *_on_host(timed), *_on_card(on_card)]
+
+
+def was_busy(run: Run) -> bool:
+    """At half of the looks or more. One alone may have met a moment's work."""
+    looks = [seen.is_busy(run.host.logical_cpus) for seen in run.surroundings]
+    return any(looks) and 2 * sum(looks) >= len(looks)
+
+
+def _on_host(runs: Sequence[Run]) -> list[str]:
+    """Each timed row gives its run."""
+    found = []
+    if busy := list(filter(was_busy, runs)):
+        most = max(seen.other_cpus for run in busy for seen in run.surroundings)
+        found.append(
+            f"BUSY HOST: other programs kept up to {most} CPUs busy around {len(busy)} of the rows"
+        )
+    if unplugged := sum(any(seen.on_battery for seen in run.surroundings) for run in runs):
+        found.append(f"ON BATTERY: the machine was unplugged around {unplugged} of the rows")
+    return found
 
 
 def _on_machines(entries: Sequence[Entry]) -> list[str]:

@@ -103,7 +103,7 @@ impl Plan {
     }
 
     pub fn implementation(&self) -> Result<&CStr> {
-        let mut name = null();
+        let mut name = null::<std::ffi::c_char>();
         let result = (&raw mut name).cast();
         check(unsafe { dnnl_primitive_desc_query(self.0.0, QUERY_IMPLEMENTATION, 0, result) })?;
         Ok(unsafe { CStr::from_ptr(name) })

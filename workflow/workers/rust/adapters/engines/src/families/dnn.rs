@@ -44,6 +44,7 @@ struct Eltwise {
     dtype: String,
     algorithm: String,
     alpha: f32,
+    beta: f32,
 }
 
 /// The transposition says all that the tags do.
@@ -70,16 +71,18 @@ fn eltwise(load: &Load, harness: &mut Harness) -> Result<()> {
     if x.shape() != [it.shape.iter().product::<usize>()] {
         return unsupported("tenferro has no padded layouts");
     }
-    let zero = tensors::tensor(&mut engine, Array::new(&[], &[0.0_f32]))?;
+    let mut scalar = |value: f32| tensors::tensor(&mut engine, Array::new(&[], &[value]));
+    let (alpha, beta) = (scalar(it.alpha)?, scalar(it.beta)?);
     let call: &dyn Fn(&mut Engine) -> tenferro_tensor::Result<_> =
         match (it.algorithm.trim_end_matches("_dst"), it.alpha) {
             ("abs", _) => &|engine| x.abs(engine.get()),
+            ("clip", _) => &|engine| x.clamp(&alpha, &beta, engine.get()),
             ("exp", _) => &|engine| x.exp(engine.get()),
             ("gelu_erf", _) => &|engine| x.gelu(engine.get()),
             ("gelu_tanh", _) => &|engine| x.gelu_tanh(engine.get()),
             ("log", _) => &|engine| x.log(engine.get()),
             ("logistic", _) => &|engine| x.sigmoid(engine.get()),
-            ("relu", 0.0) => &|engine| x.maximum(&zero, engine.get()),
+            ("relu", 0.0) => &|engine| x.maximum(&alpha, engine.get()),
             ("sqrt", _) => &|engine| x.sqrt(engine.get()),
             ("square", _) => &|engine| x.mul(&x, engine.get()),
             ("swish", 1.0) => &|engine| x.silu(engine.get()),

@@ -1,0 +1,45 @@
+"""The README's commands as they stand, on toy cases and scripted workers with the real names."""
+
+import json
+import re
+import shlex
+import shutil
+
+import yaml
+
+from support import ODD_INSTANCES, ROOT, add_case, write
+from tenferro_bench.catalog.config import load_config
+from tenferro_bench.catalog.suites import suite_files
+
+
+def commands():
+    blocks = re.findall("```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
+def test_every_command_in_the_readme_works(project):
+    project.use_standin().folder.rename(project.base / "tenferro-rs")
+    project.use_cards({})
+    shipped = load_config([], {}).declared_backends
+    backends = {n: project.scripted(n) | {"device": shipped[n].device} for n in shipped}
+    backends["tenferro"] = project.config["declared_backends"]["tenferro"] | {"device": "cpu"}
+    targets = yaml.safe_load((ROOT / "config/targets.yaml").read_bytes())["targets"]
+    project.configure(tenferro="../tenferro-rs", declared_backends=backends, targets=targets)
+    shutil.rmtree(project.folder / "config/suites")
+    own = {"cpu/small_work": ["tenferro"], "cpu/cpu_ops": ["pytorch-cpu", "jax-cpu"]}
+    own |= {"cpu/einsum": ["pytorch-cpu"], "gpu/dense": ["pytorch-cuda"]}
+    assert own.keys() <= suite_files().keys()
+    for suite, names in own.items():
+        device, name = suite.split("/")
+        project.suite(name, [add_case(4, "solve_4", issues=2007)], names, device, threads=1)
+    write(project.folder / "my_instances/trace.json", json.dumps(ODD_INSTANCES["trace"]))
+
+    for program, *arguments in commands():
+        if program == "snakemake":
+            project.snakemake(*arguments)
+        elif arguments != ["test"]:  # That is what is running.
+            assert program == "./bench"
+            # test_slurm.py has the cluster.
+            done = project.bench(*arguments, *["-n"] * ("--slurm" in arguments))
+            if arguments[0] in ("run", "compare") and not {"-n", "--slurm"} & set(arguments):
+                assert (project.folder / done.stdout.splitlines()[-1]).is_file()

@@ -1,0 +1,63 @@
+"""How much a user's file may hold. config/README.md states these."""
+
+from pathlib import Path
+
+import yaml
+
+from ..model.base import UserError
+
+MOST_YAML_BYTES = 1 << 20
+MOST_JSON_BYTES = 32 << 20
+DEEPEST_YAML = 32
+DEEPEST_JSON = 500
+"""A contraction tree takes two levels a step."""
+MOST_VALUES = 1_000_000
+MOST_CASES = 20_000
+
+
+def read_at_most(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most + 1)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    if len(content) > most:
+        raise UserError(f"{path}: the limit on such a file's size is {most >> 20} MiB")
+    return content
+
+
+def check_yaml(content: bytes) -> None:
+    """Before anything is built: deep nesting overflows libyaml's stack, and aliases multiply."""
+    values, sizes = 0, dict[str | None, tuple[int, int]]()
+    enclosing: list[tuple[str | None, int, int]] = []
+    """Each one's anchor, with the count of values and the greatest depth before it began."""
+    deepest = 0
+    for event in yaml.parse(content, yaml.CSafeLoader):
+        problem = None
+        if isinstance(event, yaml.CollectionStartEvent):
+            enclosing.append((event.anchor, values, deepest))
+            deepest = len(enclosing)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before, deepest_before = enclosing.pop()
+            sizes[anchor] = values - before, deepest - len(enclosing)
+            deepest = max(deepest, deepest_before)
+        elif isinstance(event, yaml.AliasEvent):
+            size, depth = sizes.get(event.anchor, (0, 0))
+            values, deepest = values + size, max(deepest, len(enclosing) + depth)
+            if any(anchor == event.anchor for anchor, *_ in enclosing):
+                problem = f"*{event.anchor} would hold itself"
+        values += 1
+        if deepest > DEEPEST_YAML:
+            problem = f"the limit on nesting is {DEEPEST_YAML} levels"
+        if values > MOST_VALUES:
+            problem = f"the limit is {MOST_VALUES:,} values, with each alias written out"
+        if problem:
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+
+
+def json_depth(content: object) -> int:
+    depth, level = 0, [content]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]  # type: ignore[attr-defined]
+        depth += 1
+    return depth
