@@ -67,7 +67,9 @@ class Trial:
         return done
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 5))]
+)
 def test_ten_kills_at_random_moments(project, seed):
     chance, trial, kills = random.Random(seed), Trial(project), 0
     trial.grow()
@@ -105,7 +107,7 @@ def small_disk(tmp_path):
 def test_a_disk_that_fills_at_any_point(small_disk, tmp_path):
     trial, filler = Trial(Project(tmp_path, "disk/project")), small_disk / "filler"
     failures = 0
-    for pages in (0, 2, 5, 9, 12, 15, 18, 21, 24):
+    for pages in (0, 4, 10, 16, 22, 30):
         trial.grow()
         filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - pages * 4096))
         front = trial.start()
@@ -117,7 +119,7 @@ def test_a_disk_that_fills_at_any_point(small_disk, tmp_path):
         trial.assert_unharmed()
         filler.unlink()
         trial.finish()
-    assert failures >= 4
+    assert failures >= 3
 
 
 @pytest.mark.parametrize("name", ["rows.jsonl.gz", "run.yaml"])

@@ -1,6 +1,7 @@
 """Runs Snakemake in this process, which saves starting and importing twice."""
 
 import contextlib
+import errno
 import io
 import json
 import logging
@@ -15,6 +16,8 @@ from ..jobs.workflow import RowsFailed, Workflow
 from ..model.base import Stop
 from ..model.places import BUNDLED, REFUSAL
 from ..provision.tether import tethered
+
+_FULL_DISK = os.strerror(errno.ENOSPC)
 
 
 def make(
@@ -45,6 +48,7 @@ def make(
         # The jobs tell their own progress and errors.
         arguments += ["--quiet", "rules", "progress", "host"]
         logging.getLogger("snakemake.logging").addFilter(_worth_showing)
+        logging.raiseExceptions = False  # Snakemake's own log cannot be written to a full disk.
         REFUSAL.unlink(missing_ok=True)
 
     with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
@@ -77,6 +81,9 @@ def _worth_showing(record: logging.LogRecord) -> bool:
     """A job that fails has said why. An error while planning has not."""
     text = str(record.msg).lower()
     if "calledprocesserror" in text:
+        return False
+    if _FULL_DISK.lower() in text:
+        console.error(f"{_FULL_DISK}. Make room, and the same command resumes.")
         return False
     if "sbatch failed" in (about_job := getattr(record, "rule_msg", None) or ""):
         console.error(about_job.partition("sbatch call:")[0].strip())

@@ -32,7 +32,7 @@ class RowsFailed(SystemExit):
 
 
 def _plainly(function: Callable[P, T]) -> Callable[P, T]:
-    """Snakemake would wrap a user's mistake in a traceback."""
+    """Snakemake would wrap a user's mistake, or a full disk, in a traceback."""
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -41,6 +41,9 @@ def _plainly(function: Callable[P, T]) -> Callable[P, T]:
         except UserError as error:
             console.error(error)
             raise SystemExit(2) from None
+        except OSError as error:
+            console.error(f"{error}. Mend that, and the same command resumes.")
+            raise SystemExit(1) from None
 
     return call
 
