@@ -16,6 +16,7 @@ import yaml
 
 from tenferro_bench.measure.host import this_host
 from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.provision.workshop import cargo_home
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -123,6 +124,7 @@ class Project:
         self.env = os.environ | {
             "PYTHONPATH": str(self.folder / "workflow/scripts"),
             "TENFERRO_BENCH_CACHE": str(base / "cache"),
+            "CARGO_HOME": str(cargo_home()),
             "TENFERRO_BENCH_LOCK": str(base / "lock"),
         }
         self.config = {

@@ -1,18 +1,16 @@
 """The real library. These tests share the user's cache, and so take the host's real lock."""
 
-import os
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
-from pathlib import Path
 
 import pytest
 import tomli_w
 
 from support import HOST, ROOT, git, run_unoptimised, write
-from tenferro_bench.model.places import cache
+from tenferro_bench.provision.workshop import cargo_home
 
 TRIAL = "result/trial/local/cpu/small_work.md"
 COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
@@ -104,8 +102,7 @@ def test_a_release_that_does_not_exist_is_refused(real):
 
 def repository_of_released_sources(folder):
     """The released crates as one workspace, joined by paths as they are upstream."""
-    home = Path(os.environ.get("CARGO_HOME") or cache() / "cargo/home")
-    registry = next(home.glob("registry/src/*/tenferro-linalg-0.9.0")).parent
+    registry = next(cargo_home().glob("registry/src/*/tenferro-linalg-0.9.0")).parent
     crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
     crates.pop("tenferro-gpu", None)
     for name, path in crates.items():

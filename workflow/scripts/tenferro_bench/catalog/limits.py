@@ -58,6 +58,6 @@ def check_yaml(content: bytes) -> None:
 def json_depth(content: object) -> int:
     depth, level = 0, [content]
     while level := [each for each in level if isinstance(each, dict | list)]:
-        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]  # type: ignore[attr-defined]
+        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]
         depth += 1
     return depth

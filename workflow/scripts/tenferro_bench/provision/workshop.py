@@ -191,12 +191,14 @@ def cargo_environment(
         "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
         "CARGO_TARGET_DIR": str(target),
         "CARGO_TERM_COLOR": "never",
-        "CARGO_HOME": env.get("CARGO_HOME") or str(_cargo_home()),
+        "CARGO_HOME": str(cargo_home()),
     }
 
 
-def _cargo_home() -> Path:
+def cargo_home() -> Path:
     """Downloads go into our cache, and the user's settings still say where they come from."""
+    if chosen := os.environ.get("CARGO_HOME"):
+        return Path(chosen).absolute()
     home = cache() / "cargo/home"
     home.mkdir(parents=True, exist_ok=True)
     for name in ("config.toml", "credentials.toml"):

@@ -34,7 +34,8 @@ def onnx_chain(*inputs: Array, nodes: list[dict[str, Any]], opset: int = 22) -> 
     rules = checker.C.CheckerContext()
     rules.ir_version, rules.opset_imports = checker.DEFAULT_CONTEXT.ir_version, {"": opset}
     for number, node in enumerate(nodes):
-        given = {key: float(v) if key in ("alpha", "beta") else v for key, v in node.items()}
+        given = dict(node)
+        given.update((key, float(node[key])) for key in ("alpha", "beta") if key in node)
         op, takes = given.pop("op"), given.pop("takes", 0) if number else first
         parts = len(given.get("split", ())) or given.get("num_outputs", 1)
         operands, unused = [*results, *unused[:takes]], unused[takes:]
@@ -50,6 +51,7 @@ def onnx_chain(*inputs: Array, nodes: list[dict[str, Any]], opset: int = 22) -> 
         except checker.ValidationError as error:
             raise ValueError(str(error).splitlines()[0]) from None
 
-    ends = ([helper.make_empty_tensor_value_info(n) for n in names] for names in (feeds, results))
-    evaluator = reference.ReferenceEvaluator(helper.make_graph(made, "case", *ends), {"": opset})
+    fed, taken = (list(map(helper.make_empty_tensor_value_info, own)) for own in (feeds, results))
+    graph = helper.make_graph(made, "case", fed, taken)
+    evaluator = reference.ReferenceEvaluator(graph, {"": opset})
     return [np.asarray(output, inputs[0].dtype) for output in evaluator.run(None, feeds)]
