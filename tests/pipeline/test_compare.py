@@ -118,11 +118,11 @@ def test_the_candidates_lock_starts_from_the_baselines_unless_it_changes_its_own
     write(baseline / SOURCE_LOCK, "tracked")
     recipe = SimpleNamespace(workshop=tmp_path, baseline=str(baseline))
     workshop = Workshop(recipe, tmp_path)
-    workshop.package.mkdir()
-    for tracked, start in [("tracked", "resolved"), ("updated", "updated")]:
+    workshop._resolve = (starts := []).append
+    for tracked in ("tracked", "updated"):
         write(own, tracked)
         workshop._start_lock(own)
-        assert workshop.lock.read_text() == start
+    assert starts == [b"resolved", b"updated"]
 
 
 def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, repository):

@@ -43,7 +43,7 @@ def test_the_cuda_build_runs_and_with_no_driver_is_unavailable(real):
     settings = ["--backends", "tenferro-cuda-trace", "--reduced", "--standalone"]
     report = run_unoptimised(real, "gpu/einsum", *settings, status=1).stdout.strip()
     (row,) = real.rows(report)
-    assert row["status"] == "unavailable" and "CUDA" in row["reason"]
+    assert row["status"] == "unavailable" and "no NVIDIA driver" in row["reason"]
     assert "tenferro 0.9.0 (commit" in real.text(report) and ", cuda, native" in real.text(report)
 
 

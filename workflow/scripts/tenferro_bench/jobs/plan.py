@@ -66,7 +66,8 @@ class Plan:
         self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
         self._timing: list[Path] = []
         """The timing jobs of the report that is being planned."""
-        self._anew = False
+        self._anew: str | None = None
+        """The name of all their receipts, while they are planned again for one allocation."""
 
     def render(self, request: Request, report: Path) -> Path:
         """Plans all the jobs up to a rendered page, and returns that page's path."""
@@ -109,10 +110,10 @@ class Plan:
             return planned, before
         for output in (output for output in before if not output.exists()):
             self.jobs.pop(output, None)
-        attempt, self._timing = self._attempt, []
-        self._anew, self._attempt = True, f"{Path(attempt).stem}-{fingerprint(str(report))}.json"
+        self._timing = []
+        self._anew = f"{Path(self._attempt).stem}-{fingerprint(str(report))}.json"
         planned, timing = plan_timing(), list(dict.fromkeys(self._timing))
-        self._anew, self._attempt = False, attempt
+        self._anew = None
         return planned, [self._allocate(report, requests, timing)]
 
     def _allocate(self, report: Path, requests: list[Request], timing: list[Path]) -> Path:
@@ -189,10 +190,11 @@ class Plan:
     ) -> Path:
         def answers(receipt: orders.MeasureReceipt | orders.RunsReceipt) -> bool:
             intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
-            return receipt.settled and intact and not (self.fresh_since or self._anew)
+            return receipt.settled and intact and not self.fresh_since
 
-        self._timing.append(self.receipt(folder, kind, answers))
-        return self._timing[-1]
+        output = folder / self._anew if self._anew else self.receipt(folder, kind, answers)
+        self._timing.append(output)
+        return output
 
     def worker(
         self, request: Request, participant: Participant, lane: Lane, lacking: list[Task]
