@@ -65,7 +65,7 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
 
 @pytest.mark.parametrize(
     ("features", "message"),
-    [("cuda", "the adapter has no 'cuda'"), ("native,blas-mkl", "takes one of")],
+    [("rocm", "the adapter has no 'rocm'"), ("native,blas-mkl", "takes one of")],
 )
 def test_impossible_features_are_refused(real, features, message):
     assert message in real.bench("run", "cpu/fft", "--features", features, status=2).stderr

@@ -1,5 +1,6 @@
 """cpu/operators and benchdnn's problems, on the real libraries."""
 
+import re
 import shutil
 
 from support import HOST, TESTS, run_unoptimised
@@ -33,4 +34,5 @@ def test_both_onednn_releases_pass_every_kind_of_problem(real):
     }
     passed = {(row["backend"], row["case"].partition("_")[0]) for row in rows if not row["reason"]}
     assert passed >= {("pytorch-cpu", "conv"), ("tenferro-direct", "reorder")}
-    assert len({row["version"] for row in rows if row["backend"].startswith("onednn")}) == 2
+    releases = re.findall(r"onednn (\d[\d.]+)", real.text("result/trial/local/cpu/mine.md"))
+    assert len(set(releases)) == 2

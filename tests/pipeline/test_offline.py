@@ -19,8 +19,10 @@ def unplugged():
 
 def test_a_failed_download_says_what_to_do_and_later_commits_need_none(project, unplugged):
     repository, online = project.use_native_standin(), project.env
+    manifest = repository.folder / "crates/cpu/Cargo.toml"
+    manifest.write_text(manifest.read_text() + 'itoa = "1"\n')
     (repository.folder / "Cargo.lock").write_text("version = 4\n")
-    repository.commit("with a lock file that does not cover the worker's crates")
+    repository.commit("with a dependency that its lock file does not cover")
 
     project.env = online | unplugged | {"CARGO_HOME": str(project.base / "empty")}
     said = project.bench(*RUN, status=1).stderr

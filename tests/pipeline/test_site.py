@@ -131,7 +131,7 @@ def contents(folder):
 
 def front(monkeypatch, *arguments):
     monkeypatch.setattr(sys, "argv", ["bench", *arguments])
-    monkeypatch.setattr(cli, "collect_rarely", lambda: None)
+    monkeypatch.setattr(cli.startup, "prepare", lambda: None)
     with pytest.raises(SystemExit) as stop:
         cli.main()
     return stop.value.code

@@ -6,8 +6,8 @@ import sys
 import typer
 
 from ..jobs import console
+from ..model import startup
 from ..model.base import Stop, UserError
-from ..model.startup import collect_rarely
 from .bisect import bisect
 from .calibrate import calibrate
 from .clean import clean
@@ -25,7 +25,7 @@ from .status import status
 
 
 def main() -> None:
-    collect_rarely()
+    startup.prepare()
     app = typer.Typer(
         help="Benchmarks tenferro, and checks every number that it reports.",
         no_args_is_help=True,

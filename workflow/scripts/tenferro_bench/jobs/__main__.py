@@ -7,12 +7,12 @@ import threading
 import time
 from pathlib import Path
 
-from ..model.startup import collect_rarely
+from ..model import startup
 from . import locks
 
 
 def main(rule: str, *paths: str) -> int:
-    collect_rarely()
+    startup.prepare()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
     os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
