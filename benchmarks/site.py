@@ -12,11 +12,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from figures import Figure, seconds, tabulate
+import psutil
+from figures import Figure, tabulate
 
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.jobs.request import Requests
@@ -125,19 +127,32 @@ def opening(page: Path) -> Figure:
     return Figure(name, f"{open_s:.2f} s", target, open_s < 1)
 
 
+def watched(command: list[str], folder: Path) -> tuple[float, int]:
+    """Its wall time, and the most memory of all its processes, with shared pages counted once."""
+    start, peak_bytes = time.monotonic(), 0
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    while (status := process.poll()) is None:
+        with contextlib.suppress(psutil.Error):
+            found = [each.memory_full_info() for each in (process, *process.children())]
+            peak_bytes = max(peak_bytes, sum(getattr(each, "pss", each.rss) for each in found))
+        time.sleep(0.25)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return time.monotonic() - start, peak_bytes
+
+
 def figures(requests: Requests) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with contextlib.chdir(folder):
             for profile in MACHINES:
                 store_machine(profile, requests.host)
-        wall_s = seconds([sys.executable, "-m", "tenferro_bench.cli", "site"], folder)
+        wall_s, peak_bytes = watched([sys.executable, "-m", "tenferro_bench.cli", "site"], folder)
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         runs = len(list(folder.glob("data/results/*/*/*/*/run.yaml")))
         name = f"Building the site of {runs} runs of {OPERATIONS * SIZES:,} rows"
         spent = f"{wall_s:.0f} s, with {usage.ru_utime + usage.ru_stime:.0f} s of CPU"
         yield Figure(name, spent, "under 60 s", wall_s < 60)
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         yield Figure(
             "Its peak memory", f"{peak_bytes / 1e6:.0f} MB", "under 1 GB", peak_bytes < 1e9
         )

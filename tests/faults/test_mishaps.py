@@ -68,15 +68,15 @@ class Trial:
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 5))]
+    ("seed", "count"), [(5, 2), *(pytest.param(n, 10, marks=pytest.mark.slow) for n in range(5))]
 )
-def test_ten_kills_at_random_moments(project, seed):
+def test_kills_at_random_moments(project, seed, count):
     chance, trial, kills = random.Random(seed), Trial(project), 0
     trial.grow()
     start = time.monotonic()
     trial.finish()
     whole_s = time.monotonic() - start
-    while kills < 10:
+    while kills < count:
         trial.grow()
         front = trial.start()
         with suppress(subprocess.TimeoutExpired):
@@ -104,6 +104,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_at_any_point(small_disk, tmp_path):
     trial, filler = Trial(Project(tmp_path, "disk/project")), small_disk / "filler"
     failures = 0

@@ -22,6 +22,7 @@ from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.manifest import Labels, Listing, Manifest, Outline
 from tenferro_bench.model.run import Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.site import halves
 from tenferro_bench.site.build import build
 from tenferro_bench.site.pages import Pages
 from tenferro_bench.store.runs import write_run
@@ -419,3 +420,15 @@ def test_in_chromium_with_no_network_tables_sort_and_filter(tmp_path, scheme, da
     }
     pixels = matplotlib.image.imread("shot.png")[..., :3]
     assert (pixels.mean() < 0.5) == dark and pixels.max() - pixels.min() > 0.7
+
+
+def test_two_processes_write_the_same_site_as_one(monkeypatch):
+    for commit, ns in ((A, 1000), (B, 2000)):
+        ours = measure({4: ns, 8: 500, 16: ns}, tenferro(commit))
+    report(ours, measure({4: 1000, 8: 1000, 16: 1000}))
+    site("alone")
+    monkeypatch.setattr(halves, "_WORTH_A_PROCESS", 0)
+    site("shared")
+    assert contents("shared") == contents("alone")
+    with pytest.raises(ZeroDivisionError):
+        halves.in_halves(lambda n: 1 / n, [1, 0])

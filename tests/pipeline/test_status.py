@@ -56,6 +56,7 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     assert project.text("data/results/.gitignore").count("!/") == 2
 
     project.bench("site")
+    project.bench("site")  # A site with a status page is still known for one of ours.
     shown = project.text("site/status.html")
     assert "a|b &lt;f64&gt; $x$" in shown and "❌ Failed" in shown and "✅ Passed" in shown
     for link in re.findall('href="(?!data:)(.*?)"', shown):

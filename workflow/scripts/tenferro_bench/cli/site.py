@@ -1,5 +1,6 @@
 """`site`"""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -15,9 +16,11 @@ def site(
     """Write the stored results as a static HTML site. Builds and measures nothing."""
     from ..site.build import build  # SciPy and Matplotlib would slow every other command.
 
+    gc.disable()  # The history is millions of objects, and none is garbage.
     lock = locks.hold_host()
     skipped = build(folder)
     lock.release()
+    gc.enable()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is skipped"))
     print(folder / "index.html")

@@ -10,9 +10,10 @@ from ..report.comparison import unshuffled
 from ..report.side_by_side import by_case
 from ..report.templating import distinct
 from ..store.manifests import find_manifests
-from .cases import case_pages
+from .cases import CasePage, case_pages
 from .folder import replacing
 from .gaps import by_family, once_each
+from .halves import in_halves
 from .history import History
 from .overview import Overview, digest_of, digest_of_comparison
 from .pages import Pages
@@ -56,9 +57,13 @@ def _suite(pages: Pages, report: SuiteReport, history: History, overview: Overvi
             for entry in [gap.ratio.subject.entry]
         },
     }
-    stepped = set()
-    for page in case_pages(report, history):
+
+    def write_case(page: CasePage) -> None:
         pages.write(place.page_of(page.case.id), "case", page=page, least=LEAST_STEP, **shared)
+
+    stepped, cases = set(), list(case_pages(report, history))
+    in_halves(write_case, cases)
+    for page in cases:
         overview.add_case(place, page)
         stepped |= {(page.case.id, p.line.entry.threads) for p in page.pasts if p.series.suspicions}
     families, groups = by_family(once_each(report.gaps)), by_case(report.lines)

@@ -27,18 +27,26 @@ class Question:
 class Past:
     line: Line
     series: Series
-    chart: Chart | None
     questions: list[Question]
+
+    @property
+    def chart(self) -> Chart | None:
+        return history_chart(self.line.entry.backend, self.series)
 
 
 @dataclass(frozen=True)
 class CasePage:
     case: Listing
     lines: list[Line]
-    scaling: dict[int, Chart]
-    """By thread count."""
+    kin: list[Line]
+    """The lines of all its sizes."""
     pasts: list[Past]
     """Of the lines that have more than one version."""
+
+    @property
+    def scaling(self) -> dict[int, Chart]:
+        """By thread count. Charts are made as the page is, and not kept."""
+        return dict(_scaling(self.lines, self.kin))
 
 
 def lines_by_case(report: SuiteReport) -> dict[str, list[Line]]:
@@ -54,7 +62,7 @@ def case_pages(report: SuiteReport, history: History) -> Iterator[CasePage]:
     for case_id, lines in cases.items():
         kin = [line for other in sizes.get(case_id, ()) for line in cases[other]]
         pasts = list(_pasts(report, lines, history))
-        yield CasePage(lines[0].entry.case, lines, dict(_scaling(lines, kin)), pasts)
+        yield CasePage(lines[0].entry.case, lines, kin, pasts)
 
 
 def _scaling(lines: Sequence[Line], kin: Sequence[Line]) -> Iterator[tuple[int, Chart]]:
@@ -74,8 +82,7 @@ def _pasts(report: SuiteReport, lines: Sequence[Line], history: History) -> Iter
             continue
         seen.add(key)
         if len((series := history.of(line.entry)).points) > 1:
-            chart = history_chart(line.entry.backend, series)
-            yield Past(line, series, chart, _questions(report, line, series))
+            yield Past(line, series, _questions(report, line, series))
 
 
 def _questions(report: SuiteReport, line: Line, series: Series) -> list[Question]:

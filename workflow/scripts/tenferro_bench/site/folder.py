@@ -10,7 +10,7 @@ from ..model.places import draft_of
 
 _MARK = ".tenferro-bench-site"
 _FINDERS_OWN = ".DS_Store"
-_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "reports", "static"}
+_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "status.html", "logs", "reports", "static"}
 
 
 @contextmanager

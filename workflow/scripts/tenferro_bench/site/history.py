@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 from ..analysis.statistics import Summary, summarise_row
 from ..analysis.steps import suspect_steps
@@ -13,11 +13,11 @@ from ..model.places import RUNS
 from ..model.run import Row, Run, Source, Status
 from ..model.task import RowKey
 from ..store import folders
+from .halves import in_halves
 from .marks import Mark, marks
 
 
-@dataclass(frozen=True, slots=True)
-class Point:
+class Point(NamedTuple):
     """All that a history keeps of a row: whole rows of every run would not fit in memory."""
 
     run: Run
@@ -65,9 +65,19 @@ class History:
         self.damaged: dict[str, str] = {}
         """By a run's name, what is wrong with it."""
         self._points: dict[Hashable, dict[Hashable, Point]] = {}
-        for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path)):
-            if folder.is_dir() and folder.parts[-3] not in ("compare", "calibrate"):
-                self._read(folder)
+        names = [
+            folder.relative_to(RUNS).as_posix()
+            for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path))
+            if folder.is_dir() and folder.parts[-3] not in ("compare", "calibrate")
+        ]
+        for name, found in zip(names, in_halves(_read, names), strict=True):
+            if isinstance(found, str):
+                self.damaged[name] = found
+                continue
+            self.readable.add(name)
+            for series, version, point in found:
+                # A version that is measured again keeps its place, and takes the newer time.
+                self._points.setdefault(series, {})[version] = point
 
     def of(self, entry: Entry) -> Series:
         points = _in_order(self._points[series_key(entry)].values())
@@ -77,21 +87,21 @@ class History:
             points, [Suspicion(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps]
         )
 
-    def _read(self, folder: Path) -> None:
-        name = folder.relative_to(RUNS).as_posix()
-        try:
-            run, rows = folders.read(folder, Run, Row)
-        except folders.DamagedRun as error:
-            self.damaged[name] = str(error)
-            return
-        self.readable.add(name)
-        setup, source = _setup(run), run.build and run.build.source
-        version = source and (source.release or (source.commit, source.edits))
-        for row in rows:
-            summary = summarise_row(row)
-            point = Point(run, row.status, row.reason, summary, marks(row, summary, run))
-            # A version that is measured again keeps its place, and takes the newer time.
-            self._points.setdefault(_key(row.key, setup), {})[version or row.key.subject] = point
+
+def _read(name: str) -> list[tuple[Hashable, Hashable, Point]] | str:
+    """Each row's series, version and point; or what is wrong with the run."""
+    try:
+        run, rows = folders.read(RUNS / name, Run, Row)
+    except folders.DamagedRun as error:
+        return str(error)
+    setup, source = _setup(run), run.build and run.build.source
+    version = source and (source.release or (source.commit, source.edits))
+    found: list[tuple[Hashable, Hashable, Point]] = []
+    for row in rows:
+        summary = summarise_row(row)
+        point = Point(run, row.status, row.reason, summary, marks(row, summary, run))
+        found.append((_key(row.key, setup), version or row.key.subject, point))
+    return found
 
 
 def series_key(entry: Entry) -> Hashable:

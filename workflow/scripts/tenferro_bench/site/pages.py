@@ -1,5 +1,6 @@
 """Fills the HTML templates, which escape every value, and writes the pages."""
 
+import html
 import math
 import posixpath
 from functools import cache
@@ -7,13 +8,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup
 
 from ..model.places import RUNS
 from ..report import text
 from ..report.comparison_rows import backend_of
 from ..report.provenance import describe_backends, describe_build, describe_host
 from ..report.status import percentiles_ms
-from .charts import samples_chart
+from .charts import Dot, samples_chart
 from .marks import marks_of, paired_marks
 
 _HERE = Path(__file__).parent
@@ -40,7 +42,8 @@ class Pages:
             text.threads_label,
         )
         words = (backend_of, describe_backends, describe_build, describe_host, percentiles_ms)
-        for function in (*formats, *words, link, marks_of, paired_marks, samples_chart, math.log):
+        others = (circle, link, marks_of, paired_marks, samples_chart, math.log)
+        for function in (*formats, *words, *others):
             self._environment.filters[function.__name__] = function
         self._environment.globals |= {"NOTHING": text.NOTHING, "RUNS": RUNS.as_posix()}
         for name in ("static/site.css", "static/site.js"):
@@ -53,6 +56,12 @@ class Pages:
     def save(self, path: str, content: bytes) -> None:
         (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / path).write_bytes(content)
+
+
+def circle(dot: Dot) -> Markup:
+    """A large site has a million. A template would escape each of their numbers."""
+    place, kind = f'cx="{dot.x}%" cy="{100 - dot.y:.1f}%"', ' class="hollow"' * dot.hollow
+    return Markup(f'<circle {place} r="3.2"{kind}><title>{html.escape(dot.title)}</title></circle>')
 
 
 @cache
