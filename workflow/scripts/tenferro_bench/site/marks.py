@@ -37,8 +37,6 @@ def _of_the_host(row: Row, time_ns: float, run: Run) -> list[Mark]:
     found = []
     if flag := beyond_peak(row, time_ns, run.peaks):
         found.append(Mark("BEYOND PEAK", flag))
-    if not run.host.card:
-        return found
     if causes := throttles(row):
         found.append(Mark("THROTTLED", f"the card was slowed by {' or '.join(causes)}"))
     if other_processes(row):
