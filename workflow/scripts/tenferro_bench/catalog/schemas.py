@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from .config import Config
 from .instances import Instance
 from .patterns import PatternFile
+from .products import OWN_KEYS
 from .suite_schema import CaseEntry, SuiteFile
 
 Schema = dict[str, Any]
@@ -24,7 +25,7 @@ def schemas() -> dict[str, str]:
     for part in (config, *config["$defs"].values()):
         part.pop("required", None)
     case = _of(CaseEntry, _PLACEHOLDER)
-    case["properties"] |= dict.fromkeys(["for", "quick", "reduced"], _LISTS)
+    case["properties"] |= dict.fromkeys(OWN_KEYS, _LISTS)
     del case["required"]  # An editor need not follow a YAML merge.
     suite["$defs"] |= case.pop("$defs")
     suite["properties"]["cases"] = {"type": "array", "items": case}

@@ -26,7 +26,7 @@ def clean(dry_run: options.DryRun = False) -> None:
     """Free the builds, environments and downloads in the cache. Raw runs and reports stay."""
     with ExitStack() as held:
         if WORK.is_dir():
-            held.enter_context(locks.hold(WORK / "lock", "another run in this folder"))
+            held.enter_context(locks.hold_folder())
         held.enter_context(locks.hold_host())
         seen, total = set[int](), 0
         for folder in filter(Path.is_dir, (cache() / name for name in _MADE_AGAIN)):

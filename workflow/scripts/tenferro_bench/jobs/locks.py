@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Self
 
+from ..model.places import WORK
+
 _EVERYONES = Path("/tmp")
 """Every user and checkout can lock this folder itself, and nothing is written. TMPDIR differs."""
 
@@ -36,6 +38,10 @@ def hold(path: Path, holder: str) -> Lock:
         print(f"Waiting for {holder} to finish", file=sys.stderr, flush=True)
         fcntl.flock(descriptor, fcntl.LOCK_EX)
     return Lock(descriptor)
+
+
+def hold_folder() -> Lock:
+    return hold(WORK / "lock", "another run in this folder")
 
 
 def hold_host() -> Lock:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..model.base import Stop
-from ..model.places import WORK, write_atomically
+from ..model.places import write_atomically
 from ..provision.tether import tethered
 from ..store import ignores
 from . import locks
@@ -20,7 +20,7 @@ def make(requests: Requests, chosen: Sequence[Request]) -> None:
     plan = Plan(requests, fresh=requests.config.fresh)
     pages = {request.path(): plan.render(request, request.path()) for request in chosen}
     plan.long_build = False
-    with locks.hold(WORK / "lock", "another run in this folder"):
+    with locks.hold_folder():
         plan.hand_out()
         for output, job in plan.jobs.items():  # A job is planned after those that it needs.
             if isinstance(job.order, SetupOrder):

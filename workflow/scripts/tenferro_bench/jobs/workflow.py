@@ -180,7 +180,7 @@ class Workflow:
 
     @_plainly
     def start(self) -> None:
-        self._lock = locks.hold(WORK / "lock", "another run in this folder")
+        self._lock = locks.hold_folder()
         if self._requests.cluster:
             cluster.cancel_leftovers()
         self._plan.hand_out()

@@ -121,11 +121,10 @@ def power_sources(rows: Sequence[MatrixRow]) -> list[tuple[bool, str]]:
 def coverage(rows: Sequence[MatrixRow]) -> dict[str, dict[str, str]]:
     """By operation and backend, the rows that passed in both modes, and any that failed."""
     counts: dict[str, dict[str, Counter[str]]] = {}
-    for row in rows:
-        counts.setdefault(row.operation, {}).setdefault(row.backend, Counter())[row.result] += 1
     whole: dict[str, Counter[str]] = {}
     for row in rows:
-        whole.setdefault(row.backend, Counter())[row.result] += 1
+        for backends in (counts.setdefault(row.operation, {}), whole):
+            backends.setdefault(row.backend, Counter())[row.result] += 1
 
     def words(own: Counter[str]) -> str:
         return f"{own['PASS']} of {own.total()}" + f", {own['FAIL']} FAIL" * bool(own["FAIL"])

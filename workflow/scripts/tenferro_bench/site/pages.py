@@ -59,7 +59,7 @@ class Pages:
 
 
 def circle(dot: Dot) -> Markup:
-    """A large site has a million. A template would escape each of their numbers."""
+    """A page has hundreds, and a template would escape each of their numbers."""
     place, kind = f'cx="{dot.x}%" cy="{100 - dot.y:.1f}%"', ' class="hollow"' * dot.hollow
     return Markup(f'<circle {place} r="3.2"{kind}><title>{html.escape(dot.title)}</title></circle>')
 
