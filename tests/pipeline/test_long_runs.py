@@ -53,3 +53,17 @@ def test_an_interrupted_run_of_all_suites_resumes_within_a_job(project):
     assert project.measured() == {("alpha", 4), ("alpha", 8), ("alpha", 16)} - done
     assert stored.items() <= project.stored().items()
     assert len(project.rows("result/lab/toy/one.md")) == 2
+
+
+def test_a_jobs_rounds_share_a_folder_for_compiled_code_and_a_cold_process_gets_none(project):
+    cases = [add_case(4), add_case(8, route="first")]
+    project.suite("one", cases, routes={"first": {"nth_call": 1}})
+    project.script("alpha", hello={"routes": ["first"]})
+    project.bench("run", "toy/one")
+    journal = project.journal()
+    given = {e["pid"]: e["env"].get("BENCH_COMPILED") for e in journal if e["do"] == "hello"}
+    loads = [entry for entry in journal if entry["do"] == "load"]
+    warm, cold = ({given[e["pid"]] for e in loads if e["size"] == size} for size in (4, 8))
+    (folder,) = warm
+    assert cold == {None} and folder.startswith(str(project.folder / "work"))
+    assert not any(folder.encode() in content for content in project.stored().values())

@@ -67,7 +67,10 @@ class _Ring:
         self._log, self._scratch, self._stack = log, scratch, stack
 
     def bouts(self, match: MatchOrder) -> list[Bout]:
-        ours, theirs = (Entrant(worker, self._log, workers=2) for worker in match.workers)
+        ours, theirs = (
+            Entrant(worker, self._log, workers=2, scratch=self._scratch.folder)
+            for worker in match.workers
+        )
         one_build = bool(ours.built and theirs.built and ours.built.worker == theirs.built.worker)
         corners = self._corner(ours, one_build), self._corner(theirs, one_build)
         bouts: dict[tuple[str, str], Bout] = {}

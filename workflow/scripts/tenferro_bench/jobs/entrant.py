@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..measure.crew import Crew, WrongBuild
-from ..measure.worker import Failure, Launch
+from ..measure.worker import COMPILED, Failure, Launch
 from ..model.base import Stop
 from ..model.fingerprint import fingerprint
 from ..model.places import SCRATCH
@@ -23,7 +23,9 @@ _NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the 
 
 
 class Entrant:
-    def __init__(self, order: WorkerOrder, log: BinaryIO, workers: int = 1) -> None:
+    def __init__(
+        self, order: WorkerOrder, log: BinaryIO, workers: int = 1, scratch: Path | None = None
+    ) -> None:
         self.order = order
         self.built = built = (
             BuildReceipt.model_validate_json(order.build.read_bytes()) if order.build else None
@@ -32,6 +34,7 @@ class Entrant:
         if not (built or order.command or order.machine.trouble):
             raise Stop("the stored runs changed after this one was planned; run it again")
         cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
+        compiled = {COMPILED: str(scratch / order.lane.id)} if scratch else {}
         launch = Launch(
             command=(str(built.worker),) if built else order.command,
             threads=threads,
@@ -41,7 +44,7 @@ class Entrant:
             build=built.build.key if built else None,
             card=host.card.uuid if host.card else None,
             workers=workers,
-            paths=order.paths,
+            paths=order.paths | compiled,
         )
         self.crew = Crew(launch, log)
         self.hello: Hello | None = None

@@ -47,7 +47,8 @@ def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Pat
     worker, lane = order.worker, order.worker.lane
     estimator = estimate.Estimator(worker.suite, worker.backend, lane.threads)
     with timing(log_path(output)) as (log, folder):
-        entrant, scratch = Entrant(worker, log), Scratch(folder)
+        scratch = Scratch(folder)
+        entrant = Entrant(worker, log, scratch=scratch.folder)
         try:
             entrant.greet()
             hello = entrant.hello or reuse.last_hello(stored)

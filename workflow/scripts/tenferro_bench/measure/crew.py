@@ -11,7 +11,7 @@ from .attempt import Attempt
 from .room import TooLarge
 from .sentinels import Sentinels
 from .watch import Watch
-from .worker import Crash, Failure, Launch, Unsupported, Worker, started
+from .worker import COMPILED, Crash, Failure, Launch, Unsupported, Worker, started
 
 
 class WrongBuild(Exception):
@@ -74,8 +74,8 @@ class Crew:
         """The block has a new process to itself, which finds no kernels compiled."""
         self.dismiss()
         usual = self.launch
-        paths = {name: path for name, path in usual.paths.items() if name != KERNEL_CACHE}
-        self.launch = replace(usual, paths=paths)
+        kept = usual.paths.keys() - {KERNEL_CACHE, COMPILED}
+        self.launch = replace(usual, paths={name: usual.paths[name] for name in kept})
         try:
             yield
         finally:

@@ -23,6 +23,8 @@ from . import system
 Reply = TypeVar("Reply", bound=BaseModel)
 
 INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
+COMPILED = "BENCH_COMPILED"
+"""Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
 _THREAD_VARIABLES = (
     "BLIS_NUM_THREADS",
     "JULIA_NUM_THREADS",

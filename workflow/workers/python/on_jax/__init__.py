@@ -1,5 +1,6 @@
 """JAX, jitted and awaited, in the inputs' own precision."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +23,10 @@ def hello() -> dict[str, Any]:
 
 def open_device(device: str) -> None:
     jax.config.update("jax_platforms", device)  # With no other, it has none to fall back to.
+    # On a card, compiling also picks kernels by timing them, and each round should pick anew.
+    if device == "cpu" and (folder := os.environ.get("BENCH_COMPILED")):
+        jax.config.update("jax_compilation_cache_dir", folder)
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     try:
         jax.devices(device)
     except (RuntimeError, AssertionError) as error:  # The second, if it found no card to try.
