@@ -1,6 +1,7 @@
 """Whatever befalls a run, the same command finishes the job, and nothing kept is harmed."""
 
 import json
+import os
 import random
 import re
 import shutil
@@ -12,7 +13,7 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from support import Project, add_case, is_gone, wait_until
+from support import ROOT, Project, add_case, is_gone, wait_until, write
 
 RUN = ["run", "toy/one", "--target", "lab"]
 ONE = "result/lab/toy/one.md"
@@ -154,3 +155,42 @@ def test_two_runs_at_once_measure_each_row_once(project):
         project.finish(front)
     trial.finish()
     assert len(trial.stored) == 2 * 2
+
+
+def test_sigterm_does_not_wait_for_the_job(project):
+    project.script("alpha", faults={4: "hang"})
+    front = project.start("tenferro_bench.cli", *RUN)
+    workers = {entry["pid"] for entry in wait_until(project.journal)}
+    front.terminate()
+    front.communicate(timeout=20)
+    wait_until(lambda: all(map(is_gone, workers)), seconds=20)
+    assert not project.stored()
+
+
+def test_a_damaged_run_keeps_no_other_report_from_being_rendered(project):
+    project.suite("two", [add_case(16)])
+    project.bench("run", "all", "--target", "lab")
+    two, pages = ONE.replace("one", "two"), project.text(ONE)
+    (victim,) = project.folder.glob("data/results/lab/toy/one/*/run.yaml")
+    write(victim, "")
+    (project.folder / two).unlink()
+    done = project.bench("report", status=2)
+    assert f"{victim.parent.name} is missing or damaged" in done.stderr
+    assert done.stdout == f"{two}\n"
+    assert project.text(ONE) == pages and "1 of 1 rows passed" in project.text(two)
+
+
+def test_two_first_commands_at_once_make_one_venv_whatever_a_killed_one_left(tmp_path):
+    for name in ("bench", "pyproject.toml", "envs/harness.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    making = "sleep 1; mkdir -p .venv/bin; ln -sf /bin/echo .venv/bin/python; echo >>made"
+    write(tmp_path / "bin/uv", f'#!/bin/sh\nif [ "$1" = venv ]; then {making}; fi\n')
+    (tmp_path / "bin/uv").chmod(0o755)
+    with subprocess.Popen(["true"]) as dead:
+        (tmp_path / ".venv.lock").symlink_to(str(dead.pid))
+    env = os.environ | {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    fronts = [subprocess.Popen(["./bench", "list"], cwd=tmp_path, env=env) for _ in range(2)]
+    assert [front.wait(60) for front in fronts] == [0, 0]
+    assert (tmp_path / "made").read_text() == "\n"
+    assert not (tmp_path / ".venv.lock").is_symlink()

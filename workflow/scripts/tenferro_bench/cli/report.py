@@ -21,9 +21,6 @@ def report(
     csv: options.Csv = None,
 ) -> None:
     """Render the reports in result/ again from stored runs. Builds and measures nothing."""
-    # Matplotlib is slow to import, and no other command needs it.
-    from ..jobs import render, render_comparison
-
     results.check_csv(csv)
     found = {path: _names(path) for path in find_manifests() if target in (None, _profile(path))}
     for suite in suites or ["all"]:
@@ -33,21 +30,33 @@ def report(
             raise UserError(f"result/ has no report{which}{where}; `run` makes one")
     chosen = [path for path, names in found.items() if names & set(suites or ["all"])]
 
-    lock = locks.hold_host()
-    for manifest in chosen:
-        if is_comparison(manifest):
-            render_comparison.write(read_comparison_manifest(manifest), manifest.with_suffix(".md"))
-        else:
-            render.run(manifest, manifest.with_suffix(".md"))
-    lock.release()
-    reports = [manifest.with_suffix(".md") for manifest in chosen]
+    with locks.hold_host():
+        reports = list(filter(None, map(_render, chosen)))
+    if not reports:
+        raise Exit(2)
     # An old comparison's regression is no fault of today's, and its CSV has other columns.
     suites_own = [report for report in reports if not (is_comparison(report) or is_matrix(report))]
     judged = suites_own or list(filter(is_matrix, reports)) or reports
     well = console.announce(judged)
     results.hand_over([report for report in reports if report not in judged], None)
     results.hand_over(judged, csv)
-    raise Exit(0 if well else 1)
+    raise Exit(2 if len(reports) < len(chosen) else 0 if well else 1)
+
+
+def _render(manifest: Path) -> Path | None:
+    """A damaged run costs only the reports that show it, and those stay as they are."""
+    from ..jobs import render, render_comparison  # Matplotlib would slow every other command.
+
+    page = manifest.with_suffix(".md")
+    try:
+        if is_comparison(manifest):
+            render_comparison.write(read_comparison_manifest(manifest), page)
+        else:
+            render.run(manifest, page)
+    except UserError as error:
+        console.error(f"{error}; {page} is skipped")
+        return None
+    return page
 
 
 def _profile(manifest: Path) -> str:

@@ -17,9 +17,8 @@ def site(
     from ..site.build import build  # SciPy and Matplotlib would slow every other command.
 
     gc.disable()  # The history is millions of objects, and none is garbage.
-    lock = locks.hold_host()
-    skipped = build(folder)
-    lock.release()
+    with locks.hold_host():
+        skipped = build(folder)
     gc.enable()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is skipped"))

@@ -2,8 +2,10 @@
 
 import functools
 import os
+import signal
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypeVar
 
@@ -183,6 +185,9 @@ class Workflow:
         self._lock = locks.hold_folder()
         if self._requests.cluster:
             cluster.cancel_leftovers()
+        else:  # Snakemake would first let the current job end, which can take an hour.
+            with suppress(ValueError):  # Only the main thread may.
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
         self._plan.hand_out()
 
     def forecast(self) -> str:
