@@ -1,6 +1,3 @@
-# setup_extern -> build -> measure -> aggregate -> render -> publish
-#                       -> compare or calibrate -> render -> publish
-#
 # Ask for a report: snakemake -j1 result/amd-cpu/cpu/small_work.md
 # docs/architecture.md says how the jobs are planned, and config/README.md what can be set.
 

@@ -156,3 +156,22 @@ def test_clean_frees_the_builds_and_keeps_every_run(project):
 def test_names_on_the_command_line_may_be_in_any_case(project):
     planned = project.bench("run", "-n", "Toy/ONE", "--target", "Lab", "--backends", "ALPHA")
     assert planned.stdout.splitlines()[-1] == ONE
+
+
+def test_a_python_library_needs_only_its_package_and_a_config_entry(project):
+    backend = {"library": "mine", "python": sys.executable}
+    project.configure(declared_backends={"alpha": backend})
+    assert "no library is called 'mine'" in project.bench("run", "toy/one", status=2).stderr
+    package = project.folder / "workflow/workers/python/on_mine"
+    write(package / "families/__init__.py", "")
+    write(package / "families/elementwise.py", "OPERATIONS = {'add': lambda _: lambda a, b: a + b}")
+    parts = {
+        "hello": "lambda: {'library': 'mine', 'version': '1'}",
+        "open_device": "lambda device: None",
+        "use": "lambda threads, tf32: {}",
+        "place": "lambda values, device: values",
+        "awaited": "lambda call, inputs, device: (call, None)",
+        "describe": "lambda output, inputs: (output, {})",
+    }
+    write(package / "__init__.py", "\n".join(f"{name} = {code}" for name, code in parts.items()))
+    assert "2 of 2 rows passed" in project.bench("run", "toy/one", "--effort", "check").stderr

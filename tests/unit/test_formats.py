@@ -3,12 +3,14 @@
 import gzip
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from support import TESTS
 from tenferro_bench.report import comparison
 from tenferro_bench.report.page import render
+from tenferro_bench.report.provenance import describe_backends
 from tenferro_bench.store import manifests, runs
 from tenferro_bench.store.comparisons import comparison_of, read_pairs
 from tenferro_bench.store.folders import DamagedRun
@@ -35,6 +37,15 @@ def test_a_stored_report_renders(sample):
     files = render(sample.outline, manifests.entries_of(sample))
     assert "3 of 3 rows passed their checks" in files[".md"]
     assert files[".csv"].count(",15,") == 3
+
+
+def test_a_backend_stands_once_in_the_summary_whatever_its_parts_loaded(sample):
+    entries = [
+        replace(entry, run=entry.run.model_copy(update={"blas": blas}))
+        for entry, blas in zip(manifests.entries_of(sample), [("b",), (), ("a",)], strict=True)
+    ]
+    (described,) = describe_backends(entries)
+    assert "BLAS loaded: a, b;" in described
 
 
 def test_a_later_format_asks_for_an_upgrade(sample):

@@ -41,10 +41,15 @@ def summarise(rounds: Sequence[Sequence[float]]) -> Summary:
     if len(samples) > 1:
         lower, _, upper = statistics.quantiles(samples, n=4, method="inclusive")
         iqr, cov = upper - lower, _deviation(samples) / statistics.fmean(samples)
-        quartiles, p90 = (lower, upper), statistics.quantiles(samples, n=10, method="inclusive")[-1]
+        quartiles, p90 = (lower, upper), deciles(samples)[-1]
     interval = _interval([statistics.median(batches) for batches in rounds])
     median = statistics.median(samples)
     return Summary(len(samples), median, iqr, cov, interval, quartiles, p90, max(samples))
+
+
+def deciles(samples: Sequence[float]) -> list[float]:
+    """p10 to p90."""
+    return statistics.quantiles(samples, n=10, method="inclusive")
 
 
 def _interval(medians: Sequence[float]) -> tuple[float, float] | None:

@@ -3,12 +3,13 @@
 import math
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Collection, Sequence
+from itertools import product
 from typing import Any
 
 from .limits import MOST_CASES
 from .spelling import suggest
+from .tags import letters, memory_size, transposition
 
 Entry = dict[str, Any]
 """What a suite file would say of a case."""
@@ -19,8 +20,6 @@ _IGNORED = re.compile(
     r"-v\d*|--engine=cpu|--(mode|mode-modifier|max-ms-per-prb|fix-times-per-prb|repeats-per-prb"
     r"|perf-template|allow-enum-tags-only|canonical|fast-ref|mem-check|summary|verbose)=.*"
 )
-_LETTERS = "abcdefghijkl"
-_NAMED_AXES = ("ncdhw", "goidhw")
 _FLOATS = ("f32", "bf16", "f16")
 _DTYPES = (*_FLOATS, "s32", "s8", "u8")
 _PROPAGATIONS = {"fwd_d": "training", "fwd_i": "inference", "fwd_b": "training"}
@@ -112,59 +111,6 @@ def _shape(descriptor: str) -> list[int]:
     return list(map(int, descriptor.split("x")))
 
 
-def letters(typed: str, rank: int) -> str:
-    """A tag as oneDNN spells it: at four axes, nChw8c and aBx8b are both aBcd8b."""
-    tag, axes, used = typed, _LETTERS[:rank], set(re.findall("[a-z]", typed.lower()))
-    if "x" in used:
-        rest = "".join(axis for axis in axes if axis not in used)
-        tag = re.sub(rf"(?i)\d*(?![{axes}x])[a-l]", "", typed).replace("x", rest)
-    elif used != set(axes) and (order := next((o for o in _NAMED_AXES if used <= set(o)), None)):
-        names = "".join(sorted(used, key=order.index))
-        plain = _LETTERS[: len(names)]
-        tag = typed.translate(str.maketrans(names + names.upper(), plain + plain.upper()))
-    outer, blocks = re.split(r"(?=\d)|$", tag, maxsplit=1)
-    if not (
-        sorted(outer.lower()) == list(axes)
-        and re.fullmatch(r"([1-9]\d*[a-l])*", blocks)
-        and {axis.lower() for axis in outer if axis.isupper()} == set(re.findall(r"\D", blocks))
-    ):
-        raise ValueError(f"{typed!r} is no tag of {rank} axes, such as abx, axb or aBx16b")
-    return tag
-
-
-def _digits(shape: Sequence[int], tag: str) -> list[tuple[int, int, int]]:
-    """Memory as a row-major array. Each of its axes is a logical axis, a step and an extent."""
-    steps, digits = [1] * len(shape), []
-    for block, letter in reversed(re.findall(r"(\d*)(\D)", tag.lower())):
-        axis = _LETTERS.index(letter)
-        extent = int(block or -(-shape[axis] // steps[axis]))
-        digits.append((axis, steps[axis], extent))
-        steps[axis] *= extent
-    return digits[::-1]
-
-
-def _size(shape: Sequence[int], tag: str) -> int:
-    return math.prod(extent for *_, extent in _digits(shape, tag))
-
-
-def _transposition(shape: Sequence[int], tags: Sequence[str]) -> list[list[int]] | None:
-    """There is none if a layout has padding, or if the blocks of the two do not nest."""
-    if any(_size(shape, tag) != math.prod(shape) for tag in tags):
-        return None
-    sides = [_digits(shape, tag) for tag in tags]
-
-    def pieces(digits: list[tuple[int, int, int]]) -> Iterator[tuple[int, int, int]]:
-        for axis, step, extent in digits:
-            cuts = {s for a, s, _ in sides[0] + sides[1] if a == axis and step <= s < step * extent}
-            for high, low in pairwise(sorted(cuts | {step * extent}, reverse=True)):
-                yield axis, low, high // low
-
-    source, destination = (list(pieces(digits)) for digits in sides)
-    if math.prod(extents := [extent for *_, extent in source]) != math.prod(shape):
-        return None
-    return [extents, list(map(source.index, destination))] if source else [[1], [0]]
-
-
 def _eltwise(options: Options, descriptor: str) -> Entry | None:
     """As in benchdnn, coefficients that do not suit the algorithm make no problem."""
     shape, dtype = _shape(descriptor), _one_of(_DTYPES, options["dt"], "--dt")
@@ -177,7 +123,7 @@ def _eltwise(options: Options, descriptor: str) -> Entry | None:
     if wrong or any([alpha, beta][_COEFFICIENTS[algorithm] :]):
         return None
     memory = {
-        "shape": [_size(shape, letters(tag, len(shape)))],
+        "shape": [memory_size(shape, letters(tag, len(shape)))],
         "dtype": "f32",
         "kind": "positive" if algorithm in ("log", "sqrt", "sqrt_dst") else "normal",
         "scale": 1 if dtype in _FLOATS else _SATURATING,
@@ -201,9 +147,9 @@ def _reorder(options: Options, descriptor: str) -> Entry:
     tags = [letters(tag, len(shape)) for tag in typed]
     return {
         "id": "_".join(["reorder", dtypes[0], typed[0], "to", dtypes[1], typed[1], descriptor]),
-        "inputs": [{"shape": [_size(shape, tags[0])], "dtype": "f32", "scale": _SATURATING}],
+        "inputs": [{"shape": [memory_size(shape, tags[0])], "dtype": "f32", "scale": _SATURATING}],
         "params": {"shape": shape, "dtypes": dtypes, "tags": tags}
-        | {"transposition": _transposition(shape, tags)},
+        | {"transposition": transposition(shape, tags)},
         "labels": _labels(f"reorder {typed[0]} to {typed[1]}", dtypes, shape),
     }
 

@@ -5,11 +5,18 @@ from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from ..model.base import Name, Record
 from ..model.manifest import KnownFailure
-from ..model.places import BUNDLED, TRIAL
+from ..model.places import BUNDLED, PYTHON_WORKER, TRIAL
 from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
@@ -18,7 +25,6 @@ from .spelling import Word, suggest
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas"]
-PythonLibrary = Literal["pytorch", "jax"]
 JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
 VendorLibrary = Literal["cublaslt", "cusolver", "cusparse", "cutensor", "cutlass", "memcpy-d2d"]
 RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc", "onednn"]
@@ -33,6 +39,16 @@ EFFORTS = {
     "scan": Effort(rounds=1, warmups=1, samples=3),
     "standard": Effort(rounds=5, warmups=3, samples=15),
 }
+
+
+def _has_a_worker(library: str) -> str:
+    """A Python library is known by its package beside the worker, and needs no entry here."""
+    packages = (path.parent.name for path in PYTHON_WORKER.glob("on_*/__init__.py"))
+    known = {name.removeprefix("on_").replace("_", "-") for name in packages}
+    known.update(*map(get_args, (JuliaLibrary, RustLibrary, OneDnn)))
+    if library not in known:
+        raise ValueError(f"no library is called {library!r}{suggest(library, known)}")
+    return library
 
 
 class Rust(Record):
@@ -53,7 +69,7 @@ class Backend(Record):
     tenferro: str | None = None
     features: Names | None = None
     route: str | None = None
-    library: PythonLibrary | VendorLibrary | JuliaLibrary | RustLibrary | OneDnn | None = None
+    library: Annotated[Word, AfterValidator(_has_a_worker)] | None = None
     python: str | None = None
     unit_tests: tuple[str, ...] = ()
     """The command that runs the library's own tests."""

@@ -92,9 +92,10 @@ def _in_folder(folder: Path) -> dict[str, InstanceRef]:
         raise UserError(f"instances: {folder} is not a folder with .json files in it")
     found: dict[str, InstanceRef] = {}
     for path in paths:
-        if holds_patterns(content := files.read_json(path).content) or holds_tree(content):
+        document = files.read_json(path)
+        if holds_patterns(document.content) or holds_tree(document.content):
             continue
-        name = (read_instance(path).name or "").strip() or path.stem
+        name = (files.parse(Instance, document).name or "").strip() or path.stem
         if name in found:
             raise UserError(f"{path}: {found[name].file} has the name {name!r} too; change one")
         found[name] = InstanceRef(content=file_fingerprint(path), file=path)

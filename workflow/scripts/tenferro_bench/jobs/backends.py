@@ -151,9 +151,7 @@ def _library(
     worker: LibraryWorker[Installable | None]
     if library in get_args(JuliaLibrary):
         worker = julia_worker(library)
-    elif library in get_args(OneDnn):
-        worker = _onednn_worker(library, optimised=config.rust.optimised is not False)
-    elif library in get_args(RustLibrary):
+    elif library in get_args(RustLibrary) + get_args(OneDnn):
         worker = crate_worker(library, optimised=config.rust.optimised is not False)
     else:
         python = backend.python and os.path.expanduser(backend.python)  # noqa: PTH111
@@ -170,13 +168,6 @@ def _library(
         shown_command=worker.shown_command,
         environment=worker.needs,
     )
-
-
-def _onednn_worker(environment: str, *, optimised: bool) -> LibraryWorker[Crate]:
-    """One crate serves every release, linked to the environment that holds it."""
-    worker = crate_worker("onednn", optimised=optimised)
-    crate = worker.needs.model_copy(update={"blas": pinned(environment)})
-    return replace(worker, needs=crate, command=(str(crate.worker),))
 
 
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:

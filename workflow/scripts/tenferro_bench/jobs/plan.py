@@ -36,7 +36,7 @@ T = TypeVar("T")
 _WORTH_A_FORECAST_S = 60
 
 LONG_BUILD = (
-    "The first build of tenferro is long: about 15 minutes on 2 cores, or 3 unoptimised. "
+    "The first build of tenferro is long: 15 to 30 minutes on 2 cores, or a fifth unoptimised. "
     "It is kept in the cache, and later builds reuse its dependencies."
 )
 

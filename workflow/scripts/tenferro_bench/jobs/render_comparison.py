@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..model.comparison import ComparisonManifest, Question
-from ..model.places import write_atomically
+from ..model.places import write_together
 from ..report.comparison import render
 from ..store.comparisons import comparison_of
 from ..store.manifests import SUFFIX
@@ -32,5 +32,4 @@ def run(page: Path) -> None:
 
 def write(manifest: ComparisonManifest, page: Path) -> None:
     files = {SUFFIX: manifest.model_dump_json() + "\n"} | render(comparison_of(manifest))
-    for suffix in COMPARISON_SUFFIXES:
-        write_atomically(page.with_suffix(suffix), files[suffix])
+    write_together({page.with_suffix(suffix): files[suffix] for suffix in COMPARISON_SUFFIXES})

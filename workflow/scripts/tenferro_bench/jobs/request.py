@@ -16,6 +16,7 @@ from ..model.base import UserError
 from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL
 from ..model.task import Device, Mode
+from ..report.text import counted
 from . import machines
 from .backends import Backends, Participant
 from .orders import Machine, NodeOrder
@@ -232,7 +233,7 @@ class Requests:
         self, wanted: Sequence[int], usable: int
     ) -> tuple[tuple[int, ...], tuple[int, ...], tuple[str, ...]]:
         """The counts to run, the profile's own as they fit this host, and what to say of that."""
-        has = f"this host has {usable} usable CPU{'s' * (usable > 1)}"
+        has = f"this host has {counted(usable, 'usable CPU')}"
         own = tuple(sorted({min(count, usable) for count in wanted}))
         if asked := self.config.threads:
             if max(asked) > usable:

@@ -12,6 +12,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[2]
 """The Snakefile, config, envs and workers: inside the wheel, or the checkout itself."""
 
+PYTHON_WORKER = BUNDLED / "workflow/workers/python"
+
 RUNS = Path("data/results")
 RESULT = Path("result")
 TRIAL = RESULT / "trial"

@@ -5,8 +5,9 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
+from ..catalog.config import OneDnn
 from ..model.base import Record
 from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.places import cache, draft_of, write_atomically
@@ -151,12 +152,15 @@ class Crate(Record):
 
 
 def crate_worker(library: str, *, optimised: bool = True) -> LibraryWorker[Crate]:
+    environment = "openblas" if library == "sgemm" else None
+    if library in get_args(OneDnn):  # One crate serves every release, linked to its environment.
+        library, environment = "onednn", library
     crate = Crate(
         kind="crate",
         library=library,
         toolchain=find_toolchain("pinned"),
         code=_code(library),
-        blas=pinned("openblas") if library == "sgemm" else None,
+        blas=pinned(environment) if environment else None,
         cmake=pinned("cmake") if library == "hptt" else None,
         cxx=_cxx_version() if library == "hptt" else None,
         optimised=optimised or library == "hptt",  # Its crate optimises the C++ in any profile.

@@ -1,6 +1,5 @@
 """Pinned environments, installed into the cache with no conda on the machine."""
 
-import asyncio
 import platform
 import shutil
 import subprocess
@@ -52,6 +51,8 @@ class Environment(Record):
     def install(self) -> None:
         if self.installed:
             return
+        import asyncio  # It would slow every job's start.
+
         # Packages bake their prefix in, so an environment cannot be made aside and moved.
         shutil.rmtree(self.prefix, ignore_errors=True)
         try:
@@ -95,7 +96,9 @@ def this_platform() -> str:
 
 def pinned(name: str, platform_name: str | None = None) -> Environment:
     platform_name = platform_name or this_platform()
-    pins = yaml.load((BUNDLED / "envs" / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
+    if not (path := BUNDLED / "envs" / f"{name}.yaml").exists():
+        raise UserError(f"there is no envs/{path.name}; write it, or give the backend a `python`")
+    pins = yaml.load(path.read_bytes(), yaml.CSafeLoader)
     if platform_name not in pins:
         raise UserError(f"envs/{name}.yaml has pins for {', '.join(pins)}, not {platform_name}")
     extra = _requirements(name)

@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,8 @@ from .recipe import Recipe
 from .workshop import Workshop
 
 _FOLDER = "layouts"
+_AT_ONCE = min(os.cpu_count() or 1, 4)
+"""Much of a link is serial, and each holds all of its inputs in memory."""
 
 
 def record_link(workshop: Workshop, archive: Path) -> dict[str, str]:
@@ -39,10 +42,13 @@ def relink(recipe: Recipe, archive: Path, folder: Path, log: BinaryIO) -> None:
     (folder / _FOLDER).mkdir()
     count = Rule().most_pairs
     linker = [str(recipe.toolchain.lld()), "-flavor", "gnu", "@response.txt", "--strip-all"]
-    with Progress("Shuffling its layout", count) as progress:
-        for seed in random.sample(range(1, 2**31), count):
-            options = [f"--shuffle-sections=.text*={seed}", "-o", f"{folder / _FOLDER}/{seed}"]
-            done = subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
+
+    def link(seed: int) -> "subprocess.CompletedProcess[str]":
+        options = [f"--shuffle-sections=.text*={seed}", "-o", f"{folder / _FOLDER}/{seed}"]
+        return subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
+
+    with Progress("Shuffling its layout", count) as progress, ThreadPoolExecutor(_AT_ONCE) as pool:
+        for done in pool.map(link, random.sample(range(1, 2**31), count)):
             log.write(done.stderr.encode())
             if done.returncode:
                 raise Unavailable(f"the worker could not be linked again: {done.stderr.strip()}")

@@ -6,13 +6,12 @@ from typing import Generic, TypeVar, get_args
 
 from ..catalog.config import VendorLibrary
 from ..model.fingerprint import folder_fingerprints
-from ..model.places import BUNDLED
+from ..model.places import PYTHON_WORKER
 from ..model.task import Device
 from .environments import Environment, pinned, this_platform
 
 Needs = TypeVar("Needs", covariant=True)
 
-_PYTHON_WORKER = BUNDLED / "workflow/workers/python"
 _VENDORS = get_args(VendorLibrary)
 _CUDA_ENVIRONMENTS = {"pytorch": "pytorch-cuda", "jax": "jax-cuda", "cutlass": "cuda-cutlass"}
 
@@ -44,12 +43,12 @@ def python_worker(
         blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
         environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
     interpreter = str(environment.python if environment else python)
-    code = folder_fingerprints(_PYTHON_WORKER)
+    code = folder_fingerprints(PYTHON_WORKER)
     if library not in _VENDORS:
         del code["with_cupy.py"]
     return LibraryWorker(
         needs=environment,
-        command=(interpreter, "-s", str(_PYTHON_WORKER / "worker.py"), library),
+        command=(interpreter, "-s", str(PYTHON_WORKER / "worker.py"), library),
         shown_command=("python", "worker.py", library),
         code={file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file},
         families=f"{own}families/",

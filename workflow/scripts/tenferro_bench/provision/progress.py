@@ -1,33 +1,23 @@
 """Progress on stderr: a bar on a terminal, an occasional line anywhere else."""
 
+import sys
 import time
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from rich import progress
-from rich.console import Console
+if TYPE_CHECKING:
+    import rich.progress
 
 
 class Progress:
     def __init__(self, title: str, total: int, *, ticking: bool = False) -> None:
         """A ticking bar redraws itself from a thread, which must never run beside a clock."""
         self._title, self._total, self._done = title, total, 0
-        self._console = Console(stderr=True)
-        self._bar = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeElapsedColumn(),
-            progress.TextColumn("{task.fields[detail]}", markup=False),
-            console=self._console,
-            auto_refresh=ticking,
-            refresh_per_second=1,
-        )
-        self._task = self._bar.add_task(title, total=total, detail="")
+        self._bar = _bar(title, total, ticking) if sys.stderr.isatty() else None
         self._shown = time.monotonic()
 
     def __enter__(self) -> Self:
-        if self._console.is_terminal:
+        if self._bar:
             self._bar.start()
         else:
             self._show("")
@@ -38,18 +28,35 @@ class Progress:
     ) -> None:
         if kind is None:
             self._show("")
-        if self._console.is_terminal:
+        if self._bar:
             self._bar.stop()
 
     def advance(self, detail: str) -> None:
         self._done = min(self._done + 1, self._total)
-        if time.monotonic() - self._shown > (0.25 if self._console.is_terminal else 5):
+        if time.monotonic() - self._shown > (0.25 if self._bar else 5):
             self._show(detail)
 
     def _show(self, detail: str) -> None:
         self._shown = time.monotonic()
-        if self._console.is_terminal:
-            self._bar.update(self._task, completed=self._done, detail=detail, refresh=True)
+        if bar := self._bar:
+            bar.update(bar.task_ids[0], completed=self._done, detail=detail, refresh=True)
         else:
             line = f"{self._title}: {self._done}/{self._total} {detail}"
-            self._console.out(line.rstrip(), highlight=False)
+            print(line.rstrip(), file=sys.stderr, flush=True)
+
+
+def _bar(title: str, total: int, ticking: bool) -> "rich.progress.Progress":
+    from rich import console, progress  # Most jobs draw no bar, and this is a tenth of their time.
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[detail]}", markup=False),
+        console=console.Console(stderr=True),
+        auto_refresh=ticking,
+        refresh_per_second=1,
+    )
+    bar.add_task(title, total=total, detail="")
+    return bar

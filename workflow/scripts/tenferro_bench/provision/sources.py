@@ -9,8 +9,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
@@ -138,6 +136,8 @@ def _private(git_dir: Path, index: Path) -> dict[str, str]:
 
 
 def _clone(url: str, revision: str) -> Path:
+    from filelock import FileLock  # With asyncio, it would slow every job's start.
+
     clone = cache() / "clones" / fingerprint(public(url))
     clone.mkdir(parents=True, exist_ok=True)
     with FileLock(clone.with_suffix(".lock")):

@@ -51,7 +51,7 @@ class Workshop:
         """The source's own lock file, if it has one."""
 
     def prepare(self) -> Source:
-        """Lays the package out and downloads its crates. Returns the source with its commit."""
+        """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
         mirror(CORE, recipe.workshop / "core")
         mirror(self.adapter, self.package)
@@ -125,9 +125,11 @@ class Workshop:
         """Completes a lock file. The result is kept, so the same start needs no network again."""
         manifests = [(folder / "Cargo.toml").read_text("utf-8") for folder in (self.package, CORE)]
         kept = self.recipe.workshop / "locks" / fingerprint(manifests, start.decode())
-        self.lock.write_bytes(kept.read_bytes() if kept.exists() else start)
-        self.crates()
-        if not kept.exists():
+        if kept.exists():
+            self.lock.write_bytes(kept.read_bytes())
+        else:
+            self.lock.write_bytes(start)
+            self.crates()
             write_atomically(kept, self.lock.read_bytes())
 
     def released_crates(self) -> dict[str, Path]:

@@ -13,13 +13,17 @@ from .templating import distinct, fill
 def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
     """The files by suffix."""
     rows = matrix_rows.rows_of(outline, entries)
-    page = fill("matrix.md.j2", {}, name=PurePosixPath(outline.path).stem, **view(outline, entries))
+    name = PurePosixPath(outline.path).stem
+    page = fill("matrix.md.j2", {}, name=name, **_view(outline, entries, rows))
     return {".md": page, ".csv": sheet([_record(outline.suite, row) for row in rows])}
 
 
 def view(outline: Outline, entries: Sequence[Entry]) -> dict[str, object]:
     """What a page of the matrix shows, in Markdown or in HTML."""
-    rows = matrix_rows.rows_of(outline, entries)
+    return _view(outline, entries, matrix_rows.rows_of(outline, entries))
+
+
+def _view(outline: Outline, entries: Sequence[Entry], rows: list[MatrixRow]) -> dict[str, object]:
     hosts = distinct(provenance.describe_host(entry.run.host) for entry in entries)
     power = [
         f"Power is read from {source}" if read else f"Power and energy are empty: {source}"

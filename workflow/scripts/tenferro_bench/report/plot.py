@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from . import canvas
 from .lines import Line
 from .side_by_side import Ratio
-from .text import duration, threads_label
+from .text import round_duration, threads_label
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "oD^sv"
@@ -36,7 +36,7 @@ def times_svg(lines: Sequence[Line]) -> str:
         if line.op_ns
     ]
     groups = sorted({dot.group for dot in dots})
-    return _svg(dots, groups, "Median time of one operation; a dot is a case", _duration_tick)
+    return _svg(dots, groups, "Median time of one operation; a dot is a case", round_duration)
 
 
 def ratios_svg(ratios: Sequence[Ratio]) -> str:
@@ -95,8 +95,3 @@ def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.grid(color="#e4e4e4")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)
-
-
-def _duration_tick(ns: float) -> str:
-    value, unit = duration(ns).split()
-    return f"{float(value):g} {unit}"

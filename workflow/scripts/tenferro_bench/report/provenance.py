@@ -9,6 +9,7 @@ import yaml
 from ..model.manifest import Entry
 from ..model.places import RUNS
 from ..model.run import Card, Host, Run
+from .text import counted
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,17 @@ class RunNote:
 
 def describe_backends(entries: Sequence[Entry]) -> list[str]:
     """Each library that was measured, with its backends, its BLAS and the days of its rows."""
+    # A library may load its BLAS only for some operations, and so only in some parts of a job.
+    loaded: dict[tuple[str, str], set[str]] = {}
+    for entry in entries:
+        if entry.run.blas is not None:
+            loaded.setdefault((entry.backend, _library(entry.run)), set()).update(entry.run.blas)
     backends: dict[str, dict[str, None]] = {}
     days: dict[str, set[str]] = {}
     for entry in entries:
         library = _library(entry.run)
+        if (blas := loaded.get((entry.backend, library))) is not None:
+            library += f"; BLAS loaded: {', '.join(sorted(blas)) or 'none'}"
         backends.setdefault(library, {})[entry.backend] = None
         days.setdefault(library, set()).add(entry.run.timestamp[:10])
     return [
@@ -39,13 +47,11 @@ def _library(run: Run) -> str:
     if run.build:
         features = [*run.build.features, *([] if run.build.optimised else ["unoptimised"])]
         library = f"tenferro {run.build.source.describe()}, {', '.join(features)}"
-    if run.blas is None:
-        return library
-    return f"{library}; BLAS loaded: {', '.join(run.blas) or 'none'}"
+    return library
 
 
 def describe_host(host: Host) -> str:
-    cpus = f"{host.usable_cpus} usable CPU{'s' * (host.usable_cpus > 1)} of {host.logical_cpus}"
+    cpus = f"{counted(host.usable_cpus, 'usable CPU')} of {host.logical_cpus}"
     machine = f"{host.cpu} ({cpus}, {host.memory_bytes / 2**30:.0f} GiB, {host.arch}), {host.os}"
     return f"{describe_card(host.card)}, in {machine}" if host.card else machine
 

@@ -1,6 +1,5 @@
 """The status page: for each machine, its unit tests and its confirmed changes of speed."""
 
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..analysis.findings import Conclusion, Finding, conclude
+from ..analysis.statistics import deciles
 from ..model.comparison import Comparison
 from ..model.places import UNIT_TESTS
 from ..model.unit_tests import UnitTests
@@ -106,8 +106,8 @@ def percentiles_ms(finding: Finding) -> list[float]:
     pairs, found = finding.judgement.pairs, []
     for row in finding.entry.row.rows:
         samples = [ns / row.calls / 1e6 for pair in pairs for ns in row.rounds[pair].batch_ns]
-        deciles = statistics.quantiles(samples, n=10, method="inclusive")
-        found += [deciles[4], deciles[0]]
+        p10, _, _, _, p50, *_ = deciles(samples)
+        found += [p50, p10]
     return found
 
 

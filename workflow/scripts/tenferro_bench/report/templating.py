@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import jinja2
 
-from .text import duration, markdown, ratio
+from .text import counted, duration, markdown, ratio
 
 T = TypeVar("T")
 Filters = Mapping[str, Callable[..., Any]]
@@ -25,7 +25,8 @@ def fill(template: str, filters: Filters, /, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"raw": Markup, "duration": duration, "ratio": ratio, **filters}
+    environment.filters |= {"raw": Markup, "counted": counted, "duration": duration, "ratio": ratio}
+    environment.filters |= filters
     return environment.get_template(template).render(values)
 
 

@@ -28,8 +28,21 @@ def change(ratio: float) -> str:
     return f"{ratio - 1:+.1%}"
 
 
+def counted(count: int | Sequence[int], noun: str) -> str:
+    """Such as "1 row", "3 batches" or "1 and 2 threads"."""
+    counts = [count] if isinstance(count, int) else list(count)
+    ending = "" if counts == [1] else "es" if noun.endswith("ch") else "s"
+    return f"{' and '.join(map(str, counts))} {noun}{ending}"
+
+
 def threads_label(threads: int) -> str:
-    return f"{threads} thread{'s' * (threads > 1)}"
+    return counted(threads, "thread")
+
+
+def round_duration(ns: float) -> str:
+    """For an axis, with no trailing zeros."""
+    unit, scale = _unit(ns)
+    return f"{float(number(ns / scale)):g} {unit}"
 
 
 def duration(ns: float) -> str:

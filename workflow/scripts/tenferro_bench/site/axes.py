@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from ..report.text import duration
+from ..report.text import round_duration
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class LogAxis:
             values = [v for each in decades for f in factors if low <= (v := each * f) <= high]
             if len(values) <= _MOST_TICKS:
                 break
-        return [Tick(self.at(ns), _short_duration(ns)) for ns in _thinned(values, _MOST_TICKS)]
+        return [Tick(self.at(ns), round_duration(ns)) for ns in _thinned(values, _MOST_TICKS)]
 
     def size_ticks(self) -> list[Tick]:
         powers = range(math.ceil(self.low / math.log(2)), math.floor(self.high / math.log(2)) + 1)
@@ -73,8 +73,3 @@ def size(amount: int) -> str:
 
 def _thinned(values: Sequence[T], most: int) -> Sequence[T]:
     return values[:: math.ceil(len(values) / most) or 1]
-
-
-def _short_duration(ns: float) -> str:
-    value, unit = duration(ns).split()
-    return f"{float(value):g} {unit}"

@@ -1,0 +1,47 @@
+"""Runs one of our commands, and says where its wall time went.
+
+    .venv/bin/python benchmarks/costs.py run cpu/small_work --fresh
+
+It looks at the process table ten times a second, so do not publish the run's own times.
+"""
+
+import contextlib
+import sys
+import time
+from collections import Counter
+
+import psutil
+from figures import RUN
+
+_JOBS = "tenferro_bench.jobs"
+_LOOK_S = 0.1
+
+
+def doing(front: psutil.Process) -> str:
+    """The rule that is running and, in a build, what it waits for."""
+    commands = [child.cmdline() for child in front.children(recursive=True)]
+    rule = next((c[c.index(_JOBS) + 1] for c in commands if _JOBS in c), "the front and Snakemake")
+    if crates := {c[c.index("--crate-name") + 1] for c in commands if "--crate-name" in c}:
+        return f"{rule}: compiling {'the worker' if crates == {'worker'} else 'other crates'}"
+    if any(word.startswith("--shuffle-sections") for command in commands for word in command):
+        return f"{rule}: linking layouts"
+    return rule
+
+
+def main(*arguments: str) -> int:
+    front = psutil.Popen([*RUN[:-1], *arguments], stdout=sys.stderr)
+    spent, last = Counter[str](), time.monotonic_ns()
+    while front.poll() is None:
+        time.sleep(_LOOK_S)
+        with contextlib.suppress(psutil.Error):  # The next look then takes this time too.
+            what, now = doing(front), time.monotonic_ns()
+            spent[what] += now - last
+            last = now
+    print("| Part | Seconds |\n| --- | --: |")
+    for what, ns in [*spent.most_common(), ("In all", spent.total())]:
+        print(f"| {what} | {ns / 1e9:.1f} |")
+    return int(front.returncode)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
