@@ -80,7 +80,8 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     )
     for kind, name, known in references:
         if name is not None and name not in known:
-            hint = suggest(name, known) or f"; describe it under `{kind}s`"
+            mend = "see docs/protocol.md" if kind == "operation" else f"describe it under `{kind}s`"
+            hint = suggest(name, known) or f"; {mend}"
             raise ValueError(f"no {kind} is called {name!r}{hint}")
     workload = Workload(**{name: getattr(case, name) for name in Workload.model_fields})
     if misuse := _tree_misuse(case) if case.tree else operations()[case.op].misuse(workload):

@@ -105,7 +105,9 @@ def read_json(path: Path) -> Document:
         # As text, the id 1.10 stays itself. The schema makes a number of what should be one.
         content = json.loads(saved, object_pairs_hook=once_each, parse_float=str)
     except json.JSONDecodeError as error:
-        raise UserError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
+        typed = error.doc[error.pos :].partition("\n")[0][:20]
+        problem = f"{error.msg}, at {repr(typed) if typed else 'its end'}"
+        raise UserError(f"{path}, line {error.lineno}: not valid JSON: {problem}") from None
     except UnicodeDecodeError:
         raise UserError(f"{path}: this is not UTF-8; save it as that") from None
     except RecursionError:
