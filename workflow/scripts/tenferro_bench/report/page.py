@@ -53,6 +53,7 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         outline=outline,
         name=PurePosixPath(outline.path).stem,
         outcome=outcome,
+        missed=_missed(outcome.beyond_host),
         most_listed=_MOST_LISTED,
         subjects=provenance.describe_backends(entries),
         hosts=distinct(provenance.describe_host(entry.run.host) for entry in entries),
@@ -84,6 +85,15 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         ),
         runs=provenance.run_notes(outline.path, entries),
     )
+
+
+def _missed(entries: Sequence[Entry]) -> dict[tuple[int, str], list[Entry]]:
+    """Each backend's first, by its count and its reason, so that one cause is told once."""
+    found: dict[tuple[int, str], list[Entry]] = {}
+    for backend in distinct(entry.backend for entry in entries):
+        own = [entry for entry in entries if entry.backend == backend]
+        found.setdefault((len(own), own[0].row.reason), []).append(own[0])
+    return found
 
 
 def _routes(outline: Outline, entries: Sequence[Entry]) -> list[tuple[str, Route, list[str]]]:
