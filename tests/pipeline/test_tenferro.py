@@ -38,6 +38,29 @@ def test_the_session_api_gets_its_own_adapter_and_passes_every_check(real):
     assert "adapter: sessions" in real.text(TRIAL)
 
 
+@pytest.mark.parametrize("release", ["0.7.1", "0.9.0"])
+def test_a_reverse_pass_never_pays_for_the_leaves_of_its_batchs_other_calls(real, release):
+    write(
+        real.folder / "config/suites/cpu/mine.yaml",
+        """
+        backends: tenferro-eager
+        sections:
+          alone: {title: Alone, timing: {min_calls: 64, hold_bytes: 1}}
+          together: {title: Together, timing: {min_calls: 1024, hold_bytes: null}}
+        cases:
+          - id: $section
+            for: {section: [alone, together]}
+            section: $section
+            op: backward
+            params: {sum_of: matmul}
+            inputs: [{shape: [2, 2]}, {shape: [2, 2]}]
+        """,
+    )
+    run_unoptimised(real, "cpu/mine", "--tenferro", release, "--threads", 1, "--effort", "scan")
+    alone, together = (float(r["median_ns"]) for r in real.rows("result/trial/local/cpu/mine.md"))
+    assert together < 3 * alone
+
+
 def test_two_routes_are_compared_with_a_warning_where_layouts_are_not_shuffled(real):
     sides = ["tenferro-eager", "tenferro-trace", "--suite", "cpu/cpu_ops", "--threads", "1"]
     settings = ["--cases", "small_matmul_2x2", "--config-file", real.base / "unoptimised.yaml"]

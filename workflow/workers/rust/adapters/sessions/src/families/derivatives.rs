@@ -139,11 +139,11 @@ fn loss(load: &Load, harness: &mut Harness) -> Result<()> {
 fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
     let loss = Loss::of(load)?;
     match load.route_and_variant() {
-        ("eager", None) => eager_backward(load, harness, &loss, None),
+        ("eager", None) => eager_backward(load, harness, &loss, 0),
         ("eager", Some(variant)) => {
             let count = variant.strip_prefix("leaves-").map(str::parse);
             match count {
-                Some(Ok(unrelated)) => eager_backward(load, harness, &loss, Some(unrelated)),
+                Some(Ok(unrelated)) => eager_backward(load, harness, &loss, unrelated),
                 _ => load.unknown_route(),
             }
         }
@@ -154,15 +154,10 @@ fn backward(load: &Load, harness: &mut Harness) -> Result<()> {
 
 /// `backward` accumulates into its leaves, so each call uses up a set that was made untimed.
 /// So many `unrelated` leaves live in the same runtime throughout.
-fn eager_backward(
-    load: &Load,
-    harness: &mut Harness,
-    loss: &Loss,
-    unrelated: Option<usize>,
-) -> Result<()> {
+fn eager_backward(load: &Load, harness: &mut Harness, loss: &Loss, unrelated: usize) -> Result<()> {
     let (backend, inputs) = (scopes::backend(load)?, loss.layout.inputs(load)?);
     let runtime = eager_runtime(&backend)?;
-    let others = vec![Array::new(&[2, 2], &[1.0_f64; 4]); unrelated.unwrap_or(0)];
+    let others = vec![Array::new(&[2, 2], &[1.0_f64; 4]); unrelated];
     let _alive = eager::leaves(&runtime, &others, others.len())?;
     let case = Timed::new(
         Vec::<Vec<EagerTensor>>::new(),
@@ -185,11 +180,8 @@ fn eager_backward(
         *unused = sets.collect::<Result<_>>()?;
         Ok(())
     });
-    match unrelated {
-        // The sets of an interval's other calls would be unrelated live leaves too.
-        Some(_) => scopes::in_execution_scope(harness, &backend, Singly(case)),
-        None => scopes::in_execution_scope(harness, &backend, case),
-    }
+    // `backward` visits every live leaf of its runtime, so no other call's may exist meanwhile.
+    scopes::in_execution_scope(harness, &backend, Singly(case))
 }
 
 fn vjp(load: &Load, harness: &mut Harness) -> Result<()> {

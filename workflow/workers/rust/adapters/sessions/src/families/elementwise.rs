@@ -85,9 +85,10 @@ fn add_chain(load: &Load, harness: &mut Harness) -> Result<()> {
     eager_and_traced!(forms, |x| chain(length, &x[0], |sum| sum.add(&x[1]))).serve(load, harness)
 }
 
+/// Its cases are a network's features, whose axes tenferro has reversed.
 fn tanh_chain(load: &Load, harness: &mut Harness) -> Result<()> {
     let length = load.params::<params::Chain>()?.length.get();
-    let forms = Forms::new(1, Layout::PLAIN)
+    let forms = Forms::new(1, Layout::Reversed)
         .direct(|session, x| chain(length, &x[0], |last| last.tanh(session)));
     eager_and_traced!(forms, |x| chain(length, &x[0], |last| last.tanh())).serve(load, harness)
 }
