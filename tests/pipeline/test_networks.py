@@ -22,6 +22,21 @@ def test_every_operator_passes_but_for_the_layers_that_tenferro_lacks(real):
     }
 
 
+def test_the_older_adapter_leaves_out_only_what_its_tenferro_lacks(real):
+    shutil.copy(TESTS / "conformance/dnn.yaml", real.folder / "config/suites/cpu/mine.yaml")
+    settings = ["--tenferro", "0.7.1", "--backends", "tenferro-direct,tenferro-trace"]
+    settings += ["--effort", "check", "--threads", 1, "--csv", "all.csv"]
+    run_unoptimised(real, "cpu/operators", "cpu/mine", *settings, status=1)
+    failed = [row for row in real.rows("all.csv") if row["status"] == "failed"]
+    # 0.7.1 compares the symbols of two traced tensors' extents, and not their values.
+    assert {(row["backend"], row["case"][:7]) for row in failed} == {("tenferro-trace", "concat/")}
+    rows = [row for row in real.rows("all.csv") if row not in failed]
+    assert lacking(rows)
+    assert all(re.match("(this )?tenferro has no ", row["reason"]) for row in rows if row["reason"])
+    passed = {re.split("[/_]", row["case"])[0] for row in rows if not row["reason"]}
+    assert passed >= {"gemm", "matmul", "gather", "split", "relu", "reorder"}
+
+
 def test_both_onednn_releases_pass_every_kind_of_problem(real):
     shutil.copy(TESTS / "conformance/dnn.yaml", real.folder / "config/suites/cpu/mine.yaml")
     run_unoptimised(real, "cpu/mine", "--effort", "check", "--threads", min(2, HOST.usable_cpus))

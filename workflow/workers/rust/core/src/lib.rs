@@ -13,6 +13,7 @@ mod dot;
 mod layout;
 mod network;
 mod npy;
+pub mod onnx;
 pub mod params;
 mod protocol;
 mod serve;

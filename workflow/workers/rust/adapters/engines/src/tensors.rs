@@ -23,6 +23,17 @@ impl From<Layout> for Convention {
     }
 }
 
+/// For an operation whose output is its result's memory.
+pub const FLAT: Convention = Convention {
+    layout: Layout::PLAIN,
+    convert: |mut results| {
+        for result in &mut results {
+            result.shape = vec![result.shape.iter().product()];
+        }
+        results
+    },
+};
+
 /// Evaluates the body with the name bound to the typed view inside a `TensorView`.
 macro_rules! with_view {
     ($view:expr, |$name:ident| $body:expr) => {

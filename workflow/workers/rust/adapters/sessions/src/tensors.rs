@@ -85,6 +85,13 @@ pub fn outputs<'a>(
     Ok(arrays.into_iter().map(|each| layout.output(each)).collect())
 }
 
+/// The output of an operation whose result is a copy's memory.
+pub fn flat(copy: &Tensor) -> Result<Outputs> {
+    let Array { shape, values, .. } = array(TensorRead::from_tensor(copy))?;
+    let flat = Array::from_values(&[shape.iter().product()], values);
+    Ok(Outputs::from_iter([flat]))
+}
+
 /// Fails unless the tensor is dense, so that a lazy view cannot pass for a result.
 pub fn array(tensor: TensorRead) -> Result<Array> {
     tensor.assert_col_major_contiguous()?;

@@ -1,7 +1,7 @@
 //! tenferro has f32 alone of oneDNN's types, and no layers. Its ReLU is a maximum.
 
 use anyhow::Result;
-use bench_worker::{Array, Harness, Layout, Load, Outputs, strides, unsupported};
+use bench_worker::{Array, Harness, Load, Outputs, strides, unsupported};
 use serde::Deserialize;
 use tenferro_runtime::TensorSessionOpsExt;
 use tenferro_tensor::TensorRead;
@@ -10,7 +10,7 @@ use super::Operation;
 use crate::{
     engine::Engine,
     routes,
-    tensors::{self, Convention, Strided},
+    tensors::{self, FLAT, Strided},
 };
 
 pub const OPERATIONS: &[Operation] = &[
@@ -25,17 +25,6 @@ pub const OPERATIONS: &[Operation] = &[
 ];
 
 const NO_CONVOLUTION: &str = "tenferro has no convolution";
-
-/// The protocol's output is the result's memory.
-const FLAT: Convention = Convention {
-    layout: Layout::PLAIN,
-    convert: |mut results| {
-        for result in &mut results {
-            result.shape = vec![result.shape.iter().product()];
-        }
-        results
-    },
-};
 
 /// The other parameters cannot change the work on flat memory.
 #[derive(Deserialize)]

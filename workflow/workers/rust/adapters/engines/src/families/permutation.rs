@@ -1,5 +1,5 @@
 use anyhow::Result;
-use bench_worker::{Array, Harness, Layout, Load, Outputs, params::Permute, unsupported};
+use bench_worker::{Array, Harness, Load, Outputs, params::Permute, unsupported};
 use tenferro_runtime::TensorSessionOpsExt;
 use tenferro_tensor::{Tensor, TensorRead};
 
@@ -7,21 +7,10 @@ use super::Operation;
 use crate::{
     engine::Engine,
     routes,
-    tensors::{self, Convention, Strided},
+    tensors::{self, FLAT, Strided},
 };
 
 pub const OPERATIONS: &[Operation] = &[("permute", permute), ("permute_into", permute_into)];
-
-/// The protocol's output is the copy's memory.
-const FLAT: Convention = Convention {
-    layout: Layout::PLAIN,
-    convert: |mut copies| {
-        for copy in &mut copies {
-            copy.shape = vec![copy.shape.iter().product()];
-        }
-        copies
-    },
-};
 
 fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
     let (pattern, mut engine) = (load.params::<Permute>()?, Engine::open(load)?);

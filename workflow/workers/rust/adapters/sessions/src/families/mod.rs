@@ -5,6 +5,7 @@
 //! The harness empties a family that does not compile, so nothing else may use what is in one.
 
 mod derivatives;
+mod dnn;
 mod einsum;
 mod elementwise;
 mod fft;
@@ -14,6 +15,7 @@ mod linalg;
 mod loops;
 mod network;
 mod neural;
+mod operators;
 mod permutation;
 mod products;
 mod reduction;
@@ -55,6 +57,7 @@ type Operation = (&'static str, fn(&Load, &mut Harness) -> Result<()>);
 
 const FAMILIES: &[&[Operation]] = &[
     derivatives::OPERATIONS,
+    dnn::OPERATIONS,
     einsum::OPERATIONS,
     elementwise::OPERATIONS,
     fft::OPERATIONS,
@@ -64,6 +67,7 @@ const FAMILIES: &[&[Operation]] = &[
     loops::OPERATIONS,
     network::OPERATIONS,
     neural::OPERATIONS,
+    operators::OPERATIONS,
     permutation::OPERATIONS,
     products::OPERATIONS,
     reduction::OPERATIONS,

@@ -1,6 +1,5 @@
 use anyhow::Result;
-use bench_worker::{Array, Harness, Load, Outputs, params};
-use tenferro_tensor::TensorRead;
+use bench_worker::{Harness, Load, params};
 
 use super::Operation;
 use crate::{routes, tensors};
@@ -20,10 +19,6 @@ fn permute(load: &Load, harness: &mut Harness) -> Result<()> {
         load,
         harness,
         |session| Ok(session.to_contiguous_read(view.clone())?),
-        |copy| {
-            let Array { shape, values, .. } = tensors::array(TensorRead::from_tensor(copy))?;
-            let flat = Array::from_values(&[shape.iter().product()], values);
-            Ok(Outputs::from_iter([flat]))
-        },
+        tensors::flat,
     )
 }
