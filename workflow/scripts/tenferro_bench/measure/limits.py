@@ -1,28 +1,38 @@
 """What the host itself can do: the harness's own copies and products, on the worker's CPU."""
 
+import time
 import timeit
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..analysis.limits import beyond_peak
+from ..analysis.statistics import summarise_row
 from ..model.run import Peaks, Row
 from . import system
 
 _WORKING_SETS = (16 << 10, 256 << 10, 4 << 20, 128 << 20)
 _LEAST_BYTES_A_TRY = 4 << 20
 _ORDER = 192
+_PATIENCE_S = 3
+"""A shared CPU can be at half its speed for the whole of one look."""
 
 
 def measure_peaks(rows: Sequence[Row], cpus: Sequence[int] | None) -> Peaks | None:
-    """Of one CPU, at its best. Working sets that no row reaches are left out."""
-    if not (sizes := [row.least_bytes for row in rows if row.timed]):
+    """Of one CPU, at its best. While a row is beyond them, they are measured again."""
+    timed = [(row, summary.median_ns) for row in rows if (summary := summarise_row(row))]
+    if not timed:
         return None
-    largest = max(*sizes, _WORKING_SETS[0])
+    largest = max(_WORKING_SETS[0], *(row.least_bytes for row, _ in timed))
+    best = dict.fromkeys((size for size in _WORKING_SETS if size <= largest), 0.0)
+    flops_per_ns, deadline = 0.0, time.monotonic() + _PATIENCE_S
     with system.confined_to(cpus and cpus[:1]):
-        return Peaks(
-            flops_per_ns=_arithmetic(),
-            bytes_per_ns={size: _bandwidth(size) for size in _WORKING_SETS if size <= largest},
-        )
+        while True:
+            flops_per_ns = max(flops_per_ns, _arithmetic())
+            best = {size: max(rate, _bandwidth(size)) for size, rate in best.items()}
+            peaks = Peaks(flops_per_ns=flops_per_ns, bytes_per_ns=best)
+            if time.monotonic() > deadline or not any(beyond_peak(*each, peaks) for each in timed):
+                return peaks
 
 
 def memcpy_ns(size: int, cpus: Sequence[int] | None) -> int:
