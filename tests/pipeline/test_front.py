@@ -175,3 +175,13 @@ def test_a_python_library_needs_only_its_package_and_a_config_entry(project):
     }
     write(package / "__init__.py", "\n".join(f"{name} = {code}" for name, code in parts.items()))
     assert "2 of 2 rows passed" in project.bench("run", "toy/one", "--effort", "check").stderr
+
+
+@pytest.mark.parametrize("rule", ["aggregate", "render", "publish"])
+def test_a_job_that_fails_leaves_the_traceback_in_the_log_that_its_rule_declares(project, rule):
+    job = f"workflow/scripts/tenferro_bench/jobs/{rule}.py"
+    write(project.folder / job, "def run(*paths):\n    raise OSError('a bad sector')\n")
+    said = project.snakemake("-j1", "result/lab/toy/one.md", status=1).stderr
+    (log,) = project.folder.glob(f"work/{rule}/**/*.log")
+    assert f"log: {log.relative_to(project.folder)}" in said
+    assert f"{rule}.py" in log.read_text("utf-8") and "a bad sector" in log.read_text("utf-8")

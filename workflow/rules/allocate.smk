@@ -4,6 +4,8 @@ rule allocate:
         unpack(bench.inputs("work/allocate/{job}.done")),
     output:
         done="work/allocate/{job}.done",
+    log:
+        "work/allocate/{job}.log",
     resources:
         **bench.slurm_resources("work/allocate/{job}.done"),
         allocations=1,

@@ -22,6 +22,8 @@ rule render_calibration:
         unpack(bench.inputs("work/render_calibration/{job}/report.md")),
     output:
         page="work/render_calibration/{job}/report.md",
+    log:
+        "work/render_calibration/{job}/report.log",
     resources:
         machine=1,
     params:
@@ -38,6 +40,8 @@ rule publish_calibration:
         unpack(bench.calibration_inputs),
     output:
         page=update("result/{area}/calibrate/{sides}/{suites}.md"),
+    log:
+        "work/publish/{area}/calibrate/{sides}/{suites}.log",
     resources:
         machine=1,
     message:

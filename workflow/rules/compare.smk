@@ -24,6 +24,8 @@ rule render_comparison:
         page="work/render_comparison/{job}/report.md",
         beside=multiext("work/render_comparison/{job}/report", ".csv", ".svg", ".json"),
         short="work/render_comparison/{job}/report.comment.md",
+    log:
+        "work/render_comparison/{job}/report.log",
     resources:
         machine=1,
     params:
@@ -43,6 +45,8 @@ rule publish_comparison:
         sheet=report(update("result/{area}/compare/{sides}/{suites}.csv"), category="Comparisons"),
         plot=report(update("result/{area}/compare/{sides}/{suites}.svg"), category="Comparisons"),
         manifest=update("result/{area}/compare/{sides}/{suites}.json"),
+    log:
+        "work/publish/{area}/compare/{sides}/{suites}.log",
     resources:
         machine=1,
     message:

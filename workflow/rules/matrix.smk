@@ -5,6 +5,8 @@ rule render_matrix:
     output:
         page="work/render_matrix/{job}/report.md",
         beside=multiext("work/render_matrix/{job}/report", ".csv", ".json"),
+    log:
+        "work/render_matrix/{job}/report.log",
     resources:
         machine=1,
     params:
@@ -23,6 +25,8 @@ rule publish_matrix:
         page=report(update("result/{area}/matrix/{suite}.md"), category="Matrices"),
         sheet=report(update("result/{area}/matrix/{suite}.csv"), category="Matrices"),
         manifest=update("result/{area}/matrix/{suite}.json"),
+    log:
+        "work/publish/{area}/matrix/{suite}.log",
     resources:
         machine=1,
     message:

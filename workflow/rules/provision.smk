@@ -2,6 +2,8 @@ rule setup_extern:
     """Installs the pinned Rust toolchain into the cache."""
     output:
         receipt="work/setup/{job}.json",
+    log:
+        "work/setup/{job}.log",
     resources:
         machine=1,
     params:

@@ -4,6 +4,8 @@ rule aggregate:
         unpack(bench.inputs("work/aggregate/{job}.json")),
     output:
         manifest="work/aggregate/{job}.json",
+    log:
+        "work/aggregate/{job}.log",
     resources:
         machine=1,
     params:
@@ -21,6 +23,8 @@ rule render:
     output:
         page="work/render/{job}/report.md",
         beside=multiext("work/render/{job}/report", ".csv", ".svg", ".json"),
+    log:
+        "work/render/{job}/report.log",
     resources:
         machine=1,
     params:
@@ -40,6 +44,8 @@ rule publish:
         sheet=report(update("result/{area}/{suite}.csv"), category="Suites"),
         plot=report(update("result/{area}/{suite}.svg"), category="Suites"),
         manifest=update("result/{area}/{suite}.json"),
+    log:
+        "work/publish/{area}/{suite}.log",
     resources:
         machine=1,
     message:

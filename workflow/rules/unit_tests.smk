@@ -24,6 +24,8 @@ rule publish_unit_tests:
     output:
         page=update("result/{area}/unit-tests/{sides}.txt"),
         record=update("result/{area}/unit-tests/{sides}.yaml"),
+    log:
+        "work/publish/{area}/unit-tests/{sides}.log",
     resources:
         machine=1,
     message:

@@ -22,7 +22,7 @@ def main(rule: str, *paths: str) -> int:
     from ..model.places import REFUSAL, write_atomically
 
     try:
-        importlib.import_module(f"{__package__}.{rule}").run(*map(Path, paths))
+        _run(rule, *map(Path, paths))
     except Stop as error:
         print(f"error: {error}", file=sys.stderr)
         if isinstance(error, UserError):
@@ -34,6 +34,16 @@ def main(rule: str, *paths: str) -> int:
     finally:
         lock.release()
     return 0
+
+
+def _run(rule: str, *paths: Path) -> None:
+    try:
+        importlib.import_module(f"{__package__}.{rule}").run(*paths)
+    except Exception:
+        from .orders import log_failure
+
+        log_failure(paths[-1])
+        raise
 
 
 def _end_with(parent: int) -> None:

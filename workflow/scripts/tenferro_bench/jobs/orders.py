@@ -4,6 +4,8 @@ Snakemake deletes a job's outputs before it runs. The things themselves are ther
 in the cache and the store, and the outputs are receipts that point at them.
 """
 
+import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
@@ -13,7 +15,7 @@ from ..catalog.config import Hardware
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
 from ..model.manifest import Outline
-from ..model.places import TRIAL, UNIT_TESTS, cache
+from ..model.places import RESULT, TRIAL, UNIT_TESTS, WORK, cache
 from ..model.run import Build, Host, RowRef
 from ..model.task import Device, Lane, Task
 from ..provision.crates import Crate
@@ -215,4 +217,13 @@ def order_path(output: Path) -> Path:
 
 
 def log_path(output: Path) -> Path:
+    """As the rules declare it. Nothing but reports goes under result/."""
+    if output.is_relative_to(RESULT):
+        output = WORK / "publish" / output.relative_to(RESULT)
     return output.with_suffix(".log")
+
+
+def log_failure(output: Path) -> None:
+    """Adds the exception that is being handled to the job's log, if the disk has room."""
+    with suppress(OSError), log_path(output).open("a", encoding="utf-8") as log:
+        traceback.print_exc(file=log)

@@ -6,7 +6,7 @@ from ..model.places import write_atomically
 from ..provision.environments import Unavailable
 from ..provision.workshop import CompileError
 from . import console
-from .orders import SetupOrder, SetupReceipt, Trouble, order_path
+from .orders import SetupOrder, SetupReceipt, Trouble, log_failure, order_path
 
 
 def run(output: Path) -> None:
@@ -17,4 +17,5 @@ def run(output: Path) -> None:
         order.wanted.install()
     except (Unavailable, CompileError) as error:
         trouble = Trouble.of(error)
+        log_failure(output)
     write_atomically(output, SetupReceipt(trouble=trouble).model_dump_json())
