@@ -1,11 +1,13 @@
 """What reruns when tenferro changes, on a stand-in crate that cargo really builds."""
 
 import shutil
+import tomllib
 
 import pytest
+import tomli_w
 import yaml
 
-from support import add_case, write
+from support import TESTS, add_case, write
 
 REPORTS = ["result/lab/toy/one.md", "result/lab/toy/two.md"]
 REPORTING = {"aggregate": 2, "render": 2, "publish": 2}
@@ -108,6 +110,19 @@ def test_fault_13_a_stale_build_stops_the_run(project, repository):
     assert project.stored() == stored
     project.bench("run", "toy/one", "--target", "lab")
     assert providers(project) == {"second"}
+
+
+def test_a_crate_that_only_an_unused_feature_needs_may_be_missing(project, repository):
+    adapter = shutil.copytree(TESTS / "standin/adapter", project.base / "adapter")
+    manifest = tomllib.loads((adapter / "Cargo.toml").read_text("utf-8"))
+    manifest["dependencies"]["tenferro-gpu"] = {"version": "0.9", "optional": True}
+    manifest["features"]["cuda"] = ["dep:tenferro-gpu"]
+    write(adapter / "Cargo.toml", tomli_w.dumps(manifest))
+    project.configure(rust=project.config["rust"] | {"adapter": str(adapter)})
+    project.bench("run", "toy/one", "--target", "lab")
+    assert providers(project) == {"first"}
+    project.configure(features="native,cuda")
+    assert "has no crate tenferro-gpu" in project.bench("run", "toy/one", status=2).stderr
 
 
 def test_a_repository_that_is_not_tenferro_is_refused(project, repository):

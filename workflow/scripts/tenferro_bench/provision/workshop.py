@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class Workshop:
 
         manifest: dict[str, Any] = read_manifest(self.adapter) | {"workspace": {}}
         manifest["features"] = _used_features(manifest.get("features", {}), recipe.features)
-        dependencies = manifest.get("dependencies", {})
+        dependencies = manifest["dependencies"] = _used_dependencies(manifest, recipe.features)
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
         wanted = [name for name in dependencies if name.startswith("tenferro-")]
@@ -215,6 +216,17 @@ def _used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dic
     for enabled in list(used.values()):
         used |= _used_features(declared, enabled)
     return used
+
+
+def _used_dependencies(manifest: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:
+    """Cargo would resolve an optional one that is off, and the source would have to have it."""
+    enabled = [*chosen, *chain.from_iterable(manifest["features"].values())]
+    named = {feature.removeprefix("dep:").partition("/")[0].rstrip("?") for feature in enabled}
+    return {
+        name: given
+        for name, given in manifest.get("dependencies", {}).items()
+        if name in named or not (isinstance(given, dict) and given.get("optional"))
+    }
 
 
 def _crates_in(checkout: Path, wanted: list[str], source: Source) -> dict[str, dict[str, str]]:
