@@ -88,6 +88,9 @@ where
     Read: FnMut(&mut S, &O) -> Result<Outputs>,
 {
     pub fn new(state: S, call: Call, read: Read) -> Self {
+        let mut clock = Clock::default();
+        // The wait that does nothing is a function pointer, which no call should pay for.
+        clock.mode = Mode::Throughput;
         Self {
             state,
             call,
@@ -95,7 +98,7 @@ where
             reset: |_, _| Ok(()),
             wait: |_| Ok(()),
             waits: false,
-            clock: Clock::default(),
+            clock,
         }
     }
 }
@@ -130,7 +133,7 @@ impl<S, O, Call, Read, Reset, Wait> Timed<S, O, Call, Read, Reset, Wait> {
             reset: self.reset,
             wait,
             waits: true,
-            clock: self.clock,
+            clock: Clock::default(),
         }
     }
 }
@@ -201,6 +204,16 @@ mod tests {
         };
         assert_eq!(events(Mode::Latency), "RcwcwRcw");
         assert_eq!(events(Mode::Throughput), "RccwRcw");
+    }
+
+    #[test]
+    fn only_a_case_that_waits_has_anything_between_its_calls() {
+        let mut case = Timed::new(String::new(), |events| log(events, 'c'), nothing);
+        case.wait = |events| log(events, '-');
+        case.time(3, 3).unwrap();
+        let mut case = case.wait(|events| log(events, 'w'));
+        case.time(2, 2).unwrap();
+        assert_eq!(case.state, "ccc-cwcw");
     }
 
     #[test]
