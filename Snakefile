@@ -6,12 +6,12 @@ import sys
 
 from snakemake.utils import min_version
 
-from tenferro_bench.jobs.workflow import Workflow
+from tenferro_bench.jobs.workflow import Bench
 from tenferro_bench.model.base import NAME, SUITE_NAME
 
 min_version("9.27")
 
-bench = Workflow(workflow)
+bench = Bench(workflow)
 
 # With exec, a job is Snakemake's own child, and notices if Snakemake is killed.
 JOB = f"exec {shlex.quote(sys.executable)} -P -m tenferro_bench.jobs"
@@ -56,4 +56,4 @@ onsuccess:
 
 
 onerror:
-    bench.explain()
+    bench.stop()

@@ -20,17 +20,16 @@ import psutil
 from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
-from tenferro_bench.jobs import locks
 from tenferro_bench.jobs.request import Requests
 from tenferro_bench.measure import system
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Launch
+from tenferro_bench.model import locks
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
 from tenferro_bench.provision.builds import build
-from tenferro_bench.provision.recipe import Recipe
 from tenferro_bench.store.runs import read_run
 
 PAIRS, SUITE_RUNS, STARTS = 200, 3, 15
@@ -146,7 +145,7 @@ def figures(requests: Requests) -> Iterator[Figure]:
         sys.exit("Build the worker first: ./bench run cpu/small_work")
     one_round = Effort(rounds=1, warmups=3, samples=3)
     lock = locks.hold_host()
-    with_loops = Recipe(**recipe.model_dump() | {"features": (*recipe.features, "_plain")})
+    with_loops = recipe.with_features(*recipe.features, "_plain")
     with tempfile.TemporaryFile("a+b", buffering=0) as log:
         build(with_loops, log)
     launch = Launch((str(with_loops.worker),), 1, mask and mask[:1], env={}, timeout_s=60)

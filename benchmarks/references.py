@@ -20,13 +20,13 @@ from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.operations import operations
-from tenferro_bench.jobs import locks
 from tenferro_bench.jobs.request import Requests
 from tenferro_bench.measure import system
 from tenferro_bench.measure.attempt import Attempt
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Launch
+from tenferro_bench.model import locks
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
 

@@ -1,25 +1,33 @@
-"""`./bench test [--slow] [PYTEST ARGUMENTS]`. With arguments for pytest, only pytest runs."""
+"""`./bench test [--real | --slow] [PYTEST ARGUMENTS]`. With arguments, only pytest runs."""
 
-import compileall
+import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
 from tenferro_bench.catalog.config import RustLibrary, load_config
-from tenferro_bench.jobs import locks
 from tenferro_bench.jobs.backends import Backends
+from tenferro_bench.model import locks
+from tenferro_bench.model.places import cache
 from tenferro_bench.provision.builds import build
-from tenferro_bench.provision.crates import REFERENCES, crate_worker
-from tenferro_bench.provision.recipe import CORE
-from tenferro_bench.provision.workshop import Workshop
+from tenferro_bench.provision.crates import crate_worker
+from tenferro_bench.provision.recipe import CORE, Recipe
+from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.provision.workshop import Workshop, cargo_environment, hold_workshop, mirror
 
 TOOLS = Path(sys.executable).parent
+SELECTIONS = {None: "not real and not slow", "--real": "real and not slow", "--slow": ""}
+STRICTLY = ("--", "--deny", "warnings")
 
 
 def step(*command, **options):
+    """Shows what it printed only once it has ended, since some steps run beside others."""
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
     print("==", Path(command[0]).name, *command[1:], flush=True)
-    if subprocess.run(command, **options).returncode:
+    print(done.stdout.decode(errors="replace"), end="", flush=True)
+    if done.returncode:
         sys.exit(1)
 
 
@@ -31,59 +39,77 @@ def check_python():
     step(TOOLS / "snakefmt", "--check", "Snakefile", "workflow/rules")
 
 
-def check_rust(recipe, older, on_card):
-    rustfmt = recipe.toolchain.bin / "rustfmt"
-    roots = [*Path("workflow").glob("**/src/main.rs"), *Path("tests").glob("**/src/main.rs")]
-    step(rustfmt, "--check", "--edition", "2024", CORE / "src/lib.rs", *roots)
-    with_loops = recipe.model_copy(update={"features": (*recipe.features, "_plain")})
-    for workshop in (Workshop(older, older.adapters[1]), Workshop(on_card), Workshop(with_loops)):
-        workshop.prepare()
-        place = {"cwd": workshop.package, "env": workshop.environment()}
-        both = ["--quiet", "--package", "worker", "--package", "bench-worker", "--all-targets"]
-        step(*workshop.command("clippy", *both, "--", "--deny", "warnings"), **place)
-    step(recipe.toolchain.bin / "cargo", "test", "--quiet", "--package", "bench-worker", **place)
-
-
-def check_references(toolchain):
-    roots = REFERENCES / "shared/src/lib.rs", *REFERENCES.glob("*/build.rs")
+def check_core(toolchain):
+    """The format of all Rust code, and all else that needs no library."""
+    names = ("src/main.rs", "src/lib.rs", "build.rs")
+    roots = [p for top in ("workflow", "tests") for n in names for p in Path(top).rglob(n)]
     step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
+    folder = cache() / "cargo" / f"core-{toolchain.key}"
+    with hold_workshop(folder):
+        mirror(CORE, folder / "core")
+        env = cargo_environment(toolchain, "dev", (), folder / "target")
+        step(toolchain.bin / "cargo", "test", "--quiet", cwd=folder / "core", env=env)
+
+
+def check_adapters():
+    """Also makes the unoptimised builds that the tests on tenferro use."""
+    # Standalone, since the CUDA build needs none of the gigabytes that it loads on a card.
+    config = load_config([], {"rust": {"optimised": False}, "standalone": True})
+    wanted = [("tenferro", None), ("tenferro", "0.7.1"), ("tenferro-cuda", None)]
+    Path("work").mkdir(exist_ok=True)
+    with Path("work/test-build.log").open("w+b", buffering=0) as log:
+        pinned, older, on_card = (
+            build(Backends(config).participant(name, config.targets["local"], source).recipe, log)
+            for name, source in wanted
+        )
+    for recipe in (older, on_card, pinned.with_features(*pinned.features, "_plain")):
+        check_adapter(recipe)
+
+
+def check_adapter(recipe: Recipe):
+    workshop, packages = Workshop(recipe), ("--package", "worker", "--package", "bench-worker")
+    with hold_workshop(recipe.workshop):
+        workshop.prepare()
+        command = workshop.command("clippy", "--quiet", *packages, "--all-targets", *STRICTLY)
+        step(*command, cwd=workshop.package, env=workshop.environment())
+
+
+def check_references():
     for library in get_args(RustLibrary):
         print("== clippy", library, flush=True)
         crate = crate_worker(library, optimised=False).needs
-        crate.prepare()
         both = ["--package", f"reference-{library}", "--package", "reference-shared"]
-        # Clippy links nothing, so HPTT's C++ need not be compiled.
-        if crate.cargo("clippy", *both, "--", "--deny", "warnings", CMAKE="true"):
-            sys.exit(1)
+        with hold_workshop(crate.workshop):
+            crate.prepare()
+            # Clippy links nothing, so HPTT's C++ need not be compiled.
+            if crate.cargo("clippy", *both, *STRICTLY, CMAKE="true"):
+                sys.exit(1)
+
+
+def run_pytest(selection, arguments):
+    # One more than the CPUs, since a test often waits for a process to start or end.
+    workers = ["--numprocesses", str(min(os.cpu_count() + 1, 8)), "--dist", "worksteal"]
+    command = [TOOLS / "pytest", "--quiet", *workers, "-m", selection, *arguments]
+    if subprocess.run(command).returncode:
+        sys.exit(1)
 
 
 def main(*arguments):
-    for_pytest = [argument for argument in arguments if argument != "--slow"]
-    # Standalone, since the CUDA build needs none of the gigabytes that it loads on a card.
-    config = load_config([], {"rust": {"optimised": False}, "standalone": True})
-    recipe, older, on_card = (
-        Backends(config).participant(name, config.targets["local"], source).recipe
-        for name, source in [("tenferro", None), ("tenferro", "0.7.1"), ("tenferro-cuda", None)]
-    )
-    if not for_pytest:
-        check_python()
-
-    lock = locks.hold_host()
-    recipe.toolchain.install()
-    if not for_pytest:
-        Path("work").mkdir(exist_ok=True)
-        with Path("work/test-build.log").open("w+b", buffering=0) as log:
-            for each in (recipe, older, on_card):
-                build(each, log)
-        check_rust(recipe, older, on_card)
-        check_references(recipe.toolchain)
-    lock.release()
-
-    # The tests start hundreds of processes from copies of the package.
-    compileall.compile_dir("workflow", quiet=1)
-    workers = ["--numprocesses", "3", "--dist", "worksteal"]
-    slow = ["-m", "slow or not slow"] if "--slow" in arguments else []
-    step(TOOLS / "pytest", "--quiet", *workers, *slow, *for_pytest)
+    level = next((flag for flag in ("--slow", "--real") if flag in arguments), None)
+    for_pytest = [argument for argument in arguments if argument not in SELECTIONS]
+    toolchain = find_toolchain("pinned")
+    # The tests take locks of their own. This one keeps them from disturbing a benchmark.
+    with locks.use_cache(), locks.hold_host():
+        toolchain.install()
+        if level != "--real" and not for_pytest:
+            with ThreadPoolExecutor() as pool:
+                checks = [pool.submit(check_python), pool.submit(check_core, toolchain)]
+            for check in checks:
+                check.result()
+        if level and not for_pytest:
+            check_adapters()
+            check_references()
+        run_pytest(SELECTIONS[level], for_pytest)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from support import wait_until, write
 
 PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
 PROGRAMS = ("munged", "slurmctld", "slurmd", "sbatch", "srun", "squeue", "scontrol", "scancel")
-MISSING = [name for name in PROGRAMS if not shutil.which(name, path=PATH)]
 
 CONFIG = """\
 ClusterName=test

@@ -2,20 +2,43 @@ import json
 import os
 import shutil
 import sys
+import time
+
+# As in a job, and before NumPy is imported: its idle threads would spin beside the workers.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import hypothesis
 import pytest
 
-from support import HOST, ROOT, WORKER, Project, write
+from fake_clock import FakeClock
+from in_process import globals_of_the_harness
+from support import HOST, ROOT, TESTS, WORKER, Project, write
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Launch
+from tenferro_bench.model.places import cache
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(TESTS / "real"):
+            item.add_marker(pytest.mark.real, append=False)
+
+
+@pytest.fixture
+def fake_clock(tmp_path, monkeypatch):
+    with FakeClock.shared(tmp_path) as clock:
+        for module, name, value in globals_of_the_harness():
+            if value is time:
+                monkeypatch.setattr(module, name, clock)
+        yield clock
 
 
 @pytest.fixture
@@ -25,19 +48,16 @@ def project(tmp_path):
 
 @pytest.fixture
 def real(project):
-    """With the shipped config and the user's cache, and so the host's real lock."""
+    """With the shipped config and the user's cache."""
     shutil.rmtree(project.folder / "config")
     shutil.copytree(ROOT / "config", project.folder / "config")
-    project.env = os.environ | {
-        "PYTHONPATH": project.env["PYTHONPATH"],
-        "JULIA_PKG_OFFLINE": "true",
-    }
+    project.env |= {"TENFERRO_BENCH_CACHE": str(cache()), "JULIA_PKG_OFFLINE": "true"}
     write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
     return project
 
 
 @pytest.fixture
-def scripted(tmp_path):
+def scripted(tmp_path, fake_clock):
     """Measures adds of some lengths on the scripted worker, with no workflow around it."""
 
     def run(faults, lengths=(4,), *, threads=1, pin=True, timeout_s=30, effort=None, **script):

@@ -1,34 +1,43 @@
-"""A NumPy worker that misbehaves on cue. It exists to test the harness.
+"""A worker that misbehaves on cue. It exists to test the harness.
 
 $SCRIPT names a JSON file, read at start-up: {"hello": {...}, "faults": {LENGTH: FAULT}}, where
 LENGTH picks the case by the size of its first input. $JOURNAL, if set, gets a line a request.
 """
 
 import json
+import operator
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from array import array
 from functools import partial
 from pathlib import Path
 
-import numpy as np
+from fake_clock import FILE, FakeClock
 
 OPERATIONS = {
-    "add": np.add,
-    "add_into": np.add,
-    "contract": np.matmul,
-    "matmul": np.matmul,
+    "add": operator.add,
+    "add_into": operator.add,
+    "contract": operator.matmul,
+    "matmul": operator.matmul,
     "permute": lambda x, shape, axes: x.reshape(shape, order="F").transpose(axes).ravel("F"),
-    "sum": np.sum,
-    "transpose_view": np.transpose,
+    "sum": lambda x: x.sum(),
+    "transpose_view": lambda x: x.T,
 }
 TICK_NS = 15_000_000
+HEADER_BYTES = 128
 
 script_path = Path(os.environ.get("SCRIPT", "no script"))
 script = json.loads(script_path.read_text()) if script_path.exists() else {}
+clock = FakeClock(path) if (path := script_path.with_name(FILE)).exists() else time
+
+
+def import_numpy():
+    global np
+    import numpy as np
 
 
 def spin(seconds):
@@ -51,13 +60,46 @@ def to_tf32(values):
     return ((values.view(np.uint32) + 0x1000) & 0xFFFFE000).view(np.float32)
 
 
+class PlainAdd:
+    """The usual case needs no NumPy, whose import would be most of the tests' time."""
+
+    fault, tf32 = None, False
+
+    def __init__(self, request):
+        files = [Path(given["path"]).read_bytes() for given in request["inputs"]]
+        self.header, self.device = files[0][:HEADER_BYTES], request["device"]
+        self.inputs = [array("d", file[HEADER_BYTES:]) for file in files]
+        self.size = len(self.inputs[0])
+
+    @staticmethod
+    def serves(request):
+        paths = [Path(given["path"]) for given in request["inputs"]]
+        size = (paths[0].stat().st_size - HEADER_BYTES) // 8
+        if request["op"] != "add" or size > 100 or str(size) in script.get("faults", {}):
+            return False
+        headers = {path.read_bytes()[:HEADER_BYTES] for path in paths}
+        return len(headers) == 1 and b"<f8" in headers.pop()
+
+    def time(self, calls):
+        start = clock.perf_counter_ns()
+        for _ in range(calls):
+            self.output = array("d", map(operator.add, *self.inputs))
+        return {"ns": clock.perf_counter_ns() - start}
+
+    def outputs(self, folder):
+        (path := Path(folder, "output.npy")).write_bytes(self.header + self.output.tobytes())
+        return {"outputs": [{"path": str(path), "device": self.device}]}
+
+
 class Case:
     def __init__(self, request):
+        import_numpy()
         self.operation = OPERATIONS[request["op"]]
         if request["op"] == "permute":
             self.operation = partial(self.operation, **request["params"])
         self.inputs = [np.load(given["path"]) for given in request["inputs"]]
-        self.fault = script.get("faults", {}).get(str(self.inputs[0].size))
+        self.size = self.inputs[0].size
+        self.fault = script.get("faults", {}).get(str(self.size))
         self.pending = []
         self.device = "cpu" if self.fault == "falls back" else request["device"]
         self.tf32 = request.get("tf32", False) or self.fault in ("tf32", "tf32 in secret")
@@ -72,25 +114,27 @@ class Case:
             case "ten milliseconds on every thread":
                 in_threads(int(os.environ["OMP_NUM_THREADS"]), lambda: spin(0.01))
             case "slow":
-                time.sleep(0.11)
+                clock.sleep(0.11)
             case "looks around":
-                time.sleep(0.01 if os.environ["NAME"] == "alpha" else 0.02)
+                clock.sleep(0.01 if os.environ["NAME"] == "alpha" else 0.02)
             case "defers the work":
                 return None
             case "remembers" if hasattr(self, "output"):
                 return self.output
+            case "boasts" | "stopped clock":
+                clock.sleep(0.001)
             case "coarse clock":
-                spin(0.002)
+                clock.sleep(0.002)
             case "hoards" if not hasattr(self, "hoard"):
                 self.hoard = np.ones(4 << 20)
             case "slow at first" if not hasattr(self, "output"):
-                time.sleep(0.2)
+                clock.sleep(0.2)
         if self.tf32:
             return self.operation(*map(to_tf32, self.inputs))
         return self.operation(*self.inputs)
 
     def now(self):
-        ns = time.perf_counter_ns()
+        ns = clock.perf_counter_ns()
         return ns - ns % TICK_NS if self.fault == "coarse clock" else ns
 
     def time(self, calls):
@@ -185,6 +229,8 @@ def journal(request):
 
 def main():
     case = None
+    if script.get("faults"):
+        import_numpy()  # Now, so that it is no part of a case's cost.
     for request in map(json.loads, sys.stdin):
         match request["do"]:
             case "hello":
@@ -197,8 +243,8 @@ def main():
             case "load":
                 if case and case.fault == "crash when freed":
                     os._exit(3)
-                case = Case(request)
-                journal(request | {"size": case.inputs[0].size})
+                case = PlainAdd(request) if PlainAdd.serves(request) else Case(request)
+                journal(request | {"size": case.size})
                 reply = {"ok": True} | ({"threads": 1} if case.fault == "turns serial" else {})
                 reply["tf32"] = case.tf32 and case.fault != "tf32 in secret"
                 if case.fault == "too large":

@@ -14,9 +14,11 @@ import psutil
 import pytest
 import yaml
 
+import in_process
 from tenferro_bench.measure.host import this_host
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.provision.workshop import cargo_home
+from tenferro_bench.store.runs import read_run
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -24,6 +26,7 @@ WORKER = TESTS / "scripted_worker.py"
 
 HOST = this_host()
 needs_two_cpus = pytest.mark.skipif(HOST.usable_cpus < 2, reason="needs two CPUs")
+needs_lld = pytest.mark.skipif(sys.platform != "linux", reason="only LLD shuffles")
 needs_masks = pytest.mark.skipif(HOST.cpu_mask is None, reason="this system has no CPU masks")
 
 
@@ -47,6 +50,13 @@ ODD_INSTANCES = {
         "paths": {"opt_flops": {"path": [[1], [0, 1, 2]]}},
     },
 }
+
+
+def require(*programs):
+    """Skips the test without them. CI installs them all, so there it fails."""
+    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    if missing := [name for name in programs if not shutil.which(name, path=path)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {', '.join(missing)}")
 
 
 def git(folder, *arguments):
@@ -111,11 +121,21 @@ class Repository:
         return git(self.folder, "rev-parse", "HEAD")
 
 
+def _checked(done, status):
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
+    return done
+
+
 class Project:
-    """A copy of the checkout with a profile `lab`, and scripted backends `alpha` and `beta`."""
+    """A copy of the checkout with a profile `lab`, and scripted backends `alpha` and `beta`.
+
+    `bench` and `snakemake` run in this process, unless `apart` is set. `start` never does.
+    """
 
     def __init__(self, base, name="project"):
-        self.base, self.folder = base, base / name
+        self.base, self.folder, self.apart = base, base / name, False
+        self._seen_runs, self._seen_logs = set(), set()
         ignore = shutil.ignore_patterns("target")
         for part in ("workflow", "config", "data/instances", "data/trees", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
@@ -160,6 +180,26 @@ class Project:
         self.suite("one", [add_case(4), add_case(8)], ["tenferro"])
         return repository
 
+    def use_python_library(self, name):
+        """Writes the least that a library of the Python worker needs, with an add and a sum."""
+        package = self.folder / f"workflow/workers/python/on_{name}"
+        families = {
+            "elementwise": "'add': lambda _: lambda a, b: a + b",
+            "reduction": "'sum': lambda _: lambda a: a.sum()",
+        }
+        write(package / "families/__init__.py", "")
+        for family, entry in families.items():
+            write(package / f"families/{family}.py", f"OPERATIONS = {{{entry}}}\n")
+        parts = {
+            "hello": "lambda: {'library': 'mine', 'version': '1'}",
+            "open_device": "lambda device: None",
+            "use": "lambda threads, tf32: {}",
+            "place": "lambda values, device: values",
+            "awaited": "lambda call, inputs, device: (call, None)",
+            "describe": "lambda output, inputs: (output, {})",
+        }
+        write(package / "__init__.py", "\n".join(f"{key} = {code}" for key, code in parts.items()))
+
     def use_cards(self, *cards):
         """Gives the host stand-in GPUs, and moves the backends and the profile `lab` onto them."""
         write(self.base / "cards.json", json.dumps(cards or None))
@@ -193,15 +233,33 @@ class Project:
 
     def finish(self, process, status=0):
         out, err = process.communicate(timeout=3600)
-        assert process.returncode == status, out + err
-        assert "Traceback" not in out + err, out + err
-        return subprocess.CompletedProcess(process.args, status, out, err)
+        return _checked(
+            subprocess.CompletedProcess(process.args, process.returncode, out, err), status
+        )
 
-    def bench(self, *arguments, status=0, **options):
-        return self.finish(self.start("tenferro_bench.cli", *arguments, **options), status)
+    def run(self, module, *arguments):
+        """Whatever its exit status."""
+        if not self.apart:
+            return in_process.run(self, module, list(map(str, arguments)))
+        process = self.start(module, *arguments)
+        out, err = process.communicate(timeout=3600)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def bench(self, *arguments, status=0):
+        return _checked(self.run("tenferro_bench.cli", *arguments), status)
 
     def snakemake(self, *arguments, status=0):
-        return self.finish(self.start("snakemake", *arguments), status)
+        return _checked(self.run("snakemake", *arguments), status)
+
+    def use_site(self, name):
+        """Runs commands in processes of their own, which start with a folder of tests/sites."""
+        self.env["PYTHONPATH"] += f"{os.pathsep}{TESTS / 'sites' / name}"
+        self.apart = True
+
+    def edit(self, path, old, new):
+        text = self.text(path)
+        assert old in text, f"{path} has no {old!r}"
+        write(self.folder / path, text.replace(old, new, 1))
 
     def planned(self, *arguments):
         """The jobs of a dry run, as counts by rule, and all that it printed."""
@@ -232,3 +290,20 @@ class Project:
         """Every file of every raw run, with its bytes."""
         files = (self.folder / "data/results").glob("*/*/*/[!.]*/*")
         return {path: path.read_bytes() for path in files}
+
+    def newly_stored(self):
+        """The (backend, size) of each row of the suites' runs since this was last asked."""
+        root = self.folder / "data/results"
+        new = set(root.glob("*/toy/*/[!.]*")) - self._seen_runs
+        self._seen_runs |= new
+        return sorted(
+            (stored.run.backend, row.task.workload.inputs[0].shape[0])
+            for stored in (read_run(str(folder), root) for folder in new)
+            for row in stored.rows.values()
+        )
+
+    def compiled(self):
+        """The crates that cargo has compiled since this was last asked."""
+        new = set(self.folder.glob("work/build/**/*.log")) - self._seen_logs
+        self._seen_logs |= new
+        return sorted(n for log in new for n in re.findall(r"Compiling (\S+)", log.read_text()))

@@ -11,7 +11,6 @@ import pytest
 
 from support import (
     HOST,
-    TESTS,
     Project,
     add_case,
     is_gone,
@@ -20,6 +19,7 @@ from support import (
     wait_until,
     write,
 )
+from tenferro_bench.measure.system import confined_to
 from tenferro_bench.model.run import Surroundings
 from tenferro_bench.report.conditions import was_busy
 from tenferro_bench.store.runs import read_run
@@ -55,8 +55,8 @@ def test_fault_05_a_lane_has_its_threads_under_j1_and_no_label_above_the_cpus(pr
 def test_fault_06_workers_stay_inside_the_cpus_that_we_were_given(project):
     ask_for_threads(project, [1, 4])
     for cpu in HOST.cpu_mask[:2]:
-        confined = lambda cpu=cpu: os.sched_setaffinity(0, [cpu])  # noqa: E731
-        project.bench("run", "toy/one", "--target", "lab", preexec_fn=confined)
+        with confined_to([cpu]):
+            project.bench("run", "toy/one", "--target", "lab")
         assert "1 usable CPU of" in project.text(ONE)
         assert [row["threads"] for row in project.rows(ONE)] == ["1", "1"]
         rows = stored_run(project, project.rows(ONE)[0]).rows.values()
@@ -122,14 +122,14 @@ def test_fault_14_a_write_that_fails_leaves_no_half_run_and_the_old_report(proje
     project.snakemake("-j1", ONE)
     page, stored = project.text(ONE), project.stored()
     project.suite("one", [add_case(4), add_case(16)])
-    project.env["PYTHONPATH"] += os.pathsep + str(TESTS / "sites/full_disk")
+    project.use_site("full_disk")
     for _ in range(2):
-        stopped = project.bench("run", "toy/one", "--target", "lab", status=1)
+        stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
         assert "No space left on device" in stopped.stderr
     assert (project.text(ONE), project.stored()) == (page, stored)
     assert not list(project.folder.glob("data/results/*/*/*/.*"))
 
-    project.env["PYTHONPATH"] = project.env["PYTHONPATH"].split(os.pathsep)[0]
+    project.apart = False
     project.bench("run", "toy/one", "--target", "lab")
     assert [row["case"] for row in project.rows(ONE)] == ["add_4", "add_16"]
 
@@ -139,7 +139,7 @@ def test_the_pipeline_runs_with_nothing_that_only_linux_has(project):
     project.suite("one", [add_case(4), add_case(8)], ["tenferro", "alpha"])
     project.script("alpha", faults={8: "hang"})
     project.configure(timeout_s=3)
-    project.env["PYTHONPATH"] += os.pathsep + str(TESTS / "sites/not_linux")
+    project.use_site("not_linux")
     project.bench("run", "toy/one", "--target", "lab", status=1)
     assert [row["median_ns"] != "" for row in project.rows(ONE)] == [True, True, True, False]
     assert "this system cannot pin" in project.text(ONE)
@@ -150,7 +150,7 @@ def test_the_pipeline_runs_with_nothing_that_only_linux_has(project):
 
 
 def test_a_busy_host_and_a_battery_are_warned_of_first_and_shown_in_the_report(project):
-    project.env["PYTHONPATH"] += os.pathsep + str(TESTS / "sites/battery")
+    project.use_site("battery")
     spin = [sys.executable, "-c", "while True: pass"]
     others = [subprocess.Popen(spin) for _ in range(HOST.logical_cpus // 5 + 2)]
     try:

@@ -34,12 +34,13 @@ def test_fault_07_a_locale_with_decimal_commas_changes_nothing(project, tmp_path
     project.env |= {"LOCPATH": str(tmp_path), "LC_ALL": "comma"}
     assert subprocess.check_output(["locale", "decimal_point"], env=project.env) == b",\n"
 
+    project.apart = True
     project.suite("one", [add_case(4, "größe")])
     project.bench("run", "toy/one", "--target", "lab")
     assert project.bench("list", "toy/one").stdout == "gr\\xf6\\xdfe\n"
     files = sorted((project.folder / ONE).parent.iterdir())
     under_commas = [path.read_bytes() for path in files]
-    project.env = plain
+    project.env, project.apart = plain, False
     project.bench("report")
     assert [path.read_bytes() for path in files] == under_commas
     assert float(project.rows(ONE)[0]["median_ns"]) > 0

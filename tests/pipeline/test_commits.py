@@ -105,7 +105,7 @@ def test_fault_13_a_stale_build_stops_the_run(project, repository):
     (new,) = set((project.base / "cache/builds").iterdir()) - {old}
     shutil.copy(old / "worker", new / "worker")
 
-    stopped = project.bench("run", "toy/one", "--target", "lab", status=1)
+    stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
     assert f"asked for build {new.name}, but the worker is {old.name}" in stopped.stderr
     assert project.stored() == stored
     project.bench("run", "toy/one", "--target", "lab")
@@ -116,12 +116,12 @@ def test_a_crate_that_only_an_unused_feature_needs_may_be_missing(project, repos
     adapter = shutil.copytree(TESTS / "standin/adapter", project.base / "adapter")
     manifest = tomllib.loads((adapter / "Cargo.toml").read_text("utf-8"))
     manifest["dependencies"]["tenferro-gpu"] = {"version": "0.9", "optional": True}
-    manifest["features"]["cuda"] = ["dep:tenferro-gpu"]
+    manifest["features"]["gpu"] = ["dep:tenferro-gpu"]
     write(adapter / "Cargo.toml", tomli_w.dumps(manifest))
     project.configure(rust=project.config["rust"] | {"adapter": str(adapter)})
     project.bench("run", "toy/one", "--target", "lab")
     assert providers(project) == {"first"}
-    project.configure(features="native,cuda")
+    project.configure(features="native,gpu")
     assert "has no crate tenferro-gpu" in project.bench("run", "toy/one", status=2).stderr
 
 

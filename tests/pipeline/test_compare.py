@@ -4,19 +4,15 @@ import shlex
 import shutil
 import signal
 import subprocess
-import sys
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from support import TESTS, add_case, git, wait_until, write
-from tenferro_bench.provision.workshop import SOURCE_LOCK, Workshop
+from support import TESTS, add_case, git, needs_lld, wait_until, write
 from tenferro_bench.store.comparisons import read_pairs
 
 ONE = ["--suite", "toy/one"]
-needs_lld = pytest.mark.skipif(sys.platform != "linux", reason="only LLD shuffles")
 
 
 @pytest.fixture
@@ -110,19 +106,6 @@ def test_the_adapter_that_compiles_is_used_and_a_broken_family_fails_alone(proje
     assert "cannot find function `sum`" in project.rows(report)[1]["reason"]
     assert "**Newly failing:**" in project.text(report)
     assert "Candidate: adapter native;" in project.text(report)
-
-
-def test_the_candidates_lock_starts_from_the_baselines_unless_it_changes_its_own(tmp_path):
-    baseline, own = tmp_path / "builds/old", tmp_path / "Cargo.lock"
-    write(baseline / "Cargo.lock", "resolved")
-    write(baseline / SOURCE_LOCK, "tracked")
-    recipe = SimpleNamespace(workshop=tmp_path, baseline=str(baseline))
-    workshop = Workshop(recipe, tmp_path)
-    workshop._resolve = (starts := []).append
-    for tracked in ("tracked", "updated"):
-        write(own, tracked)
-        workshop._start_lock(own)
-    assert starts == [b"resolved", b"updated"]
 
 
 def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, repository):

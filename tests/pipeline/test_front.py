@@ -9,6 +9,7 @@ import yaml
 from support import HOST, ROOT, add_case, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import read_suite
+from tenferro_bench.jobs.plan import Plan
 
 ONE, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
 MINE = "{workers: {mine: {command: [mine]}}}"
@@ -118,11 +119,11 @@ def test_the_examples_in_the_docs_work(project):
     assert [row["samples"] for row in project.rows(TRIAL) if row["backend"] == "mine"] == ["15"] * 2
 
 
-def test_an_error_while_planning_is_not_hidden_with_snakemakes_chatter(project):
-    plan = project.folder / "workflow/scripts/tenferro_bench/jobs/plan.py"
-    write(plan, project.text(plan) + "\nPlan.render = lambda *_: {}['a job']\n")
-    process = project.start("tenferro_bench.cli", "run", "toy/one")
-    assert "KeyError: 'a job'" in process.communicate()[1]
+def test_an_error_while_planning_is_not_hidden_with_snakemakes_chatter(project, monkeypatch):
+    monkeypatch.setattr(Plan, "render", lambda *_: {}["a job"])
+    done = project.run("tenferro_bench.cli", "run", "toy/one")
+    assert "KeyError: 'a job'" in done.stderr
+    assert done.returncode == 3
 
 
 def test_a_flags_text_reaches_the_workflow_as_it_was_typed(project):
@@ -162,26 +163,27 @@ def test_a_python_library_needs_only_its_package_and_a_config_entry(project):
     backend = {"library": "mine", "python": sys.executable}
     project.configure(declared_backends={"alpha": backend})
     assert "no library is called 'mine'" in project.bench("run", "toy/one", status=2).stderr
-    package = project.folder / "workflow/workers/python/on_mine"
-    write(package / "families/__init__.py", "")
-    write(package / "families/elementwise.py", "OPERATIONS = {'add': lambda _: lambda a, b: a + b}")
-    parts = {
-        "hello": "lambda: {'library': 'mine', 'version': '1'}",
-        "open_device": "lambda device: None",
-        "use": "lambda threads, tf32: {}",
-        "place": "lambda values, device: values",
-        "awaited": "lambda call, inputs, device: (call, None)",
-        "describe": "lambda output, inputs: (output, {})",
-    }
-    write(package / "__init__.py", "\n".join(f"{name} = {code}" for name, code in parts.items()))
+    project.use_python_library("mine")
     assert "2 of 2 rows passed" in project.bench("run", "toy/one", "--effort", "check").stderr
 
 
 @pytest.mark.parametrize("rule", ["aggregate", "render", "publish"])
-def test_a_job_that_fails_leaves_the_traceback_in_the_log_that_its_rule_declares(project, rule):
-    job = f"workflow/scripts/tenferro_bench/jobs/{rule}.py"
-    write(project.folder / job, "def run(*paths):\n    raise OSError('a bad sector')\n")
-    said = project.snakemake("-j1", "result/lab/toy/one.md", status=1).stderr
+def test_a_job_that_fails_leaves_the_traceback_in_the_log_that_its_rule_declares(
+    project, rule, monkeypatch
+):
+    def fail(*_):
+        raise OSError("a bad sector")
+
+    monkeypatch.setattr(f"tenferro_bench.jobs.{rule}.run", fail)
+    said = project.snakemake("-j1", "result/lab/toy/one.md", status=3).stderr
     (log,) = project.folder.glob(f"work/{rule}/**/*.log")
     assert f"log: {log.relative_to(project.folder)}" in said
-    assert f"{rule}.py" in log.read_text("utf-8") and "a bad sector" in log.read_text("utf-8")
+    assert "test_front.py" in log.read_text("utf-8") and "a bad sector" in log.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [("rocm", "the adapter has no 'rocm'"), ("native,blas-mkl", "takes one of")],
+)
+def test_impossible_features_are_refused(real, features, message):
+    assert message in real.bench("run", "cpu/fft", "--features", features, status=2).stderr

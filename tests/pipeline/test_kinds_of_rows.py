@@ -136,10 +136,8 @@ def test_one_command_runs_an_issues_cases_across_suites(with_issues):
 def test_one_command_compares_an_issues_cases(with_issues):
     project = with_issues
     sides = ["alpha", "alpha", "--reference", "beta", "--budget", 1]
-    process = project.start(
-        "tenferro_bench.cli", "compare", *sides, "--issue", 7, "--target", "lab"
-    )
-    report = process.communicate()[0].strip()
+    done = project.run("tenferro_bench.cli", "compare", *sides, "--issue", 7, "--target", "lab")
+    report = done.stdout.strip()
     assert report == "result/trial/lab/compare/alpha..alpha/toy/one+two.md"
     references = by_case(project, "reference_ns", report)
     assert list(references) == ["add_ours", "add_10"]

@@ -1,11 +1,15 @@
 """The reports that the repository carries."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from support import ROOT, git
-from tenferro_bench.catalog.suites import suite_files
+from tenferro_bench.catalog.config import load_config
+from tenferro_bench.catalog.suites import load_suite, suite_files
+from tenferro_bench.jobs.reuse import as_taken
+from tenferro_bench.store import manifests
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 
@@ -29,3 +33,22 @@ def test_the_readme_links_a_report_of_every_cpu_suite():
     readme, reports = (ROOT / "README.md").read_text("utf-8"), tracked("result")
     for suite in (name for name in suite_files() if name.startswith("cpu/")):
         assert any(f"]({name})" in readme for name in reports if name.endswith(f"/{suite}.md"))
+
+
+def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    config, rows = load_config([], {}), 0
+    for path in map(Path, tracked("result/*/cpu/*.json")):
+        if manifests.is_comparison(path):
+            continue
+        manifest = manifests.read_manifest(path)
+        cases = {case.listing.id: case for case in load_suite(manifest.outline.suite, config).cases}
+        for entry in manifests.entries_of(manifest):
+            if entry.row.status != "unavailable":  # Those name a file that could not be fetched.
+                task = cases[entry.case.id].task(config.chosen_effort())
+                assert (
+                    as_taken(task, entry.run.worker).benchmark_key()
+                    == entry.row.task.benchmark_key()
+                )
+                rows += 1
+    assert rows > 332

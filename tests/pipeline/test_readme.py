@@ -37,7 +37,7 @@ def test_every_command_in_the_readme_works(project):
     for program, *arguments in commands():
         if program == "snakemake":
             project.snakemake(*arguments)
-        elif arguments != ["test"]:  # That is what is running.
+        elif arguments[0] != "test":  # That is what is running.
             assert program == "./bench"
             # test_slurm.py has the cluster.
             done = project.bench(*arguments, *["-n"] * ("--slurm" in arguments))

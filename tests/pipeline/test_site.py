@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,19 +16,23 @@ from urllib.parse import unquote
 import matplotlib.image
 import pytest
 
-from support import HOST, ROOT, Repository, add_case, write
+from support import HOST, ROOT, Repository, add_case, require, write
 from tenferro_bench import cli
+from tenferro_bench.catalog.config import EFFORTS
+from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.cli.settings import Settings
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.manifest import Labels, Listing, Manifest, Outline
-from tenferro_bench.model.run import Row, Run
+from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.site import halves
 from tenferro_bench.site.build import build
+from tenferro_bench.site.history import History
 from tenferro_bench.site.pages import Pages
+from tenferro_bench.store.manifests import entries_of, read_manifest
 from tenferro_bench.store.runs import write_run
 
-CHROMIUM = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), None)
 A, B, C = "a" * 40, "b" * 40, "c" * 40
 SECONDS = itertools.count()
 
@@ -130,11 +135,9 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
 
 
-def front(monkeypatch, *arguments):
-    monkeypatch.setattr(sys, "argv", ["bench", *arguments])
-    monkeypatch.setattr(cli.startup, "prepare", lambda: None)
+def front(*arguments):
     with pytest.raises(SystemExit) as stop:
-        cli.main()
+        cli.execute(arguments)
     return stop.value.code
 
 
@@ -242,6 +245,36 @@ def test_fault_12_history_never_joins_unlike_rows(earlier):
     assert "Only one version has been measured" in case_page().text
 
 
+def test_a_history_goes_on_from_a_committed_run_after_the_harness_has_changed():
+    place = "amd-cpu/cpu/small_work"
+    shutil.copytree(ROOT / "data/results" / place, Path("data/results", place))
+    manifest = read_manifest(ROOT / f"result/{place}.json")
+    old, case = entries_of(manifest)[0], load_suite("cpu/small_work").cases[0]
+    task = case.task(EFFORTS["standard"])
+    lane = Lane(subject=Subject(core="refactored"), host=old.run.host.key, threads=old.threads)
+    row = old.row.model_copy(update={"task": task, "key": lane.row_key(task)})
+    assert case.listing.id == old.case.id and row.key.workload != old.row.key.workload
+    build = Build(**tenferro(release="0.10.0", origin="release"))
+    changes = {"build": build, "timestamp": "2099", "env": dict(reversed(old.run.env.items()))}
+    del changes["env"]["PJRT_NPROC"]
+    stored = write_run(old.run.model_copy(update=changes), lane, [row])
+    series = History().of(replace(old, row=row, run=stored.run))
+    assert [point.version for point in series.points] == ["0.9.0", "0.10.0"]
+
+
+def test_another_librarys_history_survives_its_workers_refactoring_and_new_pins():
+    for version, environment in [("1", "faer-aaaa"), ("2", "faer-bbbb"), ("2", "faer-cccc")]:
+        worker = {"protocol": 1, "library": "faer", "version": version}
+        last = measure({4: 1000}, worker=worker, environment=environment)
+    measure({4: 9000}, worker=worker, environment="faer-unoptimised-dddd")
+    report(last)
+    (entry,) = entries_of(read_manifest(Path("result/lab/toy/one.json")))
+    assert [(p.version, p.run.environment) for p in History().of(entry).points] == [
+        ("1", "faer-aaaa"),
+        ("2", "faer-cccc"),
+    ]
+
+
 def test_a_step_passes_over_failed_commits_and_uncommitted_edits():
     measure({4: 1000}, tenferro(A))
     measure({4: 9000}, tenferro(A, edits="e" * 40))
@@ -292,11 +325,12 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     assert f"lab/compare/{commits[0][:12]}..{commits[1][:12]}/toy/one.md" in planned.stdout
 
     # `bisect` has no dry run, so it is stopped at its first comparison.
-    monkeypatch.setenv("TENFERRO_BENCH_CACHE", project.env["TENFERRO_BENCH_CACHE"])
-    monkeypatch.setattr("tenferro_bench.cli.engine.make_apart", lambda words, _: sys.exit(words))
-    first = front(monkeypatch, *shlex.split(bisect)[1:])
-    assert first[-2:] == [f"{repository.folder}@{commit}" for commit in commits]
-    assert next(word for word in shlex.split(compare) if word.startswith("--cases")) in first
+    asked = []
+    monkeypatch.setattr(Settings, "make", lambda self, _: sys.exit(asked.append(self.flags)))
+    project.bench(*shlex.split(bisect)[1:])
+    (first,) = asked
+    assert [first["baseline"], first["candidate"]] == [f"{repository.folder}@{c}" for c in commits]
+    assert f"--cases={first['cases']}" in shlex.split(compare)
 
 
 def test_faults_10_and_11_any_id_has_its_page_and_stays_text():
@@ -330,13 +364,13 @@ def test_a_stored_comparison_has_its_verdicts():
     assert page.source.count('"tag slower"') == int(tally[1].split()[0])
 
 
-def test_damage_is_named_and_costs_only_its_own_rows(monkeypatch, capsys):
+def test_damage_is_named_and_costs_only_its_own_rows(capsys):
     old, theirs = measure({4: 1000}, tenferro(A)), measure({4: 1000})
     report(measure({4: 3000}, tenferro(B)), theirs)
     write(Path("data/results", old.name, "rows.jsonl.gz"), "cut short")
     shutil.rmtree(Path("data/results", theirs.name))
     write(Path("result/lab/toy/two.json"), "{")
-    assert front(monkeypatch, "site") == 0
+    assert front("site") == 0
     out, err = capsys.readouterr()
     assert out == "site/index.html\n" and err.count("it is skipped") == 3
     assert all(name in err and name in Page().text for name in (old.name, theirs.name, "two.json"))
@@ -397,9 +431,10 @@ USER = """<script>onload = () => {
 }</script>"""
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+@pytest.mark.real
 @pytest.mark.parametrize(("scheme", "dark"), [(1, False), (0, True)], ids=["light", "dark"])
 def test_in_chromium_with_no_network_tables_sort_and_filter(tmp_path, scheme, dark):
+    require("chromium")
     times = {2: {"status": "failed", "reason": "wrong"}, 4: 20_000, 8: 900, 16: 3000}
     report(measure(times, tenferro(A)), measure({4: 1000}))
     site("a folder/#1")
@@ -411,7 +446,9 @@ def test_in_chromium_with_no_network_tables_sort_and_filter(tmp_path, scheme, da
         *(f"--user-data-dir={tmp_path}/profile", f"--blink-settings=preferredColorScheme={scheme}"),
         *("--dump-dom", f"--screenshot={tmp_path}/shot.png"),
     ]
-    dom = subprocess.run([CHROMIUM, *flags, page.as_uri()], capture_output=True, timeout=300).stdout
+    dom = subprocess.run(
+        ["chromium", *flags, page.as_uri()], capture_output=True, timeout=300
+    ).stdout
     assert json.loads(re.search(b"<title>(.*?)</title>", dom)[1]) == {
         "overflows": False,
         "up": ["add_8", "add_16", "add_4", "add_2"],

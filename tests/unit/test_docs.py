@@ -1,17 +1,23 @@
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from support import ROOT
+from tenferro_bench.provision.environments import pinned
 
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "config/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+@pytest.mark.real
 def test_actionlint_accepts_the_workflow_file():
-    subprocess.run(["actionlint", ROOT / "docs/benchmark.yml"], check=True)
+    (environment := pinned("actionlint")).install()
+    subprocess.run([environment.prefix / "bin/actionlint", ROOT / "docs/benchmark.yml"], check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

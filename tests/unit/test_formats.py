@@ -3,11 +3,16 @@
 import gzip
 import json
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 from support import TESTS
+from tenferro_bench.model.base import Record
+from tenferro_bench.model.defaults import whole_row
+from tenferro_bench.model.run import Row
 from tenferro_bench.report import comparison
 from tenferro_bench.report.page import render
 from tenferro_bench.report.provenance import describe_backends
@@ -23,14 +28,56 @@ def sample(request, tmp_path, monkeypatch):
     return manifests.read_manifest(path)
 
 
+def assert_read_whole(name, rows):
+    """Each stored value is read as it stands, and no field is left to today's default."""
+
+    def check(stored, read):
+        if isinstance(read, Record):
+            assert read.model_fields_set == type(read).model_fields.keys()
+            for field, value in stored.items():
+                check(value, getattr(read, field))
+        elif isinstance(read, tuple | list):
+            for pair in zip(stored, read, strict=True):
+                check(*pair)
+        else:
+            assert stored == read
+
+    lines = gzip.decompress((runs.RUNS / name / "rows.jsonl.gz").read_bytes()).splitlines()
+    check(list(map(json.loads, lines)), list(rows))
+
+
 def test_every_stored_field_is_read(sample):
     for name in sample.runs():
-        lines = gzip.decompress((runs.RUNS / name / "rows.jsonl.gz").read_bytes()).splitlines()
-        read = [
-            row.model_dump(mode="json", exclude_unset=True)
-            for row in runs.read_run(name).rows.values()
-        ]
-        assert read == [json.loads(line) for line in lines]
+        assert_read_whole(name, runs.read_run(name).rows.values())
+
+
+def test_the_parts_that_no_sample_has_do_not_rest_on_todays_defaults_either(sample):
+    (path, *_) = (runs.RUNS / name / "rows.jsonl.gz" for name in sample.runs())
+    stored = json.loads(gzip.decompress(path.read_bytes()).splitlines()[0])
+    stored["task"]["instance"] = {"content": "c", "like": {"shape": [2]}}
+    stored["rounds"][0] |= {"card": {}, "metrics": {"compile_ns": 1}}
+    row = Row.model_validate(whole_row(stored))
+    for part in (
+        row.task.instance,
+        row.task.instance.like,
+        row.rounds[0].card,
+        row.rounds[0].metrics,
+    ):
+        assert part.model_fields_set == type(part).model_fields.keys()
+
+
+def test_a_new_default_does_not_change_a_stored_row(sample, project):
+    shutil.copytree(runs.RUNS, project.folder / runs.RUNS)
+    project.edit("workflow/scripts/tenferro_bench/model/task.py", "= 1_000_000", "= 2_000_000")
+    script = (
+        "from tenferro_bench.model.task import Timing; from tenferro_bench.store.runs import *;"
+        f"rows = read_run({sample.runs()[0]!r}).rows.values();"
+        "print(Timing().batch_ns, {row.task.timing.batch_ns for row in rows})"
+    )
+    said = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=project.folder, env=project.env
+    )
+    assert said == b"2000000 {1000000}\n"
 
 
 def test_a_stored_report_renders(sample):
@@ -60,10 +107,6 @@ def test_a_stored_comparison_is_read_whole_and_keeps_its_verdicts(folder, monkey
     monkeypatch.chdir(folder)
     (path,) = manifests.find_manifests()
     manifest = manifests.read_comparison_manifest(path)
-    lines = gzip.decompress((runs.RUNS / manifest.run / "rows.jsonl.gz").read_bytes()).splitlines()
-    read = [
-        row.model_dump(mode="json", exclude_unset=True) for row in read_pairs(manifest.run).rows
-    ]
-    assert read == [json.loads(line) for line in lines]
+    assert_read_whole(manifest.run, read_pairs(manifest.run).rows)
     sheet = comparison.render(comparison_of(manifest))[".csv"]
     assert sheet.splitlines() == path.with_suffix(".csv").read_text("utf-8").splitlines()

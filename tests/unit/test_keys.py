@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from support import write
 from tenferro_bench.catalog.config import EFFORTS, load_config
+from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.jobs.backends import Backends
+from tenferro_bench.model.base import Record
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.task import Timing, Workload
-from tenferro_bench.provision.recipe import RUST_WORKERS
+from tenferro_bench.model.places import PACKAGE
+from tenferro_bench.model.task import Input, InstanceRef, Lane, Subject, Task, Timing
+from tenferro_bench.provision.adapters import RUST_WORKERS
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(),
@@ -36,18 +39,70 @@ def test_the_order_of_keys_does_not_count(mapping):
     assert fingerprint(mapping) == fingerprint(dict(reversed(mapping.items())))
 
 
-def test_fault_12_the_recipe_the_check_and_the_policy_are_all_in_the_workload_key():
+def edits_of(record):
+    """By each field's path, a copy of the record in which only that field differs."""
+    for name, value in record:
+        if isinstance(value, Record):
+            inner = {f"{name}.{path}": edited for path, edited in edits_of(value)}
+        elif name == "inputs":
+            inner = {f"{name}.{path}": (new, *value[1:]) for path, new in edits_of(value[0])}
+        else:
+            inner = {name: another(value)}
+        for path, edited in inner.items():
+            yield path, record.model_copy(update={name: edited})
+
+
+def another(value):
+    match value:
+        case bool():
+            return not value
+        case int() | float():
+            return value + 1
+        case tuple():
+            return (*value, 1)
+        case dict():
+            return value | {"more": 1}
+    return "another"
+
+
+def fields_that_leave(key):
+    instance = InstanceRef(content="c", like=Input(shape=[2]))
     task = load_suite("cpu/small_work").cases[0].task(EFFORTS["standard"])
-    changes = [
-        {},
-        {"workload": Workload(op="add", inputs=[{"shape": [5]}] * 2)},
-        {"workload": task.workload.model_copy(update={"tolerance": 1e-3})},
-        {"timing": Timing()},
-        {"effort": task.effort.model_copy(update={"samples": 16})},
-        {"reference": "another"},
-        {"gradients": True},
-    ]
-    assert len({task.model_copy(update=c).workload_key() for c in changes}) == len(changes)
+    task = task.model_copy(update={"instance": instance})
+    edits = dict(edits_of(task))
+    assert edits.keys() > {"reuses", "setup", "timing.batch_ns", "workload.inputs.shape"}
+    return {path for path, edited in edits.items() if key(edited) == key(task)}
+
+
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
+def test_fault_12_every_field_of_a_task_is_in_its_rows_key():
+    lane = Lane(subject=Subject(core=""), host="", threads=1)
+    assert fields_that_leave(lane.row_key) == {"instance.file"}
+
+
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
+def test_only_the_check_may_change_within_one_benchmark():
+    check = {"family", "reference", "workload.tolerance", "gradients", "reuses", "setup"}
+    assert fields_that_leave(Task.benchmark_key) == {"instance.file", "route", *check}
+
+
+def test_a_default_counts_as_much_as_a_value_that_was_typed():
+    class Later(Timing):
+        batch_ns: int = 2 * Timing().batch_ns
+
+    assert fingerprint(Later()) != fingerprint(Timing()) == fingerprint(Later(**dict(Timing())))
+    typed = Input(shape=[2], scale=1, offset=0)
+    assert fingerprint(typed) == fingerprint(Input(shape=[2]))
+
+
+def test_a_reference_counts_for_the_families_that_import_it(tmp_path, monkeypatch):
+    folder = shutil.copytree(PACKAGE / "reference", tmp_path / "reference")
+    monkeypatch.setattr("tenferro_bench.catalog.operations._REFERENCE", folder)
+    before = operations.__wrapped__()
+    write(path := folder / "families/linalg.py", path.read_text("utf-8") + "EDITED = 1\n")
+    changed = {op for op, after in operations.__wrapped__().items() if after != before[op]}
+    assert "qr_each" in changed
+    assert {before[op].family for op in changed} == {"linalg", "loops"}
 
 
 def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
@@ -71,18 +126,26 @@ def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
     ("file", "changed"),
     [
         ("src/families/linalg.rs", {"linalg"}),
-        ("src/families/mod.rs", set()),
+        ("src/families/mod.rs", {"linalg", "einsum"}),
+        ("src/families/helpers.rs", {"linalg", "einsum"}),
         ("src/routes.rs", {"linalg", "einsum"}),
+        ("src/plain.rs", set()),
+        ("src/cuda.rs", set()),
     ],
 )
 def test_an_edit_to_one_family_leaves_the_others_standing(tmp_path, file, changed):
     adapter = shutil.copytree(RUST_WORKERS / "adapters/engines", tmp_path / "adapter")
-    before = participant(rust={"adapter": str(adapter)})
-    write(adapter / file, "// edited")
+    (adapter / file).touch()
+    before, text = participant(rust={"adapter": str(adapter)}), (adapter / file).read_text()
+    write(adapter / file, text + "// A comment.\n")
+    assert participant(rust={"adapter": str(adapter)}).recipe.key == before.recipe.key
+
+    write(adapter / file, text + "fn edited() {}\n")
     after = participant(rust={"adapter": str(adapter)})
     families = ("linalg", "einsum")
     assert {f for f in families if before.subject.key(f) != after.subject.key(f)} == changed
-    assert before.recipe.key != after.recipe.key
+    assert (before.recipe.key != after.recipe.key) == bool(changed)
+    assert "src/plain.rs" in after.recipe.with_features("native", "_plain").code
 
 
 def test_an_outside_workers_script_counts_and_a_file_that_it_writes_does_not(tmp_path):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import ROOT
-from tenferro_bench.catalog.operations import operations
+from tenferro_bench.catalog.operations import families, operations
 
 FILES = [
     path
@@ -14,16 +14,23 @@ FILES = [
 ]
 
 
+def entries_in(text):
+    """The operations that a file's table names: one a string, or several in `namesakes`."""
+    table = re.search(r"(?ms)^(?:\w+ )*OPERATIONS\b.*?(?=\n\n\w|\Z)", text)[0]
+    words = re.findall(r'(?<!=)"(\w+)"', table)
+    words += " ".join(re.findall(r'namesakes\([\w.]+, "(.*?)"', table)).split()
+    return set(words) & operations().keys()
+
+
 @pytest.mark.parametrize("path", FILES, ids=lambda p: str(p.relative_to(ROOT / "workflow/workers")))
 def test_a_workers_file_holds_one_family_and_needs_no_other(path):
-    text, families = path.read_text("utf-8"), {each.family for each in operations().values()}
-    assert path.stem in families
-    # A loss names the operations that it sums, and a match on parameters or routes is no entry.
-    entry = r'(?m)^\s*\(?"(\w+)"(?:,(?! [\w.]+\) =>)| => (?!{)|:)'
-    entries = re.findall(entry, text.rpartition("OPERATIONS")[2])
-    assert {operations()[name].family for name in entries if name in operations()} <= {path.stem}
-    others = "|".join(families - {path.stem})
-    assert not re.search(rf"(super|families)::({others})\b|from \.({others}) ", text)
+    text = path.read_text("utf-8")
+    assert {operations()[name].family for name in entries_in(text)} == {path.stem}
+    others = "|".join(families() - {path.stem})
+    imports = (
+        rf"(super|families)::\{{?({others})\b|from \.({others}) |from \. import .*\b({others})\b"
+    )
+    assert not re.search(imports, text)
 
 
 def test_the_protocol_lists_every_operation():

@@ -1,6 +1,8 @@
 //! Just enough of the protocol, with no dependency to compile.
 
 mod families;
+#[cfg(feature = "_plain")]
+mod plain;
 
 use std::{fs, hint::black_box, io, time::Instant};
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
+from ..model.base import ExitStatus
 from ..model.comparison import SIDES, Comparison, PairedEntry
 from .outcome import listed
 from .verdicts import Judgement, judge_all, log_ratios
@@ -74,10 +75,16 @@ class Conclusion:
         shown = [v for v in _VERDICTS if counts[v] or v in ("slower", "faster")]
         return ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
 
-    def well(self, *, strict: bool = False) -> bool:
-        doubts = self.of("inconclusive") if strict else []
-        faults = self.of("slower") + self.newly_failing + self.blocked + doubts
-        return bool(self.tested) and not faults
+    def status(self, *, strict: bool = False) -> ExitStatus:
+        if self.of("slower") or self.newly_failing or (strict and self.of("inconclusive")):
+            return ExitStatus.NEGATIVE
+        if self.tested and not self.blocked:
+            return ExitStatus.WELL
+        # This host could not have a side, which says nothing of either side's code.
+        untimed = self.blocked or self.findings
+        if any(finding.verdict == "unavailable" for finding in untimed):
+            return ExitStatus.UNFINISHED
+        return ExitStatus.NEGATIVE
 
 
 def conclude(comparison: Comparison) -> Conclusion:

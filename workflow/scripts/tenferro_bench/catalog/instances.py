@@ -102,17 +102,17 @@ def _in_folder(folder: Path) -> dict[str, InstanceRef]:
     return found
 
 
-@cache
 def workload_of(ref: InstanceRef) -> Workload | None:
-    """None if it is a public file that has not been fetched.
+    """None if it is a public file that has not been fetched."""
+    path = ref.file or public_instance(ref.content)
+    return _workload_in(path, ref) if ref.file or path.exists() else None
 
-    Labels are renamed, so that instances which differ in nothing else are measured once.
-    """
+
+@cache
+def _workload_in(path: Path, ref: InstanceRef) -> Workload:
+    """Labels are renamed, so that instances which differ in nothing else are measured once."""
     import opt_einsum  # A run with nothing to do has no need of it.
 
-    path = ref.file or public_instance(ref.content)
-    if not ref.file and not path.exists():
-        return None
     if ref.file and file_fingerprint(path) != ref.content:
         raise UserError(f"{path} changed during the run; run the command again")
     if ref.like:

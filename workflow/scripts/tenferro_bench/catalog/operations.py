@@ -4,10 +4,13 @@ The references are read as text, because importing NumPy would slow every dry ru
 """
 
 import ast
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import PurePosixPath
 
-from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.code import code_fingerprints
+from ..model.fingerprint import fingerprint
 from ..model.places import PACKAGE
 from ..model.task import Workload
 
@@ -30,26 +33,51 @@ class Operation:
         return None
 
 
-def _is_family(file: str) -> bool:
-    return file.startswith("families/") and not file.endswith("__init__.py")
+def families() -> set[str]:
+    return {operation.family for operation in operations().values()}
+
+
+def family_files(names: Iterable[str], folder: str) -> set[str]:
+    """Those of a worker's files that hold one family. Any other there may serve them all."""
+    known = {f"{folder}/{family}" for family in families()}
+    return {name for name in names if str(PurePosixPath(name).with_suffix("")) in known}
 
 
 @cache
 def operations() -> dict[str, Operation]:
     """Each public function of a family's module is an operation."""
-    code = folder_fingerprints(_REFERENCE)
-    shared = {name: content for name, content in code.items() if not _is_family(name)}
+    code = code_fingerprints(_REFERENCE)
+    paths = sorted((_REFERENCE / "families").glob("[!_.]*.py"))
+    modules = {path.stem: ast.parse(path.read_bytes()) for path in paths}
+    own = {family: code.pop(f"families/{family}.py") for family in modules}
+    imports = {family: _imported(module) & own.keys() for family, module in modules.items()}
     found = {}
-    for module in sorted((_REFERENCE / "families").glob("[!_]*.py")):
-        reference = fingerprint(shared, code[f"families/{module.name}"])
-        for node in ast.parse(module.read_bytes()).body:
+    for family, module in modules.items():
+        reference = fingerprint(code, {name: own[name] for name in _reached(family, imports)})
+        for node in module.body:
             if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
                 params = dict(zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True))
                 found[node.name] = Operation(
-                    family=module.stem,
+                    family=family,
                     reference=reference,
                     inputs=None if node.args.vararg else len(node.args.args),
                     params=frozenset(param.arg for param in params),
                     optional=frozenset(param.arg for param, default in params.items() if default),
                 )
     return found
+
+
+def _imported(module: ast.Module) -> set[str]:
+    """The names in the module's relative imports, those inside functions too."""
+    names: set[str] = set()
+    for node in ast.walk(module):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            names.update((node.module or "").split("."), (alias.name for alias in node.names))
+    return names
+
+
+def _reached(family: str, imports: Mapping[str, set[str]]) -> set[str]:
+    reached = {family}
+    while more := set[str]().union(*(imports[name] for name in reached)) - reached:
+        reached |= more
+    return reached

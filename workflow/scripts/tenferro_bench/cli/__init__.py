@@ -2,12 +2,16 @@
 
 import io
 import sys
+import traceback
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from ..jobs import console
-from ..model import startup
-from ..model.base import Stop, UserError
+from ..model import locks, startup
+from ..model.base import ExitStatus, Stop
 from .bisect import bisect
 from .calibrate import calibrate
 from .clean import clean
@@ -23,10 +27,32 @@ from .schemas import schemas
 from .site import site
 from .status import status
 
+_WITHOUT_THE_CACHE = ("list", "report", "site", "schemas", "clean")
+"""These use nothing that `clean` removes."""
+
 
 def main() -> None:
     startup.prepare()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
+    execute(sys.argv[1:])
+
+
+def execute(arguments: Sequence[str]) -> None:
+    """Runs a command, and raises SystemExit with its status."""
+    try:
+        _app()(list(arguments), prog_name="tenferro-bench")
+    except (Stop, OSError) as error:
+        console.error(error)
+        sys.exit(error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED)
+    except Exception:  # Python's own status for a bug, 1, would pass for a regression.
+        traceback.print_exc()
+        sys.exit(ExitStatus.UNFINISHED)
+
+
+def _app() -> typer.Typer:
     app = typer.Typer(
+        callback=_before_a_command,
         help="Benchmarks tenferro, and checks every number that it reports.",
         no_args_is_help=True,
         add_completion=False,
@@ -36,10 +62,21 @@ def main() -> None:
     measuring = run, compare, status, bisect, calibrate, profile
     for command in (*measuring, list_, doctor, pack, pin, report, site, schemas, clean):
         app.command(command.__name__.rstrip("_"))(command)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
-    try:
-        app(prog_name="tenferro-bench")
-    except (Stop, OSError) as error:
-        console.error(error)
-        sys.exit(2 if isinstance(error, UserError) else 1)
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tenferro-bench {version('tenferro-bench')}")
+        raise typer.Exit
+
+
+def _before_a_command(
+    context: typer.Context,
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    if context.invoked_subcommand not in _WITHOUT_THE_CACHE:
+        context.with_resource(locks.use_cache())

@@ -11,13 +11,15 @@ from ..analysis.bisection import narrow
 from ..catalog.config import Config, load_config
 from ..jobs import console
 from ..jobs.backends import resolve_once
+from ..jobs.pairing import pair_up
 from ..jobs.sides import side_of
-from ..model.base import Stop, UserError
+from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..provision import sources
 from ..report.text import change, one_line
 from ..store.comparisons import comparison_of
 from ..store.manifests import SUFFIX, read_comparison_manifest
-from . import engine, options
+from . import options
+from .settings import Settings
 
 if TYPE_CHECKING:
     from ..analysis.findings import Conclusion, Finding
@@ -40,29 +42,38 @@ def bisect(
     config = load_config(config_files or [], options.given(tenferro=tenferro))
     (start, older), (place, newer) = _commit(good, config), _commit(bad, config)
     subjects = sources.history(older, newer)
-    flags = [f"--suite={suite}" for suite in suites] + options.as_typed(
-        cases=cases,
-        target=target,
-        features=features,
-        threads=threads,
-        backends=backends,
-        instances=instances,
-    )
+    names = options.split(suites)
     reports: dict[str, Path] = {}
 
     def against_good(commit: str) -> "Conclusion":
         if commit not in reports:
             console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
             sides = f"{start}@{older.source.commit}", f"{place}@{commit}"
-            reports[commit] = engine.make_apart(
-                ["compare", *flags, "--", *sides], config_files or []
+            settings = Settings(
+                config_files,
+                names,
+                target=target,
+                baseline=sides[0],
+                candidate=sides[1],
+                features=features,
+                threads=threads,
+                backends=backends,
+                cases=cases,
+                coverage=None,
+                instances=instances,
             )
+            report = pair_up(settings.requests, "compare", settings.target, sides, names).path()
+            if (settings.make([report]) or console.announce([report])) is ExitStatus.UNFINISHED:
+                raise Stop(f"this host could not measure {commit[:12]}; see {report}")
+            reports[commit] = report
         return _conclusion(reports[commit])
 
     commits = list(subjects)
     ends = against_good(commits[-1])
     if not (changes := ends.of("slower") or ends.of("faster")):
-        raise Stop(f"the two ends show no confirmed change to follow; see {reports[commits[-1]]}")
+        raise Negative(
+            f"the two ends show no confirmed change to follow; see {reports[commits[-1]]}"
+        )
     follow = _follower(changes[0], against_good)
     suspects = narrow(commits, lambda commit: _has_changed(follow(commit), changes[0]))
 

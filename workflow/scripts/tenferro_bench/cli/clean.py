@@ -1,11 +1,10 @@
 """`clean`"""
 
 import shutil
-from contextlib import ExitStack
 from pathlib import Path
 
-from ..jobs import locks
-from ..model.places import WORK, cache
+from ..model import locks
+from ..model.places import cache
 from . import options
 
 _MADE_AGAIN = (
@@ -19,15 +18,15 @@ _MADE_AGAIN = (
     "references",
     "snapshots",
 )
-"""Named one by one, since the cache may be any folder. The host's token stays, so rows do too."""
+"""Named one by one, since the cache may be any folder.
+
+The host's token and the notes on adapters that do not fit stay, so stored rows are still found.
+"""
 
 
 def clean(dry_run: options.DryRun = False) -> None:
     """Free the builds, environments and downloads in the cache. Raw runs and reports stay."""
-    with ExitStack() as held:
-        if WORK.is_dir():
-            held.enter_context(locks.hold_folder())
-        held.enter_context(locks.hold_host())
+    with locks.hold_cache(), locks.hold_host():
         seen, total = set[int](), 0
         for folder in filter(Path.is_dir, (cache() / name for name in _MADE_AGAIN)):
             total += (size := _bytes_in(folder, seen))

@@ -73,8 +73,8 @@ def compare(
         console.say(f"This comparison is a trial: {'; '.join(pairing.trial)}.")
 
     reports = [pairing.path()]
-    well = settings.make(reports, dry=dry_run)
+    status = settings.make(reports, dry=dry_run)
     if not dry_run:
-        well = well and console.announce(reports, strict=requests.config.strict)
+        status = status or console.announce(reports, strict=requests.config.strict)
     results.hand_over(reports, None if dry_run else csv)
-    raise Exit(0 if well else 1)
+    raise Exit(status)

@@ -6,16 +6,13 @@ import io
 import json
 import logging
 import os
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..jobs import console
-from ..jobs.workflow import RowsFailed, Workflow
-from ..model.base import Stop
-from ..model.places import BUNDLED, REFUSAL
-from ..provision.tether import tethered
+from ..jobs.workflow import Bench, RowsFailed
+from ..model.base import ExitStatus, Stop
+from ..model.places import BUNDLED
 
 _FULL_DISK = os.strerror(errno.ENOSPC)
 
@@ -27,8 +24,8 @@ def make(
     *,
     dry: bool,
     slurm: bool = False,
-) -> bool:
-    """Returns False if rows failed, which the workflow has then announced."""
+) -> ExitStatus:
+    """If all is not well, the workflow has announced the reports."""
     import snakemake.cli
 
     arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile")]
@@ -49,32 +46,22 @@ def make(
         arguments += ["--quiet", "rules", "progress", "host"]
         logging.getLogger("snakemake.logging").addFilter(_worth_showing)
         logging.raiseExceptions = False  # Snakemake's own log cannot be written to a full disk.
-        REFUSAL.unlink(missing_ok=True)
 
     with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
         parser, parsed = snakemake.cli.parse_args(arguments)
     try:
         finished = snakemake.cli.args_to_api(parsed, parser)
-    except RowsFailed:
-        return False
-    if not finished and not dry and REFUSAL.exists():
-        raise SystemExit(2)
+    except RowsFailed as failed:
+        return ExitStatus(int(failed.code or 0))
+    finally:
+        logging.getLogger("snakemake.logging").removeFilter(_worth_showing)
+        if Bench.current:
+            Bench.current.close()
     if not finished:
-        raise Stop("the run stopped early; the same command resumes it")
-    if dry and Workflow.current:
-        console.say(Workflow.current.forecast())
-    return True
-
-
-def make_apart(arguments: Sequence[str], config_files: Sequence[Path]) -> Path:
-    """Runs another of our commands in a process whose locks end with it. Returns its report."""
-    files = [f"--config-file={path}" for path in config_files]
-    command = [sys.executable, "-P", "-m", __package__, arguments[0], *files, *arguments[1:]]
-    with tethered(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
-        printed = child.communicate()[0].splitlines()
-    if not printed:  # It has said why.
-        raise SystemExit(max(1, child.returncode))
-    return Path(os.fsdecode(printed[-1]))
+        raise Stop("the run could not start")
+    if dry and Bench.current:
+        console.say(Bench.current.forecast())
+    return ExitStatus.WELL
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

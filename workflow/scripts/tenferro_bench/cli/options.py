@@ -61,10 +61,6 @@ def suites_or_issue(suites: list[str] | None, issue: str | None) -> list[str]:
     return split(suites or ["all"])
 
 
-def as_typed(**flags: object) -> list[str]:
-    return [f"--{key}={value}" for key, value in given(**flags).items()]
-
-
 def given(**flags: object) -> dict[str, str]:
     """The flags that were set, as config keys."""
     return {

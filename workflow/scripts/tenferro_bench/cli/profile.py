@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console, locks
-from ..model.base import Stop, UserError
+from ..jobs import console
+from ..model import locks
+from ..model.base import ExitStatus, Negative, UserError
 from ..store import manifests
 from . import options
 from .settings import Settings
@@ -56,7 +57,7 @@ def profile(
     settings.make([report])
     (entry,) = manifests.entries_of(manifests.read_manifest(report.with_suffix(manifests.SUFFIX)))
     if entry.row.status != "ok":
-        raise Stop(f"{case} is {entry.row.status} on {participant.name}: {entry.row.reason}")
+        raise Negative(f"{case} is {entry.row.status} on {participant.name}: {entry.row.reason}")
 
     if not entry.row.timed:
         raise UserError(f"{case} counts allocations, and has no timed calls to loop")
@@ -67,4 +68,4 @@ def profile(
         status = subprocess.run(command, shell=True).returncode
     console.say("To replay it without the harness:")
     print(command)
-    raise Exit(int(status != 0))
+    raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.WELL)

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console, locks
+from ..jobs import console
 from ..jobs.pairing import suites_in
-from ..model.base import UserError
+from ..model import locks
+from ..model.base import ExitStatus, UserError
 from ..model.places import TRIAL
 from ..store.manifests import find_manifests, is_comparison, is_matrix, read_comparison_manifest
 from . import options, results
@@ -33,14 +34,14 @@ def report(
     with locks.hold_host():
         reports = list(filter(None, map(_render, chosen)))
     if not reports:
-        raise Exit(2)
+        raise Exit(ExitStatus.USAGE)
     # An old comparison's regression is no fault of today's, and its CSV has other columns.
     suites_own = [report for report in reports if not (is_comparison(report) or is_matrix(report))]
     judged = suites_own or list(filter(is_matrix, reports)) or reports
-    well = console.announce(judged)
+    status = console.announce(judged)
     results.hand_over([report for report in reports if report not in judged], None)
     results.hand_over(judged, csv)
-    raise Exit(2 if len(reports) < len(chosen) else 0 if well else 1)
+    raise Exit(ExitStatus.USAGE if len(reports) < len(chosen) else status)
 
 
 def _render(manifest: Path) -> Path | None:

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 from ..jobs import console
 from ..jobs import standalone as alone
-from ..model.base import UserError
+from ..model.base import ExitStatus, UserError
 from . import options, results
 from .settings import Settings
 
@@ -80,13 +80,13 @@ def run(
     for card in dict.fromkeys(r.machine.host.card for r in requests if r.machine.host.card):
         console.say(f"Measuring on {card.name}, {card.uuid}")
     if not settings.requests.config.standalone:
-        well = settings.make(reports, dry=dry_run)
+        status = settings.make(reports, dry=dry_run)
     elif dry_run or slurm:
         raise UserError("--standalone has no Snakemake, and so takes neither -n nor --slurm")
     else:
         alone.make(settings.requests, requests)
-        well = True
+        status = ExitStatus.WELL
     if not dry_run:
-        well = well and console.announce(reports)
+        status = status or console.announce(reports)
     results.hand_over(reports, None if dry_run else csv)
-    raise Exit(0 if well else 1)
+    raise Exit(status)

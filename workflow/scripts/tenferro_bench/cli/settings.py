@@ -9,6 +9,7 @@ from ..catalog.config import load_config, merged
 from ..catalog.files import Document
 from ..jobs import console
 from ..jobs.request import Requests
+from ..model.base import ExitStatus
 from ..model.places import LOCAL_PROFILE
 from ..report.text import one_line
 from . import engine, options, variables
@@ -37,6 +38,6 @@ class Settings:
         keys = [layer for layer in layers if "target" not in layer.content]
         self.requests = Requests(load_config(self._files, given, keys), cluster=slurm)
 
-    def make(self, reports: Sequence[Path], *, dry: bool = False) -> bool:
-        """Returns False if rows failed, which the workflow has then announced."""
+    def make(self, reports: Sequence[Path], *, dry: bool = False) -> ExitStatus:
+        """If all is not well, the workflow has announced the reports."""
         return engine.make(reports, self._files, self.flags, dry=dry, slurm=self.requests.cluster)

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from ..jobs import console, locks
+from ..jobs import console
+from ..model import locks
 from ..report.text import one_line
 
 

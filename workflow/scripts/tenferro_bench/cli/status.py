@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 from ..jobs import console
 from ..jobs.pairing import pair_up
 from ..jobs.plan_tests import tested
-from ..model.base import UserError
+from ..model.base import ExitStatus, UserError
 from ..model.places import LOCAL_PROFILE
 from ..store.unit_tests import read_unit_tests
 from . import options
@@ -52,10 +52,13 @@ def status(
     if not logs:
         console.say(f"{subject.label} has no `unit_tests` in the config, so none are run.")
 
-    well = settings.make([pairing.path(), *logs]) and console.announce([pairing.path()])
+    found = settings.make([pairing.path(), *logs]) or console.announce([pairing.path()])
     for log in logs:
         outcome = tests.status if (tests := read_unit_tests(log)) else "unavailable"
         console.say(f"The unit tests of {subject.label}: {outcome}; see {log}")
-        well &= outcome == "passed"
+        if outcome == "failed":
+            found = ExitStatus.NEGATIVE
+        elif outcome == "unavailable":
+            found = found or ExitStatus.UNFINISHED
     print(write(links, private=bool(pairing.trial) or settings.target == LOCAL_PROFILE))
-    raise Exit(0 if well else 1)
+    raise Exit(found)

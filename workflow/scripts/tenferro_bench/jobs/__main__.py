@@ -7,8 +7,8 @@ import threading
 import time
 from pathlib import Path
 
-from ..model import startup
-from . import locks
+from ..model import locks, startup
+from ..model.places import REFUSAL, write_atomically
 
 
 def main(rule: str, *paths: str) -> int:
@@ -16,10 +16,13 @@ def main(rule: str, *paths: str) -> int:
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
     os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+    return run_job(rule, *paths)
+
+
+def run_job(rule: str, *paths: str) -> int:
     # Even a job's imports would disturb the timing job of another checkout.
     lock = locks.hold_host()
     from ..model.base import Stop, UserError
-    from ..model.places import REFUSAL, write_atomically
 
     try:
         _run(rule, *map(Path, paths))

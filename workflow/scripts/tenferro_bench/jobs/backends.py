@@ -4,21 +4,22 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self, get_args
+from typing import get_args
 
 from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Device, Subject, Task
 from ..provision import cuda, sources
+from ..provision.adapters import find_adapters
 from ..provision.crates import Crate, crate_worker
 from ..provision.environments import pinned
 from ..provision.julia import julia_worker
 from ..provision.libraries import LibraryWorker, python_worker
-from ..provision.recipe import Recipe, code_fingerprints, find_adapters, find_blas
+from ..provision.recipe import Recipe, code_of, find_blas
 from ..provision.toolchain import find_toolchain
 from .orders import Installable
 
@@ -51,18 +52,6 @@ class Participant:
     def routed(self, task: Task) -> Task:
         """The backend's route serves the cases that name none."""
         return task.model_copy(update={"route": task.route or self.route})
-
-    def for_comparing(self, baseline: Self | None = None) -> Self:
-        """In shuffled layouts and, if both sides are commits, from the baseline's lock file."""
-        if not (ours := self.recipe):
-            return self
-        changes: dict[str, object] = {"shuffled": ours.optimised}
-        if baseline and (theirs := baseline.recipe):
-            commits = not (ours.resolved.source.release or theirs.resolved.source.release)
-            if commits and ours.subject != theirs.subject:
-                changes["baseline"] = theirs.key
-        recipe = Recipe(**{name: getattr(ours, name) for name in Recipe.model_fields} | changes)
-        return replace(self, recipe=recipe, subject=recipe.subject)
 
     def departures(self) -> list[str]:
         """Why its rows may not be published."""
@@ -113,7 +102,7 @@ class Backends:
 
     def _recipe(self, source: str, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
         config, rust = self._config, self._config.rust
-        adapters = find_adapters(rust.adapter, features)
+        adapter, *fallbacks = find_adapters(rust.adapter, features)
         patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
         pinning_cuda = "cuda" in features and not config.standalone
 
@@ -127,10 +116,11 @@ class Backends:
                 flags=rust.flags,
                 patches=patches,
                 env=env,
-                adapters=adapters,
-                code=code_fingerprints(adapters, patches),
+                adapter=adapter,
+                code=code_of(adapter, features, patches),
+                fallbacks=tuple(fallbacks),
                 cuda=pinned("cuda-libraries") if pinning_cuda else None,
-            )
+            ).without_misfits()
 
         chosen = recipe(optimised=rust.optimised is not False)
         if rust.optimised is None and config.effort == "check" and not chosen.built:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..model.places import write_atomically
-from ..provision.builds import build
+from ..provision.builds import build, record_of
 from ..provision.environments import Unavailable
 from ..provision.workshop import CompileError
 from . import console
@@ -17,7 +17,8 @@ def run(output: Path) -> None:
     if not trouble:
         try:
             with log_path(output).open("a+b", buffering=0) as log:
-                made = build(recipe, log)
+                recipe = build(recipe, log)
+            made = record_of(recipe)
         except (Unavailable, CompileError) as error:
             trouble = Trouble.of(error)
             console.say(f"The build failed; cargo's words are in {log_path(output)}")
@@ -25,5 +26,7 @@ def run(output: Path) -> None:
         console.say(f"These families of operations do not compile: {', '.join(made.broken)}")
         broken = {family: shortened(message) for family, message in made.broken.items()}
         made = made.model_copy(update={"broken": broken})
-    receipt = BuildReceipt(build=made, worker=recipe.worker, trouble=trouble)
+    receipt = BuildReceipt(
+        build=made, worker=recipe.worker, subject=recipe.subject, trouble=trouble
+    )
     write_atomically(output, receipt.model_dump_json())

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..model.base import Stop
-from . import console, machines, reuse
-from .contest import contest, hand_in
+from . import console, reuse
+from .contest import as_found, contest, hand_in
 from .orders import CalibrateOrder, log_path, order_path
 
 _SLOWDOWNS = (0.02, 0.03, 0.05, 0.10)
@@ -12,7 +12,7 @@ _SLOWDOWNS = (0.02, 0.03, 0.05, 0.10)
 
 def run(output: Path) -> None:
     order = CalibrateOrder.model_validate_json(order_path(output).read_bytes())
-    comparison = machines.both_here(order.comparison)
+    comparison = as_found(order.comparison)
     stored = reuse.usable_pairs(comparison.key, comparison.fresh_since)
     while len(stored) < order.runs:
         console.say(f"Run {len(stored) + 1} of {order.runs}")
@@ -25,4 +25,4 @@ def run(output: Path) -> None:
                 f"a calibration needs cases that pass, and {row.task.workload.op} is "
                 f"{row.status}: {row.reason}. Choose others with --cases"
             )
-    hand_in(output, stored[-order.runs :])
+    hand_in(output, order.comparison, stored[-order.runs :])

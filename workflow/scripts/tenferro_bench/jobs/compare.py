@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from . import console, machines, reuse
-from .contest import contest, hand_in
+from . import console, reuse
+from .contest import as_found, contest, hand_in
 from .orders import CompareOrder, log_path, order_path
 
 
 def run(output: Path) -> None:
-    order = machines.both_here(CompareOrder.model_validate_json(order_path(output).read_bytes()))
+    planned = CompareOrder.model_validate_json(order_path(output).read_bytes())
+    order = as_found(planned)
     stored = reuse.usable_pairs(order.key, order.fresh_since)[-1:]
     if not stored:
         stored = [contest(order, log_path(output))]
         if any(row.status == "failed" for paired in stored[0].rows for row in paired.rows):
             console.say(f"The workers' log is {log_path(output)}")
-    hand_in(output, stored)
+    hand_in(output, planned, stored)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..analysis.outcome import outcome_of
+from ..model.base import ExitStatus
 from ..model.manifest import Entry
 from ..report.text import change, one_line
 from ..store import manifests
@@ -23,37 +24,41 @@ def error(cause: object) -> None:
     say(f"error: {cause}")
 
 
-def announce(reports: Iterable[Path], *, only_problems: bool = False, strict: bool = False) -> bool:
-    """Says how each report came out, and returns whether all is well."""
-    all_well = True
+def announce(
+    reports: Iterable[Path], *, only_problems: bool = False, strict: bool = False
+) -> ExitStatus:
+    """Says how each report came out, and returns what that means for the command."""
+    statuses = set()
     for report in (report for report in reports if manifests.SUFFIX in suffixes_of(report)):
         manifest = report.with_suffix(manifests.SUFFIX)
-        well, tally, faults = (
+        status, tally, faults = (
             _of_comparison(manifest, strict)
             if manifests.is_comparison(report)
             else _of_suite(manifest)
         )
-        all_well &= well
-        if not (well and only_problems):
+        statuses.add(status)
+        if status or not only_problems:
             say(tally)
         for fault in faults[:_MOST_LISTED]:
             say(one_line(f"  {fault}"))
         if len(faults) > _MOST_LISTED:
             say(f"  and {len(faults) - _MOST_LISTED} more; see {report}")
-    return all_well
+    # A result counts before the lack of one.
+    return min(statuses - {ExitStatus.WELL}, default=ExitStatus.WELL)
 
 
-def _of_suite(path: Path) -> tuple[bool, str, list[str]]:
+def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
     manifest = manifests.read_manifest(path)
     outcome = outcome_of(manifests.entries_of(manifest), manifest.outline)
     faults = [
         f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
         for entry in outcome.problems
     ]
-    return not faults, f"{manifest.outline.suite}: {outcome.tally()}", faults
+    status = ExitStatus.NEGATIVE if faults else ExitStatus.WELL
+    return status, f"{manifest.outline.suite}: {outcome.tally()}", faults
 
 
-def _of_comparison(path: Path, strict: bool) -> tuple[bool, str, list[str]]:
+def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:
     from ..analysis.findings import conclude  # SciPy would slow every dry run.
 
     manifest = manifests.read_comparison_manifest(path)
@@ -63,7 +68,7 @@ def _of_comparison(path: Path, strict: bool) -> tuple[bool, str, list[str]]:
     faults = [f"{_name(each.entry.sides[1])} {each.reason[:_LONGEST_REASON]}" for each in untimed]
     faults += [f"{_name(f.entry.sides[1])} {f.verdict}: {change(f.ratio)}" for f in timed]
     sides = " to ".join(manifest.outline.sides)
-    return found.well(strict=strict), f"{sides}: {found.tally()}", faults
+    return found.status(strict=strict), f"{sides}: {found.tally()}", faults
 
 
 def _name(entry: Entry) -> str:

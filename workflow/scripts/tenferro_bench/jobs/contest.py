@@ -3,7 +3,7 @@
 import itertools
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -22,9 +22,9 @@ from ..provision import layouts
 from ..provision.builds import locked_crates
 from ..store.comparisons import StoredPairs, write_pairs
 from ..store.folders import seal
-from . import reuse
+from . import machines, reuse
 from .entrant import Entrant, timing
-from .orders import CompareOrder, MatchOrder, RunsReceipt
+from .orders import CompareOrder, MatchOrder, RunsReceipt, WorkerOrder
 
 
 def contest(
@@ -40,6 +40,7 @@ def contest(
         in_time = screen_and_confirm(bouts, rule, order.budget_s)
         rows, seconds = [bout.row() for bout in bouts], time.monotonic() - clock
         rows += one_after_the_other(bouts) if unpaired else []
+        layouts.make_room()
     run = PairedRun(
         format=1,
         timestamp=started,
@@ -49,14 +50,19 @@ def contest(
         crates=_changed_crates(ring.entrants),
         out_of_time=not in_time,
     )
-    stored = write_pairs(order.place, order.key, run, rows)
-    layouts.make_room({each.built.worker.parent for each in ring.entrants if each.built})
-    return stored
+    return write_pairs(order.place, order.key, run, rows)
 
 
-def hand_in(output: Path, found: Sequence[StoredPairs]) -> None:
+def as_found(planned: CompareOrder) -> CompareOrder:
+    """On this node, and with the adapters that compiled."""
+    return planned.with_workers(lambda worker: machines.here(worker).as_built())
+
+
+def hand_in(output: Path, planned: CompareOrder, found: Sequence[StoredPairs]) -> None:
+    # The receipt's path names the subjects that were expected.
+    expected = planned.with_workers(WorkerOrder.as_built).key == planned.key
     seals = {stored.name: seal(stored.name) for stored in found}
-    receipt = RunsReceipt(seals=seals, settled=all(stored.settled for stored in found))
+    receipt = RunsReceipt(seals=seals, settled=expected and all(each.settled for each in found))
     write_atomically(output, receipt.model_dump_json())
 
 
@@ -89,9 +95,10 @@ class _Ring:
         entrant.greet()
         entrant.crew.dismiss()
         self.entrants.append(entrant)
-        pool = layouts.layouts_of(entrant.built.worker) if entrant.built else []
-        drawn = _draws(pool, replacing=one_build)
-        return Corner(len(self.entrants) - 1, entrant.crew, drawn, self._scratch.folder)
+        pool = None
+        if entrant.built and layouts.can_shuffle(build := entrant.built.worker.parent):
+            pool = self._stack.enter_context(layouts.Layouts(build, replacing=one_build))
+        return Corner(len(self.entrants) - 1, entrant.crew, pool, self._scratch.folder)
 
     def _attempt(self, entrant: Entrant, asked: Task) -> Attempt:
         task = reuse.as_taken(asked, entrant.hello)
@@ -100,13 +107,6 @@ class _Ring:
         if trouble := entrant.trouble_with(task):
             attempt.close(trouble.status, trouble.reason)
         return attempt
-
-
-def _draws(pool: list[Path], *, replacing: bool) -> Iterator[Path]:
-    """Two sides that each went once through one pool would cancel out, and flatter the rule."""
-    if replacing and pool:
-        return (random.choice(pool) for _ in itertools.count())
-    return iter(random.sample(pool, len(pool)))
 
 
 def _changed_crates(entrants: Sequence[Entrant]) -> dict[str, tuple[str | None, str | None]]:

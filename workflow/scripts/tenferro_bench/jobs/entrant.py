@@ -17,7 +17,7 @@ from ..model.run import Hello, Peaks, Run
 from ..model.task import CPUS_BESIDE_A_CARD, Task
 from ..provision.environments import Unavailable
 from ..provision.recipe import build_folder
-from .orders import BuildReceipt, Trouble, WorkerOrder, trouble_of
+from .orders import Trouble, WorkerOrder, trouble_of
 
 _NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the cache")
 
@@ -27,9 +27,7 @@ class Entrant:
         self, order: WorkerOrder, log: BinaryIO, workers: int = 1, scratch: Path | None = None
     ) -> None:
         self.order = order
-        self.built = built = (
-            BuildReceipt.model_validate_json(order.build.read_bytes()) if order.build else None
-        )
+        self.built = built = order.built()
         host, threads = order.machine.host, order.lane.threads
         if not (built or order.command or order.machine.trouble):
             raise Stop("the stored runs changed after this one was planned; run it again")

@@ -38,10 +38,11 @@ class Estimator:
 
     @cached_property
     def _spent_ns(self) -> dict[tuple[str, str | None], int]:
-        return {(row.key.workload, row.key.route): row.spent_ns for row in latest_rows(*self._lane)}
+        rows = latest_rows(*self._lane)
+        return {(row.task.benchmark_key(), row.key.route): row.spent_ns for row in rows}
 
     def seconds(self, task: Task) -> float:
-        if spent_ns := self._spent_ns.get((task.workload_key(), task.route)):
+        if spent_ns := self._spent_ns.get((task.benchmark_key(), task.route)):
             return spent_ns / 1e9
         effort, inputs = task.effort, task.workload.inputs
         if task.instance:

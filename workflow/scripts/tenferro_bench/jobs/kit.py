@@ -8,6 +8,7 @@ import sys
 from importlib.metadata import requires, version
 from pathlib import Path
 
+from ..model import locks
 from ..model.base import Stop, UserError
 from ..model.places import BUNDLED, LOCAL_PROFILE, PACKAGE, WORK, cache, draft_of, public_instance
 from ..provision.builds import build
@@ -15,7 +16,7 @@ from ..provision.crates import Crate
 from ..provision.environments import Unavailable
 from ..provision.public import Download
 from ..provision.workshop import CompileError
-from . import console, locks
+from . import console
 from .request import Requests
 
 _NAME = "tenferro-bench"
@@ -101,7 +102,7 @@ def _fetch_trees(requests: Requests) -> list[Path]:
 
 
 def _build_workers(requests: Requests) -> set[Path]:
-    config, target, folders = requests.config, requests.target(LOCAL_PROFILE), set()
+    config, target, paths = requests.config, requests.target(LOCAL_PROFILE), set[Path]()
     for name in (
         name for name, backend in config.all_backends().items() if backend.device == "cuda"
     ):
@@ -113,9 +114,9 @@ def _build_workers(requests: Requests) -> set[Path]:
                 environment.install()
             WORK.mkdir(exist_ok=True)
             with (WORK / "pack.log").open("a+b", buffering=0) as log:
-                build(recipe, log)
-            folders.add(recipe.folder)
+                folder = build(recipe, log).folder
+            paths.update(filter(Path.is_file, folder.iterdir()))  # A kit compares nothing.
         elif isinstance(crate := participant.environment, Crate):
             crate.install()
-            folders.add(crate.worker.parent)
-    return folders
+            paths.add(crate.worker.parent)
+    return paths

@@ -9,7 +9,7 @@ from ..model.fingerprint import fingerprint
 from ..model.run import Host
 from ..model.task import Device
 from ..provision.environments import Unavailable
-from .orders import CompareOrder, Machine, NodeOrder, Trouble, WorkerOrder
+from .orders import Machine, NodeOrder, Trouble, WorkerOrder
 
 _ANY_NUMBER_OF_CPUS = 1 << 16
 
@@ -53,17 +53,6 @@ def here(order: WorkerOrder) -> WorkerOrder:
         )
     lane = order.lane.model_copy(update={"host": machine.host.key})
     return order.model_copy(update={"machine": machine, "lane": lane})
-
-
-def both_here(order: CompareOrder) -> CompareOrder:
-    if not order.matches[0].workers[0].machine.node:
-        return order
-    matches = tuple(
-        match.model_copy(update={"workers": tuple(map(here, match.workers))})
-        for match in order.matches
-    )
-    key = fingerprint(order.key, matches[0].workers[0].lane.host)
-    return order.model_copy(update={"matches": matches, "key": key})
 
 
 def check_hardware(profile: str, wanted: Hardware | None, machine: Machine) -> None:

@@ -24,7 +24,7 @@ _PART_S = 180
 def run(output: Path) -> None:
     order = MeasureOrder.model_validate_json(order_path(output).read_bytes())
     asked = order.worker.lane
-    order = order.model_copy(update={"worker": machines.here(order.worker)})
+    order = order.model_copy(update={"worker": machines.here(order.worker).as_built()})
     lane = order.worker.lane
     stored = reuse.usable_rows(lane, order.fresh_since)
     hello = reuse.last_hello(stored)
@@ -37,7 +37,9 @@ def run(output: Path) -> None:
     receipt = MeasureReceipt(
         rows={key: found.ref for key, found in answers.items()},
         seals={name: seal(name) for name in {found.ref.run for found in answers.values()}},
-        settled=all(found.row.settled for found in answers.values()),
+        # This receipt's path names the subject that was expected.
+        settled=lane.subject == asked.subject
+        and all(found.row.settled for found in answers.values()),
     )
     write_atomically(output, receipt.model_dump_json())
 

@@ -5,6 +5,7 @@ in the cache and the store, and the outputs are receipts that point at them.
 """
 
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
@@ -14,10 +15,11 @@ from pydantic import Field
 from ..catalog.config import Hardware
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
+from ..model.fingerprint import fingerprint
 from ..model.manifest import Outline
 from ..model.places import RESULT, TRIAL, UNIT_TESTS, WORK, cache
 from ..model.run import Build, Host, RowRef
-from ..model.task import Device, Lane, Task
+from ..model.task import Device, Lane, Subject, Task
 from ..provision.crates import Crate
 from ..provision.environments import Environment, Unavailable
 from ..provision.julia import JuliaSetup
@@ -65,6 +67,8 @@ class BuildOrder(Record):
 class BuildReceipt(Record):
     build: Build
     worker: Path
+    subject: Subject
+    """Another than the plan expected, if a fallback adapter was needed."""
     trouble: Trouble | None = None
 
 
@@ -105,6 +109,17 @@ class WorkerOrder(Record):
     def needs(self) -> list[Path]:
         return list(filter(None, [self.build, self.setup, self.download]))
 
+    def built(self) -> BuildReceipt | None:
+        return BuildReceipt.model_validate_json(self.build.read_bytes()) if self.build else None
+
+    def as_built(self) -> Self:
+        """With the subject that the build turned out to have."""
+        if not (built := self.built()):
+            return self
+        return self.model_copy(
+            update={"lane": self.lane.model_copy(update={"subject": built.subject})}
+        )
+
 
 class MeasureOrder(Record):
     worker: WorkerOrder
@@ -140,12 +155,36 @@ class MatchOrder(Record):
 
 
 class CompareOrder(Record):
-    key: str
+    method: str
+    """The fingerprint of how its rows are measured and judged."""
     place: str
     """Where below data/results its runs go."""
     matches: tuple[MatchOrder, ...]
     budget_s: float | None
     fresh_since: str | None
+
+    @property
+    def key(self) -> str:
+        """Ends the name of each stored run that answers it."""
+        rows = [
+            (
+                asked,
+                [
+                    worker.lane.row_key(task).id
+                    for worker, task in zip(match.workers, tasks, strict=True)
+                ],
+            )
+            for match in self.matches
+            for asked, tasks in match.tasks.items()
+        ]
+        return fingerprint(self.method, sorted(rows))
+
+    def with_workers(self, change: Callable[[WorkerOrder], WorkerOrder]) -> Self:
+        matches = tuple(
+            match.model_copy(update={"workers": tuple(map(change, match.workers))})
+            for match in self.matches
+        )
+        return self.model_copy(update={"matches": matches})
 
 
 class RunsReceipt(Record):

@@ -111,5 +111,4 @@ def _matches(
     """Two sources meet backend by backend. A single backend meets each of the other side's."""
     for ours, theirs in itertools.product(baselines, candidates):
         if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):
-            baseline = ours.for_comparing()
-            yield baseline, theirs.for_comparing(baseline)
+            yield ours, theirs

@@ -61,7 +61,6 @@ class Plan:
         """By first output."""
         self.long_build = False
         self.requests = requests
-        self._builds: dict[str, Path] = {}
         self.fresh_since = timestamp() if fresh else None
         self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
         self._timing: list[Path] = []
@@ -241,15 +240,12 @@ class Plan:
         cost = "it is in the cache" if recipe.built else "its dependencies are compiled already"
         if recipe.cold and not recipe.built:
             self.long_build, cost = True, "the first build is long"
-        marks = ["unoptimised"] * (not recipe.optimised) + ["shuffled"] * recipe.shuffled
-        kind = ", ".join([*recipe.features, *marks])
+        kind = ", ".join(recipe.features if recipe.optimised else [*recipe.features, "unoptimised"])
         source = recipe.resolved.source
         named = source.describe() if source.release else f"{source.describe()} of {origin}"
-        self._builds[recipe.key] = output
-        first = [self._builds[recipe.baseline]] if recipe.baseline else []
         self.jobs[output] = Job(
             f"Build tenferro {named} [{kind}]: {cost}",
-            {"environments": setups, "baseline": first},
+            {"environments": setups},
             orders.BuildOrder(recipe=recipe, setups=tuple(setups)),
             estimate.build_seconds(recipe),
         )

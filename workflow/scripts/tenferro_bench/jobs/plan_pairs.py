@@ -80,12 +80,14 @@ def _ask(plan: Plan, pairing: Pairing) -> tuple[list[_Match], list[Question]]:
             match = matches.setdefault((*names, threads), _Match(request, pair, threads))
             if request.suite.timeout_s > match.request.suite.timeout_s:
                 match.request = request
-            lanes = [plan.lane(request, participant, threads) for participant in pair]
             for case in cases:
                 task = plain[case.listing.id]
                 tasks = pair[0].routed(task), pair[1].routed(task)
-                keys = [lane.row_key(own).id for lane, own in zip(lanes, tasks, strict=True)]
-                match.tasks[asked := fingerprint(keys, names)] = tasks
+                # No subject counts here, since only a build can tell which adapter fits.
+                asked = fingerprint(
+                    task.workload_key(), [own.route for own in tasks], threads, names
+                )
+                match.tasks[asked] = tasks
                 questions.append(
                     Question(
                         suite=request.suite.name,
@@ -110,32 +112,38 @@ def _seconds(match: _Match) -> float:
     return sum(estimator.seconds(tasks[0]) for tasks in match.tasks.values())
 
 
+def _match_order(plan: Plan, match: _Match, measuring: bool) -> orders.MatchOrder:
+    """Builds and set-ups are planned only for a comparison that the store lacks."""
+    lacking = [reuse.as_taken(own[0], None) for own in match.tasks.values()] if measuring else []
+    baseline, candidate = (
+        plan.worker(match.request, each, plan.lane(match.request, each, match.threads), lacking)
+        for each in match.participants
+    )
+    return orders.MatchOrder(workers=(baseline, candidate), tasks=match.tasks)
+
+
 def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
     config, calibrating = plan.requests.config, pairing.kind == "calibrate"
-    asked = sorted(name for match in matches for name in match.tasks)
     unpaired, runs = calibrating and config.unpaired, config.runs if calibrating else 1
-    key = fingerprint(pairing.kind, asked, Rule().model_dump(), config.budget_s, unpaired)
+
+    def order_of(*, measuring: bool) -> orders.CompareOrder:
+        return orders.CompareOrder(
+            method=fingerprint(pairing.kind, Rule(), config.budget_s, unpaired),
+            place=pairing.place,
+            matches=tuple(_match_order(plan, match, measuring) for match in matches),
+            budget_s=config.budget_s,
+            fresh_since=plan.fresh_since,
+        )
+
+    key = (order := order_of(measuring=False)).key
     folder = WORK / pairing.kind / pairing.profile / f"{key}-{runs}"
     output = plan.timing_receipt(folder, orders.RunsReceipt)
     stored = runs if output.exists() else len(reuse.usable_pairs(key, plan.fresh_since))
-
-    def order_of(match: _Match) -> orders.MatchOrder:
-        lacking = [reuse.as_taken(own[0], None) for own in match.tasks.values() if stored < runs]
-        baseline, candidate = (
-            plan.worker(match.request, each, plan.lane(match.request, each, match.threads), lacking)
-            for each in match.participants
-        )
-        return orders.MatchOrder(workers=(baseline, candidate), tasks=match.tasks)
-
-    order = orders.CompareOrder(
-        key=key,
-        place=pairing.place,
-        matches=tuple(map(order_of, matches)),
-        budget_s=config.budget_s,
-        fresh_since=plan.fresh_since,
-    )
+    if stored < runs:
+        order = order_of(measuring=True)
+    rows = sum(len(match.tasks) for match in matches)
     needs = {need for match in order.matches for each in match.workers for need in each.needs()}
-    why = f"{len(asked)} rows to measure" if stored < runs else "it is stored"
+    why = f"{rows} rows to measure" if stored < runs else "it is stored"
     if calibrating:
         why = f"{max(0, runs - stored)} of {runs} runs to measure"
     labels = " and ".join(dict.fromkeys(side.label for side in pairing.sides))

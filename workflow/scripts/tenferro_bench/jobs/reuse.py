@@ -35,11 +35,14 @@ def last_hello(stored: Mapping[str, StoredRow]) -> Hello | None:
 def lacking(
     lane: Lane, tasks: Iterable[Task], stored: Mapping[str, StoredRow], worker: Hello | None
 ) -> dict[RowKey, Task]:
-    """An outside worker's library can change with no file of its own, so its hello counts too."""
+    """The tasks that no stored row answers."""
 
     def answered(key: RowKey) -> bool:
-        found = stored.get(key.id)
-        return found is not None and found.row.settled and found.run.worker == worker
+        if not (found := stored.get(key.id)) or not found.row.settled:
+            return False
+        # The key says all about a worker that we built, and its hello names the whole build.
+        # Another worker's library can change with no file of its own, so its hello counts.
+        return found.run.build is not None or found.run.worker == worker
 
     taken = (as_taken(task, worker) for task in tasks)
     return {key: task for task in taken if not answered(key := lane.row_key(task))}

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..model import locks
 from ..model.base import Stop
 from ..model.places import write_atomically
 from ..provision.tether import tethered
 from ..store import ignores
-from . import locks
 from .orders import SetupOrder, SetupReceipt, Trouble, rule_of
 from .plan import Plan
 from .request import Request, Requests

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import yaml
@@ -13,7 +14,7 @@ from ..model.unit_tests import UnitTests
 from ..provision import own_tests
 from ..provision.environments import Unavailable
 from ..provision.tether import tethered
-from ..provision.workshop import CompileError
+from ..provision.workshop import CompileError, hold_workshop
 from . import console
 from .orders import Trouble, UnitTestsOrder, log_path, order_path, trouble_of
 
@@ -43,8 +44,10 @@ def run(output: Path) -> None:
 
 def _test(order: UnitTestsOrder, log_file: Path) -> Trouble | None:
     folder, env = Path(), dict(os.environ)
+    held = ExitStack()
     try:
         if order.recipe:
+            held.enter_context(hold_workshop(order.recipe.workshop))
             folder, env = (
                 own_tests.workspace_of(order.recipe),
                 own_tests.environment_of(order.recipe),
@@ -58,6 +61,8 @@ def _test(order: UnitTestsOrder, log_file: Path) -> Trouble | None:
     except (FileNotFoundError, PermissionError) as error:
         reason = f"cannot start {order.command[0]}: {error.strerror}"
         return Trouble(status="unavailable", reason=reason)
+    finally:
+        held.close()
     return Trouble(status="failed", reason=f"they ended with status {status}") if status else None
 
 

@@ -5,16 +5,17 @@ import os
 import signal
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypeVar
 
 from ..catalog.config import load_config
 from ..catalog.suites import suite_files
-from ..model.base import UserError
-from ..model.places import LOCAL_PROFILE, RESULT, UNIT_TESTS, WORK, write_atomically
+from ..model import locks
+from ..model.base import ExitStatus, Stop, UserError
+from ..model.places import LOCAL_PROFILE, REFUSAL, RESULT, UNIT_TESTS, WORK, write_atomically
 from ..store import ignores, manifests
-from . import cluster, console, locks
+from . import cluster, console
 from .orders import AllocationOrder, order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
 from .plan import Job, Plan
@@ -40,27 +41,29 @@ def _plainly(function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return function(*args, **kwargs)
-        except UserError as error:
+        except Stop as error:
             console.error(error)
-            raise SystemExit(2) from None
+            raise SystemExit(error.status) from None
         except OSError as error:
             console.error(f"{error}. Mend that, and the same command resumes.")
-            raise SystemExit(1) from None
+            raise SystemExit(ExitStatus.UNFINISHED) from None
 
     return call
 
 
-class Workflow:
-    current: ClassVar["Workflow | None"] = None
+class Bench:
+    current: ClassVar["Bench | None"] = None
     """Snakemake has no hook at the end of a dry run, so the front comes and asks."""
 
     @_plainly
     def __init__(self, snakemake: Any) -> None:
-        self._snakemake, Workflow.current = snakemake, self
+        self._snakemake, Bench.current = snakemake, self
         self._pages: dict[Path, Path] = {}
         """The rendered page of each report that was asked for."""
+        self._held, self._interrupted = ExitStack(), False
         if snakemake.remote_exec:  # A node reads its order, and neither config nor sources.
             return
+        self._held.enter_context(locks.use_cache())
         given = snakemake.config_settings
         ignores.hide_scratch()
         config = load_config(given.configfiles, given.config or {})
@@ -182,22 +185,45 @@ class Workflow:
 
     @_plainly
     def start(self) -> None:
-        self._lock = locks.hold_folder()
+        self._held.enter_context(locks.hold_folder())
+        REFUSAL.unlink(missing_ok=True)
         if self._requests.cluster:
             cluster.cancel_leftovers()
         else:  # Snakemake would first let the current job end, which can take an hour.
-            with suppress(ValueError):  # Only the main thread may.
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            self._handle(signal.SIGTERM, signal.SIG_DFL)
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            self._handle(signal.SIGINT, self._interrupt)
         self._plan.hand_out()
+
+    def _handle(self, number: int, handler: Any) -> None:
+        with suppress(ValueError):  # Only the main thread may.
+            self._held.callback(signal.signal, number, signal.signal(number, handler))
+
+    def _interrupt(self, *_: object) -> None:
+        """Snakemake ends alike after Ctrl-C and after a failed job."""
+        self._interrupted = True
+        raise KeyboardInterrupt
+
+    def close(self) -> None:
+        """Lets go of the locks, for a process that goes on."""
+        self._held.close()
 
     def forecast(self) -> str:
         return self._plan.forecast()
 
     @_plainly
-    def explain(self) -> None:
-        """After an error: which allocations ended early, and how the other reports came out."""
-        if not self._requests.cluster:
-            return
+    def stop(self) -> None:
+        """After an error. Snakemake's own exit status, 1, would pass for a regression."""
+        if self._requests.cluster:
+            self._explain_allocations()
+        if self._interrupted:
+            raise SystemExit(ExitStatus.INTERRUPTED)
+        if REFUSAL.exists():
+            raise SystemExit(ExitStatus.USAGE)
+        raise Stop("the run stopped early; the same command resumes it")
+
+    def _explain_allocations(self) -> None:
+        """Which of them ended early, and how the other reports came out."""
         for output, job in self._plan.jobs.items():
             unfinished = isinstance(job.order, AllocationOrder) and not output.exists()
             if unfinished and (ending := cluster.ending_of(output)):
@@ -212,8 +238,8 @@ class Workflow:
     def finish(self) -> None:
         # With --until or --omit-from, a run can succeed and publish nothing.
         strict = self._requests.config.strict
-        if not console.announce(self._published(), only_problems=True, strict=strict):
-            raise RowsFailed(1)
+        if outcome := console.announce(self._published(), only_problems=True, strict=strict):
+            raise RowsFailed(outcome)
 
 
 def _require(asked: Path, right: Path, trial: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..analysis.verdicts import judge_all, log_ratios
 from ..model.comparison import Rule
+from ..provision import layouts
 from ..provision.progress import Progress
 from . import system
 from .bout import Bout
@@ -13,16 +14,17 @@ from .corner import Corner
 
 _LEAST_BUDGET_S = 60
 _BUDGET_IN_SCREENS = 4
+_LEAST_PAIR_S = 0.001
 
 
 def screen_and_confirm(bouts: Sequence[Bout], rule: Rule, budget_s: float | None) -> bool:
     """Returns False if confirming ran out of time."""
-    started = time.monotonic()
+    screen_s = 0.0
+    _draw_layouts(bouts, rule.screen_pairs)
     with Progress("Screening", rule.screen_pairs * len(bouts)) as progress:
         for _ in range(rule.screen_pairs):
-            _run_pairs(bouts, rule, progress)
-    screened = time.monotonic()
-    budget_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * (screened - started))
+            screen_s += _run_pairs(bouts, rule, progress)
+    left_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * screen_s)
 
     done = 0
     for look in rule.looks:
@@ -31,18 +33,29 @@ def screen_and_confirm(bouts: Sequence[Bout], rule: Rule, budget_s: float | None
         suspects = [bout for bout, found in zip(bouts, judged, strict=True) if found and found.open]
         if not suspects:
             break
+        _draw_layouts(suspects, look - done)
         title = f"Confirming {len(suspects)}, up to pair {look}"
         with Progress(title, (look - done) * len(suspects)) as progress:
             for _ in range(done, look):
-                if time.monotonic() - screened > budget_s:
+                if left_s < _LEAST_PAIR_S:
                     return False
-                _run_pairs(suspects, rule, progress)
+                left_s -= _run_pairs(suspects, rule, progress)
         done = look
     return True
 
 
-def _run_pairs(bouts: Sequence[Bout], rule: Rule, progress: Progress) -> None:
-    """Gives each bout one more pair. Only one pair of processes is alive at a time."""
+def _draw_layouts(bouts: Sequence[Bout], pairs: int) -> None:
+    """Links those that so many more pairs need, all at once and while no clock runs."""
+    corners = dict.fromkeys(corner for bout in bouts for corner in bout.corners)
+    layouts.draw([corner.layouts for corner in corners if corner.layouts], pairs)
+
+
+def _run_pairs(bouts: Sequence[Bout], rule: Rule, progress: Progress) -> float:
+    """Gives each bout one more pair, and returns the seconds that this took.
+
+    Only one pair of processes is alive at a time.
+    """
+    started = time.monotonic()
     by_corners: dict[tuple[Corner, Corner], list[Bout]] = {}
     for bout in random.sample(bouts, len(bouts)):
         by_corners.setdefault(bout.corners, []).append(bout)
@@ -58,3 +71,4 @@ def _run_pairs(bouts: Sequence[Bout], rule: Rule, progress: Progress) -> None:
                 progress.advance("")
         for corner in corners:
             corner.crew.dismiss()
+    return time.monotonic() - started

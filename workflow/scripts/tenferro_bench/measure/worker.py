@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, Literal, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
-from ..model.run import Hello
+from ..model.run import Hello, usual_variables
 from ..model.task import Device, Mode
 from ..provision.environments import Unavailable
 from ..provision.tether import tethered
@@ -25,16 +25,6 @@ Reply = TypeVar("Reply", bound=BaseModel)
 INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
 COMPILED = "BENCH_COMPILED"
 """Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
-_THREAD_VARIABLES = (
-    "BLIS_NUM_THREADS",
-    "JULIA_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "PJRT_NPROC",
-    "RAYON_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
 _LONGEST_LINE = 1 << 20
 _LONGEST_REASON = 1000
@@ -113,9 +103,8 @@ class Launch:
 
     def variables(self) -> dict[str, str]:
         """What the worker gets on top of the few variables that it inherits."""
-        threads = dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
         card = {"CUDA_VISIBLE_DEVICES": self.card} if self.card else {}
-        return {"LC_ALL": "C", "OMP_DYNAMIC": "FALSE", **threads, **self.env, **card}
+        return {**usual_variables(self.threads), **self.env, **card}
 
     def path_variables(self) -> dict[str, str]:
         """The user's own folders are still searched, after ours: the driver may be in one."""

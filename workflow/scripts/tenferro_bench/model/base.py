@@ -1,5 +1,6 @@
 """What every record is made of."""
 
+from enum import IntEnum
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -24,9 +25,29 @@ SUITE_NAME = f"{NAME}/{NAME}"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 
 
+class ExitStatus(IntEnum):
+    WELL = 0
+    NEGATIVE = 1
+    """A result: a row failed, or a regression was confirmed."""
+    USAGE = 2
+    UNFINISHED = 3
+    """The harness could not finish, so there is no result."""
+    INTERRUPTED = 130
+
+
 class Stop(Exception):
     """The run cannot go on, and the message says why. It is shown without a traceback."""
 
+    status = ExitStatus.UNFINISHED
+
 
 class UserError(Stop):
-    """Bad usage or config, which the user can mend. The exit status is 2."""
+    """Bad usage or config, which the user can mend."""
+
+    status = ExitStatus.USAGE
+
+
+class Negative(Stop):
+    """The command has its answer, and the answer is a failed row or a search with no find."""
+
+    status = ExitStatus.NEGATIVE

@@ -11,14 +11,13 @@ _NOT_SOURCE = {"target", "__pycache__"}
 
 
 def fingerprint(*parts: object) -> str:
-    """Names JSON-like values and records. Neither key order nor a field left unused counts."""
+    """Names JSON-like values and records. The order of keys does not count."""
     text = json.dumps(parts, sort_keys=True, default=_plain)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _plain(record: BaseModel) -> object:
-    # Without defaults, a release that adds an optional field leaves old fingerprints standing.
-    return record.model_dump(mode="json", exclude_defaults=True)
+    return record.model_dump(mode="json")
 
 
 def file_fingerprint(path: Path) -> str:

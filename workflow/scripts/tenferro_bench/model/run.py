@@ -10,12 +10,28 @@ from .task import Device, RowKey, Task
 
 FORMAT = 1
 
+_THREAD_VARIABLES = (
+    "BLIS_NUM_THREADS",
+    "JULIA_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "PJRT_NPROC",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
 Status = Literal["ok", "failed", "unsupported", "unavailable"]
 
 
 def timestamp() -> str:
     """Now, in a form that sorts by time."""
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def usual_variables(threads: int) -> dict[str, str]:
+    """What the harness gives every worker, unless the config's `env` says otherwise."""
+    return {"LC_ALL": "C", "OMP_DYNAMIC": "FALSE"} | dict.fromkeys(_THREAD_VARIABLES, str(threads))
 
 
 class Card(Record):
@@ -230,6 +246,13 @@ class Run(Record):
     peaks: Peaks | None = None
     device: Device = "cpu"
     slurm_job: str | None = None
+
+    def own_variables(self) -> dict[str, str]:
+        """Those that the config set."""
+        usual = usual_variables(self.threads)
+        if card := self.host.card:
+            usual["CUDA_VISIBLE_DEVICES"] = card.uuid
+        return {name: value for name, value in self.env.items() if usual.get(name) != value}
 
 
 class RowRef(Record):

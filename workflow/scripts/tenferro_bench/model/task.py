@@ -1,8 +1,9 @@
 """What a worker is asked to do, and the keys under which the answer is kept."""
 
 import math
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -18,7 +19,7 @@ from .base import Record
 from .fingerprint import fingerprint
 
 METHOD = 2
-"""Raise this when a change to batching or rounds makes old rows unfit to stand beside new ones."""
+"""Raise this when a change to batching or rounds makes stored rows unfit to be reused."""
 
 CPUS_BESIDE_A_CARD = 4
 """A driver and a runtime have threads of their own, which would wait for a lone CPU."""
@@ -42,6 +43,18 @@ Kind = Literal[
 _ITEM_BYTES = {"f32": 4, "f64": 8, "c32": 8, "c64": 16, "i64": 8, "bool": 1}
 _SQUARE = ("spd", "lower", "unit_lower")
 
+_ELSEWHERE: dict[str, Any] = {"route": True, "instance": {"file"}}
+"""The route has a field of its own in a row's key, and an instance counts by its content."""
+_OF_THE_CHECK: dict[str, Any] = {
+    "family": True,
+    "reference": True,
+    "workload": {"tolerance"},
+    "gradients": True,
+    "reuses": True,
+    "setup": True,
+}
+"""The last three only describe a route. Its name says what the worker does."""
+
 
 class Input(Record):
     """The recipe for one seeded input."""
@@ -49,8 +62,8 @@ class Input(Record):
     shape: tuple[PositiveInt, ...]
     dtype: Dtype = "f64"
     kind: Kind = "normal"
-    scale: NonNegativeFloat = 1
-    offset: float = 0
+    scale: NonNegativeFloat = 1.0
+    offset: float = 0.0
     below: PositiveInt | None = None
     """The bound of indices. By default, the size of the first input."""
     view: Layout | None = None
@@ -161,12 +174,15 @@ class Task(Record):
         return not (self.reuses or self.family == "into" or self.workload.op.endswith("_into"))
 
     def workload_key(self) -> str:
-        check = (
-            self.reference,
-            self.gradients,
-            *filter(None, [self.nth_call, "metered" * self.metered]),
-        )
-        return fingerprint(self.instance or self.workload, check, self.timing, self.effort, METHOD)
+        """Decides whether a stored row may be reused, so every field counts."""
+        return fingerprint(self.model_dump(mode="json", exclude=_ELSEWHERE), METHOD)
+
+    def benchmark_key(self) -> str:
+        """Decides whether two rows timed the same work in the same way, however it was checked.
+
+        It is computed from stored rows and never stored, so it holds across releases.
+        """
+        return fingerprint(self.model_dump(mode="json", exclude=_ELSEWHERE | _OF_THE_CHECK))
 
 
 class RowKey(Record):
@@ -190,11 +206,10 @@ class Subject(Record):
     families: dict[str, str] = Field(default_factory=dict)
 
     @classmethod
-    def of(cls, library: object, code: dict[str, str], families_folder: str) -> Self:
-        """`code` has the worker's files. Each in the families' folder counts for its own alone."""
-        own = {name for name in code if name.startswith(families_folder)}
-        shared = {name: code[name] for name in code.keys() - own}
-        families = {Path(name).stem: code[name] for name in own}
+    def of(cls, library: object, code: dict[str, str], family_files: Collection[str]) -> Self:
+        """`code` has the worker's files. A family's file counts for that family alone."""
+        shared = {name: mark for name, mark in code.items() if name not in family_files}
+        families = {Path(name).stem: mark for name, mark in code.items() if name in family_files}
         return cls(core=fingerprint(library, shared), families=families)
 
     def key(self, family: str) -> str:

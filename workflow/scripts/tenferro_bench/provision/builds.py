@@ -1,19 +1,19 @@
 """Makes a tenferro worker in the cache."""
 
 import shutil
-import tempfile
 import tomllib
 from pathlib import Path
 from typing import BinaryIO
 
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint
+from ..model.places import DRAFT, write_atomically
 from ..model.run import Build
 from . import layouts
 from .cargo import compile_worker
 from .environments import Unavailable
 from .recipe import Recipe, build_folder
-from .workshop import SOURCE_LOCK, CompileError, Workshop
+from .workshop import CompileError, Workshop, hold_workshop
 
 NO_LINKER = (
     "Rust needs a C linker, and there is no `cc`. "
@@ -21,10 +21,32 @@ NO_LINKER = (
 )
 
 
-def build(recipe: Recipe, log: BinaryIO) -> Build:
-    """Raises Unavailable or CompileError, and then leaves nothing that passes as a build."""
-    if not recipe.worker.exists():
-        _make_with_any_adapter(recipe, log)
+def build(recipe: Recipe, log: BinaryIO) -> Recipe:
+    """Returns the recipe with the adapter that compiled.
+
+    A version number does not say which API a checkout has. Only the compiler can.
+    Raises Unavailable or CompileError, and then leaves nothing that passes as a build.
+    """
+    refusals: list[tuple[Recipe, CompileError | UserError]] = []
+    while True:
+        try:
+            _make(recipe, log)
+            break
+        except (CompileError, UserError) as error:
+            log.write(f"The adapter {recipe.adapter.name} does not fit: {error}\n".encode())
+            refusals.append((recipe, error))
+        if not recipe.fallbacks:
+            # An adapter that got as far as the compiler is the one that was meant.
+            errors = [error for _, error in refusals]
+            raise min(errors, key=lambda error: isinstance(error, UserError))
+        recipe = recipe.with_fallback()
+    for refused, reason in refusals:
+        write_atomically(refused.misfit_note, str(reason))
+    return recipe
+
+
+def record_of(recipe: Recipe) -> Build:
+    """Of a finished build."""
     made = Build.model_validate_json((recipe.folder / "build.json").read_bytes())
     # One commit has one build, whichever clone or URL it was first asked for by.
     source = made.source.model_copy(update={"origin": recipe.resolved.source.origin})
@@ -41,43 +63,38 @@ def locked_crates(key: str) -> dict[str, str]:
     return {name: ", ".join(found) for name, found in versions.items()}
 
 
-def _make_with_any_adapter(recipe: Recipe, log: BinaryIO) -> None:
-    """A version number does not say which API a checkout has. Only the compiler can."""
+def _make(recipe: Recipe, log: BinaryIO) -> None:
+    if recipe.worker.exists():
+        return
     if not shutil.which("cc"):
         raise Unavailable(NO_LINKER)
-    refusals: list[Exception] = []
-    for adapter in recipe.adapters:
+    with hold_workshop(recipe.workshop):
+        if recipe.worker.exists():  # Another command has built it while this one waited.
+            return
+        # The workshop's lock covers this name, so what a killed build left there can go.
+        draft = recipe.folder.with_name(f"{DRAFT}{recipe.workshop.name}")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
         try:
-            return _make(Workshop(recipe, adapter), log)
-        except (CompileError, UserError) as error:
-            log.write(f"The adapter {adapter.name} does not fit: {error}\n".encode())
-            refusals.append(error)
-    # An adapter that got as far as the compiler is the one that was meant.
-    raise min(refusals, key=lambda error: isinstance(error, UserError))
+            _compile_into(draft, Workshop(recipe), log)
+            shutil.rmtree(recipe.folder, ignore_errors=True)
+            draft.rename(recipe.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
-def _make(workshop: Workshop, log: BinaryIO) -> None:
-    recipe = workshop.recipe
-    source = workshop.prepare()
-    recipe.folder.parent.mkdir(parents=True, exist_ok=True)
-    for abandoned in recipe.folder.parent.glob(".draft-*"):
-        shutil.rmtree(abandoned)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=recipe.folder.parent) as scratch:
-        draft, inputs = Path(scratch, "build"), Path(scratch, "link.tar")
-        shuffling = layouts.record_link(workshop, inputs) if recipe.shuffled else {}
-        found = {
-            "broken": compile_worker(workshop, log, shuffling),
-            "adapter": workshop.adapter.name,
-            "source": source,
-            "rustc": recipe.toolchain.version(),
-            "lock": file_fingerprint(workshop.lock),
-        }
-        draft.mkdir()
-        shutil.copy(recipe.cargo_output, draft / "worker")
-        shutil.copy(workshop.lock, draft)
-        (draft / SOURCE_LOCK).write_bytes(workshop.source_lock)
-        record = recipe.provenance().model_copy(update=found).model_dump_json()
-        (draft / "build.json").write_text(record, encoding="utf-8")
-        layouts.relink(recipe, inputs, draft, log)
-        shutil.rmtree(recipe.folder, ignore_errors=True)
-        draft.rename(recipe.folder)
+def _compile_into(folder: Path, workshop: Workshop, log: BinaryIO) -> None:
+    recipe, source = workshop.recipe, workshop.prepare()
+    recording = layouts.record_link(workshop, folder) if recipe.optimised else {}
+    found = {
+        "broken": compile_worker(workshop, log, recording),
+        "adapter": recipe.adapter.name,
+        "source": source,
+        "rustc": recipe.toolchain.version(),
+        "lock": file_fingerprint(workshop.lock),
+    }
+    shutil.copy(recipe.cargo_output, folder / "worker")
+    shutil.copy(workshop.lock, folder)
+    record = recipe.provenance().model_copy(update=found).model_dump_json()
+    (folder / "build.json").write_text(record, encoding="utf-8")
+    layouts.keep_link_inputs(folder, recipe.toolchain)

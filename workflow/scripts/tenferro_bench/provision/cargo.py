@@ -6,12 +6,12 @@ import subprocess
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
+from .adapters import FAMILIES
 from .progress import Progress
-from .recipe import FAMILIES
 from .tether import tethered
 from .workshop import CompileError, Workshop
 
-_FAMILY_FILE = re.compile(rf"{FAMILIES}(?!mod\.rs)(\w+)\.rs")
+_FAMILY_FILE = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)\.rs")
 
 
 def compile_worker(workshop: Workshop, log: BinaryIO, env: Mapping[str, str]) -> dict[str, str]:

@@ -9,15 +9,17 @@ from typing import Literal, get_args
 
 from ..catalog.config import OneDnn
 from ..model.base import Record
-from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.code import code_fingerprint
+from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
+from .adapters import RUST_WORKERS, crate_files, read_manifest
 from .builds import NO_LINKER
 from .environments import Environment, Unavailable, pinned
 from .libraries import LibraryWorker
-from .recipe import CORE, PROFILES, RUST_WORKERS, read_manifest
+from .recipe import CORE, PROFILES
 from .tether import tethered
 from .toolchain import Toolchain, find_toolchain
-from .workshop import CompileError, cargo_environment, mirror
+from .workshop import CompileError, cargo_environment, hold_workshop, mirror
 
 REFERENCES = RUST_WORKERS / "references"
 
@@ -30,7 +32,7 @@ _NO_CXX = (
 
 
 class Crate(Record):
-    """Build it only under the host's lock: all references share one workshop."""
+    """All references share one workshop."""
 
     kind: Literal["crate"]
     library: str
@@ -49,7 +51,8 @@ class Crate(Record):
     @property
     def key(self) -> str:
         compilers = (self.toolchain.key, PROFILES[self.profile], self.cmake, self.cxx)
-        return f"{self.library}-{fingerprint(compilers, self.blas, self.code)}"
+        name = self.library if self.optimised else f"{self.library}-unoptimised"
+        return f"{name}-{fingerprint(compilers, self.blas, self.code)}"
 
     @property
     def about(self) -> str:
@@ -68,8 +71,11 @@ class Crate(Record):
     def install(self) -> None:
         if self.blas:
             self.blas.install()
-        if self.worker.exists():
-            return
+        with hold_workshop(self.workshop):
+            if not self.worker.exists():
+                self._build()
+
+    def _build(self) -> None:
         self.prepare()
         if self.cxx:
             self._forget_other_compilers(self.cxx)
@@ -77,7 +83,7 @@ class Crate(Record):
             raise CompileError(error)
         self.worker.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(self._copy_of(REFERENCES / self.library) / "Cargo.lock", self.worker.parent)
-        folder = self._workshop / "target" / ("release" if self.optimised else "debug")
+        folder = self.workshop / "target" / ("release" if self.optimised else "debug")
         made = folder / f"reference-{self.library}"
         Path(shutil.copy(made, draft_of(self.worker))).replace(self.worker)
 
@@ -120,20 +126,20 @@ class Crate(Record):
 
     def _forget_other_compilers(self, cxx: str) -> None:
         """Cargo does not notice a new C++ compiler, and HPTT is too slow to compile every time."""
-        last = self._workshop / "cxx"
+        last = self.workshop / "cxx"
         if last.exists() and last.read_text(encoding="utf-8") != cxx:
             self.cargo("clean", "--release", "--package", _MEASURED_CRATE[self.library])
         write_atomically(last, cxx)
 
     @property
-    def _workshop(self) -> Path:
+    def workshop(self) -> Path:
         return cache() / "cargo" / f"references-{self.toolchain.key}"
 
     def _copy_of(self, folder: Path) -> Path:
-        return self._workshop / folder.relative_to(RUST_WORKERS)
+        return self.workshop / folder.relative_to(RUST_WORKERS)
 
     def _environment(self) -> dict[str, str]:
-        env = cargo_environment(self.toolchain, self.profile, (), self._workshop / "target")
+        env = cargo_environment(self.toolchain, self.profile, (), self.workshop / "target")
         env = {name: value for name, value in env.items() if "CMAKE" not in name}
         return env | {
             "BENCH_BUILD": self.key,
@@ -166,7 +172,7 @@ def crate_worker(library: str, *, optimised: bool = True) -> LibraryWorker[Crate
         optimised=optimised or library == "hptt",  # Its crate optimises the C++ in any profile.
     )
     # A reference has one operation, so no file of it counts for one family alone.
-    return LibraryWorker(crate, (str(crate.worker),), (f"reference-{library}",), crate.code, "/")
+    return LibraryWorker(crate, (str(crate.worker),), (f"reference-{library}",), crate.code)
 
 
 def _folders(library: str) -> Sequence[Path]:
@@ -175,10 +181,9 @@ def _folders(library: str) -> Sequence[Path]:
 
 def _code(library: str) -> dict[str, str]:
     return {
-        f"{folder.name}/{name}": mark
+        f"{folder.name}/{name}": code_fingerprint(folder / name)
         for folder in _folders(library)
-        for name, mark in folder_fingerprints(folder).items()
-        if name != "Cargo.lock"
+        for name in crate_files(folder)
     }
 
 

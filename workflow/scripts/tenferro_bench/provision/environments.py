@@ -9,6 +9,7 @@ from typing import Literal
 
 import yaml
 
+from ..model import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import BUNDLED, cache, write_atomically
@@ -51,19 +52,24 @@ class Environment(Record):
     def install(self) -> None:
         if self.installed:
             return
-        import asyncio  # It would slow every job's start.
-
-        # Packages bake their prefix in, so an environment cannot be made aside and moved.
-        shutil.rmtree(self.prefix, ignore_errors=True)
         try:
-            asyncio.run(self._install())
-            if self.requirements:
-                self._install_requirements()
+            with locks.hold(self.prefix.with_name(f"{self.key}.lock"), "another set-up"):
+                if not self.installed:
+                    self._install_anew()
         except Exception as error:  # rattler's errors share no narrower base.
             raise Unavailable(
                 f"could not install {self.name}: {error}".strip()
                 + "\nCheck the network and the free disk space, then run the same command again."
             ) from error
+
+    def _install_anew(self) -> None:
+        import asyncio  # It would slow every job's start.
+
+        # Packages bake their prefix in, so an environment cannot be made aside and moved.
+        shutil.rmtree(self.prefix, ignore_errors=True)
+        asyncio.run(self._install())
+        if self.requirements:
+            self._install_requirements()
         write_atomically(self.prefix / ".installed", "")
 
     def _install_requirements(self) -> None:

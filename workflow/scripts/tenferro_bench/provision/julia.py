@@ -4,16 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from contextlib import suppress
 from functools import cache as once
 from pathlib import Path
 from typing import Literal
 
+from ..catalog.operations import family_files
+from ..model import locks
 from ..model.base import Record, UserError
-from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.fingerprint import fingerprint
 from ..model.places import BUNDLED, cache, write_atomically
 from .environments import Environment, Unavailable, pinned
-from .libraries import LibraryWorker
+from .libraries import LibraryWorker, worker_code
 from .tether import tethered
 
 _WORKER = BUNDLED / "workflow/workers/julia"
@@ -49,7 +52,7 @@ class JuliaSetup(Record):
     def key(self) -> str:
         if self.project is None:
             return self.julia.key
-        return f"{self.library}-{fingerprint(self.julia.key, self.project)}"
+        return f"{self.library}-{fingerprint(self.julia.key, tomllib.loads(self.project))}"
 
     @property
     def about(self) -> str:
@@ -85,10 +88,15 @@ class JuliaSetup(Record):
             raise Unavailable(_NO_JULIA)
         if self.julia.environment:
             self.julia.environment.install()
-        if self.project is None or self._has_packages:
+        if self.project is None:
             return
+        with locks.hold(self.folder.with_name(f"{self.key}.lock"), "another set-up"):
+            if not self._has_packages:
+                self._install_packages(self.project)
+
+    def _install_packages(self, project: str) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-        write_atomically(self.folder / _PROJECT, self.project)
+        write_atomically(self.folder / _PROJECT, project)
         # Pkg's own words name the server, which a stored reason must not.
         if not self._find_registry():
             raise Unavailable(
@@ -157,7 +165,7 @@ def _users_julia() -> Julia:
 
 def julia_worker(library: str) -> LibraryWorker[JuliaSetup]:
     name = library.removesuffix("-jl")
-    own = f"on_{name}/"
+    own = f"on_{name}"
     project = _WORKER / own / _PROJECT
     setup = JuliaSetup(
         kind="julia",
@@ -168,12 +176,12 @@ def julia_worker(library: str) -> LibraryWorker[JuliaSetup]:
     # These hold paths, so they go in the command, of which only the shown form is stored.
     variables = [f"{variable}={value}" for variable, value in setup.variables.items()]
     julia = [str(setup.julia.program), *_OPTIONS]
-    code = folder_fingerprints(_WORKER)
+    code = worker_code(_WORKER, own)
     del code[_INSTALLER]
     return LibraryWorker(
         needs=setup,
         command=("env", *variables, *julia, str(_WORKER / "worker.jl"), name),
         shown_command=("julia", *_OPTIONS, "worker.jl", name),
-        code={file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file},
-        families=f"{own}families/",
+        code=code,
+        families=family_files(code, f"{own}/families"),
     )

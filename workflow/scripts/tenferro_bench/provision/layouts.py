@@ -1,6 +1,7 @@
-"""A worker linked again and again, with its functions in a new order each time.
+"""A worker linked again, with its functions in a new order each time.
 
-Where code lies changes its speed, and no number of fresh processes averages that out.
+Where code lies changes its speed, and no number of fresh processes averages that out. A build
+keeps the inputs of its link, and a layout is linked from those when a comparison first needs it.
 """
 
 import os
@@ -8,64 +9,116 @@ import random
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import BinaryIO
+from typing import Self
 
+from ..model import locks
+from ..model.base import Stop
 from ..model.comparison import Rule
-from ..model.places import cache
-from .environments import Unavailable
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, draft_of
 from .progress import Progress
-from .recipe import Recipe
+from .toolchain import Toolchain
 from .workshop import Workshop
 
-_FOLDER = "layouts"
+_ARCHIVE, _INPUTS, _LAYOUTS, _LOCK = "link.tar", "link", "layouts", "layouts.lock"
 _AT_ONCE = min(os.cpu_count() or 1, 4)
 """Much of a link is serial, and each holds all of its inputs in memory."""
 
 
-def record_link(workshop: Workshop, archive: Path) -> dict[str, str]:
+def record_link(workshop: Workshop, build: Path) -> dict[str, str]:
     """The variables under which LLD keeps all inputs of its last link. Others ignore them."""
     (workshop.package / "src/main.rs").touch()  # Or cargo may find nothing to link.
-    return {"LLD_REPRODUCE": str(archive)}
+    return {"LLD_REPRODUCE": str(build / _ARCHIVE)}
 
 
-def relink(recipe: Recipe, archive: Path, folder: Path, log: BinaryIO) -> None:
-    """Makes a layout for every pair of processes that a comparison can need, if LLD linked."""
-    if not archive.exists():
+def keep_link_inputs(build: Path, toolchain: Toolchain) -> None:
+    if not (archive := build / _ARCHIVE).exists():
         return
-    shutil.unpack_archive(archive, archive.parent)
-    inputs = archive.with_suffix("")
+    shutil.unpack_archive(archive, build)
+    archive.unlink()
     # LLD made every path relative to the archive, even the one where the BLAS is at run time.
-    arguments = inputs / "response.txt"
+    arguments = build / _INPUTS / "response.txt"
     arguments.write_bytes(re.sub(rb'(?m)^-rpath "?(?!["$/])', rb"\g<0>/", arguments.read_bytes()))
-    (folder / _FOLDER).mkdir()
-    count = Rule().most_pairs
-    linker = [str(recipe.toolchain.lld()), "-flavor", "gnu", "@response.txt", "--strip-all"]
+    (build / _INPUTS / "linker").symlink_to(toolchain.lld())
 
-    def link(seed: int) -> "subprocess.CompletedProcess[str]":
-        options = [f"--shuffle-sections=.text*={seed}", "-o", f"{folder / _FOLDER}/{seed}"]
-        return subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
 
-    with Progress("Shuffling its layout", count) as progress, ThreadPoolExecutor(_AT_ONCE) as pool:
-        for done in pool.map(link, random.sample(range(1, 2**31), count)):
-            log.write(done.stderr.encode())
-            if done.returncode:
-                raise Unavailable(f"the worker could not be linked again: {done.stderr.strip()}")
+def can_shuffle(build: Path) -> bool:
+    return (build / _INPUTS).is_dir()
+
+
+class Layouts:
+    """One side's draws from a build's layouts. While it is open, nobody removes them."""
+
+    def __init__(self, build: Path, *, replacing: bool) -> None:
+        """Two sides of one build need `replacing`: if each went once through the same layouts,
+        their effects would cancel out, and flatter the rule."""
+        self._folder, self._replacing = build / _LAYOUTS, replacing
+        self._lock = locks.hold(build / _LOCK, "the removal of old layouts", shared=True)
+        self._folder.mkdir(exist_ok=True)
+        self._folder.touch()
+        # Each build has seeds of its own, since one seed would shuffle two builds much alike.
+        seeds = (int(fingerprint(build.name, slot), 16) for slot in range(Rule().most_pairs))
+        self._unused = [self._folder / str(1 + seed % (2**31 - 1)) for seed in seeds]
+        self._drawn: list[Path] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def draw(self, count: int, coming: set[Path]) -> list[Path]:
+        """Prefers those that are linked, or are `coming`."""
+        if self._replacing:
+            self._drawn = random.choices(self._unused, k=count)
+        else:
+            random.shuffle(self._unused)
+            self._unused.sort(key=lambda layout: not (layout in coming or layout.exists()))
+            self._drawn, self._unused = self._unused[:count], self._unused[count:]
+        return self._drawn
+
+    def take(self) -> Path:
+        return self._drawn.pop()
+
+
+def draw(sides: Sequence[Layouts], count: int) -> None:
+    """Gives each side so many layouts to take, and links those that are not in the cache."""
+    missing: set[Path] = set()
+    for side in sides:
+        missing |= {layout for layout in side.draw(count, missing) if not layout.exists()}
+    if not missing:
+        return
+    with (
+        Progress("Linking layouts", len(missing)) as progress,
+        ThreadPoolExecutor(_AT_ONCE) as pool,
+    ):
+        for _ in pool.map(_link, missing):
             progress.advance("")
-    os.sync()  # The kernel would otherwise write all this out beside the first clock.
 
 
-def layouts_of(worker: Path) -> list[Path]:
-    """Empty where the linker cannot shuffle."""
-    if found := sorted(worker.parent.glob(f"{_FOLDER}/*")):
-        found[0].parent.touch()
-    return found
+def _link(layout: Path) -> None:
+    inputs, draft = layout.parent.with_name(_INPUTS), draft_of(layout)
+    linker = [str((inputs / "linker").readlink()), "-flavor", "gnu", "@response.txt", "--strip-all"]
+    options = [f"--shuffle-sections=.text*={layout.name}", "-o", str(draft)]
+    done = subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
+    if done.returncode:
+        raise Stop(f"the worker could not be linked again: {done.stderr.strip()}")
+    with draft.open("rb") as file:
+        os.fsync(file.fileno())  # The kernel would otherwise write it out beside a clock.
+    draft.replace(layout)
 
 
-def make_room(wanted: set[Path], spare: int = 2) -> None:
-    """A shuffled build is large, so only the few that were last used are kept."""
-    folders = sorted(cache().glob(f"builds/[!.]*/{_FOLDER}"), key=os.path.getmtime, reverse=True)
-    for folder in [folder.parent for folder in folders if folder.parent not in wanted][spare:]:
-        (folder / "worker").unlink()  # First, since it is what marks a build as finished.
+def make_room(spare: int = 2) -> None:
+    """Layouts are large, so besides those in use only the last few builds' are kept."""
+    unused: list[tuple[Path, locks.Lock]] = []
+    for folder in cache().glob(f"builds/[!.]*/{_LAYOUTS}"):
+        if lock := locks.hold_if_free(folder.with_name(_LOCK)):
+            unused.append((folder, lock))
+    present = [folder for folder, _ in unused if folder.exists()]
+    for folder in sorted(present, key=os.path.getmtime, reverse=True)[spare:]:
         shutil.rmtree(folder)
+    for _, lock in unused:
+        lock.release()

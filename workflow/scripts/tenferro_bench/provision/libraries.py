@@ -1,11 +1,14 @@
 """The workers of the libraries that tenferro is measured beside."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Generic, TypeVar, get_args
 
 from ..catalog.config import VendorLibrary
-from ..model.fingerprint import folder_fingerprints
+from ..catalog.operations import family_files
+from ..model.code import code_fingerprint
+from ..model.fingerprint import source_files
 from ..model.places import PYTHON_WORKER
 from ..model.task import Device
 from .environments import Environment, pinned, this_platform
@@ -27,8 +30,8 @@ class LibraryWorker(Generic[Needs]):
     """For the stored run, where the real one would be full of this machine's paths."""
     code: dict[str, str]
     """The fingerprints of the worker's own files."""
-    families: str
-    """How the names of those files start that hold one family each."""
+    families: Collection[str] = ()
+    """Those of the files that hold one family each."""
     env: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -36,20 +39,27 @@ def python_worker(
     library: str, device: Device, blas: str | None, python: str | None
 ) -> LibraryWorker[Environment | None]:
     """`python` is an interpreter of the user's, which has the library already."""
-    environment, own = None, f"on_{library.replace('-', '_')}/"
+    environment, own = None, f"on_{library.replace('-', '_')}"
     if python is None and device == "cuda":
         environment = pinned(_CUDA_ENVIRONMENTS.get(library, "cuda-vendors"))
     elif python is None:
         blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
         environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
     interpreter = str(environment.python if environment else python)
-    code = folder_fingerprints(PYTHON_WORKER)
+    code = worker_code(PYTHON_WORKER, own)
     if library not in _VENDORS:
         del code["with_cupy.py"]
     return LibraryWorker(
         needs=environment,
         command=(interpreter, "-s", str(PYTHON_WORKER / "worker.py"), library),
         shown_command=("python", "worker.py", library),
-        code={file: mark for file, mark in code.items() if file.startswith(own) or "/" not in file},
-        families=f"{own}families/",
+        code=code,
+        families=family_files(code, f"{own}/families"),
     )
+
+
+def worker_code(worker: Path, own: str) -> dict[str, str]:
+    """The fingerprints of the files that all libraries share, and of one library's own folder."""
+    names = (path.relative_to(worker).as_posix() for path in source_files(worker))
+    used = (name for name in names if "/" not in name or name.startswith(f"{own}/"))
+    return {name: code_fingerprint(worker / name) for name in used}

@@ -11,7 +11,7 @@ from .workshop import LOCK_CARRIER, Workshop, cargo_environment, mirror
 
 
 def workspace_of(recipe: Recipe) -> Path:
-    """Use it only under the host's lock. Raises Unavailable or CompileError."""
+    """Use it only under `hold_workshop`. Raises Unavailable or CompileError."""
     folder = recipe.workshop / "tested"
     if not recipe.resolved.source.release:
         sources.export(recipe.resolved, folder / "commit")

@@ -1,27 +1,23 @@
 """All that decides what a tenferro worker is, known before anything is built."""
 
 import sys
-import tomllib
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from ..catalog.spelling import suggest
+from ..catalog.operations import family_files
 from ..model.base import Record, UserError
-from ..model.fingerprint import fingerprint, folder_fingerprints
-from ..model.places import BUNDLED, cache
+from ..model.code import code_fingerprint
+from ..model.fingerprint import file_fingerprint, fingerprint
+from ..model.places import cache
 from ..model.run import Build
 from ..model.task import Subject
+from .adapters import FAMILIES, RUST_WORKERS, compiled_files, crate_files
 from .environments import Environment, pinned
 from .sources import Resolved
 from .toolchain import Toolchain
 
-RUST_WORKERS = BUNDLED / "workflow/workers/rust"
 CORE = RUST_WORKERS / "core"
-
-FAMILIES = "src/families/"
 
 PROFILES = {
     "release": {
@@ -39,23 +35,6 @@ PROFILES = {
 """Cargo's defaults, spelt out so that a user's own cargo config cannot change them unseen."""
 
 
-def find_adapters(choice: Sequence[str], features: tuple[str, ...]) -> tuple[Path, ...]:
-    """Those of the chosen adapters that have the features, in the order to try them."""
-    bundled = {path.name: path for path in (RUST_WORKERS / "adapters").iterdir()}
-    offered: dict[Path, set[str]] = {}
-    for name in choice:
-        folder = bundled.get(name, Path(name).expanduser().absolute())
-        if not (folder / "Cargo.toml").is_file():
-            raise UserError(f"rust.adapter: {name!r} has no Cargo.toml{suggest(name, bundled)}")
-        declared = read_manifest(folder).get("features", {})
-        offered[folder] = {name for name in declared if not name.startswith(("default", "_"))}
-    if fitting := tuple(folder for folder, known in offered.items() if known >= set(features)):
-        return fitting
-    known = next(iter(offered.values()))
-    feature = min(set(features) - known)
-    raise UserError(f"features: the adapter has no {feature!r}{suggest(feature, known)}")
-
-
 def find_blas(features: tuple[str, ...]) -> Environment | None:
     """The environment that holds the BLAS which the features name. macOS has its own."""
     kernels = [name for name in features if name == "native" or name.startswith("blas-")]
@@ -68,29 +47,17 @@ def find_blas(features: tuple[str, ...]) -> Environment | None:
     return None
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / "Cargo.toml"
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
-
-
-def code_fingerprints(adapters: Sequence[Path], patches: dict[str, Path]) -> dict[str, str]:
+def code_of(adapter: Path, features: Sequence[str], patches: dict[str, Path]) -> dict[str, str]:
+    """The fingerprints of the adapter's files, of the core and of each patch."""
+    code = {name: code_fingerprint(adapter / name) for name in compiled_files(adapter, features)}
+    code["core"] = fingerprint({name: code_fingerprint(CORE / name) for name in crate_files(CORE)})
     for crate, folder in patches.items():
         if not (folder / "Cargo.toml").is_file():
             raise UserError(f"rust.patches.{crate}: {folder} has no Cargo.toml")
-    others = {"core": CORE} | {f"patch {crate}": folder for crate, folder in patches.items()}
-    crates = list(map(_crate, adapters))
-    files = {name: fingerprint([crate.get(name) for crate in crates]) for name in chain(*crates)}
-    return files | {name: fingerprint(_crate(folder)) for name, folder in others.items()}
-
-
-def _crate(folder: Path) -> dict[str, str]:
-    """Less the lock file that an editor leaves there, which the build never reads."""
-    return {
-        name: mark for name, mark in folder_fingerprints(folder).items() if name != "Cargo.lock"
-    }
+        # A patch is a library under test, and counts with every byte as a commit does.
+        files = {name: file_fingerprint(folder / name) for name in crate_files(folder)}
+        code[f"patch {crate}"] = fingerprint(files)
+    return code
 
 
 def build_folder(key: str) -> Path:
@@ -106,16 +73,13 @@ class Recipe(Record):
     flags: tuple[str, ...]
     patches: dict[str, Path]
     env: dict[str, str]
-    adapters: tuple[Path, ...]
-    """The first that compiles is used."""
+    adapter: Path
     code: dict[str, str]
-    """The fingerprints of the adapters' files, of the core and of each patch."""
+    """As `code_of` gives it."""
+    fallbacks: tuple[Path, ...] = ()
+    """The adapters to try next, if this one does not compile. They are no part of any key."""
     cuda: Environment | None = None
     """The libraries that the worker loads to use a card, unless it takes the machine's own."""
-    shuffled: bool = False
-    """Whether the worker is also linked in many layouts, for a comparison."""
-    baseline: str | None = None
-    """The key of the build whose lock file this one starts from."""
 
     @property
     def profile(self) -> str:
@@ -125,13 +89,35 @@ class Recipe(Record):
     def subject(self) -> Subject:
         source = self.resolved.source
         library = (source.release, source.commit, source.edits, self.features, self.blas)
-        loaded = [self.cuda] if self.cuda else []
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.env)
-        return Subject.of((library, compiler, self.baseline, *loaded), self.code, FAMILIES)
+        families = family_files(self.code, FAMILIES)
+        return Subject.of((library, compiler, self.cuda), self.code, families)
 
     @property
     def key(self) -> str:
-        return fingerprint(self.subject.core, self.code, self.shuffled)
+        return fingerprint(self.subject.core, self.code)
+
+    def with_fallback(self) -> "Recipe":
+        return self._with(self.fallbacks, self.features)
+
+    def with_features(self, *features: str) -> "Recipe":
+        return self._with((self.adapter, *self.fallbacks), features)
+
+    def _with(self, adapters: tuple[Path, ...], features: tuple[str, ...]) -> "Recipe":
+        # A copy would keep the cached subject.
+        fields = {name: getattr(self, name) for name in Recipe.model_fields}
+        fields |= {"adapter": adapters[0], "fallbacks": adapters[1:], "features": features}
+        return Recipe(**fields | {"code": code_of(adapters[0], features, self.patches)})
+
+    @property
+    def misfit_note(self) -> Path:
+        """Exists if the adapter did not compile against this source, and a fallback did."""
+        return cache() / "misfits" / self.subject.core
+
+    def without_misfits(self) -> "Recipe":
+        if self.fallbacks and self.misfit_note.exists():
+            return self.with_fallback().without_misfits()
+        return self
 
     @property
     def folder(self) -> Path:

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from ..model import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
@@ -89,7 +90,7 @@ def export(resolved: Resolved, folder: Path) -> None:
     tree = resolved.source.edits or resolved.source.commit
     folder.mkdir(parents=True, exist_ok=True)
     index = folder.with_suffix(".index")
-    # The host's lock is ours, so an index lock can only be that of a killed export.
+    # The workshop's lock is ours, so an index lock can only be that of a killed export.
     index.with_suffix(".index.lock").unlink(missing_ok=True)
     env = _private(resolved.git_dir, index) | {"GIT_WORK_TREE": str(folder)}
     git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
@@ -136,11 +137,9 @@ def _private(git_dir: Path, index: Path) -> dict[str, str]:
 
 
 def _clone(url: str, revision: str) -> Path:
-    from filelock import FileLock  # With asyncio, it would slow every job's start.
-
     clone = cache() / "clones" / fingerprint(public(url))
     clone.mkdir(parents=True, exist_ok=True)
-    with FileLock(clone.with_suffix(".lock")):
+    with locks.hold(clone.with_suffix(".lock"), "another fetch"):
         if not (clone / "HEAD").exists():
             git("init", "--bare", "--quiet", clone)
         # A commit that we have needs no network. A branch may have moved, and always does.

@@ -4,31 +4,23 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from ..model import locks
 from ..model.base import UserError
-from ..model.fingerprint import fingerprint, source_files
+from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import cache, write_atomically
 from ..model.run import Source
 from . import sources
+from .adapters import FAMILIES, compiled_files, crate_files, read_manifest, used_features
 from .environments import Unavailable
-from .recipe import (
-    CORE,
-    FAMILIES,
-    PROFILES,
-    Recipe,
-    build_folder,
-    code_fingerprints,
-    read_manifest,
-)
+from .recipe import CORE, PROFILES, Recipe, code_of
 from .toolchain import Toolchain
-
-SOURCE_LOCK = "source.lock"
 
 LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
@@ -41,26 +33,30 @@ _STEERS_THE_COMPILER = re.compile(
 )
 
 
-class Workshop:
-    """Use it only under the host's lock: all builds with one compiler share its folder."""
+def hold_workshop(folder: Path) -> locks.Lock:
+    """The host's lock is not enough, since containers and a cluster's nodes can share a cache."""
+    return locks.hold(folder / "lock", "another build in this cache")
 
-    def __init__(self, recipe: Recipe, adapter: Path | None = None) -> None:
-        self.recipe, self.adapter = recipe, adapter or recipe.adapters[0]
+
+class Workshop:
+    """Use it only under `hold_workshop`: all builds with one compiler share its folder."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
         self.package = recipe.workshop / "worker"
         self.lock = self.package / "Cargo.lock"
-        self.source_lock = b""
-        """The source's own lock file, if it has one."""
 
     def prepare(self) -> Source:
         """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
         mirror(CORE, recipe.workshop / "core")
-        mirror(self.adapter, self.package)
-        if code_fingerprints(recipe.adapters, recipe.patches) != recipe.code:
+        mirror(recipe.adapter, self.package, compiled_files(recipe.adapter, recipe.features))
+        if code_of(recipe.adapter, recipe.features, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
 
-        manifest: dict[str, Any] = read_manifest(self.adapter) | {"workspace": {}}
-        manifest["features"] = _used_features(manifest.get("features", {}), recipe.features)
+        manifest: dict[str, Any] = read_manifest(recipe.adapter) | {"workspace": {}}
+        # Cargo wants the source to have the features that are only declared, too.
+        manifest["features"] = used_features(manifest.get("features", {}), recipe.features)
         dependencies = manifest["dependencies"] = _used_dependencies(manifest, recipe.features)
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
@@ -85,7 +81,8 @@ class Workshop:
             self._resolve(b"")
             checkout = self.released_crates()[LOCK_CARRIER]
             source = source.model_copy(update={"commit": _released_commit(checkout)})
-        self._start_lock(checkout / "Cargo.lock")
+        own_lock = checkout / "Cargo.lock"
+        self._resolve(own_lock.read_bytes() if own_lock.exists() else b"", checkout)
         self._refuse_unused_patches()
         return source
 
@@ -113,25 +110,24 @@ class Workshop:
         listing = self._ask("tree", "--prefix", "none", "--edges", "normal,build")
         return {line.removesuffix(" (*)") for line in listing.splitlines()}
 
-    def _start_lock(self, own: Path) -> None:
-        """From the baseline's, unless the commit changes its own: that is part of the change."""
-        start = self.source_lock = own.read_bytes() if own.exists() else b""
-        if self.recipe.baseline:
-            theirs = build_folder(self.recipe.baseline)
-            if theirs.exists() and (theirs / SOURCE_LOCK).read_bytes() == self.source_lock:
-                start = (theirs / "Cargo.lock").read_bytes()
-        self._resolve(start)
+    def _resolve(self, start: bytes, checkout: Path | None = None) -> None:
+        """Completes a lock file, and keeps the result.
 
-    def _resolve(self, start: bytes) -> None:
-        """Completes a lock file. The result is kept, so the same start needs no network again."""
-        manifests = [(folder / "Cargo.toml").read_text("utf-8") for folder in (self.package, CORE)]
-        kept = self.recipe.workshop / "locks" / fingerprint(manifests, start.decode())
-        if kept.exists():
-            self.lock.write_bytes(kept.read_bytes())
-        else:
-            self.lock.write_bytes(start)
-            self.crates()
-            write_atomically(kept, self.lock.read_bytes())
+        Every commit with this start goes on from the first one's result. Two commits then differ
+        only in the crates that they change themselves, and a later one needs no network.
+        """
+        ours = [read_manifest(folder) for folder in (self.package, CORE)]
+        theirs = sorted(map(file_fingerprint, checkout.rglob("Cargo.toml"))) if checkout else []
+        first = self.recipe.workshop / "locks" / fingerprint(ours, start.decode())
+        exact = first.with_suffix(f".{fingerprint(theirs)}")
+        if exact.exists():
+            self.lock.write_bytes(exact.read_bytes())
+            return
+        self.lock.write_bytes(first.read_bytes() if first.exists() else start)
+        self.crates()
+        for kept in (first, exact):
+            if not kept.exists():
+                write_atomically(kept, self.lock.read_bytes())
 
     def released_crates(self) -> dict[str, Path]:
         """The folder of each of tenferro's crates that the worker depends on."""
@@ -210,14 +206,6 @@ def cargo_home() -> Path:
     return home
 
 
-def _used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dict[str, list[str]]:
-    """Cargo wants the source to have the features that are only declared, too."""
-    used = {name: declared[name] for name in chosen if name in declared}
-    for enabled in list(used.values()):
-        used |= _used_features(declared, enabled)
-    return used
-
-
 def _used_dependencies(manifest: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:
     """Cargo would resolve an optional one that is off, and the source would have to have it."""
     enabled = [*chosen, *chain.from_iterable(manifest["features"].values())]
@@ -259,15 +247,17 @@ def _released_commit(crate: Path) -> str | None:
     return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
 
 
-def mirror(origin: Path, copy: Path) -> None:
-    """Copies what differs. The lock stays, so that the next build resolves as the last did."""
-    wanted = {copy / path.relative_to(origin): path for path in source_files(origin)}
-    wanted.pop(copy / "Cargo.lock", None)
+def mirror(origin: Path, copy: Path, names: Collection[str] = ()) -> None:
+    """Copies what differs of the named files, by default all, and removes any others.
+
+    The lock file stays, so that the next build resolves as the last did.
+    """
+    names = names or crate_files(origin)
     copy.mkdir(parents=True, exist_ok=True)
-    for path in set(source_files(copy)) - wanted.keys() - {copy / "Cargo.lock"}:
-        path.unlink()
-    for path, original in wanted.items():
-        _write_if_changed(path, original.read_bytes())
+    for name in set(crate_files(copy)) - set(names):
+        (copy / name).unlink()
+    for name in names:
+        _write_if_changed(copy / name, (origin / name).read_bytes())
 
 
 def _write_if_changed(path: Path, content: bytes) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..model.task import Task
 from .families import Array, Claims, Cost
-from .inputs import generator, make_inputs, normal
+from .inputs import generator, make_inputs, normal, seed_of
 
 TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
 
@@ -74,7 +74,7 @@ def pose(task: Task, inputs: list[Array] | None = None) -> Problem:
         rule = getattr(family, "GRADIENTS", {}).get(workload.op)
         if rule is None:
             raise ValueError(f"{workload.op} has no reference gradient")
-        random = generator(workload.inputs, "cotangent")
+        random = generator([*map(seed_of, workload.inputs)], "cotangent")
         cotangent = normal(random, outputs[0].shape, outputs[0].dtype)
         gradients = rule(cotangent, *inputs, **workload.params)
     usual = 0 if getattr(family, "EXACT", False) else TF32_TOLERANCE if workload.tf32 else None

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..model import defaults
 from ..model.fingerprint import fingerprint
 from ..model.task import Dtype, Input, Workload
 from .families import Array, adjoint
@@ -26,7 +27,13 @@ def input_name(workload: Workload, index: int) -> str:
     """Inputs of one name hold the same values, so that large cases can share their files."""
     recipe = _bounded(workload, index)
     twins = sum(other.shape == recipe.shape for other in workload.inputs[:index])
-    return fingerprint(recipe, twins)
+    return fingerprint(seed_of(recipe), twins)
+
+
+def seed_of(recipe: Input) -> dict[str, object]:
+    """Only the fields in use count, so that a release with a new field draws the same values."""
+    fields = recipe.model_dump(mode="json").items()
+    return {name: value for name, value in fields if (name, value) not in defaults.INPUT.items()}
 
 
 def make_input(workload: Workload, index: int) -> Array:

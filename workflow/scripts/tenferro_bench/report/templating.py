@@ -1,15 +1,17 @@
 """Fills a Markdown template. Every value is escaped, unless it is Markup."""
 
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 import jinja2
 
+from ..model.places import PACKAGE
 from .text import counted, duration, markdown, ratio
 
 T = TypeVar("T")
 Filters = Mapping[str, Callable[..., Any]]
+
+_TEMPLATES = PACKAGE / "report/templates"
 
 
 class Markup(str):
@@ -18,7 +20,7 @@ class Markup(str):
 
 def fill(template: str, filters: Filters, /, **values: object) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: value if isinstance(value, Markup) else markdown(str(value)),
         trim_blocks=True,

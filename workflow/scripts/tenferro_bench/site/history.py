@@ -11,7 +11,6 @@ from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry
 from ..model.places import RUNS
 from ..model.run import Row, Run, Source, Status
-from ..model.task import RowKey
 from ..store import folders
 from .halves import in_halves
 from .marks import Mark, marks
@@ -94,30 +93,42 @@ def _read(name: str) -> list[tuple[Hashable, Hashable, Point]] | str:
         run, rows = folders.read(RUNS / name, Run, Row)
     except folders.DamagedRun as error:
         return str(error)
-    setup, source = _setup(run), run.build and run.build.source
-    version = source and (source.release or (source.commit, source.edits))
+    setup = _setup(run)
     found: list[tuple[Hashable, Hashable, Point]] = []
     for row in rows:
         summary = summarise_row(row)
         point = Point(run, row.status, row.reason, summary, marks(row, summary, run))
-        found.append((_key(row.key, setup), version or row.key.subject, point))
+        found.append((_key(row, setup), _version(row, run), point))
     return found
 
 
 def series_key(entry: Entry) -> Hashable:
-    """Equal for rows that differ in nothing but their library's version."""
-    return _key(entry.row.key, _setup(entry.run))
+    """Equal for rows that differ in nothing but their library's version, and the harness's."""
+    return _key(entry.row, _setup(entry.run))
 
 
-def _key(key: RowKey, setup: str) -> Hashable:
-    return key.workload, key.host, key.route, key.threads, setup
+def _key(row: Row, setup: str) -> Hashable:
+    return row.task.benchmark_key(), row.key.host, row.key.route, row.key.threads, setup
 
 
 def _setup(run: Run) -> str:
+    variables = run.own_variables()
     # Builds of tenferro share their rows, whichever backend's name they were measured under.
     if build := run.build:
-        return fingerprint(build.features, build.optimised, build.flags, build.patches, run.env)
-    return fingerprint(run.backend, run.environment, run.env)
+        return fingerprint(build.features, build.optimised, build.flags, build.patches, variables)
+    # An environment's name ends in a fingerprint, which changes with its pins or its worker.
+    return fingerprint(
+        run.backend, run.environment and run.environment.rpartition("-")[0], variables
+    )
+
+
+def _version(row: Row, run: Run) -> Hashable:
+    if build := run.build:
+        return build.source.release or (build.source.commit, build.source.edits)
+    if run.environment:
+        return run.worker and run.worker.version
+    # A worker of the user's own can change, and still give the same version.
+    return run.worker and (run.worker.version, run.worker.build), row.key.subject
 
 
 def _in_order(points: Iterable[Point]) -> list[Point]:

@@ -12,17 +12,24 @@ from pathlib import Path
 from typing import TypeVar
 
 import yaml
+from pydantic_core import from_json
 
+from ..model import defaults
 from ..model.base import Record, UserError
+from ..model.comparison import PairedRow
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import RUNS, draft_of, write_atomically
-from ..model.run import FORMAT
+from ..model.run import FORMAT, Row
 
 About = TypeVar("About", bound=Record)
 Line = TypeVar("Line", bound=Record)
 T = TypeVar("T")
 
 _ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
+_WHOLE: dict[type[Record], Callable[[defaults.Json], defaults.Json]] = {
+    Row: defaults.whole_row,
+    PairedRow: defaults.whole_paired_row,
+}
 
 
 class DamagedRun(UserError):
@@ -35,7 +42,7 @@ def name_of(place: str, timestamp: str, ending: str) -> str:
 
 
 def write(name: str, run: Record, rows: Sequence[Record]) -> str:
-    lines = "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in rows)
+    lines = "".join(row.model_dump_json() + "\n" for row in rows)
     packed = gzip.compress(lines.encode(), mtime=0)
     about = run.model_dump(mode="json") | {"rows_sha256": hashlib.sha256(packed).hexdigest()}
     draft = draft_of(RUNS / name)
@@ -56,8 +63,8 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
         packed = (folder / _ROWS).read_bytes()
         if hashlib.sha256(packed).hexdigest() != about.pop("rows_sha256"):
             raise ValueError(f"{_ROWS} does not match its checksum")
-        rows = map(row.model_validate_json, gzip.decompress(packed).splitlines())
-        return run.model_validate(about), list(rows)
+        lines = map(from_json, gzip.decompress(packed).splitlines())
+        return run.model_validate(about), [row.model_validate(_WHOLE[row](each)) for each in lines]
     except (OSError, ValueError, KeyError, TypeError, zlib.error, yaml.YAMLError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise DamagedRun(f"the run {folder} is missing or damaged ({cause})") from None

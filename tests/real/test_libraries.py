@@ -56,19 +56,11 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
     assert to_measure() == {"tenferro-eager", "tenferro-trace"}
     run_unoptimised(real, *settings)
     families = real.folder / "workflow/workers/python/on_pytorch/families"
-    write(families / "fft.py", real.text(families / "fft.py") + "# Another family.\n")
+    write(families / "fft.py", real.text(families / "fft.py") + "ANOTHER_FAMILY = True\n")
     assert to_measure() == set()
     for pins in real.folder.glob("envs/pytorch-*.yaml"):
         shutil.copy(real.folder / "envs/jax.yaml", pins)
     assert to_measure() == {"pytorch-cpu"}
-
-
-@pytest.mark.parametrize(
-    ("features", "message"),
-    [("rocm", "the adapter has no 'rocm'"), ("native,blas-mkl", "takes one of")],
-)
-def test_impossible_features_are_refused(real, features, message):
-    assert message in real.bench("run", "cpu/fft", "--features", features, status=2).stderr
 
 
 @pytest.mark.slow

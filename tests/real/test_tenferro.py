@@ -1,5 +1,8 @@
-"""The real library. These tests share the user's cache, and so take the host's real lock."""
+"""The real library. These tests share the user's cache."""
 
+import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +12,7 @@ import zipfile
 import pytest
 import tomli_w
 
-from support import HOST, ROOT, git, run_unoptimised, write
+from support import HOST, ROOT, add_case, git, require, run_unoptimised, write
 from tenferro_bench.provision.workshop import cargo_home
 
 TRIAL = "result/trial/local/cpu/small_work.md"
@@ -38,37 +41,52 @@ def test_the_session_api_gets_its_own_adapter_and_passes_every_check(real):
     assert "adapter: sessions" in real.text(TRIAL)
 
 
+def instructions(project, case, calls, hold, *settings):
+    """Of so many calls in the worker. Unlike a time, the count is the same on a busy host."""
+    require("valgrind")
+    config = ["--config-file", project.base / "unoptimised.yaml"]
+    replay = project.bench("profile", case, "--seconds", 0.001, *settings, *config).stdout
+    command, _, script = replay.splitlines()[-1].rpartition(" < ")
+    *before, worker = shlex.split(command)
+    load = project.folder.joinpath(*shlex.split(script)).read_text().splitlines()[0]
+    counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+
+    def count(number):
+        requests = f"{load}\n{json.dumps({'do': 'time', 'calls': number, 'hold': hold})}\n"
+        variables = [word for word in before if "=" in word and "$" not in word]
+        done = subprocess.run(
+            ["env", *variables, *counter, worker], input=requests, capture_output=True, text=True
+        )
+        assert '"ns"' in done.stdout, done.stdout + done.stderr
+        return int(re.search(r"I +refs: +([\d,]+)", done.stderr)[1].replace(",", ""))
+
+    return count(calls + 1) - count(1)
+
+
 @pytest.mark.parametrize("release", ["0.7.1", "0.9.0"])
 def test_a_reverse_pass_never_pays_for_the_leaves_of_its_batchs_other_calls(real, release):
-    write(
-        real.folder / "config/suites/cpu/mine.yaml",
-        """
-        backends: tenferro-eager
-        sections:
-          alone: {title: Alone, timing: {min_calls: 64, hold_bytes: 1}}
-          together: {title: Together, timing: {min_calls: 1024, hold_bytes: null}}
-        cases:
-          - id: $section
-            for: {section: [alone, together]}
-            section: $section
-            op: backward
-            params: {sum_of: matmul}
-            inputs: [{shape: [2, 2]}, {shape: [2, 2]}]
-        """,
-    )
-    run_unoptimised(real, "cpu/mine", "--tenferro", release, "--threads", 1, "--effort", "scan")
-    alone, together = (float(r["median_ns"]) for r in real.rows("result/trial/local/cpu/mine.md"))
-    assert together < 3 * alone
+    case = {"id": "reverse", "op": "backward", "params": {"sum_of": "matmul"}}
+    real.suite("mine", [case | {"inputs": [{"shape": [2, 2]}] * 2}], ["tenferro-eager"], "cpu")
+    settings = "--suite", "cpu/mine", "--tenferro", release
+    alone, together = (instructions(real, "reverse", 256, hold, *settings) for hold in (1, 256))
+    assert 0 < together < 1.1 * alone
+
+
+def test_a_chain_makes_each_of_its_calls(real):
+    cases = "add_f64_concrete-shared_size4_single", "add_f64_concrete-shared_size4_dependent10"
+    single, chain = (instructions(real, c, 64, 64, "--suite", "cpu/small_work") for c in cases)
+    assert 8 * single < chain < 11 * single
 
 
 def test_two_routes_are_compared_with_a_warning_where_layouts_are_not_shuffled(real):
-    sides = ["tenferro-eager", "tenferro-trace", "--suite", "cpu/cpu_ops", "--threads", "1"]
-    settings = ["--cases", "small_matmul_2x2", "--config-file", real.base / "unoptimised.yaml"]
-    process = real.start("tenferro_bench.cli", "compare", *sides, *settings, "--budget", 1)
-    report = process.communicate()[0].strip()
+    """A traced call runs a whole program, at several times the cost of the direct one."""
+    sides = ["tenferro-direct", "tenferro-trace", "--suite", "cpu/mine", "--threads", "1"]
+    real.suite("mine", [add_case(4)], sides[:2], "cpu")
+    config = ["--config-file", real.base / "unoptimised.yaml"]
+    report = real.bench("compare", *sides, *config, status=1).stdout.strip()
     (row,) = real.rows(report)
-    assert process.returncode == (row["verdict"] == "slower")
-    assert 0 < float(row["ci_low"]) < float(row["ratio"]) < float(row["ci_high"])
+    assert row["verdict"] == "slower"
+    assert 1 < float(row["ci_low"]) < float(row["ratio"]) < float(row["ci_high"])
     assert "Warning: layouts were not shuffled" in real.text(report)
 
 
@@ -77,7 +95,7 @@ def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):
     subprocess.run(building, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    real.env["PYTHONPATH"] = str(tmp_path / "site")
+    real.env["PYTHONPATH"], real.apart = str(tmp_path / "site"), True
     real.folder = tmp_path / "an empty földer"
     real.folder.mkdir()
 
@@ -86,7 +104,6 @@ def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):
     single, chain, eager = real.rows(TRIAL)
     assert int(single["ops_per_batch"]) >= 1024
     assert int(chain["ops_per_batch"]) >= 10_240
-    assert float(chain["median_ns"]) > 2 * float(single["median_ns"])
     assert eager["samples"] == "3"
     assert "is an unoptimised build" in real.text(TRIAL)
 

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from support import ROOT, TESTS, git, write
+from support import TESTS, git, write
 from tenferro_bench.measure.worker import Launch, Unsupported, started
 from tenferro_bench.provision import crates, julia
 from tenferro_bench.provision.environments import Unavailable
@@ -183,24 +183,3 @@ def test_hptt_lacks_only_explicit_strides(real):
     rows = real.rows("result/trial/local/cpu/conformance.md")
     found = {row["case"]: row["status"] for row in rows if row["status"] != "ok"}
     assert found == {"permute_scattered": "unsupported"}
-
-
-def test_hptt_without_a_cxx_compiler_is_unavailable(tmp_path, monkeypatch):
-    (tmp_path / "cc").symlink_to(shutil.which("cc"))
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setenv("TENFERRO_BENCH_CACHE", str(tmp_path / "cache"))
-    crate = crates.crate_worker("hptt").needs
-    with pytest.raises(Unavailable, match="build-essential"):
-        crate.install()
-    assert not crate.installed
-
-
-def test_no_path_of_this_machine_is_stored_or_keyed(tmp_path, monkeypatch):
-    def stored():
-        workers = [julia.julia_worker("strided-jl"), crates.crate_worker("sgemm")]
-        return [(worker.needs.key, worker.shown_command, worker.env) for worker in workers]
-
-    here = stored()
-    monkeypatch.setenv("TENFERRO_BENCH_CACHE", str(tmp_path))
-    assert stored() == here
-    assert str(ROOT) not in str(here)

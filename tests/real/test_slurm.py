@@ -6,11 +6,7 @@ import pytest
 import yaml
 
 import cluster as loopback
-from support import Project, add_case, is_gone, wait_until
-
-pytestmark = pytest.mark.skipif(
-    bool(loopback.MISSING), reason=f"Slurm is not installed: no {', '.join(loopback.MISSING)}"
-)
+from support import Project, add_case, is_gone, require, wait_until
 
 PROFILE = ("--profile", "profiles/slurm")
 ONE, TWO = "result/lab/gpu/one.md", "result/lab/gpu/two.md"
@@ -18,6 +14,7 @@ ONE, TWO = "result/lab/gpu/one.md", "result/lab/gpu/two.md"
 
 @pytest.fixture(scope="module")
 def slurm():
+    require(*loopback.PROGRAMS)
     with loopback.running() as cluster:
         yield cluster
 
@@ -25,6 +22,7 @@ def slurm():
 @pytest.fixture
 def login(tmp_path, slurm):
     project = Project(tmp_path, "my café's project")
+    project.apart = True
     project.use_cards({})
     project.env |= slurm.env | {"ON_NODES_ONLY": "the login node has no GPU"}
     project.suite("one", [add_case(4)], ["alpha", "beta"], device="gpu")
@@ -82,7 +80,7 @@ def test_a_job_that_is_cut_short_is_reported_and_resumes_while_the_others_go_on(
     wait_until(lambda: hanging(login), 300)
     (cut,) = [job for job in slurm.jobs(login.folder) if job["JobState"] == "RUNNING"]
     slurm.ask("scancel", cut["JobId"])
-    said = login.finish(process, status=1).stderr
+    said = login.finish(process, status=3).stderr
     assert f"gpu/one: Slurm job {cut['JobId']} ended as CANCELLED" in said
     assert "1 of 1 rows passed" in login.text(TWO) and not (login.folder / ONE).exists()
 
@@ -116,12 +114,12 @@ def test_a_rerun_after_a_kill_leaves_no_twin_and_mixes_no_kinds_of_node(login, s
 def test_a_time_out_is_reported_with_the_key_that_sets_it(login):
     login.configure(slurm={"time": 1}, timeout_s=600)
     login.script("beta", faults={4: "hang"})
-    said = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=1).stderr
+    said = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=3).stderr
     assert "ended as TIMEOUT (`slurm.time` sets the limit)" in said
     assert [run["backend"] for run in runs(login)] == ["alpha"]
 
 
 def test_a_request_that_slurm_refuses_says_why(login):
     login.configure(slurm={"partition": "nowhere"})
-    done = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=1)
+    done = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=3)
     assert "invalid partition" in done.stderr.lower()

@@ -1,0 +1,57 @@
+"""Planning the shipped GPU suites, and running with no Snakemake."""
+
+import re
+
+import pytest
+
+from support import ROOT, TESTS, write
+
+SUITES = sorted(f"gpu/{path.stem}" for path in ROOT.glob("config/suites/gpu/*.yaml"))
+REPORTS = [f"result/nvidia-gpu/{suite}.md" for suite in SUITES]
+
+
+@pytest.fixture
+def no_gpu(real):
+    write(real.base / "cards.json", "null")
+    real.env["CARDS"] = str(real.base / "cards.json")
+    real.env["PYTHONPATH"] += f":{TESTS / 'sites/cards'}"
+    return real
+
+
+@pytest.mark.parametrize("profile", [(), ("--profile", "profiles/slurm")], ids=["here", "slurm"])
+def test_a_dry_run_plans_every_report_with_no_gpu_and_installs_nothing(no_gpu, profile):
+    no_gpu.env["TENFERRO_BENCH_CACHE"] = str(cache := no_gpu.base / "empty")
+    counts, text = no_gpu.planned(*profile, *REPORTS)
+    assert counts["publish"] == len(SUITES) == 7
+    if profile:
+        assert (counts["allocate"], counts["build"], counts.get("measure")) == (7, 1, None)
+        wanted = {
+            "cuda-cutlass",
+            "cuda-libraries",
+            "cuda-vendors",
+            "jax-cuda",
+            "pytorch-cuda",
+            "rust",
+        }
+        assert set(re.findall(r"Set up the pinned (\S+) environment", text)) == wanted
+    else:
+        assert "no working NVIDIA driver" in text
+    assert [path.name for path in cache.iterdir()] == ["host-token"]
+
+
+def test_the_standalone_run_needs_no_snakemake_and_downloads_nothing(project):
+    write(project.base / "blocked/snakemake.py", "raise ImportError('not on this machine')")
+    project.apart = True
+    project.use_cards({})
+    project.env["PYTHONPATH"] += f":{project.base / 'blocked'}"
+    project.config["declared_backends"]["tenferro-cuda"] = {"device": "cuda"}
+    project.configure()
+    case = {"id": "add", "op": "add", "inputs": [{"shape": [4]}] * 2}
+    project.suite("one", [case], ["alpha", "tenferro-cuda"], device="gpu")
+
+    done = project.bench("run", "gpu/one", "--target", "lab", "--standalone", status=1)
+    assert done.stdout == "result/trial/lab/gpu/one.md\n"
+    timed, absent = project.rows(done.stdout.strip())
+    assert float(timed["median_ns"]) > 0 and timed["card"] == "Stand-in 9000"
+    assert absent["status"] == "unavailable" and "`pack`" in absent["reason"]
+    assert not (project.base / "cache/envs").exists()

@@ -1,0 +1,1 @@
+//! As in the real adapter, no ordinary build compiles this file.

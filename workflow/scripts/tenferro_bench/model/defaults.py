@@ -1,0 +1,91 @@
+"""What a field means where a stored row leaves it out. These values must never change.
+
+The records' own defaults are for suites, and may change from one release to the next. A row that
+was stored before must still read as it was measured.
+"""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+INPUT: Json = {
+    "dtype": "f64",
+    "kind": "normal",
+    "scale": 1.0,
+    "offset": 0.0,
+    "below": None,
+    "view": None,
+}
+_WORKLOAD: Json = {"params": {}, "tolerance": None, "tf32": False}
+_INSTANCE: Json = {"file": None, "strategy": "", "like": None}
+_TIMING: Json = {"batch_ns": 1_000_000, "min_calls": 1, "hold_bytes": 262_144, "mode": "latency"}
+_TASK: Json = {
+    "route": None,
+    "setup": False,
+    "gradients": False,
+    "reuses": False,
+    "counts": False,
+    "nth_call": None,
+    "metered": False,
+    "instance": None,
+}
+_CARD_STATE: Json = {
+    "sm_mhz": None,
+    "memory_mhz": None,
+    "celsius": None,
+    "throttled": [],
+    "other_processes": None,
+}
+_METRICS: Json = {"host_bytes": None, "device_bytes": None, "watts": None, "power_from": ""}
+_ROUND: Json = {
+    "page_faults": None,
+    "threads": None,
+    "thread_masks": None,
+    "memcpy_ns": None,
+    "card": None,
+    "metrics": None,
+    "tf32": None,
+}
+_ROW: Json = {
+    "reason": "",
+    "calls": 0,
+    "hold": 0,
+    "error": None,
+    "rounds": [],
+    "timed_ns": 0,
+    "flops": None,
+    "traffic_bytes": None,
+    "least_flops": 0,
+    "least_bytes": 0,
+    "allocations": [],
+    "spent_ns": 0,
+}
+_PAIRED_ROW: Json = {"firsts": [], "layouts": [], "planted": 0.0, "unpaired": False}
+
+
+def whole_row(stored: Json) -> Json:
+    row = _ROW | stored
+    return row | {"task": _whole_task(row["task"]), "rounds": [*map(_whole_round, row["rounds"])]}
+
+
+def whole_paired_row(stored: Json) -> Json:
+    return _PAIRED_ROW | stored | {"rows": [*map(whole_row, stored["rows"])]}
+
+
+def _whole_task(stored: Json) -> Json:
+    task, workload = _TASK | stored, _WORKLOAD | stored["workload"]
+    workload["inputs"] = [INPUT | each for each in workload["inputs"]]
+    if task["instance"]:
+        instance = task["instance"] = _INSTANCE | task["instance"]
+        if instance["like"]:
+            instance["like"] = INPUT | instance["like"]
+    return task | {"workload": workload, "timing": _TIMING | task["timing"]}
+
+
+def _whole_round(stored: Json) -> Json:
+    whole = _ROUND | stored
+    if whole["card"] is not None:
+        whole["card"] = _CARD_STATE | whole["card"]
+    if whole["metrics"] is not None:
+        whole["metrics"] = _METRICS | whole["metrics"]
+    return whole

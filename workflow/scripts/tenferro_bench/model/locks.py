@@ -1,0 +1,79 @@
+"""Locks that the kernel holds, so that a killed process leaves none behind.
+
+A process takes them in this order: the cache, the current folder, the host, a part of the cache.
+"""
+
+import fcntl
+import os
+import sys
+from pathlib import Path
+from typing import Self
+
+from .places import WORK, cache
+
+_EVERYONES = Path("/tmp")
+"""Every user and checkout can lock this folder itself, and nothing is written. TMPDIR differs."""
+
+
+class Lock:
+    """On a file or a folder. It lasts until its release or the process's end."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        mode = os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT
+        self._descriptor: int | None = os.open(path, mode, 0o666)
+
+    def take(self, kind: int) -> bool:
+        assert self._descriptor is not None
+        try:
+            fcntl.flock(self._descriptor, kind)
+        except BlockingIOError:
+            return False
+        return True
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+def hold(path: Path, holder: str, *, shared: bool = False) -> Lock:
+    """Waits for the lock. Any number of processes may hold a `shared` one at once."""
+    lock, kind = Lock(path), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+    if not lock.take(kind | fcntl.LOCK_NB):
+        print(f"Waiting for {holder} to finish", file=sys.stderr, flush=True)
+        lock.take(kind)
+    return lock
+
+
+def hold_if_free(path: Path) -> Lock | None:
+    if (lock := Lock(path)).take(fcntl.LOCK_EX | fcntl.LOCK_NB):
+        return lock
+    lock.release()
+    return None
+
+
+def use_cache() -> Lock:
+    """Held from before a command plans until it ends, so that `clean` waits for it."""
+    cache().mkdir(parents=True, exist_ok=True)
+    return hold(cache(), "`clean`", shared=True)
+
+
+def hold_cache() -> Lock:
+    cache().mkdir(parents=True, exist_ok=True)
+    return hold(cache(), "the commands that use the cache")
+
+
+def hold_folder() -> Lock:
+    return hold(WORK / "lock", "another run in this folder")
+
+
+def hold_host() -> Lock:
+    chosen = os.environ.get("TENFERRO_BENCH_LOCK")
+    return hold(Path(chosen) if chosen else _EVERYONES, "another job on this host")
