@@ -35,6 +35,10 @@ def test_all_commands_share_one_build_and_only_the_layouts_in_use_are_linked(pro
     project.bench("run", "toy/one")
     assert project.compiled().count("worker") == 2
     assert not linked(project)
+    shared = {
+        p.name.split("-")[0]: p.stat().st_nlink for p in project.base.glob("cache/builds/**/*.rlib")
+    }
+    assert (shared["libstd"], shared["libtenferro_cpu"]) == (2, 1)
 
     done = project.bench("compare", "main~1", "main", *ONE, status=1)
     used = {seed for row in stored_pairs(project, done).rows for two in row.layouts for seed in two}

@@ -4,6 +4,7 @@ Where code lies changes its speed, and no number of fresh processes averages tha
 keeps the inputs of its link, and a layout is linked from those when a comparison first needs it.
 """
 
+import filecmp
 import os
 import random
 import re
@@ -11,6 +12,7 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -26,6 +28,7 @@ from .workshop import Workshop
 _ARCHIVE, _INPUTS, _LAYOUTS, _LOCK = "link.tar", "link", "layouts", "layouts.lock"
 _AT_ONCE = min(os.cpu_count() or 1, 4)
 """Much of a link is serial, and each holds all of its inputs in memory."""
+_QUICKLY = ("--strip-all", "--build-id=none", "--no-mmap-output-file", "--threads=1")
 
 
 def record_link(workshop: Workshop, build: Path) -> dict[str, str]:
@@ -42,7 +45,21 @@ def keep_link_inputs(build: Path, toolchain: Toolchain) -> None:
     # LLD made every path relative to the archive, even the one where the BLAS is at run time.
     arguments = build / _INPUTS / "response.txt"
     arguments.write_bytes(re.sub(rb'(?m)^-rpath "?(?!["$/])', rb"\g<0>/", arguments.read_bytes()))
+    _share_files(build)
     (build / _INPUTS / "linker").symlink_to(toolchain.lld())
+
+
+def _share_files(build: Path) -> None:
+    """Most of the inputs are crates that the last build had too, and need no second copy."""
+    others = build.parent.glob(f"[!.]*/{_INPUTS}")
+    if not (last := max(others, key=os.path.getmtime, default=None)):
+        return
+    for ours in (build / _INPUTS).rglob("*.rlib"):
+        theirs, draft = last / ours.relative_to(build / _INPUTS), draft_of(ours)
+        with suppress(OSError):  # It is a new crate, or this file system has no hard links.
+            if filecmp.cmp(ours, theirs, shallow=False):
+                draft.hardlink_to(theirs)
+                draft.replace(ours)
 
 
 def can_shuffle(build: Path) -> bool:
@@ -101,7 +118,7 @@ def draw(sides: Sequence[Layouts], count: int) -> None:
 
 def _link(layout: Path) -> None:
     inputs, draft = layout.parent.with_name(_INPUTS), draft_of(layout)
-    linker = [str((inputs / "linker").readlink()), "-flavor", "gnu", "@response.txt", "--strip-all"]
+    linker = [str((inputs / "linker").readlink()), "-flavor", "gnu", "@response.txt", *_QUICKLY]
     options = [f"--shuffle-sections=.text*={layout.name}", "-o", str(draft)]
     done = subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
     if done.returncode:
