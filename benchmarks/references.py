@@ -69,7 +69,7 @@ def turns(launch: Launch, folder: Path) -> Iterator[tuple[str, float, float]]:
             task = task_of(op, n)
             key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
             for _ in range(TURNS):
-                attempt = Attempt(key, task, scratch, crew.sentinels)
+                attempt = Attempt(key, task, scratch)
                 attempt.run_round(0, *crew.current())
                 row, paths = attempt.row(), list(map(str, scratch.inputs(task)))
                 print(json.dumps([op, paths, row.calls, row.hold]), file=theirs.stdin, flush=True)

@@ -36,6 +36,7 @@ WANTED = {
         [*_PYTORCH, "pytorch ==2.13.0 cpu_generic*", "libblas ==3.11.0 *openblas"],
         _OTHERS,
     ),
+    "pytorch-accelerate": (["python ==3.12.15"], ("osx-arm64",)),  # See its .txt.
     "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
     "julia": (["julia ==1.12.5"], ()),  # Elsewhere the user's own Julia is taken.
     "cmake": (["cmake ==3.31.8"], _OTHERS),  # CMake 4 refuses projects as old as HPTT.
@@ -66,6 +67,8 @@ async def lock(name: str) -> None:
             for record in records
         )
     }
+    if name == "pytorch-accelerate":
+        del pins["linux-64"]
     for platform in others:
         # conda-forge builds OpenBLAS for macOS with OpenMP only.
         mac = platform.startswith("osx")

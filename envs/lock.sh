@@ -14,6 +14,9 @@ lock_linux() {
 lock pyproject.toml --python-version 3.11 --output-file envs/harness.txt "$@"
 lock pyproject.toml --python-version 3.11 --group dev --constraints envs/harness.txt --output-file envs/dev.txt "$@"
 echo jax | lock - --python-version 3.12 --output-file envs/jax.txt "$@"
+# On macOS, PyPI's wheel uses Accelerate, and conda-forge's build OpenBLAS.
+printf '%s\n' 'torch==2.13.0' 'numpy==2.5.4' 'opt-einsum==3.4.0' |
+    MACOSX_DEPLOYMENT_TARGET=14.0 compile - --python-platform aarch64-apple-darwin --python-version 3.12 --output-file envs/pytorch-accelerate.txt "$@"
 # CUDA 12 throughout, so that a driver that runs tenferro runs these. PyPI's later torch needs 13.
 printf '%s\n' 'torch==2.10.0' numpy opt-einsum | lock_linux --output-file envs/pytorch-cuda.txt "$@"
 echo 'jax[cuda12]' | lock_linux --constraints envs/jax.txt --output-file envs/jax-cuda.txt "$@"

@@ -12,10 +12,11 @@ from tenferro_bench.jobs.backends import Backends
 from tenferro_bench.model import locks
 from tenferro_bench.model.places import cache
 from tenferro_bench.provision.builds import build
+from tenferro_bench.provision.cargo_settings import cargo_environment
 from tenferro_bench.provision.crates import crate_worker
 from tenferro_bench.provision.recipe import CORE, Recipe
 from tenferro_bench.provision.toolchain import find_toolchain
-from tenferro_bench.provision.workshop import Workshop, cargo_environment, hold_workshop, mirror
+from tenferro_bench.provision.workshop import Workshop, hold_workshop, mirror
 
 TOOLS = Path(sys.executable).parent
 SELECTIONS = {None: "not real and not slow", "--real": "real and not slow", "--slow": ""}
@@ -71,7 +72,7 @@ def check_adapter(recipe: Recipe):
     with hold_workshop(recipe.workshop):
         workshop.prepare()
         command = workshop.command("clippy", "--quiet", *packages, "--all-targets", *STRICTLY)
-        step(*command, cwd=workshop.package, env=workshop.environment())
+        step(*command, cwd=workshop.cwd, env=workshop.environment())
 
 
 def check_references():

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -12,7 +13,7 @@ import pytest
 
 from fake_clock import FakeClock
 from in_process import globals_of_the_harness
-from support import HOST, ROOT, TESTS, WORKER, Project, write
+from support import HOST, OWN_CPUS, ROOT, TESTS, WORKER, Project, write
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.crew import Crew
 from tenferro_bench.measure.rounds import measure
@@ -23,6 +24,13 @@ from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workl
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The collector would search all that is imported, again and again."""
+    globals_of_the_harness()
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -65,7 +73,7 @@ def scripted(tmp_path, fake_clock):
         launch = Launch(
             command=(sys.executable, str(WORKER)),
             threads=threads,
-            cpus=HOST.cpu_mask[:threads] if pin and HOST.cpu_mask else None,
+            cpus=tuple(OWN_CPUS[:threads]) if pin and OWN_CPUS else None,
             env={"SCRIPT": str(tmp_path / "script"), "JOURNAL": str(tmp_path / "journal")},
             timeout_s=timeout_s,
         )

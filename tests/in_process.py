@@ -27,7 +27,7 @@ from fake_clock import FakeClock
 from tenferro_bench import cli
 from tenferro_bench.jobs.__main__ import run_job
 from tenferro_bench.jobs.workflow import Bench
-from tenferro_bench.measure import cards, surroundings
+from tenferro_bench.measure import cards, sentinels, surroundings
 from tenferro_bench.model.places import BUNDLED
 
 PROGRAMS = {"tenferro_bench.cli": cli.execute, "snakemake": snakemake.cli.main}
@@ -62,6 +62,8 @@ def as_a_new_process(project):
             else:
                 value.cache_clear()
                 stack.callback(value.cache_clear)
+        patch(os, "fsync", lambda _: None)
+        patch(sentinels, "_TRIES", 3)
         patch(surroundings, "_busy_s", time.process_time)  # The other tests are no busy host.
         patch(
             sys.modules["snakemake.shell"],

@@ -55,6 +55,15 @@ def in_threads(count, work):
         thread.join()
 
 
+def start_helper(*, elsewhere):
+    """In a session of its own, and with no parent left."""
+    shell = ["sh", "-c", "sleep 600 <&- >&- & echo $!"]
+    pid = int(subprocess.run(shell, stdout=subprocess.PIPE, start_new_session=True).stdout)
+    if elsewhere:
+        os.sched_setaffinity(pid, set(range(os.cpu_count())) - os.sched_getaffinity(0))
+    journal({"do": "helper", "pid": pid})
+
+
 def to_tf32(values):
     """Rounds float32 values to 10 bits of mantissa."""
     return ((values.view(np.uint32) + 0x1000) & 0xFFFFE000).view(np.float32)
@@ -100,7 +109,9 @@ class Case:
         self.inputs = [np.load(given["path"]) for given in request["inputs"]]
         self.size = self.inputs[0].size
         self.fault = script.get("faults", {}).get(str(self.size))
-        self.pending = []
+        self.pending, self.calls = [], 0
+        if self.fault in ("starts a helper", "starts a stray helper"):
+            start_helper(elsewhere=self.fault == "starts a stray helper")
         self.device = "cpu" if self.fault == "falls back" else request["device"]
         self.tf32 = request.get("tf32", False) or self.fault in ("tf32", "tf32 in secret")
 
@@ -125,10 +136,17 @@ class Case:
                 clock.sleep(0.001)
             case "coarse clock":
                 clock.sleep(0.002)
+            case "stalls" | "quicker, and stalls":
+                self.calls += 1
+                clock.sleep(0.003 if self.calls % 250 == 0 else 0)
             case "hoards" if not hasattr(self, "hoard"):
                 self.hoard = np.ones(4 << 20)
             case "slow at first" if not hasattr(self, "output"):
                 clock.sleep(0.2)
+        if self.fault in ("steady", "stalls", "quicker, and stalls", "a third slower"):
+            clock.sleep(
+                {"quicker, and stalls": 32e-6, "a third slower": 54e-6}.get(self.fault, 40e-6)
+            )
         if self.tf32:
             return self.operation(*map(to_tf32, self.inputs))
         return self.operation(*self.inputs)
@@ -148,6 +166,8 @@ class Case:
                 child.wait()
             case "error":
                 return {"error": script.get("error", "it went wrong")}
+            case "tells all":
+                return {"error": f"in {Path.cwd()} and {__file__}: {sys.argv} {dict(os.environ)}"}
             case "nonsense":
                 return {"ns": "soon"}
             case "chatter":
@@ -236,7 +256,9 @@ def main():
             case "hello":
                 journal(request | {"env": dict(os.environ)})
                 reply = {"protocol": 1, "library": "scripted", "version": "1"}
-                reply |= dict(argument.split("=", 1) for argument in sys.argv[1:])
+                reply |= dict(
+                    argument.split("=", 1) for argument in sys.argv[1:] if "=" in argument
+                )
                 reply |= script.get("hello", {})
             case "load" if request["op"] not in OPERATIONS:
                 reply = {"unsupported": f"no {request['op']}"}

@@ -17,7 +17,6 @@ import yaml
 import in_process
 from tenferro_bench.measure.host import this_host
 from tenferro_bench.provision.toolchain import find_toolchain
-from tenferro_bench.provision.workshop import cargo_home
 from tenferro_bench.store.runs import read_run
 
 TESTS = Path(__file__).parent
@@ -25,6 +24,12 @@ ROOT = TESTS.parent
 WORKER = TESTS / "scripted_worker.py"
 
 HOST = this_host()
+_SHIFT = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % HOST.usable_cpus
+OWN_CPUS = HOST.cpu_mask and [*HOST.cpu_mask[_SHIFT:], *HOST.cpu_mask[:_SHIFT]]
+"""In the order of use. Tests that run at once would otherwise pin their workers to one CPU."""
+SHORT_BATCHES = {"all": {"title": "All", "timing": {"tail_ns": None}}}
+"""For a verdict that must be quick and certain. Long batches would meet the other tests."""
+
 needs_two_cpus = pytest.mark.skipif(HOST.usable_cpus < 2, reason="needs two CPUs")
 needs_lld = pytest.mark.skipif(sys.platform != "linux", reason="only LLD shuffles")
 needs_masks = pytest.mark.skipif(HOST.cpu_mask is None, reason="this system has no CPU masks")
@@ -144,12 +149,12 @@ class Project:
         self.env = os.environ | {
             "PYTHONPATH": str(self.folder / "workflow/scripts"),
             "TENFERRO_BENCH_CACHE": str(base / "cache"),
-            "CARGO_HOME": str(cargo_home()),
             "TENFERRO_BENCH_LOCK": str(base / "lock"),
         }
         self.config = {
             "tenferro": "0.9.0",
             "declared_backends": {name: self.scripted(name) for name in ("alpha", "beta")},
+            "cpus": OWN_CPUS,
             "targets": {"lab": {"suites": ["toy/*"]}, "local": {"suites": ["toy/*"], "threads": 1}},
         }
         shutil.rmtree(self.folder / "config/suites")
@@ -160,7 +165,7 @@ class Project:
     def scripted(self, name):
         script, journal = self.base / f"{name}.json", self.base / "journal"
         env = {"NAME": name, "SCRIPT": str(script), "JOURNAL": str(journal)}
-        return {"command": [sys.executable, str(WORKER)], "env": env}
+        return {"command": [sys.executable, str(WORKER)], "env": env, "watch": []}
 
     def use_standin(self):
         """Makes `tenferro` a real cargo build of a stand-in repository."""
@@ -177,7 +182,7 @@ class Project:
         """As `use_standin`, with a worker that is all Rust: it starts at once, and has layouts."""
         repository = self.use_standin()
         self.configure(rust=self.config["rust"] | {"adapter": str(TESTS / "standin/native")})
-        self.suite("one", [add_case(4), add_case(8)], ["tenferro"])
+        self.suite("one", [add_case(4), add_case(8)], ["tenferro"], sections=SHORT_BATCHES)
         return repository
 
     def use_python_library(self, name):

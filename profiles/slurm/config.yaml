@@ -4,9 +4,8 @@
 executor: slurm
 jobs: 100
 
-# How many reports may be in the queue at once. This is also how a dry run, which has no
-# executor, knows that it plans for a cluster.
-resources: [allocations=8]
+# This is how a dry run, which has no executor, knows that it plans for a cluster.
+set-resource-scopes: {allocations: global}
 
 # One suite's time-out must not cost the others.
 keep-going: true

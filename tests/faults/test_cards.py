@@ -153,7 +153,8 @@ def test_a_case_too_large_for_the_card_is_unavailable_and_costs_no_other(gpu):
     assert outcomes(gpu)["add_8", "alpha"][0] in ("ok", "NOISY")
 
 
-def test_a_row_faster_than_the_cards_rating_is_flagged(gpu):
+def test_a_row_faster_than_the_cards_rating_is_flagged(gpu, monkeypatch):
+    monkeypatch.setattr("tenferro_bench.measure.limits.IMPOSSIBLE", 1e9)
     gpu.use_cards({"cores": 1, "mhz": 5})
     gpu.suite("one", [product(64)], device="gpu")
     gpu.bench(*RUN)

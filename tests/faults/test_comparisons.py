@@ -2,13 +2,13 @@
 
 import itertools
 
-from support import HOST, add_case
+from support import HOST, SHORT_BATCHES, add_case
 
 SIDES = ["compare", "alpha", "beta", "--suite", "toy/one"]
 
 
 def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(project):
-    project.suite("one", [add_case(4)])
+    project.suite("one", [add_case(4)], sections=SHORT_BATCHES)
     for name in ("alpha", "beta"):
         project.script(name, faults={"4": "looks around"})
     settings = [*SIDES, "--threads", min(2, HOST.usable_cpus), "--budget", 1e-9]

@@ -54,6 +54,7 @@ def test_fault_05_a_lane_has_its_threads_under_j1_and_no_label_above_the_cpus(pr
 @needs_two_cpus
 def test_fault_06_workers_stay_inside_the_cpus_that_we_were_given(project):
     ask_for_threads(project, [1, 4])
+    project.configure(cpus=None)
     for cpu in HOST.cpu_mask[:2]:
         with confined_to([cpu]):
             project.bench("run", "toy/one", "--target", "lab")
@@ -127,7 +128,7 @@ def test_fault_14_a_write_that_fails_leaves_no_half_run_and_the_old_report(proje
         stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
         assert "No space left on device" in stopped.stderr
     assert (project.text(ONE), project.stored()) == (page, stored)
-    assert not list(project.folder.glob("data/results/*/*/*/.*"))
+    assert not list(project.folder.glob("data/results/*/*/*/.draft*"))
 
     project.apart = False
     project.bench("run", "toy/one", "--target", "lab")
@@ -138,7 +139,7 @@ def test_the_pipeline_runs_with_nothing_that_only_linux_has(project):
     project.use_standin()
     project.suite("one", [add_case(4), add_case(8)], ["tenferro", "alpha"])
     project.script("alpha", faults={8: "hang"})
-    project.configure(timeout_s=3)
+    project.configure(timeout_s=2, cpus=None)
     project.use_site("not_linux")
     project.bench("run", "toy/one", "--target", "lab", status=1)
     assert [row["median_ns"] != "" for row in project.rows(ONE)] == [True, True, True, False]

@@ -60,7 +60,7 @@ def test_fault_08_nan_and_a_single_sample_leave_files_that_parse_strictly(projec
     packed = subprocess.check_output(["gzip", "-dc", run / "rows.jsonl.gz"], text=True)
     for text in [*packed.splitlines(), project.text(report.replace(".md", ".json"))]:
         json.loads(text, parse_constant=pytest.fail)
-    assert yaml.safe_load((run / "run.yaml").read_bytes())["format"] == 1
+    assert yaml.safe_load((run / "run.yaml").read_bytes())["format"] == 2
     ElementTree.parse((project.folder / report).with_suffix(".svg"))
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from support import HOST, is_gone, needs_masks, needs_two_cpus, wait_until
+from support import OWN_CPUS, is_gone, needs_masks, needs_two_cpus, wait_until
 from tenferro_bench.analysis.statistics import summarise_row
+from tenferro_bench.measure.limits import believed, measure_peaks
 from tenferro_bench.model.task import Effort
 
 
@@ -99,7 +100,7 @@ def test_fault_02_single_precision_does_not_pass_for_double(scripted, fault, wor
 def test_fault_04_a_second_busy_thread_is_confined(scripted):
     (row,) = scripted({4: "two busy threads"})
     for each in row.rounds:
-        assert set(each.thread_masks) == {HOST.cpu_mask[:1]}
+        assert set(each.thread_masks) == {tuple(OWN_CPUS[:1])}
         assert each.cpu_ns < 1.3 * each.wall_ns
 
 
@@ -149,8 +150,9 @@ def test_fault_18_a_lazy_result_that_admits_it_fails(scripted):
 
 def test_fault_18_a_lazy_result_that_hides_it_is_beyond_the_bandwidth(scripted):
     (row,) = scripted({2**24: "defers the work"}, [2**24])
-    assert "128 MiB of output" in row.reason
-    assert "beyond this host's bandwidth" in row.reason
+    row = believed(row, measure_peaks([row], None))
+    assert row.status == "failed"
+    assert "cached or lazy result" in row.reason and "beyond this host's bandwidth" in row.reason
 
 
 def test_fault_20_an_extra_output_fails(scripted):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TESTS, add_case, git, needs_lld, wait_until, write
+from support import SHORT_BATCHES, TESTS, add_case, git, needs_lld, wait_until, write
 from tenferro_bench.store.comparisons import read_pairs
 
 ONE = ["--suite", "toy/one"]
@@ -52,7 +52,9 @@ def test_a_slower_commit_fails_the_gate_and_its_report_lasts(project, repository
     assert len({layout.read_bytes() for layout in layouts}) == len(layouts)
 
     # The path alone names the comparison, and the store alone answers it.
-    assert f"!/{slowed['run']}/" in project.text("data/results/.gitignore")
+    assert f"!/{Path(slowed['run']).name}/" in project.text(
+        Path("data/results", slowed["run"]).with_name(".gitignore")
+    )
     for folder in (
         project.folder / "work",
         project.folder / "result",
@@ -94,7 +96,7 @@ def test_the_adapter_that_compiles_is_used_and_a_broken_family_fails_alone(proje
     rust = project.config["rust"]
     project.configure(rust=rust | {"adapter": [str(other), rust["adapter"]]})
     total = {"id": "total", "op": "sum", "inputs": [{"shape": [4]}]}
-    project.suite("one", [add_case(4), total], ["tenferro"])
+    project.suite("one", [add_case(4), total], ["tenferro"], sections=SHORT_BATCHES)
     source = repository.folder / "crates/cpu/src/lib.rs"
     write(source, source.read_text().replace("pub fn sum", "pub fn renamed"))
 

@@ -176,7 +176,7 @@ def test_a_job_that_fails_leaves_the_traceback_in_the_log_that_its_rule_declares
 
     monkeypatch.setattr(f"tenferro_bench.jobs.{rule}.run", fail)
     said = project.snakemake("-j1", "result/lab/toy/one.md", status=3).stderr
-    (log,) = project.folder.glob(f"work/{rule}/**/*.log")
+    (log,) = project.folder.glob(f"work/{rule.replace('publish', 'state')}/**/*.log")
     assert f"log: {log.relative_to(project.folder)}" in said
     assert "test_front.py" in log.read_text("utf-8") and "a bad sector" in log.read_text("utf-8")
 

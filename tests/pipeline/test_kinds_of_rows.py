@@ -1,10 +1,11 @@
 """Views, destinations, permutations, counts and references, on scripted workers."""
 
 import json
+import sys
 
 import pytest
 
-from support import add_case, write
+from support import SHORT_BATCHES, add_case, write
 
 REPORT, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
 SIDE_BY_SIDE = {"all": {"title": "All", "columns": ["case", "backends", "ratio"]}}
@@ -63,10 +64,38 @@ def test_a_users_patterns_show_their_share_of_a_memcpy(project):
     assert line.endswith("| takes no part |")
 
 
-def test_a_row_that_beats_the_hosts_peaks_is_flagged(project):
-    def product(n):
-        return {"id": f"product_{n}", "op": "matmul", "inputs": [{"shape": [n, n]}] * 2}
+def product(n):
+    return {"id": f"product_{n}", "op": "matmul", "inputs": [{"shape": [n, n]}] * 2}
 
+
+def test_a_worker_that_returns_its_first_answer_again_fails_or_is_named(project):
+    project.suite("one", [add_case(LARGE), product(200), add_case(8)], sections=SHORT_BATCHES)
+    project.script("beta", faults=dict.fromkeys([LARGE, 40000, 8], "remembers"))
+    project.script("alpha", faults={8: "slow"})
+    project.suite("two", [add_case(LARGE), product(200)], ["beta"])
+    report = project.bench("run", "toy/two", "--effort", "scan", status=1).stdout.strip()
+    assert all("skip their work" in row["reason"] for row in project.rows(report))
+
+    # A small case could be that quick, and only its first call says otherwise.
+    project.script("beta", faults={LARGE: "remembers", 40000: "remembers", 8: "slow at first"})
+    report = project.bench(
+        "compare", "alpha", "beta", "--suite", "toy/one", status=1
+    ).stdout.strip()
+    assert list(project.verdicts(report).values()) == ["failed", "failed", "faster"]
+    for suffix in (".md", ".comment.md", ".csv"):
+        assert "only on repeated inputs" in project.text(report.replace(".md", suffix))
+
+
+def test_a_python_library_that_returns_one_object_twice_fails(project):
+    project.use_python_library("mine")
+    project.configure(declared_backends={"alpha": {"library": "mine", "python": sys.executable}})
+    family = "workflow/workers/python/on_mine/families/elementwise.py"
+    project.edit(family, "lambda _: lambda a, b: a + b", "lambda x: lambda a, b, c=x[0] + x[1]: c")
+    assert "returned the same object" in run(project, "--effort", "scan", status=1).stderr
+
+
+def test_a_row_that_beats_the_hosts_peaks_is_flagged(project, monkeypatch):
+    monkeypatch.setattr("tenferro_bench.measure.limits.IMPOSSIBLE", 1e9)
     project.suite("one", [add_case(LARGE), add_case(LARGE + 1), product(200), product(201)])
     project.script("alpha", faults={str(LARGE): "remembers", "40000": "remembers"})
     run(project, "--effort", "scan")
@@ -87,7 +116,7 @@ def test_an_optional_reference_that_is_missing_says_so_in_every_cell(project, ar
     project.suite("one", [add_case(4), add_case(8)], ["alpha", "rare"], sections=SIDE_BY_SIDE)
     run(project, "--effort", "check", *arguments, status=status)
     assert project.text(TRIAL).count("unavailable (note 1)") == 2
-    assert "- Note 1: cannot start /no/such/worker" in project.text(TRIAL)
+    assert "- Note 1: cannot start …/worker" in project.text(TRIAL)
 
 
 @pytest.fixture

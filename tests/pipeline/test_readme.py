@@ -7,7 +7,7 @@ import shutil
 
 import yaml
 
-from support import ODD_INSTANCES, ROOT, add_case, write
+from support import ROOT, SHORT_BATCHES, add_case, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import suite_files
 
@@ -27,12 +27,26 @@ def test_every_command_in_the_readme_works(project):
     project.configure(tenferro="../tenferro-rs", declared_backends=backends, targets=targets)
     shutil.rmtree(project.folder / "config/suites")
     own = {"cpu/small_work": ["tenferro"], "cpu/cpu_ops": ["pytorch-cpu", "jax-cpu"]}
-    own |= {"cpu/einsum": ["pytorch-cpu"], "gpu/dense": ["pytorch-cuda"]}
+    own |= {"gpu/dense": ["pytorch-cuda"]}
     assert own.keys() <= suite_files().keys()
     for suite, names in own.items():
         device, name = suite.split("/")
-        project.suite(name, [add_case(4, "solve_4", issues=2007)], names, device, threads=1)
-    write(project.folder / "my_instances/trace.json", json.dumps(ODD_INSTANCES["trace"]))
+        project.suite(
+            name,
+            [add_case(4, "solve_4", issues=2007)],
+            names,
+            device,
+            threads=1,
+            sections=SHORT_BATCHES,
+        )
+    product = {"format_string": "ij,jk->ik", "shapes": [[2, 2]] * 2}
+    write(project.folder / "my_instances/product.json", json.dumps(product))
+    shutil.rmtree(project.folder / "data/instances")
+    write(project.folder / "data/instances/ours.json", json.dumps(product))
+    sections = {"opt_flops": {"title": "Paths"}}
+    project.suite(
+        "einsum", [], ["pytorch-cpu"], "cpu", instances=True, sections=sections, threads=1
+    )
 
     for program, *arguments in commands():
         if program == "snakemake":

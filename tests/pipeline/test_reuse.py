@@ -120,7 +120,6 @@ def test_a_clone_shows_another_hosts_runs_but_never_takes_them_for_its_own(proje
     git(project.folder, "commit", "--quiet", "--message", "publish")
     run = project.rows(ONE)[0]["run"]
     assert git(project.folder, "ls-files", "data/results", "result").split() == [
-        "data/results/.gitignore",
         f"data/results/{run}/rows.jsonl.gz",
         f"data/results/{run}/run.yaml",
         *(f"result/lab/toy/one.{suffix}" for suffix in ("csv", "json", "md", "svg")),

@@ -1,7 +1,6 @@
 """The site, on runs that the store's own writers made."""
 
 import html
-import itertools
 import json
 import re
 import shlex
@@ -26,6 +25,7 @@ from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.manifest import Labels, Listing, Manifest, Outline
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.provision import sources
 from tenferro_bench.site import halves
 from tenferro_bench.site.build import build
 from tenferro_bench.site.history import History
@@ -34,7 +34,6 @@ from tenferro_bench.store.manifests import entries_of, read_manifest
 from tenferro_bench.store.runs import write_run
 
 A, B, C = "a" * 40, "b" * 40, "c" * 40
-SECONDS = itertools.count()
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +44,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def tenferro(commit=None, release=None, origin="/src/tenferro", edits=None, **build):
     source = {"origin": origin, "commit": commit, "release": release, "edits": edits}
+    source |= {"depth": ord(commit[0]), "committed": 0} if commit else {}
     return {"key": "k", "source": source, "features": ["native"], "optimised": True, **build}
 
 
@@ -69,7 +69,7 @@ def measure(times, build=None, *, host="h", samples=15, reuses=False, card=None,
         return Row(key=lane.row_key(task), task=task, **ns)
 
     about = {
-        "timestamp": f"2026-01-01T00:00:{next(SECONDS):06}Z",
+        "timestamp": "2026-01-01T00:00:00.000Z",
         "host": HOST.model_copy(update={"key": host}),
         "sentinels": {"copy": [1000]},
         "format": 1,
@@ -127,8 +127,8 @@ def case_page(case="add_4", place="lab/toy/one"):
     return Page(f"reports/{place}/{fingerprint(case)}.html")
 
 
-def site(folder="site"):
-    return build(Path(folder))
+def site(folder="site", **options):
+    return build(Path(folder), **options)
 
 
 def contents(folder):
@@ -183,7 +183,9 @@ def test_trials_and_local_reports_do_not_pass_for_published_ones():
     measure({4: 1000}, tenferro(A))
     runs = measure({4: 3000}, tenferro(B)), measure({4: 1000})
     report(*runs, trial=["only some cases were selected"])
-    site()
+    with pytest.raises(UserError, match="only trials; --trials"):
+        site()
+    site(trials=True)
     assert "3.00×" not in Page().text and "+200" not in Page().text
     for page in (suite_page("trial/lab/toy/one"), case_page(place="trial/lab/toy/one")):
         assert "A trial, not a published result: only some cases" in page.text
@@ -255,7 +257,7 @@ def test_a_history_goes_on_from_a_committed_run_after_the_harness_has_changed():
     row = old.row.model_copy(update={"task": task, "key": lane.row_key(task)})
     assert case.listing.id == old.case.id and row.key.workload != old.row.key.workload
     build = Build(**tenferro(release="0.10.0", origin="release"))
-    changes = {"build": build, "timestamp": "2099", "env": dict(reversed(old.run.env.items()))}
+    changes = {"build": build, "env": dict(reversed(old.run.env.items()))}
     del changes["env"]["PJRT_NPROC"]
     stored = write_run(old.run.model_copy(update=changes), lane, [row])
     series = History().of(replace(old, row=row, run=stored.run))
@@ -273,6 +275,39 @@ def test_another_librarys_history_survives_its_workers_refactoring_and_new_pins(
         ("1", "faer-aaaa"),
         ("2", "faer-cccc"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ({"build": tenferro(A)}, {"build": tenferro(B)}),
+        (
+            {"build": tenferro(B) | {"source": {"origin": "", "commit": B, "committed": 1}}},
+            {
+                "build": tenferro(A)
+                | {"source": {"origin": "", "commit": A, "committed": 2, "depth": 1}}
+            },
+        ),
+        (
+            {"worker": {"protocol": 1, "library": "w", "version": "2.9.1"}},
+            {"worker": {"protocol": 1, "library": "w", "version": "2.10.0+cpu"}},
+        ),
+    ],
+    ids=["commits", "a shallow clone", "an outside library"],
+)
+def test_a_history_is_in_the_librarys_order_whichever_was_measured_first(older, newer):
+    report(measure({4: 5000}, **newer))
+    measure({4: 1000}, **older)
+    site()
+    assert "suspected step +400.0%" in case_page().text
+
+
+def test_no_step_is_claimed_where_the_order_is_not_known():
+    measure({4: 5000}, tenferro(B) | {"source": {"origin": "", "commit": B}})
+    measure({4: 3000}, tenferro(release="0.9.0", origin="release"))
+    report(measure({4: 1000}, tenferro(A)))
+    site()
+    assert "All 3 versions" in case_page().text and "suspected step" not in Page().text
 
 
 def test_a_step_passes_over_failed_commits_and_uncommitted_edits():
@@ -313,13 +348,15 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     repository = Repository(project.base / "tenferro rs")
     commits = repository.first, repository.commit("second")
     monkeypatch.chdir(project.folder)
-    measure({4: 1000}, tenferro(commits[0], origin=str(repository.folder)))
-    report(measure({4: 2000}, tenferro(commits[1], origin=str(repository.folder))), ids={4: odd})
+    for commit, ns in zip(commits, (1000, 2000), strict=True):
+        source = sources.resolve(f"{repository.folder}@{commit}").source
+        report(measure({4: ns}, tenferro() | {"source": source}), ids={4: odd})
     site()
     compare, bisect = case_page(odd).commands
 
     write(Path("bench"), f'#!/bin/sh\nexec "{sys.executable}" -m tenferro_bench.cli "$@" -n\n')
     Path("bench").chmod(0o755)
+    project.env["TENFERRO_RS"] = str(repository.folder)
     planned = subprocess.run(compare, shell=True, env=project.env, capture_output=True, text=True)
     assert planned.returncode == 0, planned.stderr
     assert f"lab/compare/{commits[0][:12]}..{commits[1][:12]}/toy/one.md" in planned.stdout
@@ -327,7 +364,9 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     # `bisect` has no dry run, so it is stopped at its first comparison.
     asked = []
     monkeypatch.setattr(Settings, "make", lambda self, _: sys.exit(asked.append(self.flags)))
-    project.bench(*shlex.split(bisect)[1:])
+    project.bench(
+        *shlex.split(bisect.replace("${TENFERRO_RS:-../tenferro-rs}", str(repository.folder)))[1:]
+    )
     (first,) = asked
     assert [first["baseline"], first["candidate"]] == [f"{repository.folder}@{c}" for c in commits]
     assert f"--cases={first['cases']}" in shlex.split(compare)

@@ -6,7 +6,7 @@ import sys
 
 from markdown_it import MarkdownIt
 
-from support import Project, add_case
+from support import SHORT_BATCHES, Project, add_case
 
 PAGE = "result/status.md"
 
@@ -22,7 +22,11 @@ def status(project, target, expected):
 
 
 def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, tmp_path):
-    project.suite("one", [add_case(4, "a|b <f64> $x$"), add_case(8), add_case(16, "broken")])
+    project.suite(
+        "one",
+        [add_case(4, "a|b <f64> $x$"), add_case(8), add_case(16, "broken")],
+        sections=SHORT_BATCHES,
+    )
     project.configure(budget_s=20)
     project.script("beta", faults={4: "ten milliseconds on every thread", 16: "wrong"})
     with_tests(project, "import os; print('2 tests fail in', os.getcwd() + '/src'); exit(3)")
@@ -53,7 +57,8 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     assert re.fullmatch(r"\$\$\{\\color\{red\}0\.\d+\\times\}\$\$ slower", speedup)
     links = re.findall(r"\]\((.*?)\)", project.text(PAGE))
     assert len(links) == 4 and all((project.folder / "result" / link).exists() for link in links)
-    assert project.text("data/results/.gitignore").count("!/") == 2
+    lists = project.folder.glob("data/results/**/.gitignore")
+    assert [path.read_text().count("!/") for path in lists] == [1, 1]
 
     project.bench("site")
     project.bench("site")  # A site with a status page is still known for one of ours.

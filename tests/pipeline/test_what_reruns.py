@@ -10,8 +10,7 @@ import sys
 
 import pytest
 
-from support import HOST, ROOT, TESTS, add_case, needs_masks, needs_two_cpus, write
-from tenferro_bench.measure.system import confined_to
+from support import OWN_CPUS, ROOT, TESTS, add_case, needs_masks, needs_two_cpus, write
 from tenferro_bench.provision import environments
 
 REPORT = "result/trial/lab/toy/one.md"
@@ -230,8 +229,8 @@ def test_a_row_with_no_answer(lab, fault, status):
 @needs_masks
 @needs_two_cpus
 def test_another_host(lab):
-    with confined_to(HOST.cpu_mask[:1]):
-        lab.measures(rows())
+    lab.project.configure(cpus=OWN_CPUS[:1])
+    lab.measures(rows())
     (lab.project.base / "cache/host-token").unlink()
     lab.measures(rows())
 

@@ -13,7 +13,7 @@ import pytest
 import tomli_w
 
 from support import HOST, ROOT, add_case, git, require, run_unoptimised, write
-from tenferro_bench.provision.workshop import cargo_home
+from tenferro_bench.provision.cargo_settings import downloads_home
 
 TRIAL = "result/trial/local/cpu/small_work.md"
 COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
@@ -142,7 +142,7 @@ def test_a_release_that_does_not_exist_is_refused(real):
 
 def repository_of_released_sources(folder):
     """The released crates as one workspace, joined by paths as they are upstream."""
-    registry = next(cargo_home().glob("registry/src/*/tenferro-linalg-0.9.0")).parent
+    registry = next(downloads_home().glob("registry/src/*/tenferro-linalg-0.9.0")).parent
     crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
     crates.pop("tenferro-gpu", None)
     for name, path in crates.items():

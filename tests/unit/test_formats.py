@@ -1,7 +1,9 @@
 """Each stored format keeps opening, whole. The samples are real runs and must never be edited."""
 
+import csv
 import gzip
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -97,7 +99,7 @@ def test_a_backend_stands_once_in_the_summary_whatever_its_parts_loaded(sample):
 
 def test_a_later_format_asks_for_an_upgrade(sample):
     about = runs.RUNS / sample.runs()[0] / "run.yaml"
-    about.write_text(about.read_text().replace("format: 1", "format: 99"))
+    about.write_text(re.sub(r"format: \d", "format: 99", about.read_text()))
     with pytest.raises(DamagedRun, match="format 99; upgrade"):
         runs.read_run(sample.runs()[0])
 
@@ -109,4 +111,6 @@ def test_a_stored_comparison_is_read_whole_and_keeps_its_verdicts(folder, monkey
     manifest = manifests.read_comparison_manifest(path)
     assert_read_whole(manifest.run, read_pairs(manifest.run).rows)
     sheet = comparison.render(comparison_of(manifest))[".csv"]
-    assert sheet.splitlines() == path.with_suffix(".csv").read_text("utf-8").splitlines()
+    then = csv.DictReader(path.with_suffix(".csv").read_text("utf-8").splitlines())
+    for old, new in zip(then, csv.DictReader(sheet.splitlines()), strict=True):
+        assert old.items() <= new.items()

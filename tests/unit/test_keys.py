@@ -1,6 +1,7 @@
 """What does and does not make a row a different row."""
 
 import shutil
+import sys
 
 import pytest
 from hypothesis import given
@@ -82,7 +83,15 @@ def test_fault_12_every_field_of_a_task_is_in_its_rows_key():
 
 @pytest.mark.filterwarnings("ignore:Pydantic serializer")
 def test_only_the_check_may_change_within_one_benchmark():
-    check = {"family", "reference", "workload.tolerance", "gradients", "reuses", "setup"}
+    check = {
+        "family",
+        "reference",
+        "workload.tolerance",
+        "gradients",
+        "reuses",
+        "setup",
+        "timing.tail_ns",
+    }
     assert fields_that_leave(Task.benchmark_key) == {"instance.file", "route", *check}
 
 
@@ -148,13 +157,14 @@ def test_an_edit_to_one_family_leaves_the_others_standing(tmp_path, file, change
     assert "src/plain.rs" in after.recipe.with_features("native", "_plain").code
 
 
-def test_an_outside_workers_script_counts_and_a_file_that_it_writes_does_not(tmp_path):
-    files = [tmp_path / name for name in ("worker.py", "lib/part.py", "its.log")]
-    worker = {"command": ["sh", str(files[0]), str(files[2])], "watch": [str(tmp_path / "lib")]}
+def test_every_file_that_an_outside_worker_names_or_watches_counts(tmp_path):
+    files = [tmp_path / name for name in ("worker.py", "lib/part.py", "settings.ini")]
+    command = ["nice", sys.executable, str(files[0]), f"--settings={files[2]}"]
+    worker = {"command": command, "watch": [str(tmp_path / "lib")]}
     for file in files:
         write(file, "")
-    subjects = [participant("mine", workers={"mine": worker}).subject]
+    subjects = [participant("mine", workers={"mine": worker}).subject.core]
     for file in files:
-        write(file, "edited")
-        subjects.append(participant("mine", workers={"mine": worker}).subject)
-    assert subjects[0] != subjects[1] != subjects[2] == subjects[3]
+        write(file, "# edited")
+        subjects.append(participant("mine", workers={"mine": worker}).subject.core)
+    assert len(set(subjects)) == 4

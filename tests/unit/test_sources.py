@@ -125,7 +125,7 @@ def test_rust_is_pinned_to_one_version_everywhere(platform):
     assert any(package.startswith("rust ==1.96.0") for package in packages)
 
 
-@pytest.mark.parametrize("name", ["jax", "openblas", "pytorch-openblas"])
+@pytest.mark.parametrize("name", ["jax", "openblas", "pytorch-accelerate", "pytorch-openblas"])
 def test_the_libraries_are_pinned_for_apple_silicon(name):
     assert all("==" in package for package in pinned(name, "osx-arm64").packages)
 

@@ -8,15 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from tenferro_bench.analysis import rates
+from tenferro_bench.analysis import rates, verdicts
 from tenferro_bench.analysis.bisection import narrow
-from tenferro_bench.analysis.verdicts import adjacent_log_ratio, judge_all
+from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio
 from tenferro_bench.measure.batches import Batch
 from tenferro_bench.measure.bout import matched
 from tenferro_bench.model.comparison import Rule
 
 RULE = Rule()
 SLOWDOWNS = (0.03, 0.05)
+
+
+def judge_all(logs, *more):
+    return verdicts.judge_all(list(map(Samples, logs)), *more)
 
 
 def simulate(noise, rows, runs):

@@ -5,13 +5,19 @@ import time
 
 import pytest
 
+from tenferro_bench.measure.descendants import Descendants
 from tenferro_bench.measure.host import best_first
 from tenferro_bench.measure.watch import Usage, Watch
 from tenferro_bench.measure.worker import Failure, Launch
 
 
+def watch_of_this_process():
+    (descendants := Descendants()).follow(os.getpid(), lambda _: None)
+    return Watch(descendants, Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+
+
 def watch_with(busy_cpus):
-    watch = Watch(os.getpid(), Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+    watch = watch_of_this_process()
     watch.usage = lambda: Usage(now := time.perf_counter_ns(), int(now * busy_cpus), None)
     return watch
 
@@ -26,7 +32,7 @@ def test_one_coarse_reading_of_cpu_time_does_not_convict():
 
 
 def test_cpu_time_is_really_seen():
-    watch = Watch(os.getpid(), Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+    watch = watch_of_this_process()
     start, begun = watch.usage(), time.process_time()
     while time.process_time() - begun < 0.1:
         pass

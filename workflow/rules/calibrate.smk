@@ -41,7 +41,7 @@ rule publish_calibration:
     output:
         page=update("result/{area}/calibrate/{sides}/{suites}.md"),
     log:
-        "work/publish/{area}/calibrate/{sides}/{suites}.log",
+        "work/state/logs/{area}/calibrate/{sides}/{suites}.log",
     resources:
         machine=1,
     message:

@@ -46,7 +46,7 @@ rule publish_comparison:
         plot=report(update("result/{area}/compare/{sides}/{suites}.svg"), category="Comparisons"),
         manifest=update("result/{area}/compare/{sides}/{suites}.json"),
     log:
-        "work/publish/{area}/compare/{sides}/{suites}.log",
+        "work/state/logs/{area}/compare/{sides}/{suites}.log",
     resources:
         machine=1,
     message:

@@ -26,7 +26,7 @@ rule publish_matrix:
         sheet=report(update("result/{area}/matrix/{suite}.csv"), category="Matrices"),
         manifest=update("result/{area}/matrix/{suite}.json"),
     log:
-        "work/publish/{area}/matrix/{suite}.log",
+        "work/state/logs/{area}/matrix/{suite}.log",
     resources:
         machine=1,
     message:

@@ -45,7 +45,7 @@ rule publish:
         plot=report(update("result/{area}/{suite}.svg"), category="Suites"),
         manifest=update("result/{area}/{suite}.json"),
     log:
-        "work/publish/{area}/{suite}.log",
+        "work/state/logs/{area}/{suite}.log",
     resources:
         machine=1,
     message:

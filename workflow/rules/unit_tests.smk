@@ -25,7 +25,7 @@ rule publish_unit_tests:
         page=update("result/{area}/unit-tests/{sides}.txt"),
         record=update("result/{area}/unit-tests/{sides}.yaml"),
     log:
-        "work/publish/{area}/unit-tests/{sides}.log",
+        "work/state/logs/{area}/unit-tests/{sides}.log",
     resources:
         machine=1,
     message:

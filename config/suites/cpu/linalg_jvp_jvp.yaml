@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../schemas/suite.json
-title: CPU linear algebra, JVP and VJP on one BLAS
+title: CPU linear algebra, JVP and VJP, the quick part
 about: >-
   Despite its name this takes no second derivative. It is the quick part of cpu/linalg_jvp_vjp,
   meant for the profile linux-cpu, where tenferro and PyTorch both use OpenBLAS.

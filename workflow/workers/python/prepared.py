@@ -19,8 +19,8 @@ class Prepared:
     call: Callable[..., Any]
     arguments: Sequence[Any] | None = None
     """If they are not the case's inputs."""
-    reset: Callable[[], object] = lambda: None
-    """Runs before each clock interval."""
+    reset: Callable[[], object] | None = None
+    """Runs before each clock interval. Only a call that has one may write into a destination."""
     collect: Callable[[Any], Any] = lambda result: result
     """Turns a call's result into the protocol's outputs, after the clock."""
 

@@ -125,9 +125,13 @@ class Worker:
         prepared = made if isinstance(made, Prepared) else Prepared(made)
         arguments = prepared.arguments or inputs
         call, queue = library.awaited(prepared.call, arguments, device)
-        case = Case(call, arguments, prepared.reset, queue)
+        case = Case(call, arguments, prepared.reset or (lambda: None), queue)
 
         def results() -> list[Any]:
+            # A vendor's routine on a card writes into memory that its caller keeps.
+            allocates = device == "cpu" and not prepared.reset
+            if allocates and len(case.held) > 1 and case.held[0] is case.held[-1]:
+                raise RuntimeError("two calls returned the same object, so one did no work")
             last = prepared.collect(case.held[-1])
             outputs = last if isinstance(last, tuple | list) else [last]
             return [library.describe(output, inputs) for output in outputs]

@@ -1,15 +1,19 @@
 """What a comparison found, row by row, and whether that is all well."""
 
+import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import geometric_mean, median
+from statistics import fmean, geometric_mean, median
 
 from ..model.base import ExitStatus
 from ..model.comparison import SIDES, Comparison, PairedEntry
+from ..model.run import Round
 from .outcome import listed
-from .verdicts import Judgement, judge_all, log_ratios
+from .verdicts import Judgement, judge_all, samples_of
 
 _VERDICTS = ("slower", "faster", "same", "inconclusive", "failed", "unsupported", "unavailable")
+_FAR_FASTER = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,40 @@ class Finding:
     def times_ns(self) -> tuple[float, ...]:
         """Each side's time a call, over the pairs behind the verdict."""
         assert self.judgement
+        if not self.judgement.by_mean:
+            return self.typical_ns
+        return self._of_sides(lambda each, _: median(b.call_ns for b in each.long_batches))
+
+    @property
+    def typical_ns(self) -> tuple[float, ...]:
+        """Likewise from the short batches, whichever decided the verdict."""
+        return self._of_sides(lambda each, calls: median(each.batch_ns) / calls)
+
+    def _of_sides(self, time_ns: Callable[[Round, int], float]) -> tuple[float, ...]:
+        assert self.judgement
         return tuple(
-            geometric_mean(median(row.rounds[pair].batch_ns) for pair in self.judgement.pairs)
-            / row.calls
+            geometric_mean(time_ns(row.rounds[pair], row.calls) for pair in self.judgement.pairs)
             for row in self.entry.row.rows
         )
+
+    @property
+    def typical_ratio(self) -> float:
+        assert self.judgement
+        logs = samples_of(self.entry.row).typical
+        return math.exp(fmean(logs[pair] for pair in self.judgement.pairs))
+
+    @property
+    def first_calls_ns(self) -> tuple[float, ...] | None:
+        """Each side's first call on new inputs, if only the candidate's later calls are quick."""
+        if self.verdict != "faster" or self.ratio > _FAR_FASTER:
+            return None
+        firsts = [
+            [each.first_ns for each in row.rounds if each.first_ns] for row in self.entry.row.rows
+        ]
+        if not all(firsts):
+            return None
+        before, after = (float(median(each)) for each in firsts)
+        return (before, after) if after > before / 2 else None
 
     @property
     def ratio(self) -> float:
@@ -90,7 +123,7 @@ class Conclusion:
 def conclude(comparison: Comparison) -> Conclusion:
     # Two cases may be one row, which is then one test.
     rows = {entry.row.asked: entry.row for entry in comparison.entries}
-    judged = judge_all([log_ratios(row) for row in rows.values()], comparison.run.rule)
+    judged = judge_all([samples_of(row) for row in rows.values()], comparison.run.rule)
     by_row = dict(zip(rows, judged, strict=True))
     conclusion = Conclusion([], [], [])
     for entry in comparison.entries:

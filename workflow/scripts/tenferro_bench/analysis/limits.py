@@ -7,6 +7,9 @@ from ..model.run import Peaks, Row
 MARGIN = 2
 """Our own kernels may fall short of the true peak, and a count of flops is only nominal."""
 
+IMPOSSIBLE = 10
+"""Nothing explains this much but that the calls skip their work."""
+
 _LEAST_COPY_BYTES = 1 << 21
 """One smaller copy is too short for our clock."""
 
@@ -21,7 +24,7 @@ def memcpy_share(row: Row) -> float | None:
     return statistics.median(shares) if shares and row.least_bytes >= _LEAST_COPY_BYTES else None
 
 
-def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:
+def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None, margin: float = MARGIN) -> str:
     """Which limit the row breaks, or nothing."""
     if peaks is None or row.task.workload.tf32:
         return ""
@@ -36,7 +39,7 @@ def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None) -> str:
         ("bandwidth", row.least_bytes, peaks.bytes_per_ns[working_set], "GB/s"),
     )
     for name, work, per_thread, unit in limits:
-        if work / median_ns > MARGIN * threads * per_thread:
+        if work / median_ns > margin * threads * per_thread:
             rates = f"{work / median_ns:,.0f} {unit}, against {threads * per_thread:,.0f}"
             return f"beyond this {whose}'s {name}: {rates}"
     return ""

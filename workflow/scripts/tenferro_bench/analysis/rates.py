@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 
 from ..model.comparison import PairedRow, Rule
 from .statistics import mean_interval
-from .verdicts import Judgement, judge_all, log_ratios
+from .verdicts import Judgement, judge_all, samples_of
 
 UNPAIRED_THRESHOLD = 0.05
 
@@ -22,6 +22,7 @@ class Trial:
     truth: float
     verdict: str
     interval: tuple[float, float] | None = None
+    rare: bool = False
 
     @property
     def covered(self) -> bool:
@@ -47,13 +48,15 @@ class Rates:
     same: Rate
     found: dict[float, Rate]
     """By planted slowdown."""
+    found_rare: dict[float, Rate]
+    """Likewise, where the cost came seldom."""
     covered: Rate
     covered_planted: Rate
 
 
 def trials_of(rows: Sequence[PairedRow], rule: Rule) -> list[Trial]:
     paired = [row for row in rows if not row.unpaired]
-    judged = judge_all(list(map(log_ratios, paired)), rule, [bool(row.planted) for row in paired])
+    judged = judge_all(list(map(samples_of, paired)), rule, [bool(row.planted) for row in paired])
     return [_trial(row, found) for row, found in zip(paired, judged, strict=True) if found]
 
 
@@ -70,30 +73,35 @@ def unpaired_trials_of(rows: Sequence[PairedRow]) -> list[Trial]:
 
 
 def _trial(row: PairedRow, found: Judgement) -> Trial:
-    return Trial(row.planted, _truth(row), found.verdict, found.interval)
+    return Trial(row.planted, _truth(row), found.verdict, found.interval, row.rare)
 
 
 def _truth(row: PairedRow) -> float:
+    if row.rare:
+        return 1 + row.planted
     return row.rows[1].calls / row.rows[0].calls if row.planted else 1
 
 
 def rates_of(runs: Sequence[Sequence[Trial]]) -> Rates:
     plain = [[trial for trial in run if not trial.planted] for run in runs]
     planted = [[trial for trial in run if trial.planted] for run in runs]
-    sizes = sorted({trial.planted for run in planted for trial in run})
+    slowed = [trial for run in planted for trial in run]
     return Rates(
         false_slower=exact([any(t.verdict == "slower" for t in run) for run in plain]),
         false_faster=exact([any(t.verdict == "faster" for t in run) for run in plain]),
         same=by_run([[t.verdict == "same" for t in run] for run in plain]),
-        found={
-            size: exact(
-                [t.verdict == "slower" for run in planted for t in run if t.planted == size]
-            )
-            for size in sizes
-        },
+        found=_found([trial for trial in slowed if not trial.rare]),
+        found_rare=_found([trial for trial in slowed if trial.rare]),
         covered=by_run([[t.covered for t in run] for run in plain]),
         covered_planted=by_run([[t.covered for t in run] for run in planted]),
     )
+
+
+def _found(trials: Sequence[Trial]) -> dict[float, Rate]:
+    return {
+        size: exact([trial.verdict == "slower" for trial in trials if trial.planted == size])
+        for size in sorted({trial.planted for trial in trials})
+    }
 
 
 def exact(outcomes: Sequence[bool]) -> Rate:

@@ -7,10 +7,11 @@ import itertools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..model.comparison import PairedRow, Rule
+from . import tail
 from .statistics import mean_interval
 
 Verdict = Literal["slower", "faster", "same", "inconclusive"]
@@ -30,6 +31,26 @@ class Judgement:
     """Those that the figures rest on."""
     open: bool = False
     """Whether more pairs could change the verdict."""
+    by_mean: bool = False
+    """Whether the long batches decided it, because they disagreed with the short ones."""
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A row's log ratios, by pair."""
+
+    typical: Sequence[float]
+    """From the short batches."""
+    looks: Sequence[tail.Look] = ()
+    """Of the first pairs, until those cleared the row. One that was never cleared has them all."""
+
+    @property
+    def mean(self) -> list[float]:
+        """From the long batches."""
+        return [typical + look.gap for typical, look in zip(self.typical, self.looks, strict=False)]
+
+    def has_tail(self, rule: Rule) -> bool:
+        return tail.has_tail(self.looks[: rule.screen_pairs], rule.tail_gap)
 
 
 def adjacent_log_ratio(baseline: Sequence[float], candidate: Sequence[float], first: int) -> float:
@@ -42,47 +63,83 @@ def adjacent_log_ratio(baseline: Sequence[float], candidate: Sequence[float], fi
     return -median if first else median
 
 
-def log_ratios(row: PairedRow) -> list[float]:
-    """By pair. Empty unless both sides passed. Planted calls are not counted, and so show."""
+def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
+    """Of its first so many pairs. Empty unless both sides passed.
+
+    Planted calls are not counted, and so show.
+    """
     baseline, candidate = row.rows
-    if not (baseline.status == candidate.status == "ok"):
-        return []
+    if not (baseline.status == candidate.status == "ok" and row.firsts):
+        return Samples([])
     calls = 0 if row.planted else math.log(candidate.calls / baseline.calls)
-    return [
-        adjacent_log_ratio(ours.batch_ns, theirs.batch_ns, first) - calls
-        for ours, theirs, first in zip(baseline.rounds, candidate.rounds, row.firsts, strict=True)
-    ]
+    typical, looks = [], []
+    for ours, theirs, first in [*zip(baseline.rounds, candidate.rounds, row.firsts, strict=True)][
+        :pairs
+    ]:
+        typical.append(adjacent_log_ratio(ours.batch_ns, theirs.batch_ns, first) - calls)
+        before, after = ([batch.call_ns for batch in each.long_batches] for each in (ours, theirs))
+        if before:
+            gap = adjacent_log_ratio(before, after, first) - typical[-1]
+            looks.append(
+                tail.Look(
+                    gap, tail.own_gap(theirs.long_batches[0], theirs.batch_ns, candidate.calls)
+                )
+            )
+    return Samples(typical, looks)
 
 
 def judge_all(
-    samples: Sequence[Sequence[float]], rule: Rule, planted: Sequence[bool] = ()
+    samples: Sequence[Samples], rule: Rule, planted: Sequence[bool] = ()
 ) -> list[Judgement | None]:
-    """Judges a family of rows by their log ratios. None for a row that has not been screened.
+    """Judges a family of rows. None for a row that has not been screened.
 
     A planted row is judged as the only one, and the others as if there were none.
     """
     rows = list(itertools.zip_longest(samples, planted))
-    suspects = sum(_is_suspect(logs, rule) for logs, extra in rows if not extra)
-    return [_judge(logs, rule, suspects + bool(extra)) for logs, extra in rows]
+    tests = sum(_tests(each, rule) for each, extra in rows if not extra)
+    return [
+        _judge(each, rule, tests + (_tests(each, rule) if extra else 0)) for each, extra in rows
+    ]
 
 
-def _is_suspect(logs: Sequence[float], rule: Rule) -> bool:
-    if len(logs) < rule.screen_pairs:
-        return False
-    centre, low, high = mean_interval(logs[: rule.screen_pairs])
-    return _beyond(rule.least_change, centre) or _beyond(rule.same_within, low, high)
+def _tests(samples: Samples, rule: Rule) -> int:
+    """How many the screen leaves open: none, the typical time's, or the mean time's too."""
+    if len(samples.typical) < rule.screen_pairs:
+        return 0
+    if samples.has_tail(rule):
+        return 2
+    centre, low, high = mean_interval(samples.typical[: rule.screen_pairs])
+    return int(_beyond(rule.least_change, centre) or _beyond(rule.same_within, low, high))
 
 
-def _judge(logs: Sequence[float], rule: Rule, suspects: int) -> Judgement | None:
-    start = rule.screen_pairs
-    if len(logs) < start:
+def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
+    if len(samples.typical) < rule.screen_pairs:
         return None
-    if not _is_suspect(logs, rule):
-        return _judgement("same", logs, range(start))
+    if not _tests(samples, rule):
+        return _judgement("same", samples.typical, range(rule.screen_pairs))
+    typical = _confirm(samples.typical, rule, tests)
+    if not samples.has_tail(rule):
+        return typical
 
+    mean = replace(_confirm(samples.mean, rule, tests), by_mean=True)
+    gaps = [look.gap for look in samples.looks[rule.screen_pairs :]]
+    if len(gaps) < rule.looks[0]:
+        return typical  # It is inconclusive so far.
+    _, low, high = mean_interval(gaps, _AFTER_STOPPING)
+    if low > rule.tail_gap or high < -rule.tail_gap:
+        return mean
+    agree = not _beyond(rule.same_within, low, high)
+    # Long batches suffer most from a busy host, and their noise must not hide a plain slowdown.
+    if typical.verdict == "slower" or (agree and mean.verdict != "slower"):
+        return typical
+    return mean
+
+
+def _confirm(logs: Sequence[float], rule: Rule, tests: int) -> Judgement:
+    start = rule.screen_pairs
     # The screen chose this row for its luck, so only fresh pairs may convict it.
     fresh = logs[start:]
-    each_test = rule.false_alarms / (rule.margin * suspects * len(rule.looks))
+    each_test = rule.false_alarms / (rule.margin * tests * len(rule.looks))
     for look in (look for look in rule.looks if look <= len(fresh)):
         centre, low, high = mean_interval(fresh[:look], 1 - 2 * each_test)
         pairs = range(start, start + look)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 from ..model.base import Name, Record
@@ -24,7 +25,7 @@ from .slurm import Slurm
 from .spelling import Word, suggest
 
 Coverage = Literal["quick", "full"]
-Blas = Literal["mkl", "openblas"]
+Blas = Literal["mkl", "openblas", "accelerate"]
 JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
 VendorLibrary = Literal["cublaslt", "cusolver", "cusparse", "cutensor", "cutlass", "memcpy-d2d"]
 RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc", "onednn"]
@@ -64,7 +65,8 @@ class Backend(Record):
     """A command that speaks the protocol, a library of one of our workers, or else tenferro."""
 
     command: tuple[str, ...] = ()
-    watch: tuple[Path, ...] = ()
+    watch: tuple[Path, ...] | None = None
+    """All that a worker of the user's own depends on. Without it, no stored row is reused."""
     env: dict[str, str] = Field(default_factory=dict)
     tenferro: str | None = None
     features: Names | None = None
@@ -77,6 +79,20 @@ class Backend(Record):
     """Whether a run is still well if this host cannot have it."""
     device: Device | None = "cpu"
     """That of the suites that it can join. None: any."""
+
+    @model_validator(mode="after")
+    def _uses_every_key(self) -> Self:
+        if self.command:
+            kind, unused = "a `command`", ["library", "python", "tenferro", "features"]
+        elif self.library:
+            kind, unused = "a `library`", ["tenferro", "features"]
+            if not self.python:
+                unused.append("watch")
+        else:
+            kind, unused = "neither a `command` nor a `library`", ["python", "watch"]
+        if given := [key for key in unused if getattr(self, key) is not None]:
+            raise ValueError(f"`{given[0]}` has no effect on this backend, which has {kind}")
+        return self
 
     @property
     def needs_a_card(self) -> bool:
@@ -191,7 +207,10 @@ def load_config(
     paths = [*filter(Path.exists, standing), *extra_files]
     layers = [*map(files.read, paths), *variables, Document(None, dict(flags))]
     layers = [layer.folded(Config) for layer in layers]
-    config = files.validate(Config, merged(layers), layers)
+    content = merged(layers)
+    if "cases" in flags and "cases_of" not in flags:
+        content.pop("cases_of", None)  # It would take the place of what was typed.
+    config = files.validate(Config, content, layers)
 
     if TRIAL.name in config.targets:
         raise files.blame(layers, ["targets", TRIAL.name], "this name is kept for trial reports")

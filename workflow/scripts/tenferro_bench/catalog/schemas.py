@@ -13,6 +13,8 @@ from .suite_schema import CaseEntry, SuiteFile
 
 Schema = dict[str, Any]
 
+MARK = "Written by tenferro-bench."
+
 _PLACEHOLDER = {"type": "string", "pattern": r"\$"}
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^#?[-+0-9.eE]+$"}
 _LISTS = {"type": "object", "additionalProperties": {"type": "array", "minItems": 1}}
@@ -31,7 +33,7 @@ def schemas() -> dict[str, str]:
     suite["properties"]["cases"] = {"type": "array", "items": case}
     found = {"config": config, "suite": suite}
     found |= {"instance": _of(Instance), "patterns": _of(PatternFile)}
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema", "$comment": MARK}
     return {
         f"{name}.json": json.dumps(dialect | own, indent=1) + "\n" for name, own in found.items()
     }

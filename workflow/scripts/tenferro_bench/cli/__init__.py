@@ -21,6 +21,7 @@ from .listing import list_
 from .pack import pack
 from .pin import pin
 from .profile import profile
+from .repeats import Command
 from .report import report
 from .run import run
 from .schemas import schemas
@@ -61,7 +62,7 @@ def _app() -> typer.Typer:
     )
     measuring = run, compare, status, bisect, calibrate, profile
     for command in (*measuring, list_, doctor, pack, pin, report, site, schemas, clean):
-        app.command(command.__name__.rstrip("_"))(command)
+        app.command(command.__name__.rstrip("_"), cls=Command)(command)
     return app
 
 

@@ -19,6 +19,7 @@ from ..report.text import change, one_line
 from ..store.comparisons import comparison_of
 from ..store.manifests import SUFFIX, read_comparison_manifest
 from . import options
+from .repeats import LIST
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ def bisect(
     good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --tenferro.")],
     bad: Annotated[str, Argument(help="A later commit, in which the case has changed.")],
     suites: Annotated[list[str], Option("--suite", metavar="SUITE", help="That has the case.")],
-    cases: Annotated[str, Option(help="The case. Of several, the most changed is followed.")],
+    cases: Annotated[
+        str, Option(metavar=LIST, help="The case. Of several, the most changed is followed.")
+    ],
     target: options.Target = None,
     tenferro: options.Tenferro = None,
     features: options.Features = None,

@@ -1,10 +1,11 @@
 """`clean`"""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ..model import locks
-from ..model.places import cache
+from ..model.places import cache, draft_of, is_ours
 from . import options
 
 _MADE_AGAIN = (
@@ -12,16 +13,14 @@ _MADE_AGAIN = (
     "cargo",
     "clones",
     "downloads",
+    "drivers",
     "envs",
     "julia",
     "kernels",
     "references",
     "snapshots",
 )
-"""Named one by one, since the cache may be any folder.
-
-The host's token and the notes on adapters that do not fit stay, so stored rows are still found.
-"""
+"""The host's token and the notes on unfit adapters stay, so stored rows are still found."""
 
 
 def clean(dry_run: options.DryRun = False) -> None:
@@ -29,22 +28,23 @@ def clean(dry_run: options.DryRun = False) -> None:
     with locks.hold_cache(), locks.hold_host():
         seen, total = set[int](), 0
         for folder in filter(Path.is_dir, (cache() / name for name in _MADE_AGAIN)):
-            total += (size := _bytes_in(folder, seen))
+            ours = [path for path in folder.iterdir() if is_ours(path)]
+            total += (size := sum(_bytes_in(path, seen) for path in ours))
             print(f"{size / 2**20:10,.0f} MiB  {folder}")
             if not dry_run:
-                _remove(folder)
+                _remove(ours, folder)
     print(f"{total / 2**20:10,.0f} MiB  {'would be freed' if dry_run else 'freed'}")
 
 
-def _remove(folder: Path) -> None:
-    """Moved aside first, so that an interruption leaves nothing that passes as installed."""
-    aside = folder.with_name(".removing")
-    shutil.rmtree(aside, ignore_errors=True)
-    folder.rename(aside)
-    if aside.is_symlink():
-        aside.unlink()
-    else:
-        shutil.rmtree(aside)
+def _remove(paths: list[Path], folder: Path) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            # Moved aside first, so that an interruption leaves nothing that passes as installed.
+            shutil.rmtree(path.rename(draft_of(path)))
+        else:
+            path.unlink()
+    with suppress(OSError):  # It still holds files of the user's.
+        folder.rmdir()
 
 
 def _bytes_in(folder: Path, seen: set[int]) -> int:

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 from ..jobs import console
 from ..jobs.pairing import pair_up
-from . import options, results
+from . import options, results, unused
 from .settings import Settings
 
 _SIDE = "A backend's name, a tenferro source, or a revision of the one in --tenferro."
@@ -69,6 +69,7 @@ def compare(
     results.check_csv(csv)
     requests = settings.requests
     pairing = pair_up(requests, "compare", settings.target, (baseline, candidate), names)
+    unused.refuse_in_comparison(settings.typed, requests.config, pairing)
     if pairing.trial:
         console.say(f"This comparison is a trial: {'; '.join(pairing.trial)}.")
 

@@ -1,7 +1,6 @@
 """`doctor`"""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from typing import Literal
 
@@ -10,7 +9,7 @@ from typer import Exit
 from ..jobs.backends import Participant
 from ..jobs.orders import Machine
 from ..jobs.request import Requests
-from ..measure.worker import Failure, Launch, started
+from ..measure.worker import Failure, hello_of
 from ..model.base import UserError
 from ..model.places import cache
 from ..provision.builds import NO_LINKER
@@ -93,18 +92,9 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
 
 
 def _greet(participant: Participant, machine: Machine, timeout_s: float) -> Finding:
-    command, card = (
-        participant.worker_command,
-        machine.host.card.uuid if machine.host.card else None,
-    )
-    launch = Launch(
-        command, 1, None, participant.env, timeout_s, card=card, paths=participant.paths
-    )
+    card = machine.host.card.uuid if machine.host.card else None
     try:
-        with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
-            return (
-                "ok",
-                f"{participant.name}: {worker.hello.library} {worker.hello.version} answers",
-            )
+        hello = hello_of(participant.launch(1, card=card, timeout_s=timeout_s))
     except (Failure, Unavailable) as error:
         return "problem", f"{participant.name}: {error}. Check its entry in the config."
+    return "ok", f"{participant.name}: {hello.library} {hello.version} answers"

@@ -47,6 +47,9 @@ def make(
         logging.getLogger("snakemake.logging").addFilter(_worth_showing)
         logging.raiseExceptions = False  # Snakemake's own log cannot be written to a full disk.
 
+    # The user's own profile, cache and conda folder are for their other workflows.
+    for name in [name for name in os.environ if name.startswith("SNAKEMAKE_")]:
+        del os.environ[name]
     with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
         parser, parsed = snakemake.cli.parse_args(arguments)
     try:

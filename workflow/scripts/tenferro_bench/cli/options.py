@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ..model.base import UserError
+from .repeats import LIST
 
 Target = Annotated[
     str | None, Option(metavar="PROFILE", help="One of targets.yaml. By default, local.")
@@ -18,14 +19,17 @@ ConfigFiles = Annotated[
     list[Path] | None,
     Option("--config-file", metavar="FILE", help="More config, in YAML. May be repeated."),
 ]
-Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result's rows here.")]
-Features = Annotated[str | None, Option(metavar="A,B", help="tenferro's features.")]
-Threads = Annotated[str | None, Option(metavar="A,B", help="Thread counts.")]
-Backends = Annotated[str | None, Option(metavar="A,B", help="Only these backends.")]
+Csv = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Also write the result's rows here, or with - to stdout."),
+]
+Features = Annotated[str | None, Option(metavar=LIST, help="tenferro's features.")]
+Threads = Annotated[str | None, Option(metavar=LIST, help="Thread counts.")]
+Backends = Annotated[str | None, Option(metavar=LIST, help="Only these backends.")]
 Cases = Annotated[
     str | None,
     Option(
-        metavar="A,B", help="Only the cases with these ids or globs, or section:KEY or group:KEY."
+        metavar=LIST, help="Only the cases with these ids or globs, or section:KEY or group:KEY."
     ),
 ]
 Coverage = Annotated[str | None, Option(help="quick or full.")]
@@ -37,7 +41,7 @@ Patterns = Annotated[
     str | None, Option(metavar="FILE", help="A file of patterns, for cpu/permutation.")
 ]
 Issue = Annotated[
-    str | None, Option(metavar="N", help="Only the cases of this tenferro issue, in any suite.")
+    str | None, Option(metavar=LIST, help="Only the cases of these tenferro issues, in any suite.")
 ]
 Device = Annotated[
     str | None, Option(metavar="cpu", help="Try a GPU suite on the CPU device, as a trial.")

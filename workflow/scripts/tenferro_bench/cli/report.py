@@ -39,8 +39,7 @@ def report(
     suites_own = [report for report in reports if not (is_comparison(report) or is_matrix(report))]
     judged = suites_own or list(filter(is_matrix, reports)) or reports
     status = console.announce(judged)
-    results.hand_over([report for report in reports if report not in judged], None)
-    results.hand_over(judged, csv)
+    results.hand_over(judged, csv, [report for report in reports if report not in judged])
     raise Exit(ExitStatus.USAGE if len(reports) < len(chosen) else status)
 
 

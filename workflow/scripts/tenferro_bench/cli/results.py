@@ -1,5 +1,7 @@
 """How `run` and `report` end."""
 
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,10 +23,24 @@ def _is_report(path: Path) -> bool:
     return path.resolve().is_relative_to(RESULT.resolve()) and path.with_suffix(".json").exists()
 
 
-def hand_over(reports: Sequence[Path], csv: Path | None) -> None:
+def hand_over(reports: Sequence[Path], csv: Path | None, others: Sequence[Path] = ()) -> None:
+    """Prints the reports' paths, those of `others` first. These are no part of the CSV."""
+    paths = sys.stdout
     if csv:
-        sheets = [report.with_suffix(".csv").read_bytes() for report in reports]
-        csv.parent.mkdir(parents=True, exist_ok=True)
-        csv.write_bytes(sheets[0] + b"".join(sheet.partition(b"\n")[2] for sheet in sheets[1:]))
-    for report in reports:
-        print(report)
+        first, *rest = (report.with_suffix(".csv").read_bytes() for report in reports)
+        content = first + b"".join(sheet.partition(b"\n")[2] for sheet in rest)
+        if _is_stdout(csv):
+            paths = sys.stderr
+            sys.stdout.buffer.write(content)
+        else:
+            csv.parent.mkdir(parents=True, exist_ok=True)
+            csv.write_bytes(content)
+    for report in (*others, *reports):
+        print(report, file=paths)
+
+
+def _is_stdout(path: Path) -> bool:
+    try:
+        return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 from ..jobs import console
 from ..jobs import standalone as alone
 from ..model.base import ExitStatus, UserError
-from . import options, results
+from . import options, results, unused
 from .settings import Settings
 
 
@@ -69,6 +69,7 @@ def run(
     )
     results.check_csv(csv)
     requests = settings.requests.select(settings.target, names)
+    unused.refuse_in_run(settings.typed, settings.requests.config, requests)
     requests = [request.as_matrix() if matrix else request for request in requests]
     for note in dict.fromkeys(note for request in requests for note in request.notes):
         console.say(note)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from ..catalog import schemas as catalog
+from ..model.base import UserError
 from ..model.places import write_atomically
 
 
@@ -13,6 +14,10 @@ def schemas(
     folder: Annotated[Path, Argument(help="Where to put them.")] = Path("config/schemas"),
 ) -> None:
     """Write JSON Schemas of the config, suite, instance and pattern files, for editors."""
-    for name, text in catalog.schemas().items():
+    texts = catalog.schemas()
+    for path in (folder / name for name in texts):
+        if path.exists() and catalog.MARK.encode() not in path.read_bytes():
+            raise UserError(f"{path} is not a schema of ours; remove it, or give another folder")
+    for name, text in texts.items():
         write_atomically(folder / name, text)
         print(folder / name)

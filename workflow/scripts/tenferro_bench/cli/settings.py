@@ -31,6 +31,7 @@ class Settings:
             ((key, value),) = layer.content.items()
             console.say(one_line(f"{layer.origin} sets {key} to {json.dumps(value)}"))
         given = options.given(**flags)
+        self.typed = dict(given)
         self.flags = merged([*layers, Document(None, given)])
         self.target: str = self.flags.pop("target", LOCAL_PROFILE).lower()
         self._files = files or []

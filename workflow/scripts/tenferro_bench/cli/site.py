@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from ..jobs import console
 from ..model import locks
@@ -13,13 +13,16 @@ from ..report.text import one_line
 
 def site(
     folder: Annotated[Path, Argument(help="A new folder, or an earlier site.")] = Path("site"),
+    trials: Annotated[
+        bool, Option("--trials", help="Also show trials, which may hold private cases.")
+    ] = False,
 ) -> None:
     """Write the stored results as a static HTML site. Builds and measures nothing."""
     from ..site.build import build  # SciPy and Matplotlib would slow every other command.
 
     gc.disable()  # The history is millions of objects, and none is garbage.
     with locks.hold_host():
-        skipped = build(folder)
+        skipped = build(folder, trials=trials)
     gc.enable()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is skipped"))

@@ -31,6 +31,10 @@ def status(
     from ..jobs.status import write  # SciPy would slow every other command.
 
     if not baseline and not suites:
+        if given := options.given(target=target, tenferro=tenferro, fresh=fresh, slurm=slurm):
+            raise UserError(
+                f"--{next(iter(given))} would have no effect without BASE and CANDIDATE"
+            )
         print(write(links, private=False))
         return
     if not (baseline and candidate):

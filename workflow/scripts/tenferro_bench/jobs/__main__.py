@@ -7,12 +7,13 @@ import threading
 import time
 from pathlib import Path
 
-from ..model import locks, startup
+from ..model import locks, startup, stopwatch
 from ..model.places import REFUSAL, write_atomically
 
 
 def main(rule: str, *paths: str) -> int:
     startup.prepare()
+    stopwatch.watch_for_pauses()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
     os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from ..model.manifest import LaneRows, Manifest
 from ..model.places import write_atomically
+from ..store.manifests import text_of
 from .orders import AggregateOrder, LaneOrder, MeasureReceipt, order_path
 
 
 def run(output: Path) -> None:
     order = AggregateOrder.model_validate_json(order_path(output).read_bytes())
     manifest = Manifest(format=1, outline=order.outline, lanes=tuple(map(join, order.lanes)))
-    write_atomically(output, manifest.model_dump_json() + "\n")
+    write_atomically(output, text_of(manifest))
 
 
 def join(lane: LaneOrder) -> LaneRows:

@@ -10,18 +10,20 @@ from pathlib import Path
 from typing import get_args
 
 from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
+from ..measure.worker import Launch
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Device, Subject, Task
 from ..provision import cuda, sources
 from ..provision.adapters import find_adapters
+from ..provision.cargo_settings import linkers
 from ..provision.crates import Crate, crate_worker
 from ..provision.environments import pinned
 from ..provision.julia import julia_worker
 from ..provision.libraries import LibraryWorker, python_worker
 from ..provision.recipe import Recipe, code_of, find_blas
 from ..provision.toolchain import find_toolchain
-from .orders import Installable
+from .orders import Installable, Trust
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,29 @@ class Participant:
     shown_command: tuple[str, ...] = ()
     environment: Installable | None = None
     recipe: Recipe | None = None
+    trust: Trust = "key"
+
+    @property
+    def pinned(self) -> bool:
+        """Whether all its libraries are ours. HPTT takes its compiler's, and a kit the host's."""
+        if self.recipe:
+            return "cuda" not in self.recipe.features or self.recipe.cuda is not None
+        return self.trust == "key" and not (
+            isinstance(self.environment, Crate) and self.environment.cxx
+        )
+
+    def launch(self, threads: int, *, card: str | None, timeout_s: float = 0) -> Launch:
+        """On any CPUs."""
+        return Launch(
+            self.worker_command,
+            threads,
+            None,
+            self.env,
+            timeout_s,
+            card=card,
+            paths=self.paths,
+            pinned=self.pinned,
+        )
 
     @property
     def worker_command(self) -> tuple[str, ...]:
@@ -87,7 +112,9 @@ class Backends:
         env = config.env | backend.env
         if backend.command:
             subject = _command_subject(name, backend, env)
-            return Participant(name, subject, env, backend.route, backend.command)
+            return Participant(
+                name, subject, env, backend.route, backend.command, trust=_trust_in(backend)
+            )
         device = config.device or backend.device or "cpu"
         if backend.library:
             return _library(name, backend, device, config, target)
@@ -114,6 +141,7 @@ class Backends:
                 toolchain=find_toolchain(rust.toolchain),
                 blas=find_blas(features),
                 flags=rust.flags,
+                linkers=linkers(),
                 patches=patches,
                 env=env,
                 adapter=adapter,
@@ -157,16 +185,23 @@ def _library(
         command=worker.command,
         shown_command=worker.shown_command,
         environment=worker.needs,
+        trust="key" if worker.needs else _trust_in(backend),
     )
 
 
+def _trust_in(backend: Backend) -> Trust:
+    """Only its user knows what a command reads."""
+    return "nothing" if backend.watch is None else "hello"
+
+
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:
-    """The program, its script and what the user lists. Other arguments may be files it writes."""
-    program = shutil.which(backend.command[0])
-    script = next(filter(os.path.isfile, backend.command[1:]), None)
-    contents: list[object] = [file_fingerprint(Path(file)) for file in (program, script) if file]
-    for path in backend.watch:
+    """Every file and program that the command names, and what the user lists."""
+    words = [part for word in backend.command for part in (word, word.partition("=")[2]) if part]
+    files = [word if os.path.isfile(word) else shutil.which(word) for word in words]  # noqa: PTH113
+    contents: list[object] = [(file, file_fingerprint(Path(file))) for file in files if file]
+    contents.append(os.environ.get("LD_LIBRARY_PATH"))
+    for path in backend.watch or ():
         if not path.exists():
             raise UserError(f"the backend {name} watches {path}, which does not exist")
         contents.append(folder_fingerprints(path) if path.is_dir() else file_fingerprint(path))
-    return Subject(core=fingerprint(backend.command, program, contents, env))
+    return Subject(core=fingerprint(backend.command, contents, env))

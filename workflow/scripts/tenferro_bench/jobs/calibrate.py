@@ -7,13 +7,14 @@ from . import console, reuse
 from .contest import as_found, contest, hand_in
 from .orders import CalibrateOrder, log_path, order_path
 
-_SLOWDOWNS = (0.02, 0.03, 0.05, 0.10)
+_SLOWDOWNS = ((0.02, False), (0.03, False), (0.05, False), (0.10, False), (0.10, True))
+"""Each one's size, and whether it comes seldom."""
 
 
 def run(output: Path) -> None:
     order = CalibrateOrder.model_validate_json(order_path(output).read_bytes())
     comparison = as_found(order.comparison)
-    stored = reuse.usable_pairs(comparison.key, comparison.fresh_since)
+    stored = reuse.usable_pairs(comparison)
     while len(stored) < order.runs:
         console.say(f"Run {len(stored) + 1} of {order.runs}")
         stored.append(contest(comparison, log_path(output), _SLOWDOWNS, unpaired=order.unpaired))

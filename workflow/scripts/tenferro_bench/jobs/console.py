@@ -60,15 +60,19 @@ def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
 
 def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:
     from ..analysis.findings import conclude  # SciPy would slow every dry run.
+    from ..report import caveats
 
     manifest = manifests.read_comparison_manifest(path)
-    found = conclude(comparison_of(manifest))
+    found = conclude(comparison := comparison_of(manifest))
     untimed = found.newly_failing + found.blocked if found.tested else found.findings
     timed = found.of("slower") + (found.of("inconclusive") if strict else [])
     faults = [f"{_name(each.entry.sides[1])} {each.reason[:_LONGEST_REASON]}" for each in untimed]
-    faults += [f"{_name(f.entry.sides[1])} {f.verdict}: {change(f.ratio)}" for f in timed]
+    for each in timed:
+        remark = f", {words}" if (words := caveats.of_finding(each)) else ""
+        faults.append(f"{_name(each.entry.sides[1])} {each.verdict}: {change(each.ratio)}{remark}")
+    tally = found.tally() + (f". {caveats.OUT_OF_TIME}." if comparison.run.out_of_time else "")
     sides = " to ".join(manifest.outline.sides)
-    return found.status(strict=strict), f"{sides}: {found.tally()}", faults
+    return found.status(strict=strict), f"{sides}: {tally}", faults
 
 
 def _name(entry: Entry) -> str:

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,10 +15,12 @@ from ..measure.scratch import Scratch
 from ..measure.unpaired import one_after_the_other
 from ..model.comparison import PairedRun, Rule
 from ..model.places import write_atomically
-from ..model.run import timestamp
+from ..model.run import FORMAT, timestamp
+from ..model.stopwatch import Stopwatch
 from ..model.task import Task
 from ..provision import layouts
 from ..provision.builds import locked_crates
+from ..store import ignores
 from ..store.comparisons import StoredPairs, write_pairs
 from ..store.folders import seal
 from . import machines, reuse
@@ -28,29 +29,62 @@ from .orders import CompareOrder, MatchOrder, RunsReceipt, WorkerOrder
 
 
 def contest(
-    order: CompareOrder, log_file: Path, planted: Sequence[float] = (), *, unpaired: bool = False
+    order: CompareOrder,
+    log_file: Path,
+    planted: Sequence[tuple[float, bool]] = (),
+    *,
+    unpaired: bool = False,
+    earlier: StoredPairs | None = None,
 ) -> StoredPairs:
-    """For each `planted` slowdown, one row chosen at random is repeated with it."""
-    started, clock, rule = timestamp(), time.monotonic(), Rule()
+    """For each `planted` slowdown, one row chosen at random is repeated with it.
+
+    An `earlier` comparison that ran out of time is continued. A new start would give it a second
+    chance to pass.
+    """
+    started, watch, rule = timestamp(), Stopwatch(), earlier.run.rule if earlier else Rule()
     with timing(log_file) as (log, folder), ExitStack() as stack:
         ring = _Ring(log, Scratch(folder), stack)
         bouts = [bout for match in order.matches for bout in ring.bouts(match)]
         if sound := [bout for bout in bouts if bout.open]:
-            bouts += [random.choice(sound).again(size) for size in planted]
-        in_time = screen_and_confirm(bouts, rule, order.budget_s)
-        rows, seconds = [bout.row() for bout in bouts], time.monotonic() - clock
+            bouts += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
+        if earlier:
+            _go_on_from(earlier, bouts, ring.entrants)
+        pairs = sum(len(bout.firsts) for bout in bouts)
+        in_time = screen_and_confirm(bouts, rule, order.budget_s, watch)
+        if earlier and not in_time and pairs == sum(len(bout.firsts) for bout in bouts):
+            return earlier
+        rows, seconds = [bout.row() for bout in bouts], watch.seconds()
         rows += one_after_the_other(bouts) if unpaired else []
         layouts.make_room()
+    peaks = [
+        entrant.peaks([row.rows[index % 2] for row in rows if index in row.runs])
+        for index, entrant in enumerate(ring.entrants)
+    ]
+    for place, row in enumerate(rows):
+        sides = zip(row.runs, row.rows, strict=True)
+        stored = tuple(ring.entrants[index].to_store(own, peaks[index]) for index, own in sides)
+        rows[place] = row.model_copy(update={"rows": stored})
     run = PairedRun(
-        format=1,
+        format=FORMAT,
         timestamp=started,
-        seconds=round(seconds, 1),
+        seconds=round(seconds + (earlier.run.seconds if earlier else 0), 1),
         rule=rule,
-        runs=tuple(entrant.record(started) for entrant in ring.entrants),
+        runs=tuple(
+            each.record(started, own) for each, own in zip(ring.entrants, peaks, strict=True)
+        ),
         crates=_changed_crates(ring.entrants),
         out_of_time=not in_time,
     )
+    ignores.hide_new_runs(order.place)
     return write_pairs(order.place, order.key, run, rows)
+
+
+def _go_on_from(earlier: StoredPairs, bouts: Sequence[Bout], entrants: Sequence[Entrant]) -> None:
+    rows = {asked: row for row in earlier.rows for asked in row.asked}
+    for bout in bouts:
+        bout.go_on_from(rows[bout.asked[0]])
+    for entrant, run in zip(entrants, earlier.run.runs, strict=True):
+        entrant.crew.sentinels.surroundings += run.surroundings
 
 
 def as_found(planned: CompareOrder) -> CompareOrder:
@@ -58,11 +92,14 @@ def as_found(planned: CompareOrder) -> CompareOrder:
     return planned.with_workers(lambda worker: machines.here(worker).as_built())
 
 
-def hand_in(output: Path, planned: CompareOrder, found: Sequence[StoredPairs]) -> None:
+def hand_in(
+    output: Path, planned: CompareOrder, found: Sequence[StoredPairs], *, whole: bool = True
+) -> None:
     # The receipt's path names the subjects that were expected.
     expected = planned.with_workers(WorkerOrder.as_built).key == planned.key
     seals = {stored.name: seal(stored.name) for stored in found}
-    receipt = RunsReceipt(seals=seals, settled=expected and all(each.settled for each in found))
+    settled = whole and expected and all(each.settled for each in found)
+    receipt = RunsReceipt(seals=seals, settled=settled, hellos=found[-1].hellos)
     write_atomically(output, receipt.model_dump_json())
 
 
@@ -103,7 +140,7 @@ class _Ring:
     def _attempt(self, entrant: Entrant, asked: Task) -> Attempt:
         task = reuse.as_taken(asked, entrant.hello)
         key = entrant.order.lane.row_key(task)
-        attempt = Attempt(key, task, self._scratch, entrant.crew.sentinels)
+        attempt = Attempt(key, task, self._scratch)
         if trouble := entrant.trouble_with(task):
             attempt.close(trouble.status, trouble.reason)
         return attempt

@@ -2,19 +2,23 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
+from ..measure.cards import rated_peaks
 from ..measure.crew import Crew, WrongBuild
-from ..measure.worker import COMPILED, Failure, Launch
+from ..measure.limits import believed, measure_peaks
+from ..measure.worker import COMPILED, Failure
 from ..model.base import Stop
 from ..model.fingerprint import fingerprint
 from ..model.places import SCRATCH
-from ..model.run import Hello, Peaks, Run
-from ..model.task import CPUS_BESIDE_A_CARD, Task
+from ..model.public import public_hello, public_row, public_run
+from ..model.run import FORMAT, Hello, Peaks, Row, Run
+from ..model.task import Task
 from ..provision.environments import Unavailable
 from ..provision.recipe import build_folder
 from .orders import Trouble, WorkerOrder, trouble_of
@@ -28,23 +32,12 @@ class Entrant:
     ) -> None:
         self.order = order
         self.built = built = order.built()
-        host, threads = order.machine.host, order.lane.threads
         if not (built or order.command or order.machine.trouble):
             raise Stop("the stored runs changed after this one was planned; run it again")
-        cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
         compiled = {COMPILED: str(scratch / order.lane.id)} if scratch else {}
-        launch = Launch(
-            command=(str(built.worker),) if built else order.command,
-            threads=threads,
-            cpus=host.cpu_mask and host.cpu_mask[:cpus],
-            env=order.env,
-            timeout_s=order.timeout_s,
-            build=built.build.key if built else None,
-            card=host.card.uuid if host.card else None,
-            workers=workers,
-            paths=order.paths | compiled,
+        self.crew = Crew(
+            replace(order.launch(), workers=workers, paths=order.paths | compiled), log
         )
-        self.crew = Crew(launch, log)
         self.hello: Hello | None = None
         self._trouble = order.machine.trouble or (
             built.trouble if built else trouble_of(order.setup)
@@ -53,7 +46,7 @@ class Entrant:
     def greet(self) -> None:
         try:
             if not self._trouble:
-                self.hello = self.crew.current()[0].hello
+                self.hello = public_hello(self.crew.current()[0].hello, self.order.secrets)
         except Unavailable as error:
             self._trouble = Trouble(status="unavailable", reason=str(error))
         except Failure as error:
@@ -66,10 +59,18 @@ class Entrant:
             return Trouble(status="failed", reason=f"its family does not compile: {message}")
         return (trouble_of(self.order.download) or _NOT_FETCHED) if task.instance else None
 
+    def peaks(self, rows: Sequence[Row]) -> Peaks | None:
+        """Call it once the worker has gone."""
+        card = self.order.machine.host.card
+        return rated_peaks(card) if card else measure_peaks(rows, self.crew.launch.cpus)
+
+    def to_store(self, row: Row, peaks: Peaks | None) -> Row:
+        return public_row(believed(row, peaks), self.order.secrets)
+
     def record(self, started: str, peaks: Peaks | None = None) -> Run:
         order, crew = self.order, self.crew
-        return Run(
-            format=1,
+        run = Run(
+            format=FORMAT,
             timestamp=started,
             harness=version("tenferro-bench"),
             profile=order.profile,
@@ -89,7 +90,9 @@ class Entrant:
             peaks=peaks,
             device=order.machine.device,
             slurm_job=os.environ.get("SLURM_JOB_ID"),
+            private=order.private,
         )
+        return public_run(run, order.secrets)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..model.places import WORK, write_atomically
+from ..model.places import STATE, write_atomically
 from ..model.task import Task
 from ..provision.crates import Crate
 from ..provision.recipe import Recipe
@@ -19,7 +19,7 @@ from .orders import Installable
 PROCESS_S = 1.0
 """Starting a worker, once a round."""
 
-_FORECAST = WORK / "forecast.json"
+_FORECAST = STATE / "forecast.json"
 _SECONDS = TypeAdapter(dict[Path, float])
 
 _CUBIC = ("derivatives", "einsum", "linalg", "network", "products")
@@ -52,7 +52,8 @@ class Estimator:
         if task.family in _CUBIC and len(shape := inputs[0].shape) > 1:
             round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_A_SECOND
         starts = PROCESS_S * effort.rounds if task.metered or task.nth_call else 0
-        return starts + 2 * batches * task.timing.batch_ns / 1e9 + round_s * (effort.rounds + 2)
+        clock_ns = 2 * batches * task.timing.batch_ns + 3 * (task.timing.tail_ns or 0)
+        return starts + clock_ns / 1e9 + round_s * (effort.rounds + 2)
 
 
 def build_seconds(recipe: Recipe) -> float:

@@ -16,6 +16,7 @@ from ..provision.crates import Crate
 from ..provision.environments import Unavailable
 from ..provision.public import Download
 from ..provision.workshop import CompileError
+from ..store import ignores
 from . import console
 from .request import Requests
 
@@ -112,8 +113,8 @@ def _build_workers(requests: Requests) -> set[Path]:
                 raise UserError("tenferro: a kit takes a release, since a checkout is not carried")
             for environment in recipe.environments():
                 environment.install()
-            WORK.mkdir(exist_ok=True)
-            with (WORK / "pack.log").open("a+b", buffering=0) as log:
+            ignores.claim(WORK / "pack")
+            with (WORK / "pack/build.log").open("a+b", buffering=0) as log:
                 folder = build(recipe, log).folder
             paths.update(filter(Path.is_file, folder.iterdir()))  # A kit compares nothing.
         elif isinstance(crate := participant.environment, Crate):

@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ..measure.cards import rated_peaks
 from ..measure.countdown import Countdown
-from ..measure.limits import measure_peaks
 from ..measure.rounds import measure
 from ..measure.scratch import Scratch
 from ..model.places import write_atomically
-from ..model.run import Hello, Row, timestamp
-from ..model.task import RowKey
-from ..store import runs
+from ..model.run import Hello, Row, Run, timestamp
+from ..model.task import Lane, RowKey
+from ..store import ignores, runs
 from ..store.folders import seal
 from . import console, estimate, machines, reuse
 from .entrant import Entrant, timing
-from .orders import MeasureOrder, MeasureReceipt, log_path, order_path
+from .orders import MeasureOrder, MeasureReceipt, WorkerOrder, log_path, order_path
 
 _PART_S = 180
 """A longer job is measured and stored in parts, so that an interruption costs only one."""
@@ -26,17 +24,20 @@ def run(output: Path) -> None:
     asked = order.worker.lane
     order = order.model_copy(update={"worker": machines.here(order.worker).as_built()})
     lane = order.worker.lane
-    stored = reuse.usable_rows(lane, order.fresh_since)
+    stored = runs.find_rows(lane, order.after)
     hello = reuse.last_hello(stored)
-    if reuse.lacking(lane, order.tasks, stored, hello):
+    if order.worker.trust == "hello" or reuse.lacking(lane, order.tasks, stored, hello):
         hello = _measure(order, stored, output)
     answers = {
         asked.row_key(task).id: stored[lane.row_key(reuse.as_taken(task, hello)).id]
         for task in order.tasks
     }
+    if not order.worker.private:
+        answers = _without_private_rows(answers, order.worker)
     receipt = MeasureReceipt(
         rows={key: found.ref for key, found in answers.items()},
         seals={name: seal(name) for name in {found.ref.run for found in answers.values()}},
+        hellos=(hello,),
         # This receipt's path names the subject that was expected.
         settled=lane.subject == asked.subject
         and all(found.row.settled for found in answers.values()),
@@ -53,7 +54,9 @@ def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Pat
         entrant = Entrant(worker, log, scratch=scratch.folder)
         try:
             entrant.greet()
-            hello = entrant.hello or reuse.last_hello(stored)
+            hello = entrant.hello
+            if not hello and worker.trust == "key":  # Its stored rows stand, though it is not here.
+                hello = reuse.last_hello(stored)
             tasks, rows = reuse.lacking(lane, order.tasks, stored, hello), []
             for key, task in list(tasks.items()):
                 if trouble := entrant.trouble_with(task):
@@ -66,9 +69,10 @@ def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Pat
                 title = f"{worker.suite}, {worker.backend}, t{lane.threads}"
                 title += f", part {number} of {len(parts)}" * (len(parts) > 1)
                 rows += measure(own, entrant.crew, scratch, title, countdown) if own else []
-                if entrant.hello and any(row.status == "failed" for row in rows):
+                new = _store(entrant, started, rows)
+                if entrant.hello and any(each.row.status == "failed" for each in new.values()):
                     console.say(f"The worker's log is {log_path(output)}")
-                stored |= _store(entrant, started, rows)
+                stored |= new
                 rows = []
         finally:
             entrant.crew.dismiss()
@@ -92,8 +96,28 @@ def _store(entrant: Entrant, started: str, rows: list[Row]) -> dict[str, runs.St
     if not rows:
         return {}
     entrant.crew.dismiss()
-    card = entrant.order.machine.host.card
-    peaks = rated_peaks(card) if card else measure_peaks(rows, entrant.crew.launch.cpus)
+    peaks = entrant.peaks(rows)
     record = entrant.record(started, peaks)
     entrant.crew.sentinels.clear()
-    return runs.write_run(record, entrant.order.lane, rows).by_key()
+    return _write(record, entrant.order.lane, [entrant.to_store(row, peaks) for row in rows])
+
+
+def _write(record: Run, lane: Lane, rows: list[Row]) -> dict[str, runs.StoredRow]:
+    ignores.hide_new_runs(f"{record.profile}/{record.suite}")
+    return runs.write_run(record, lane, rows).by_key()
+
+
+def _without_private_rows(
+    answers: dict[str, runs.StoredRow], worker: WorkerOrder
+) -> dict[str, runs.StoredRow]:
+    """Git takes a run whole, so rows are copied out of a trial's run that holds anything else."""
+    names = {"profile": worker.profile, "suite": worker.suite, "backend": worker.backend}
+    copies: dict[str, runs.StoredRow] = {}
+    for name in {found.ref.run for found in answers.values() if found.run.private}:
+        stored = runs.read_run(name)
+        rows = {each.ref.row: each.row for each in answers.values() if each.ref.run == name}
+        same_names = (stored.run.suite, stored.run.backend) == (worker.suite, worker.backend)
+        if rows.keys() != stored.rows.keys() or not same_names:
+            record = stored.run.model_copy(update=names | {"private": False})
+            copies |= _write(record, worker.lane, list(rows.values()))
+    return {key: copies.get(found.ref.row, found) for key, found in answers.items()}

@@ -13,13 +13,15 @@ from typing import Literal, Self
 from pydantic import Field
 
 from ..catalog.config import Hardware
+from ..measure.worker import Failure, Launch, hello_of
 from ..model.base import Record
 from ..model.comparison import ComparisonOutline
 from ..model.fingerprint import fingerprint
 from ..model.manifest import Outline
-from ..model.places import RESULT, TRIAL, UNIT_TESTS, WORK, cache
-from ..model.run import Build, Host, RowRef
-from ..model.task import Device, Lane, Subject, Task
+from ..model.places import RESULT, STATE, TRIAL, UNIT_TESTS
+from ..model.public import public_hello, public_text, secrets_in
+from ..model.run import Build, Hello, Host, RowRef
+from ..model.task import CPUS_BESIDE_A_CARD, Device, Lane, Subject, Task
 from ..provision.crates import Crate
 from ..provision.environments import Environment, Unavailable
 from ..provision.julia import JuliaSetup
@@ -31,6 +33,9 @@ from ..store.manifests import is_comparison, is_matrix
 _LONGEST_REASON = 1000
 
 Installable = Environment | JuliaSetup | Crate | Download
+
+Trust = Literal["key", "hello", "nothing"]
+"""What shows that a stored row is current: its key alone, its worker's hello too, or nothing."""
 
 
 class Trouble(Record):
@@ -48,7 +53,7 @@ class Trouble(Record):
 
 def shortened(message: object) -> str:
     """Fit to be a stored row's reason."""
-    return str(message).replace(str(cache()), "<cache>")[:_LONGEST_REASON]
+    return public_text(str(message))[:_LONGEST_REASON]
 
 
 class SetupOrder(Record):
@@ -105,6 +110,38 @@ class WorkerOrder(Record):
     env: dict[str, str]
     paths: dict[str, str]
     timeout_s: float
+    trust: Trust
+    pinned: bool
+    private: bool
+    """Whether its report is not a published one."""
+
+    @property
+    def secrets(self) -> list[str]:
+        ours = self.environment is not None
+        found = secrets_in(self.env, () if ours else self.shown_command)
+        return [secret for secret in found if secret != self.backend]
+
+    def launch(self) -> Launch:
+        host, threads, built = self.machine.host, self.lane.threads, self.built()
+        cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
+        return Launch(
+            command=(str(built.worker),) if built else self.command,
+            threads=threads,
+            cpus=host.cpu_mask and host.cpu_mask[:cpus],
+            env=self.env,
+            timeout_s=self.timeout_s,
+            build=built.build.key if built else None,
+            card=host.card.uuid if host.card else None,
+            paths=self.paths,
+            pinned=self.pinned,
+        )
+
+    def hello(self) -> Hello | None:
+        """Starts the worker to ask. None if it does not answer, or belongs on a cluster's node."""
+        if not (self.machine.trouble or self.machine.node):
+            with suppress(Failure, Unavailable):
+                return public_hello(hello_of(self.launch()), self.secrets)
+        return None
 
     def needs(self) -> list[Path]:
         return list(filter(None, [self.build, self.setup, self.download]))
@@ -124,7 +161,8 @@ class WorkerOrder(Record):
 class MeasureOrder(Record):
     worker: WorkerOrder
     tasks: tuple[Task, ...]
-    fresh_since: str | None
+    after: str | None
+    """Only runs after this stamp may be reused."""
 
 
 class MeasureReceipt(Record):
@@ -132,6 +170,7 @@ class MeasureReceipt(Record):
     """By the id of the key that was asked for."""
     seals: dict[str, str | None]
     settled: bool
+    hellos: tuple[Hello | None, ...]
 
 
 class LaneOrder(Record):
@@ -161,7 +200,11 @@ class CompareOrder(Record):
     """Where below data/results its runs go."""
     matches: tuple[MatchOrder, ...]
     budget_s: float | None
-    fresh_since: str | None
+    after: str | None
+
+    @property
+    def workers(self) -> list[WorkerOrder]:
+        return [worker for match in self.matches for worker in match.workers]
 
     @property
     def key(self) -> str:
@@ -191,6 +234,7 @@ class RunsReceipt(Record):
     seals: dict[str, str | None]
     """By the name of each stored run that answers the order."""
     settled: bool
+    hellos: tuple[Hello | None, ...]
 
 
 class CalibrateOrder(Record):
@@ -213,6 +257,7 @@ class UnitTestsOrder(Record):
     """For tenferro, whose command runs in its source."""
     setups: tuple[Path, ...]
     host: Host
+    env: dict[str, str]
 
 
 class VerdictsOrder(Record):
@@ -258,7 +303,7 @@ def order_path(output: Path) -> Path:
 def log_path(output: Path) -> Path:
     """As the rules declare it. Nothing but reports goes under result/."""
     if output.is_relative_to(RESULT):
-        output = WORK / "publish" / output.relative_to(RESULT)
+        output = STATE / "logs" / output.relative_to(RESULT)
     return output.with_suffix(".log")
 
 

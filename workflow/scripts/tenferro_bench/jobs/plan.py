@@ -7,9 +7,9 @@ with a new name, and that renames everything downstream of it.
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,13 +19,13 @@ from ..measure import surroundings
 from ..model.base import Record
 from ..model.durations import about
 from ..model.fingerprint import fingerprint, folder_fingerprints
-from ..model.places import PACKAGE, SCRATCH, WORK, write_atomically
-from ..model.run import timestamp
+from ..model.places import LOCAL_PROFILE, PACKAGE, SCRATCH, STATE, WORK, is_ours, write_atomically
 from ..model.task import CPUS_BESIDE_A_CARD, Lane, Task
 from ..provision.public import Download
 from ..provision.recipe import Recipe
-from ..store import ignores
+from ..store import folders, ignores
 from ..store.folders import seal
+from ..store.runs import find_rows
 from . import cluster, console, estimate, orders, reuse
 from .backends import Participant
 from .request import Request, Requests
@@ -34,6 +34,7 @@ R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
 _WORTH_A_FORECAST_S = 60
+_LAST_ATTEMPT = STATE / "attempt"
 
 LONG_BUILD = (
     "The first build of tenferro is long: 15 to 30 minutes on 2 cores, or a fifth unoptimised. "
@@ -55,14 +56,24 @@ class Job:
         return [path for own in named for path in (own if isinstance(own, list) else [own])]
 
 
+def _next_attempt() -> int:
+    """Larger than any before it, even after the clock was put back."""
+    try:
+        return max(time.time_ns(), int(_LAST_ATTEMPT.read_bytes()) + 1)
+    except (OSError, ValueError):
+        return time.time_ns()
+
+
 class Plan:
     def __init__(self, requests: Requests, *, fresh: bool) -> None:
         self.jobs: dict[Path, Job] = {}
         """By first output."""
         self.long_build = False
         self.requests = requests
-        self.fresh_since = timestamp() if fresh else None
-        self._attempt = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{os.getpid()}.json"
+        self.fresh = fresh
+        self._started = folders.latest_stamp()
+        self._number = _next_attempt()
+        self._attempt = f"{self._number:020}-{os.getpid()}.json"
         self._timing: list[Path] = []
         """The timing jobs of the report that is being planned."""
         self._anew: str | None = None
@@ -156,15 +167,18 @@ class Plan:
     def _measure(
         self, request: Request, participant: Participant, lane: Lane, tasks: dict[str, Task]
     ) -> Path:
-        name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks))}"
+        idle = self.worker(request, participant, lane, [])
+        name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks), idle.private)}"
         folder = WORK / "measure" / request.profile / request.suite.name / name
-        output = self.timing_receipt(folder, orders.MeasureReceipt)
+        output, after = (
+            self.timing_receipt(folder, orders.MeasureReceipt, [idle]),
+            self.after([idle]),
+        )
         lacking = []
         if not output.exists():
-            stored = reuse.usable_rows(lane, self.fresh_since)
-            lacking = [
-                *reuse.lacking(lane, tasks.values(), stored, reuse.last_hello(stored)).values()
-            ]
+            stored = find_rows(lane, after)
+            hello = idle.hello() if stored and idle.trust == "hello" else reuse.last_hello(stored)
+            lacking = list(reuse.lacking(lane, tasks.values(), stored, hello).values())
         worker = self.worker(request, participant, lane, lacking)
         why, seconds = "every row is stored", 0.0
         if trouble := request.machine.trouble:
@@ -174,22 +188,32 @@ class Plan:
             starts = estimate.PROCESS_S * max(task.effort.rounds for task in lacking)
             seconds = starts + sum(map(estimator.seconds, lacking))
             why = f"{len(lacking)} of {len(tasks)} rows to measure, in {about(seconds)}"
+            if idle.trust == "nothing":
+                why += "; it has no `watch`, so none is reused"
         self.jobs[output] = Job(
             f"Measure {request.suite.name} on {participant.describe()}, t{lane.threads}: {why}",
             {"needs": worker.needs()},
-            orders.MeasureOrder(
-                worker=worker, tasks=tuple(tasks.values()), fresh_since=self.fresh_since
-            ),
+            orders.MeasureOrder(worker=worker, tasks=tuple(tasks.values()), after=after),
             seconds,
         )
         return output
 
+    def after(self, workers: Sequence[orders.WorkerOrder]) -> str | None:
+        """The stamp after which runs may be reused, if only this command's own may."""
+        unknown = any(worker.trust == "nothing" for worker in workers)
+        return self._started if self.fresh or unknown else None
+
     def timing_receipt(
-        self, folder: Path, kind: type[orders.MeasureReceipt | orders.RunsReceipt]
+        self,
+        folder: Path,
+        kind: type[orders.MeasureReceipt | orders.RunsReceipt],
+        workers: Sequence[orders.WorkerOrder],
     ) -> Path:
         def answers(receipt: orders.MeasureReceipt | orders.RunsReceipt) -> bool:
             intact = all(seal(run) == sealed for run, sealed in receipt.seals.items())
-            return receipt.settled and intact and not self.fresh_since
+            if self.after(workers) or not (receipt.settled and intact):
+                return False
+            return reuse.is_current(receipt.hellos, reuse.hellos_now(workers))
 
         output = folder / self._anew if self._anew else self.receipt(folder, kind, answers)
         self._timing.append(output)
@@ -215,6 +239,9 @@ class Plan:
             env=participant.env,
             paths=participant.paths,
             timeout_s=self.requests.config.timeout_s or request.suite.timeout_s,
+            trust=participant.trust,
+            pinned=participant.pinned,
+            private=bool(request.trial) or request.profile == LOCAL_PROFILE,
         )
 
     def _needs(self, participant: Participant, lacking: list[Task]) -> dict[str, Path]:
@@ -265,12 +292,22 @@ class Plan:
 
     def hand_out(self) -> None:
         """Writes each job's order, as a run starts. Call it with this folder's lock held."""
-        ignores.hide_new_runs()
-        shutil.rmtree(SCRATCH, ignore_errors=True)  # A killed job leaves gigabytes there.
+        for folder in {
+            SCRATCH,
+            *(WORK / out.parts[1] for out in self.jobs if out.is_relative_to(WORK)),
+        }:
+            ignores.claim(folder)
+        for left in filter(is_ours, SCRATCH.glob("*")):  # A killed job leaves gigabytes there.
+            shutil.rmtree(left)
+        write_atomically(_LAST_ATTEMPT, str(max(self._number, _next_attempt())))
         for output, job in self.jobs.items():
             if job.order:
                 order = job.order.model_dump_json(exclude_defaults=True)
                 write_atomically(orders.order_path(output), order)
+        # Snakemake deletes an output that is older than an input, as after the clock was put back.
+        for path in {need for job in self.jobs.values() for need in job.needs if need.exists()}:
+            if path.stat().st_mtime > time.time():
+                os.utime(path)
         if self.long_build:
             console.say(LONG_BUILD)
         estimate.publish_forecast(seconds := self._seconds())

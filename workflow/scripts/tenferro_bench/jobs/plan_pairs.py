@@ -7,6 +7,7 @@ from ..catalog.cases import Case
 from ..catalog.config import EFFORTS
 from ..model.comparison import ComparisonOutline, Question, Rule
 from ..model.fingerprint import fingerprint
+from ..model.manifest import known_among
 from ..model.places import TRIAL, WORK
 from ..model.task import Task
 from . import orders, reuse
@@ -41,7 +42,9 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
         reference=config.reference,
         trial=pairing.trial or as_trial,
         notes=tuple(dict.fromkeys(n for each in pairing.suites for n in each.notes)),
-        known_failures=config.known_failures,
+        known_failures=known_among(
+            config.known_failures, {(q.backends[1], q.case.id) for q in questions}
+        ),
     )
 
     def plan_timing() -> tuple[Path, dict[str, tuple[orders.LaneOrder, ...]]]:
@@ -127,23 +130,28 @@ def _measure(plan: Plan, pairing: Pairing, matches: list[_Match]) -> Path:
     unpaired, runs = calibrating and config.unpaired, config.runs if calibrating else 1
 
     def order_of(*, measuring: bool) -> orders.CompareOrder:
+        own = tuple(_match_order(plan, match, measuring) for match in matches)
         return orders.CompareOrder(
-            method=fingerprint(pairing.kind, Rule(), config.budget_s, unpaired),
+            method=fingerprint(pairing.kind, Rule(), calibrating and config.budget_s, unpaired),
             place=pairing.place,
-            matches=tuple(_match_order(plan, match, measuring) for match in matches),
+            matches=own,
             budget_s=config.budget_s,
-            fresh_since=plan.fresh_since,
+            after=plan.after([worker for match in own for worker in match.workers]),
         )
 
     key = (order := order_of(measuring=False)).key
     folder = WORK / pairing.kind / pairing.profile / f"{key}-{runs}"
-    output = plan.timing_receipt(folder, orders.RunsReceipt)
-    stored = runs if output.exists() else len(reuse.usable_pairs(key, plan.fresh_since))
+    output = plan.timing_receipt(folder, orders.RunsReceipt, order.workers)
+    found = [] if output.exists() else reuse.usable_pairs(order)
+    unfinished = not calibrating and bool(found) and found[-1].run.out_of_time
+    stored = runs if output.exists() else 0 if unfinished else len(found)
     if stored < runs:
         order = order_of(measuring=True)
     rows = sum(len(match.tasks) for match in matches)
     needs = {need for match in order.matches for each in match.workers for need in each.needs()}
     why = f"{rows} rows to measure" if stored < runs else "it is stored"
+    if unfinished:
+        why = "it goes on from where it ran out of time"
     if calibrating:
         why = f"{max(0, runs - stored)} of {runs} runs to measure"
     labels = " and ".join(dict.fromkeys(side.label for side in pairing.sides))

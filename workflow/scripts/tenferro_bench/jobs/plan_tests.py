@@ -37,13 +37,14 @@ def tested(requests: Requests, profile: str, typed: str) -> Tested:
 
 
 def plan_unit_tests(plan: Plan, subject: Tested) -> Path:
-    """Tests that have passed for this subject on this host are not run again."""
+    """A pass is reused only of cargo in an exported source. Another command may read anything."""
     if not subject.command:
         raise UserError(f"the backend {subject.label} has no `unit_tests` in the config")
     recipe, host = subject.participant.recipe, plan.requests.host
     key = fingerprint(subject.label, subject.participant.subject.core, subject.command, host.key)
     latest = max((WORK / "unit_tests" / key).glob("*.txt"), default=None)
-    found = read_unit_tests(latest) if latest and not plan.fresh_since else None
+    known = recipe and subject.command[0] == "cargo" and not plan.fresh
+    found = read_unit_tests(latest) if latest and known else None
     if latest and found and found.status == "passed":
         plan.jobs[latest] = Job(f"The unit tests of {subject.label} have passed")
         return latest
@@ -52,7 +53,12 @@ def plan_unit_tests(plan: Plan, subject: Tested) -> Path:
     toolchain = recipe.toolchain.environment if recipe else None
     setups = list(filter(None, [plan.setup(toolchain)])) if toolchain else []
     order = UnitTestsOrder(
-        side=subject.label, command=subject.command, recipe=recipe, setups=tuple(setups), host=host
+        side=subject.label,
+        command=subject.command,
+        recipe=recipe,
+        setups=tuple(setups),
+        host=host,
+        env=subject.participant.env,
     )
     plan.jobs[output] = Job(f"Run the unit tests of {subject.label}", {"needs": setups}, order)
     return output

@@ -6,7 +6,7 @@ from ..model.comparison import ComparisonManifest, Question
 from ..model.places import write_together
 from ..report.comparison import render
 from ..store.comparisons import comparison_of
-from ..store.manifests import SUFFIX
+from ..store.manifests import SUFFIX, text_of
 from .aggregate import join
 from .orders import COMPARISON_SUFFIXES, RunsReceipt, VerdictsOrder, order_path
 
@@ -31,5 +31,5 @@ def run(page: Path) -> None:
 
 
 def write(manifest: ComparisonManifest, page: Path) -> None:
-    files = {SUFFIX: manifest.model_dump_json() + "\n"} | render(comparison_of(manifest))
+    files = {SUFFIX: text_of(manifest)} | render(comparison_of(manifest))
     write_together({page.with_suffix(suffix): files[suffix] for suffix in COMPARISON_SUFFIXES})

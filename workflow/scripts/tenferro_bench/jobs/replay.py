@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from ..analysis.statistics import summarise_row
 from ..measure.scratch import Scratch
-from ..measure.worker import INHERITED, Launch
+from ..measure.worker import INHERITED
 from ..model.manifest import Entry
 from ..model.places import WORK, write_atomically
+from ..store import ignores
 from .backends import Participant
 
 
@@ -21,6 +22,7 @@ def replay_command(
     """Writes the inputs and the requests, and returns a line for the shell."""
     row, run, summary = entry.row, entry.run, summarise_row(entry.row)
     assert summary
+    ignores.claim(WORK / "profile")
     scratch = Scratch(WORK / "profile" / row.key.id)
     load = scratch.request(row.task, run.threads, scratch.problem(row.task))
     intervals = math.ceil(seconds * 1e9 / summary.median_ns / row.hold)
@@ -38,12 +40,10 @@ def replay_command(
 
     worker = participant.worker_command
     card = run.host.card.uuid if run.host.card else None
-    launch = Launch(
-        worker, run.threads, None, participant.env, 0, card=card, paths=participant.paths
-    )
-    env = launch.path_variables() | launch.variables()
-    inherited = " ".join(f'{name}="${name}"' for name in INHERITED if name in os.environ)
-    words = [f"{name}={value}" for name, value in env.items()]
+    env = participant.launch(run.threads, card=card).environment()
+    same = [name for name in INHERITED if name in env and env[name] == os.environ.get(name)]
+    inherited = " ".join(f'{name}="${name}"' for name in same)
+    words = [f"{name}={value}" for name, value in env.items() if name not in same]
     if run.pinned_to and shutil.which("taskset"):
         words += ["taskset", "--cpu-list", ",".join(map(str, run.pinned_to))]
     command = shlex.join([*words, *profiler, *worker])

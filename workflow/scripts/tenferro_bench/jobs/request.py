@@ -13,7 +13,7 @@ from ..catalog.spelling import suggest
 from ..catalog.suites import Suite, load_suite, suite_files
 from ..measure.host import this_host
 from ..model.base import UserError
-from ..model.manifest import Outline
+from ..model.manifest import Outline, known_among
 from ..model.places import RESULT, TRIAL
 from ..model.task import Device, Mode
 from ..report.text import counted
@@ -217,7 +217,10 @@ class Requests:
             optional=tuple(n for n in names if known[n].optional and n not in insisted),
             trial=trial,
             notes=request.notes,
-            known_failures=self.config.known_failures,
+            known_failures=known_among(
+                self.config.known_failures,
+                {(n, case.listing.id) for n in names for case in request.cases},
+            ),
         )
 
     def _offered(self, suite: Suite) -> list[str]:

@@ -1,23 +1,31 @@
 """Which rows the store has already. Reuse, retry and resume are all this one question."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..catalog.instances import workload_of
 from ..model.run import Hello
 from ..model.task import Lane, RowKey, Task
 from ..store.comparisons import StoredPairs, find_pairs
-from ..store.runs import StoredRow, find_rows
+from ..store.folders import stamp_of
+from ..store.runs import StoredRow
+from .orders import CompareOrder, WorkerOrder
 
 
-def usable_rows(lane: Lane, fresh_since: str | None) -> dict[str, StoredRow]:
-    """A fresh run takes only what it has measured itself, for another of its suites."""
-    stored = find_rows(lane).items()
-    return {key: found for key, found in stored if found.run.timestamp >= (fresh_since or "")}
-
-
-def usable_pairs(key: str, fresh_since: str | None) -> list[StoredPairs]:
+def usable_pairs(order: CompareOrder) -> list[StoredPairs]:
     """A comparison is one family of tests, so it is reused whole or not at all."""
-    return [stored for stored in find_pairs(key, fresh_since) if stored.settled]
+    if not (found := [each for each in find_pairs(order.key, order.after) if each.settled]):
+        return []
+    now = hellos_now(order.workers)
+    return [each for each in found if is_current(each.hellos, now)]
+
+
+def hellos_now(workers: Sequence[WorkerOrder]) -> dict[int, Hello | None]:
+    """By their places, those of the workers that can change with no file of their own."""
+    return {index: each.hello() for index, each in enumerate(workers) if each.trust == "hello"}
+
+
+def is_current(then: Sequence[Hello | None], now: Mapping[int, Hello | None]) -> bool:
+    return all(hello is not None and hello == then[index] for index, hello in now.items())
 
 
 def as_taken(task: Task, worker: Hello | None) -> Task:
@@ -28,8 +36,8 @@ def as_taken(task: Task, worker: Hello | None) -> Task:
 
 
 def last_hello(stored: Mapping[str, StoredRow]) -> Hello | None:
-    runs = [found.run for found in stored.values() if found.run.worker]
-    return max(runs, key=lambda run: run.timestamp).worker if runs else None
+    greeted = [found for found in stored.values() if found.run.worker]
+    return max(greeted, key=lambda found: stamp_of(found.ref.run)).run.worker if greeted else None
 
 
 def lacking(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model import locks
 from ..model.base import Stop
-from ..model.places import write_atomically
+from ..model.places import STATE, write_atomically
 from ..provision.tether import tethered
 from ..store import ignores
 from .orders import SetupOrder, SetupReceipt, Trouble, rule_of
@@ -16,7 +16,7 @@ from .request import Request, Requests
 
 
 def make(requests: Requests, chosen: Sequence[Request]) -> None:
-    ignores.hide_scratch()
+    ignores.claim(STATE)
     plan = Plan(requests, fresh=requests.config.fresh)
     pages = {request.path(): plan.render(request, request.path()) for request in chosen}
     plan.long_build = False

@@ -1,29 +1,61 @@
 """Writes the status page from what is under result/."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ..model.base import UserError
-from ..model.places import LOCAL_PROFILE, RESULT, TRIAL, write_atomically
+from ..model.places import RESULT, RUNS, TRIAL, UNPUBLISHED, write_atomically
+from ..provision.git import git
 from ..report.status import by_machine, render
 from ..store import ignores, manifests
 from ..store.comparisons import comparison_of
 from . import console
 
+_SECTION = "\n## "
+
 
 def write(base_url: str | None, *, private: bool) -> Path:
     """A `private` page also shows what git ignores, and so is ignored itself."""
-    comparisons = []
+    comparisons, absent = [], _not_checked_out()
     for path in filter(manifests.is_comparison, manifests.find_manifests()):
-        if private or not any(map(path.is_relative_to, (TRIAL, RESULT / LOCAL_PROFILE))):
+        if private or not any(map(path.is_relative_to, UNPUBLISHED)):
             try:
                 comparisons.append(comparison_of(manifests.read_comparison_manifest(path)))
             except UserError as error:
                 console.say(f"warning: {error}; {path.with_suffix('.md')} is left out")
-    if not comparisons:
+    page = (TRIAL if private else RESULT) / "status.md"
+    kept = {} if private else {k: v for k, v in _sections(_last(page)).items() if k in absent}
+    if not (comparisons or kept):
         raise UserError("result/ has no published comparison; give BASE, CANDIDATE and --suite")
 
-    page = (TRIAL if private else RESULT) / "status.md"
     ignores.hide_private(page)
-    write_atomically(page, render(by_machine(comparisons), page, base_url))
-    ignores.show_published_runs()  # Another machine's folders came with its own list.
+    text = render(by_machine(comparisons), page, base_url)
+    sections = kept | _sections(text)
+    heading = text.partition(_SECTION)[0]
+    write_atomically(page, heading + "".join(sections[name] for name in sorted(sections)))
+    ignores.show_published_runs()  # Another machine's folders may have been copied here.
     return page
+
+
+def _sections(page: str) -> dict[str, str]:
+    """By the profile in each one's heading."""
+    parts = page.split(_SECTION)[1:]
+    return {part.partition("\n")[0].replace("\\", ""): _SECTION + part for part in parts}
+
+
+def _not_checked_out() -> set[str]:
+    """The profiles with comparisons that git has, and that a sparse checkout leaves out."""
+    try:
+        entries = git("ls-files", "-z", "-t", "--", f"{RESULT}/*/compare/*", f"{RUNS}/*/compare/*")
+    except UserError:  # This folder is in no repository.
+        return set()
+    paths = (Path(entry[2:]).parts for entry in entries.split("\0") if entry.startswith("S "))
+    return {parts[parts.index("compare", 2) - 1] for parts in paths}
+
+
+def _last(page: Path) -> str:
+    with suppress(FileNotFoundError):
+        return page.read_text(encoding="utf-8")
+    with suppress(UserError):
+        return git("show", f":./{page}") + "\n"
+    return ""

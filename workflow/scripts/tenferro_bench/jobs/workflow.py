@@ -13,7 +13,7 @@ from ..catalog.config import load_config
 from ..catalog.suites import suite_files
 from ..model import locks
 from ..model.base import ExitStatus, Stop, UserError
-from ..model.places import LOCAL_PROFILE, REFUSAL, RESULT, UNIT_TESTS, WORK, write_atomically
+from ..model.places import LOCAL_PROFILE, REFUSAL, RESULT, STATE, UNIT_TESTS, write_atomically
 from ..store import ignores, manifests
 from . import cluster, console
 from .orders import AllocationOrder, order_path, suffixes_of
@@ -27,6 +27,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Wildcards = Any
 
+_ALLOCATIONS = 8
+"""How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
 _AFTER_MEASURING = ("aggregate", "render", "publish", "all")
 
 
@@ -65,9 +67,13 @@ class Bench:
             return
         self._held.enter_context(locks.use_cache())
         given = snakemake.config_settings
-        ignores.hide_scratch()
+        ignores.hide_snakemakes_folder()
+        ignores.claim(STATE)
         config = load_config(given.configfiles, given.config or {})
-        on_cluster = "allocations" in snakemake.resource_settings.resources
+        # The profile's `resources` would not do as the sign: any --resources flag replaces them.
+        on_cluster = "allocations" in snakemake.resource_settings.overwrite_resource_scopes
+        if on_cluster and "allocations" not in snakemake.resource_settings.resources:
+            snakemake.register_resource("allocations", _ALLOCATIONS)
         self._requests = Requests(config, cluster=on_cluster)
         self._requests.check_filters(suite_files())
 
@@ -145,6 +151,7 @@ class Bench:
 
     def _publishing(self, report: Path, plan_page: Callable[[], Path]) -> dict[str, str]:
         if report not in self._pages:
+            ignores.hide_private(report)
             page = self._pages[report] = plan_page()
             outdated = {} if _is_published(page, report) else {"outdated": _mark_outdated(report)}
             self._plan.jobs[report] = Job(f"Publish {report}", {"page": page, **outdated})
@@ -262,7 +269,7 @@ def _is_published(page: Path, report: Path) -> bool:
 
 def _mark_outdated(report: Path) -> Path:
     """An input that is new each time. While a report exists, Snakemake looks no further back."""
-    mark = WORK / "outdated" / report
+    mark = STATE / "outdated" / report
     write_atomically(mark, f"{time.time_ns()}\n")
     earlier = mark.stat().st_mtime - 1
     for path in map(report.with_suffix, suffixes_of(report)):

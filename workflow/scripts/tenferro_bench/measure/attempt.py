@@ -1,18 +1,24 @@
 """One row in the making: its rounds so far, and the checks that end each."""
 
+import math
+import random
+import statistics
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ..analysis import tail
+from ..model import stopwatch
 from ..model.manifest import base_route
-from ..model.run import Allocation, Hello, Metrics, Round, Row, Status
+from ..model.run import Allocation, Hello, LongBatch, Metrics, Round, Row, Status
 from ..model.task import RowKey, Task
 from ..reference.check import Mismatch, Problem, cost
 from ..reference.families import Cost
 from . import limits, room
 from .batches import Batch, Clock, calibrate, once
 from .meter import Meter
+from .planting import RareCost
 from .scratch import Scratch
-from .sentinels import Sentinels
 from .watch import Usage, Watch
 from .worker import Failure, Reading, Unsupported, Worker
 
@@ -24,14 +30,18 @@ _VIEW_BYTES = 256
 
 _COUNTED_AFTER_CALLS = 4
 
-_BEYOND_CACHE_BYTES = 32 << 20
-_BEYOND_BANDWIDTH = 10
+_FIRST_LOOK, _SECOND_LOOK = 1.1, (3, 5)
+"""The lengths of a round's long batches, as multiples of `tail_ns`. The second follows only where
+the first found a gap, and is long enough to say how large the cost is."""
 
 
 class Attempt:
-    def __init__(self, key: RowKey, task: Task, scratch: Scratch, sentinels: Sentinels) -> None:
+    def __init__(self, key: RowKey, task: Task, scratch: Scratch) -> None:
         self.key, self.task = key, task
-        self._scratch, self._sentinels = scratch, sentinels
+        self._scratch = scratch
+        self.planted: RareCost | None = None
+        self.credited: int | None = None
+        """In a calibration, the calls of a batch that count, if it makes more."""
         self._cost = Cost()
         self._problem: Problem | None = None
         self._output_bytes = self._least_bytes = 0
@@ -41,7 +51,10 @@ class Attempt:
         self._rounds: list[Round] = []
         self._error = 0.0
         self._timed_ns = self._spent_ns = 0
-        self._probed = False
+        self._probed = self._posed = False
+        self._earlier: Row | None = None
+        self._first_ns: int | None = None
+        self._long_batches: list[LongBatch] = []
         self._threads: int | None = None
         self._tf32: bool | None = None
         self._ready_ns = 0
@@ -53,7 +66,13 @@ class Attempt:
         return self._ending is None
 
     def again(self) -> "Attempt":
-        return Attempt(self.key, self.task, self._scratch, self._sentinels)
+        return Attempt(self.key, self.task, self._scratch)
+
+    def go_on_from(self, earlier: Row) -> None:
+        if earlier.status != "ok":
+            self.close(earlier.status, earlier.reason)
+        self._earlier, self._rounds = earlier, [*earlier.rounds]
+        self._error, self._timed_ns = earlier.error or 0, earlier.timed_ns
 
     def close(self, status: Status, reason: str) -> None:
         self._ending, self._problem = (status, reason), None
@@ -61,6 +80,8 @@ class Attempt:
     def row(self) -> Row:
         if self._ending:
             return Row(key=self.key, task=self.task, status=self._ending[0], reason=self._ending[1])
+        if self._earlier and len(self._rounds) == len(self._earlier.rounds):
+            return self._earlier
         return Row(
             key=self.key,
             task=self.task,
@@ -96,6 +117,7 @@ class Attempt:
         readings = self._time_nth(worker) or [self.time(worker) for _ in range(count)]
         if meter:
             self._metrics = meter.stop(self._ready_ns, timed=bool(readings))
+        self._look_for_a_rare_cost(worker, readings)
         usage = watch.usage().since(start)
         memcpy_ns = self._time_memcpy(watch) if readings and worker.device == "cpu" else None
         self.check_outputs(worker)
@@ -105,7 +127,7 @@ class Attempt:
     def load(self, worker: Worker, *, check: bool = False) -> None:
         """With `check`, even a large case that has passed is checked again."""
         _require_declared(self.task, worker.hello)
-        if (check or not self._rounds) and not self._problem:
+        if (check or not self._posed) and not self._problem:
             self._pose()
         request = self._scratch.request(self.task, self.key.threads, self._problem)
         asked = time.perf_counter_ns()
@@ -117,8 +139,10 @@ class Attempt:
             )
         if worker.device == "cuda":
             self._tf32 = _checked_precision(self.task.workload.tf32, loaded.tf32)
+        if self.planted:
+            self.planted.made = 0
         for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
-            self._clock(worker)(1, 1)
+            self._first_ns = self._clock(worker)(1, 1).ns
         self._ready_ns = time.perf_counter_ns() - asked
 
     def size_batch(self, worker: Worker) -> Batch:
@@ -131,6 +155,36 @@ class Attempt:
         batch = self.size_batch(worker)
         return batch.time(self._clock(worker, batch.warm))
 
+    @property
+    def can_hide_a_cost(self) -> bool:
+        """Whether its batches are too short to hold every cost that the suite asks to see."""
+        if not (self.batch and self.task.timing.tail_ns) or self.batch.slow:
+            return False
+        return self.batch.calls * self.batch.call_ns < self.task.timing.tail_ns
+
+    def time_long(self, worker: Worker, readings: Sequence[Reading], length: float) -> Reading:
+        """A batch of `length` times `tail_ns`, at the speed of the round's usual batches."""
+        assert self.batch and self.task.timing.tail_ns
+        batch_ns = statistics.median(reading.ns for reading in readings)
+        count = math.ceil(length * self.task.timing.tail_ns / batch_ns)
+        # Whole batches, so that its clock intervals are as theirs.
+        batch = replace(self.batch, calls=count * self.batch.calls)
+        reading = batch.time(self._clock(worker, self.batch.warm))
+        self._long_batches.append(
+            LongBatch(calls=count * (self.credited or self.batch.calls), ns=reading.ns)
+        )
+        return reading
+
+    def _look_for_a_rare_cost(self, worker: Worker, readings: Sequence[Reading]) -> None:
+        if not (readings and self.batch and self.can_hide_a_cost) or self.task.metered:
+            return
+        if tail.is_cleared(tail.own_looks(self._rounds, self.batch.calls), tail.ROW_GAP):
+            return
+        self.time_long(worker, readings, _FIRST_LOOK)
+        batch_ns = [reading.ns for reading in readings]
+        if tail.own_gap(self._long_batches[0], batch_ns, self.batch.calls) > tail.ROW_GAP:
+            self.time_long(worker, readings, random.uniform(*_SECOND_LOOK))
+
     def finish(
         self,
         worker: Worker,
@@ -139,14 +193,10 @@ class Attempt:
         usage: Usage,
         memcpy_ns: int | None = None,
     ) -> None:
-        """Keeps a round's readings, if its threads and its speed can be believed."""
+        """Keeps a round's readings, if its threads can be believed."""
         masks = watch.checked_masks()
-        if readings:
-            assert self.batch
-            if worker.device == "cpu":
-                self._check_bandwidth(min(reading.ns for reading in readings) / self.batch.calls)
-            if masks is None and not self._probed:  # Masks are proof enough.
-                self._probed = watch.check_busy(usage, lambda: self.time(worker))
+        if readings and masks is None and not self._probed:  # Masks are proof enough.
+            self._probed = watch.check_busy(usage, lambda: self.time(worker))
         self._rounds.append(
             Round(
                 batch_ns=tuple(reading.ns for reading in readings),
@@ -159,12 +209,21 @@ class Attempt:
                 card=usage.card,
                 metrics=self._metrics,
                 tf32=self._tf32,
+                first_ns=self._first_ns,
+                long_batches=tuple(self._long_batches),
             )
         )
+        self._long_batches.clear()
 
     def _clock(self, worker: Worker, warm: int = 0) -> Clock:
         def clock(calls: int, hold: int) -> Reading:
-            reading = worker.time(calls, hold, warm, self.task.timing.mode)
+            if self.planted:
+                self.planted.during(warm)
+                calls += self.planted.during(calls)
+            pauses, mode = stopwatch.pauses(), self.task.timing.mode
+            reading = worker.time(calls, hold, warm, mode)
+            if stopwatch.pauses() != pauses and not self.task.nth_call:
+                reading = worker.time(calls, hold, warm, mode)  # The pause may be in that time.
             self._timed_ns += reading.ns
             return reading
 
@@ -180,7 +239,7 @@ class Attempt:
         return [reading]
 
     def _pose(self) -> None:
-        recipes = self.task.workload.inputs
+        recipes, self._posed = self.task.workload.inputs, True
         read = sum(recipe.bytes for recipe in recipes)
         try:
             self._cost = cost(self.task)
@@ -218,15 +277,6 @@ class Attempt:
         self._error = max(self._error, error)
         if self._large:
             self._problem = None
-
-    def _check_bandwidth(self, call_ns: float) -> None:
-        """A lazy result can have the right values by the time that it is saved."""
-        limit = _BEYOND_BANDWIDTH * self.key.threads * self._sentinels.copy_bytes_per_ns()
-        if self._output_bytes >= _BEYOND_CACHE_BYTES and self._output_bytes / call_ns > limit:
-            raise Failure(
-                f"{self._output_bytes / 2**20:.0f} MiB of output in {call_ns / 1e3:.1f} µs "
-                "is beyond this host's bandwidth, so the call cannot have written it"
-            )
 
 
 def _checked_precision(asked: bool, reported: bool | None) -> bool | None:

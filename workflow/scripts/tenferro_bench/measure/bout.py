@@ -1,21 +1,25 @@
 """One row of a comparison in the making: two attempts that take turns."""
 
-import itertools
 import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..analysis import tail
+from ..analysis.verdicts import Samples, samples_of
 from ..model.comparison import PairedRow, Rule
 from ..model.task import Timing
 from .attempt import Attempt
 from .batches import Batch
 from .corner import Corner
+from .planting import RareCost, calls_with
 from .watch import Usage, Watch
 from .worker import Reading, Worker
 
 _FAR_APART = 4
-_PLANTING_ERROR = 0.05
+
+_FIRST_LOOKS = (1.1, 1.3)
+"""The lengths of a row's first long batches, as multiples of `tail_ns`."""
 
 
 @dataclass
@@ -24,8 +28,13 @@ class Bout:
     corners: tuple[Corner, Corner]
     attempts: tuple[Attempt, Attempt]
     planted: float = 0
+    rare: bool = False
+    """Whether what is planted comes seldom, and not in every batch."""
     firsts: list[int] = field(default_factory=list)
     layouts: list[tuple[int | None, int | None]] = field(default_factory=list)
+    earlier: PairedRow | None = None
+    """What a comparison that ran out of time had measured of it."""
+    _sized: bool = False
 
     @property
     def open(self) -> bool:
@@ -39,17 +48,27 @@ class Bout:
             firsts=tuple(self.firsts),
             layouts=tuple(self.layouts),
             planted=self.planted,
+            rare=self.rare,
         )
 
-    def again(self, planted: float) -> "Bout":
+    def again(self, planted: float, *, rare: bool = False) -> "Bout":
         """The same question, with nothing measured."""
-        return Bout([], self.corners, (self.attempts[0].again(), self.attempts[1].again()), planted)
+        attempts = self.attempts[0].again(), self.attempts[1].again()
+        return Bout([], self.corners, attempts, planted, rare)
+
+    def go_on_from(self, earlier: PairedRow) -> None:
+        self.earlier, self.firsts, self.layouts = earlier, [*earlier.firsts], [*earlier.layouts]
+        for side, corner in enumerate(self.corners):
+            self.attempts[side].go_on_from(earlier.rows[side])
+            if corner.layouts:
+                corner.layouts.leave_out({seeds[side] for seeds in earlier.layouts})
 
     def run_pair(self, rule: Rule) -> None:
         """One round of each side. If a side fails, the other is still checked."""
         first = random.getrandbits(1)
         readings: dict[Attempt, list[Reading]] = {attempt: [] for attempt in self.attempts}
         starts: dict[Attempt, Usage] = {}
+        longs: dict[Attempt, list[Reading]] = {attempt: [] for attempt in self.attempts}
 
         def in_turn(step: Callable[[Attempt, Worker, Watch], object]) -> None:
             for side in (first, 1 - first):
@@ -62,20 +81,27 @@ class Bout:
 
         def finish(attempt: Attempt, worker: Worker, watch: Watch) -> None:
             usage = watch.usage().since(starts[attempt])
-            awake_ns = sum(reading.elapsed_ns for reading in readings[attempt]) or usage.wall_ns
+            awake_ns = sum(reading.elapsed_ns for reading in readings[attempt] + longs[attempt])
             # A check costs as much as a side's turns. Screening and confirming each open with one.
             if len(self.firsts) % rule.screen_pairs == 0:
                 attempt.check_outputs(worker)
-            attempt.finish(worker, watch, readings[attempt], replace(usage, wall_ns=awake_ns))
+            usage = replace(usage, wall_ns=awake_ns or usage.wall_ns)
+            attempt.finish(worker, watch, readings[attempt], usage)
+
+        def time_long(length: float) -> None:
+            in_turn(lambda a, worker, _: longs[a].append(a.time_long(worker, readings[a], length)))
 
         in_turn(lambda attempt, worker, _: attempt.load(worker))
-        if self.open and not self.firsts:
+        if self.open and not self._sized:
             in_turn(lambda attempt, worker, _: attempt.size_batch(worker))
             self._match_batches(rule)
         turns = self._turns(rule) if self.open else 0
+        lengths = self._long_batches(rule) if self.open else []
         in_turn(warm_up)
         for _ in range(turns):
             in_turn(lambda attempt, worker, _: readings[attempt].append(attempt.time(worker)))
+        for length in lengths:
+            time_long(length)
         in_turn(finish)
         self.firsts.append(first)
         self.layouts.append((self.corners[0].layout, self.corners[1].layout))
@@ -89,15 +115,43 @@ class Bout:
         longest_ns = max(batch.calls * batch.call_ns for batch in self._batches())
         return min(max(round(rule.side_ns / longest_ns), rule.turns[0]), rule.turns[1])
 
+    def _long_batches(self, rule: Rule) -> list[float]:
+        samples = samples_of(self.row(), rule.screen_pairs)
+        if not (samples.looks or any(each.can_hide_a_cost for each in self.attempts)):
+            return []
+        return long_batches(samples, len(self.firsts), rule)
+
     def _match_batches(self, rule: Rule) -> None:
         def short(batch: Batch) -> Batch:
-            if batch.tick_ns or self.attempts[0].task.timing.batch_ns != Timing().batch_ns:
+            if batch.tick_ns or timing.batch_ns != Timing().batch_ns:
                 return batch  # A coarse clock needs its length, or the suite has asked for it.
             return batch.resized(max(1, math.ceil(rule.batch_ns / batch.call_ns)))
 
-        if self.open:
-            batches = matched(list(map(short, self._batches())), self.planted)
-            self.attempts[0].batch, self.attempts[1].batch = batches
+        if not self.open:
+            return
+        timing, self._sized = self.attempts[0].task.timing, True
+        batches = matched([*map(short, self._batches())], 0 if self.rare else self.planted)
+        for side, batch in enumerate(batches):
+            if row := self.earlier and self.earlier.rows[side]:
+                batch = replace(batch, calls=row.calls, hold=row.hold)
+            self.attempts[side].batch = batch
+        if self.planted and not self.rare:
+            self.attempts[1].credited = batches[0].calls
+        if self.rare:
+            tail_ns = timing.tail_ns or 0
+            self.attempts[1].planted = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
+
+
+def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:
+    """The length of each long batch that a side takes in this pair, as a multiple of `tail_ns`.
+
+    Most lengths are random, since a fixed one would always cut a cost's period at one place.
+    """
+    if pair < len(_FIRST_LOOKS):
+        return [_FIRST_LOOKS[pair]]
+    if pair < rule.screen_pairs:
+        return [] if tail.is_cleared(samples.looks, rule.tail_gap) else [random.uniform(1.5, 2.5)]
+    return [random.uniform(2, 4) for _ in range(3)] if samples.has_tail(rule) else []
 
 
 def matched(batches: Sequence[Batch], planted: float = 0) -> tuple[Batch, Batch]:
@@ -108,9 +162,5 @@ def matched(batches: Sequence[Batch], planted: float = 0) -> tuple[Batch, Batch]
     shared = replace(large, tick_ns=max(small.tick_ns, large.tick_ns))
     if not planted:
         return shared, shared
-    calls = next(
-        calls
-        for calls in itertools.count(shared.calls)
-        if abs(round(calls * planted) / (calls * planted) - 1) <= _PLANTING_ERROR
-    )
-    return shared.resized(calls), shared.resized(calls + round(calls * planted))
+    baseline, candidate = calls_with(planted, shared.calls)
+    return shared.resized(baseline), shared.resized(candidate)

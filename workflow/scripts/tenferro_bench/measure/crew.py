@@ -37,7 +37,7 @@ class Crew:
             if self.launch.build and self.launch.build != worker.hello.build:
                 self.dismiss()
                 raise WrongBuild(self.launch.build, worker.hello.build)
-            self._current = worker, Watch(worker.pid, self.launch)
+            self._current = worker, Watch(worker.descendants, self.launch)
         return self._current
 
     def guarded(self, attempt: Attempt, step: Callable[[Worker, Watch], object]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..analysis.limits import beyond_peak
+from ..analysis.limits import IMPOSSIBLE, beyond_peak
 from ..analysis.statistics import summarise_row
 from ..model.run import Peaks, Row
 from . import system
@@ -33,6 +33,15 @@ def measure_peaks(rows: Sequence[Row], cpus: Sequence[int] | None) -> Peaks | No
             peaks = Peaks(flops_per_ns=flops_per_ns, bytes_per_ns=best)
             if time.monotonic() > deadline or not any(beyond_peak(*each, peaks) for each in timed):
                 return peaks
+
+
+def believed(row: Row, peaks: Peaks | None) -> Row:
+    """The row, or its failure if no call could have done the work in that time."""
+    summary = summarise_row(row)
+    if not (limit := summary and beyond_peak(row, summary.median_ns, peaks, IMPOSSIBLE)):
+        return row
+    reason = f"its calls skip their work, as with a cached or lazy result: they are {limit}"
+    return Row(key=row.key, task=row.task, status="failed", reason=reason)
 
 
 def memcpy_ns(size: int, cpus: Sequence[int] | None) -> int:

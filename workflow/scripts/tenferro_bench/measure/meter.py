@@ -11,8 +11,8 @@ class Meter:
     """Make it before the case is loaded."""
 
     def __init__(self, watch: Watch) -> None:
-        self._pids, self._card = watch.pids, watch.card
-        self._resident = [system.restart_peak_memory(pid) for pid in self._pids]
+        self._watch, self._card = watch, watch.card
+        self._resident = {pid: system.restart_peak_memory(pid) for pid in watch.pids}
         self._on_card = cards.used_bytes(self._card) if self._card else None
         self._counter: energy.Counter | None = None
         self._power_from, self._started = "", 0.0
@@ -27,9 +27,11 @@ class Meter:
 
     def stop(self, compile_ns: int, *, timed: bool) -> Metrics:
         watts = self._watts() if timed else None
-        peaks = [system.peak_memory(pid) for pid in self._pids]
         grown = [
-            peak - then for peak, then in zip(peaks, self._resident, strict=True) if peak and then
+            peak - then
+            for pid in self._watch.pids
+            if (peak := system.peak_memory(pid))
+            and (then := self._resident.get(pid, 0)) is not None
         ]
         used = cards.used_bytes(self._card) if self._card else None
         return Metrics(

@@ -21,7 +21,7 @@ def measure(
     title: str,
     countdown: Countdown | None = None,
 ) -> list[Row]:
-    attempts = [Attempt(key, task, files, crew.sentinels) for key, task in tasks.items()]
+    attempts = [Attempt(key, task, files) for key, task in tasks.items()]
     crew.sentinels.sample()
     rounds = max((task.effort.rounds for task in tasks.values()), default=0)
     with Progress(title, rounds * len(attempts)) as progress:

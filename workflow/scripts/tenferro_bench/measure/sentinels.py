@@ -13,6 +13,7 @@ from ..model.run import Surroundings
 from . import surroundings, system
 
 _COPY_BYTES = 4 << 20
+_TRIES = 21
 _LOOK_S = 0.05
 """The system counts its CPUs' time in ticks of 10 ms."""
 
@@ -34,13 +35,10 @@ class Sentinels:
         """Call it while no worker has run a case, since idle threads spin for a time."""
         with surroundings.observed(self.surroundings, _LOOK_S), system.confined_to(self._cpus):
             for name, case in self._cases.items():
-                seconds = statistics.median(timeit.repeat(case, number=1, repeat=21))
+                seconds = statistics.median(timeit.repeat(case, number=1, repeat=_TRIES))
                 self.times_ns[name].append(max(1, round(seconds * 1e9)))
 
     def clear(self) -> None:
         self.surroundings.clear()
         for times_ns in self.times_ns.values():
             times_ns.clear()
-
-    def copy_bytes_per_ns(self) -> float:
-        return _COPY_BYTES / min(self.times_ns["copy"])

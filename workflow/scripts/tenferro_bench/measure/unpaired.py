@@ -14,7 +14,7 @@ _EFFORT = Effort(rounds=1, warmups=3, samples=15)
 
 def one_after_the_other(measured: Sequence[Bout]) -> list[PairedRow]:
     """In the batches of a suite's run, and with one binary for both sides."""
-    bouts = [bout.again(bout.planted) for bout in measured if bout.open]
+    bouts = [bout.again(bout.planted) for bout in measured if bout.open and not bout.rare]
     for baseline, candidate in dict.fromkeys(bout.corners for bout in bouts):
         candidate.crew.launch = baseline.crew.launch
         for side, corner in enumerate((baseline, candidate)):
@@ -26,7 +26,8 @@ def one_after_the_other(measured: Sequence[Bout]) -> list[PairedRow]:
 
 def _run(bout: Bout, side: int, worker: Worker, watch: Watch) -> None:
     attempt = bout.attempts[side]
-    attempt.task = attempt.task.model_copy(update={"effort": _EFFORT})
+    timing = attempt.task.timing.model_copy(update={"tail_ns": None})
+    attempt.task = attempt.task.model_copy(update={"effort": _EFFORT, "timing": timing})
     if side == 0:
         attempt.load(worker)
         batches = matched([attempt.size_batch(worker)] * 2, bout.planted)

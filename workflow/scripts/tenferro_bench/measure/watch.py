@@ -11,6 +11,7 @@ import psutil
 
 from ..model.run import CardState
 from . import cards, system
+from .descendants import Descendants
 from .worker import Failure, Launch
 
 _SPARE_CPUS = 0.3
@@ -45,19 +46,24 @@ class Usage:
 
 
 class Watch:
-    """Follows a worker and its children, since a command may be a wrapper."""
+    """Follows a worker and all that it starts, since a command may be a wrapper."""
 
-    def __init__(self, pid: int, launch: Launch) -> None:
+    def __init__(self, descendants: Descendants, launch: Launch) -> None:
         self._launch, self.cpus, self.card = launch, launch.cpus, launch.card
-        self._processes = []
-        with suppress(psutil.Error):
-            self._processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        self._descendants = descendants
+        descendants.refresh()
+
+    @property
+    def _processes(self) -> list[psutil.Process]:
+        return self._descendants.processes
 
     @property
     def pids(self) -> list[int]:
+        self._descendants.refresh()
         return [process.pid for process in self._processes]
 
     def usage(self) -> Usage:
+        self._descendants.refresh()
         cpu_ns, faults = 0, []
         for process in self._processes:
             with suppress(psutil.Error, OSError):  # It has ended, and the next request will say so.

@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,14 +16,18 @@ from typing import Any, BinaryIO, Literal, TypeVar
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from ..model.run import Hello, usual_variables
+from ..model.stopwatch import Stopwatch
 from ..model.task import Device, Mode
+from ..provision import cuda
 from ..provision.environments import Unavailable
 from ..provision.tether import tethered
 from . import system
+from .descendants import MARK, Descendants
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
+_LIBRARIES = "LD_LIBRARY_PATH"
+INHERITED = ("PATH", "HOME", "USER", "TMPDIR", _LIBRARIES)
 COMPILED = "BENCH_COMPILED"
 """Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
@@ -96,6 +101,8 @@ class Launch:
     """How many of ours are alive at once."""
     paths: Mapping[str, str] = field(default_factory=dict)
     """Variables that name this machine's folders, and so are not stored."""
+    pinned: bool = False
+    """Whether its libraries are all ours, so that the user's may not take their place."""
 
     @property
     def device(self) -> Device:
@@ -106,19 +113,25 @@ class Launch:
         card = {"CUDA_VISIBLE_DEVICES": self.card} if self.card else {}
         return {**usual_variables(self.threads), **self.env, **card}
 
-    def path_variables(self) -> dict[str, str]:
-        """The user's own folders are still searched, after ours: the driver may be in one."""
-        theirs = {name: os.environ.get(name) for name in INHERITED}
-        return {
-            name: os.pathsep.join(filter(None, [ours, theirs.get(name)]))
-            for name, ours in self.paths.items()
-        }
+    def environment(self) -> dict[str, str]:
+        env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        if self.pinned and (theirs := env.pop(_LIBRARIES, "")) and self.card:
+            env[_LIBRARIES] = cuda.only_the_driver(theirs)
+        for name, ours in self.paths.items():
+            env[name] = os.pathsep.join(filter(None, [ours, env.get(name)]))
+        return env | self.variables()
 
 
 class Worker:
-    def __init__(self, process: "subprocess.Popen[bytes]", launch: Launch, log: BinaryIO) -> None:
+    def __init__(
+        self,
+        process: "subprocess.Popen[bytes]",
+        launch: Launch,
+        log: BinaryIO,
+        descendants: Descendants,
+    ) -> None:
         assert process.stdin and process.stdout
-        self.pid, self.device = process.pid, launch.device
+        self.pid, self.device, self.descendants = process.pid, launch.device, descendants
         self._process, self._timeout_s, self._log = process, launch.timeout_s, log
         self._requests, self._replies = process.stdin, process.stdout
         self._unread = b""
@@ -166,7 +179,7 @@ class Worker:
             raise Failure(f"bad reply to {verb}: {place}: {fault['msg']}") from None
 
     def _next_reply(self) -> dict[str, Any]:
-        deadline = time.monotonic() + self._timeout_s
+        watch = Stopwatch()
         while True:
             *lines, self._unread = self._unread.split(b"\n")
             for index, line in enumerate(lines):
@@ -179,9 +192,10 @@ class Worker:
             if len(self._unread) > 2 * _LONGEST_LINE:
                 self._log.write(self._unread[:-_LONGEST_LINE])
                 self._unread = self._unread[-_LONGEST_LINE:]
-            left = deadline - time.monotonic()
-            if left <= 0 or not select.select([self._replies], [], [], left)[0]:
+            if (left := self._timeout_s - watch.seconds()) <= 0:
                 raise TimeoutError
+            if not select.select([self._replies], [], [], min(left, 1))[0]:
+                continue
             if not (more := os.read(self._replies.fileno(), 1 << 16)):
                 self._log.write(self._unread)
                 raise EOFError
@@ -225,11 +239,11 @@ def _reason(text: object) -> str:
 @contextmanager
 def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
     """The log must be open to append and to read, with no buffer: the worker writes to it too."""
-    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    descendants = Descendants()
     with ExitStack() as stack:
         child = tethered(
             launch.command,
-            env=inherited | launch.path_variables() | launch.variables(),
+            env=launch.environment() | {MARK: descendants.mark},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -240,13 +254,22 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
                 process = stack.enter_context(child)
         except OSError as error:
             raise Unavailable(f"cannot start {launch.command[0]}: {error.strerror}") from None
+        descendants.follow(process.pid, process.tether)
+        stack.callback(descendants.kill)
         try:
-            worker = Worker(process, launch, log)
+            worker = Worker(process, launch, log, descendants)
         except Unsupported as error:
             raise Failure(f"the worker refused `hello`: {error}") from None
         yield worker
         # The end of its input asks a worker to go. A moment's grace lets it flush its log.
         assert process.stdin
+        descendants.refresh()  # While their parent is still there to tell them by.
         process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
+
+
+def hello_of(launch: Launch) -> Hello:
+    """Starts the worker only to ask. Raises Failure or Unavailable."""
+    with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
+        return worker.hello

@@ -31,6 +31,8 @@ class Rule(Record):
     sought_change: float = 0.03
     """A suspect stays open until a change of this size is ruled out."""
     same_within: float = 0.05
+    tail_gap: float = 0.03
+    """A row whose long batches disagree with its short ones by more is judged by the long ones."""
 
     @property
     def most_pairs(self) -> int:
@@ -51,12 +53,14 @@ class PairedRow(Record):
     """By pair, the seeds of the two workers' layouts."""
     planted: float = 0
     """In a calibration, about how much more work the candidate's batches were given."""
+    rare: bool = False
+    """Whether that work came seldom, and not in every batch."""
     unpaired: bool = False
     """In a calibration, whether all of the baseline was timed and then all of the candidate."""
 
 
 class PairedRun(Record):
-    format: Literal[1]
+    format: Literal[1, 2]
     timestamp: str
     seconds: float
     rule: Rule

@@ -18,7 +18,13 @@ INPUT: Json = {
 }
 _WORKLOAD: Json = {"params": {}, "tolerance": None, "tf32": False}
 _INSTANCE: Json = {"file": None, "strategy": "", "like": None}
-_TIMING: Json = {"batch_ns": 1_000_000, "min_calls": 1, "hold_bytes": 262_144, "mode": "latency"}
+_TIMING: Json = {
+    "batch_ns": 1_000_000,
+    "min_calls": 1,
+    "hold_bytes": 262_144,
+    "mode": "latency",
+    "tail_ns": None,
+}
 _TASK: Json = {
     "route": None,
     "setup": False,
@@ -45,6 +51,8 @@ _ROUND: Json = {
     "card": None,
     "metrics": None,
     "tf32": None,
+    "first_ns": None,
+    "long_batches": [],
 }
 _ROW: Json = {
     "reason": "",
@@ -60,7 +68,21 @@ _ROW: Json = {
     "allocations": [],
     "spent_ns": 0,
 }
-_PAIRED_ROW: Json = {"firsts": [], "layouts": [], "planted": 0.0, "unpaired": False}
+_PAIRED_ROW: Json = {"firsts": [], "layouts": [], "planted": 0.0, "rare": False, "unpaired": False}
+
+RULE_OF_FORMAT_1: Json = {
+    "batch_ns": 100_000,
+    "side_ns": 40_000_000,
+    "turns": [5, 16],
+    "screen_pairs": 6,
+    "looks": [6, 10, 16, 24, 36],
+    "false_alarms": 0.01,
+    "margin": 2,
+    "least_change": 0.015,
+    "sought_change": 0.03,
+    "same_within": 0.05,
+}
+"""That format's run.yaml has no checksum, and all of its comparisons had this rule."""
 
 
 def whole_row(stored: Json) -> Json:

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Self
 
-from .places import WORK, cache
+from .places import STATE, cache
 
 _EVERYONES = Path("/tmp")
 """Every user and checkout can lock this folder itself, and nothing is written. TMPDIR differs."""
@@ -71,7 +71,7 @@ def hold_cache() -> Lock:
 
 
 def hold_folder() -> Lock:
-    return hold(WORK / "lock", "another run in this folder")
+    return hold(STATE / "lock", "another run in this folder")
 
 
 def hold_host() -> Lock:

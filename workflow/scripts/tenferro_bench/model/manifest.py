@@ -1,5 +1,6 @@
 """A report before it is rendered: which stored rows it shows, and under which names."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -129,6 +130,18 @@ class KnownFailure(Record):
     """A release, the start of a commit, or the version in a worker's hello."""
     cases: tuple[str, ...]
     reason: str
+
+
+def known_among(
+    failures: Iterable[KnownFailure], rows: Collection[tuple[str, str]]
+) -> tuple[KnownFailure, ...]:
+    """Those of these backends and cases. The others are no business of this report's."""
+    found = []
+    for known in failures:
+        ids = [case_id for backend, case_id in rows if backend == known.backend]
+        if cases := [p for p in known.cases if any(matches(case_id, p) for case_id in ids)]:
+            found.append(known.model_copy(update={"cases": tuple(cases)}))
+    return tuple(found)
 
 
 class Outline(Record):

@@ -1,6 +1,7 @@
 """Where things live. Relative paths start at the current folder."""
 
 import os
+import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,16 +22,34 @@ UNIT_TESTS = "unit-tests"
 """The folder of these logs, beside a profile's reports."""
 WORK = Path("work")
 SCRATCH = WORK / "scratch"
-REFUSAL = WORK / "refusal"
+STATE = WORK / "state"
+REFUSAL = STATE / "refusal"
 """Left by a job that met a user's mistake, since Snakemake does not pass exit statuses on."""
 
 DRAFT = ".draft-"
 LOCAL_PROFILE = "local"
+UNPUBLISHED = (TRIAL, RESULT / LOCAL_PROFILE)
+
+_TAG = ".tenferro-bench"
+_FINGERPRINTED = re.compile(rf"([\w.-]+-)?[0-9a-f]{{16}}(\.lock)?|{re.escape(DRAFT)}[0-9a-f]{{8}}")
 
 
 def cache() -> Path:
     chosen = os.environ.get("TENFERRO_BENCH_CACHE")
     return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("tenferro-bench")
+
+
+def own_folder(folder: Path) -> Path:
+    """Makes a folder in the cache, which may be one that the user has other things in."""
+    if not folder.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _TAG).touch()
+    return folder
+
+
+def is_ours(path: Path) -> bool:
+    """Whether we made it, and so may remove it: by its name, or by `own_folder`."""
+    return bool(_FINGERPRINTED.fullmatch(path.name)) or (path / _TAG).exists()
 
 
 def public_instance(sha256: str) -> Path:

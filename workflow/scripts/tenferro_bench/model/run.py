@@ -1,14 +1,14 @@
 """A raw run: what one job saw. docs/storage.md describes it on disk."""
 
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
 from .base import Record
 from .task import Device, RowKey, Task
 
-FORMAT = 1
+FORMAT: Final = 2
 
 _THREAD_VARIABLES = (
     "BLIS_NUM_THREADS",
@@ -84,6 +84,10 @@ class Source(Record):
     commit: str | None = None
     edits: str | None = None
     """The git tree that holds the uncommitted edits, if there are any."""
+    depth: int | None = None
+    """How many commits lead up to this one. A shallow clone cannot tell."""
+    committed: int | None = None
+    """When, in seconds since 1970."""
 
     def describe(self) -> str:
         commit = self.commit and f"commit {self.commit[:12]}"
@@ -102,6 +106,8 @@ class Build(Record):
     flags: tuple[str, ...] = ()
     patches: tuple[str, ...] = ()
     rustc: str | None = None
+    linker: str | None = None
+    """The one that the user's cargo config names, if it names one."""
     lock: str | None = None
     adapter: str | None = None
     broken: dict[str, str] = Field(default_factory=dict)
@@ -121,6 +127,7 @@ class Hello(Record):
     views: bool = False
     threads: int | None = None
     provider: str | None = None
+    layout: Literal["col_major_contiguous", "row_major_contiguous"] | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -133,6 +140,17 @@ class Metrics(Record):
     watts: float | None = None
     power_from: str = ""
     """The counter behind `watts`, or why there is none."""
+
+
+class LongBatch(Record):
+    """Enough calls to hold a cost that comes seldom."""
+
+    calls: PositiveInt
+    ns: PositiveInt
+
+    @property
+    def call_ns(self) -> float:
+        return self.ns / self.calls
 
 
 class Round(Record):
@@ -152,6 +170,9 @@ class Round(Record):
     metrics: Metrics | None = None
     tf32: bool | None = None
     """The precision mode, as a worker on a GPU reported it."""
+    first_ns: int | None = None
+    """The priming call, which is the first on these inputs."""
+    long_batches: tuple[LongBatch, ...] = ()
 
 
 class Allocation(Record):
@@ -222,7 +243,7 @@ class Row(Record):
 
 
 class Run(Record):
-    format: Literal[1]
+    format: Literal[1, 2]
     timestamp: str
     harness: str
     profile: str
@@ -246,6 +267,8 @@ class Run(Record):
     peaks: Peaks | None = None
     device: Device = "cpu"
     slurm_job: str | None = None
+    private: bool = False
+    """Whether it was measured for a report that is not published."""
 
     def own_variables(self) -> dict[str, str]:
         """Those that the config set."""

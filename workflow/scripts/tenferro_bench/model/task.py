@@ -18,7 +18,7 @@ from pydantic import (
 from .base import Record
 from .fingerprint import fingerprint
 
-METHOD = 2
+METHOD = 3
 """Raise this when a change to batching or rounds makes stored rows unfit to be reused."""
 
 CPUS_BESIDE_A_CARD = 4
@@ -52,8 +52,10 @@ _OF_THE_CHECK: dict[str, Any] = {
     "gradients": True,
     "reuses": True,
     "setup": True,
+    "timing": {"tail_ns"},
 }
-"""The last three only describe a route. Its name says what the worker does."""
+"""None of these moves a median. A route's name says what the worker does, and its flags only
+describe that."""
 
 
 class Input(Record):
@@ -126,6 +128,8 @@ class Timing(Record):
     """The outputs that an interval may keep alive. None: the batch is one interval."""
     mode: Mode = "latency"
     """Whether a device is awaited after each call, or only at the end of an interval."""
+    tail_ns: PositiveInt | None = 10_000_000
+    """A cost is looked for if it comes at least once in so much time of calls. None: it is not."""
 
 
 class Effort(Record):

@@ -49,8 +49,8 @@ def record_of(recipe: Recipe) -> Build:
     """Of a finished build."""
     made = Build.model_validate_json((recipe.folder / "build.json").read_bytes())
     # One commit has one build, whichever clone or URL it was first asked for by.
-    source = made.source.model_copy(update={"origin": recipe.resolved.source.origin})
-    return made.model_copy(update={"source": source})
+    asked = recipe.resolved.source
+    return made if asked.release else made.model_copy(update={"source": asked})
 
 
 def locked_crates(key: str) -> dict[str, str]:
@@ -72,7 +72,7 @@ def _make(recipe: Recipe, log: BinaryIO) -> None:
         if recipe.worker.exists():  # Another command has built it while this one waited.
             return
         # The workshop's lock covers this name, so what a killed build left there can go.
-        draft = recipe.folder.with_name(f"{DRAFT}{recipe.workshop.name}")
+        draft = recipe.folder.with_name(f"{DRAFT}{recipe.workshop.name[:8]}")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         try:
@@ -91,6 +91,7 @@ def _compile_into(folder: Path, workshop: Workshop, log: BinaryIO) -> None:
         "adapter": recipe.adapter.name,
         "source": source,
         "rustc": recipe.toolchain.version(),
+        "linker": _linker_of(recipe),
         "lock": file_fingerprint(workshop.lock),
     }
     shutil.copy(recipe.cargo_output, folder / "worker")
@@ -98,3 +99,10 @@ def _compile_into(folder: Path, workshop: Workshop, log: BinaryIO) -> None:
     record = recipe.provenance().model_copy(update=found).model_dump_json()
     (folder / "build.json").write_text(record, encoding="utf-8")
     layouts.keep_link_inputs(folder, recipe.toolchain)
+
+
+def _linker_of(recipe: Recipe) -> str | None:
+    """Cargo takes that of the host's own target before one under a condition."""
+    conditional = (linker for name, linker in recipe.linkers.items() if name.startswith("cfg("))
+    own = recipe.linkers.get(recipe.toolchain.host()) if recipe.linkers else None
+    return own or next(conditional, None)

@@ -49,7 +49,7 @@ def _build(workshop: Workshop, log: BinaryIO, env: Mapping[str, str]) -> list[di
         Progress(title, len(workshop.crates()), ticking=True) as progress,
         tethered(
             command,
-            cwd=workshop.package,
+            cwd=workshop.cwd,
             env=workshop.environment() | dict(env),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

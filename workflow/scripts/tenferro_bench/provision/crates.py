@@ -14,12 +14,13 @@ from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from .adapters import RUST_WORKERS, crate_files, read_manifest
 from .builds import NO_LINKER
+from .cargo_settings import PROFILES, cargo_environment, folder_to_run_in, linkers
 from .environments import Environment, Unavailable, pinned
 from .libraries import LibraryWorker
-from .recipe import CORE, PROFILES
+from .recipe import CORE
 from .tether import tethered
 from .toolchain import Toolchain, find_toolchain
-from .workshop import CompileError, cargo_environment, hold_workshop, mirror
+from .workshop import CompileError, hold_workshop, mirror
 
 REFERENCES = RUST_WORKERS / "references"
 
@@ -38,6 +39,7 @@ class Crate(Record):
     library: str
     toolchain: Toolchain
     code: dict[str, str]
+    linkers: dict[str, str]
     blas: Environment | None = None
     cmake: Environment | None = None
     cxx: str | None = None
@@ -50,7 +52,7 @@ class Crate(Record):
 
     @property
     def key(self) -> str:
-        compilers = (self.toolchain.key, PROFILES[self.profile], self.cmake, self.cxx)
+        compilers = (self.toolchain.key, PROFILES[self.profile], self.linkers, self.cmake, self.cxx)
         name = self.library if self.optimised else f"{self.library}-unoptimised"
         return f"{name}-{fingerprint(compilers, self.blas, self.code)}"
 
@@ -107,11 +109,13 @@ class Crate(Record):
                 "Check the network, then run the same command again."
             )
 
-    def cargo(self, *arguments: str, **variables: str) -> str | None:
+    def cargo(self, subcommand: str, *arguments: str, **variables: str) -> str | None:
         """If it fails, shows all that it said and returns its first error."""
+        package = self._copy_of(REFERENCES / self.library)
+        manifest = ["--manifest-path", str(package / "Cargo.toml")]
         with tethered(
-            [str(self.toolchain.bin / "cargo"), *arguments],
-            cwd=self._copy_of(REFERENCES / self.library),
+            [str(self.toolchain.bin / "cargo"), subcommand, *manifest, *arguments],
+            cwd=folder_to_run_in(package),
             env=self._environment() | variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -140,7 +144,6 @@ class Crate(Record):
 
     def _environment(self) -> dict[str, str]:
         env = cargo_environment(self.toolchain, self.profile, (), self.workshop / "target")
-        env = {name: value for name, value in env.items() if "CMAKE" not in name}
         return env | {
             "BENCH_BUILD": self.key,
             "BENCH_LIBRARY_VERSION": self._version(),
@@ -166,6 +169,7 @@ def crate_worker(library: str, *, optimised: bool = True) -> LibraryWorker[Crate
         library=library,
         toolchain=find_toolchain("pinned"),
         code=_code(library),
+        linkers=linkers(),
         blas=pinned(environment) if environment else None,
         cmake=pinned("cmake") if library == "hptt" else None,
         cxx=_cxx_version() if library == "hptt" else None,

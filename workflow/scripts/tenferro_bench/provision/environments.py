@@ -12,7 +12,7 @@ import yaml
 from ..model import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
-from ..model.places import BUNDLED, cache, write_atomically
+from ..model.places import BUNDLED, cache, own_folder, write_atomically
 
 
 class Unavailable(Exception):
@@ -82,16 +82,14 @@ class Environment(Record):
     async def _install(self) -> None:
         import rattler
 
-        downloads = cache() / "downloads"
+        index, packages = (own_folder(cache() / "downloads" / n) for n in ("index", "packages"))
         records = await rattler.solve(
             ["conda-forge"],
             self.packages,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            gateway=rattler.Gateway(cache_dir=index),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(
-            records, self.prefix, cache_dir=downloads / "packages", show_progress=False
-        )
+        await rattler.install(records, self.prefix, cache_dir=packages, show_progress=False)
 
 
 def this_platform() -> str:

@@ -26,7 +26,8 @@ def git_bytes(*arguments: str | Path, env: dict[str, str] | None = None, stdin: 
         for name, value in os.environ.items()
         if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
-    plain = ["-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
+    # With replaced objects, a commit's id would no longer name its content.
+    plain = ["--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
     try:
         done = subprocess.run(
             ["git", *plain, *arguments],

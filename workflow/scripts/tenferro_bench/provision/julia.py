@@ -14,7 +14,7 @@ from ..catalog.operations import family_files
 from ..model import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
-from ..model.places import BUNDLED, cache, write_atomically
+from ..model.places import BUNDLED, cache, own_folder, write_atomically
 from .environments import Environment, Unavailable, pinned
 from .libraries import LibraryWorker, worker_code
 from .tether import tethered
@@ -86,6 +86,7 @@ class JuliaSetup(Record):
     def install(self) -> None:
         if self.julia.program is None:
             raise Unavailable(_NO_JULIA)
+        own_folder(self.depot)
         if self.julia.environment:
             self.julia.environment.install()
         if self.project is None:

@@ -10,7 +10,7 @@ import random
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -86,6 +86,11 @@ class Layouts:
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
+
+    def leave_out(self, seeds: Collection[int | None]) -> None:
+        """Those that earlier pairs of this comparison have had."""
+        if not self._replacing:
+            self._unused = [layout for layout in self._unused if int(layout.name) not in seeds]
 
     def draw(self, count: int, coming: set[Path]) -> list[Path]:
         """Prefers those that are linked, or are `coming`."""

@@ -16,6 +16,7 @@ from .environments import Environment, pinned, this_platform
 Needs = TypeVar("Needs", covariant=True)
 
 _VENDORS = get_args(VendorLibrary)
+_USUAL_BLAS = {"linux-64": "mkl", "osx-arm64": "accelerate"}
 _CUDA_ENVIRONMENTS = {"pytorch": "pytorch-cuda", "jax": "jax-cuda", "cutlass": "cuda-cutlass"}
 
 
@@ -43,7 +44,7 @@ def python_worker(
     if python is None and device == "cuda":
         environment = pinned(_CUDA_ENVIRONMENTS.get(library, "cuda-vendors"))
     elif python is None:
-        blas = blas or ("mkl" if this_platform() == "linux-64" else "openblas")
+        blas = blas or _USUAL_BLAS.get(this_platform(), "openblas")
         environment = pinned(f"pytorch-{blas}" if library == "pytorch" else library)
     interpreter = str(environment.python if environment else python)
     code = worker_code(PYTHON_WORKER, own)

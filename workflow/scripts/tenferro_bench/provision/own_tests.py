@@ -1,13 +1,15 @@
 """Lays tenferro's source out so that cargo can run its own tests."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import tomli_w
 
 from . import sources
+from .cargo_settings import cargo_environment
 from .recipe import Recipe
-from .workshop import LOCK_CARRIER, Workshop, cargo_environment, mirror
+from .workshop import LOCK_CARRIER, Workshop, mirror
 
 
 def workspace_of(recipe: Recipe) -> Path:
@@ -32,7 +34,13 @@ def workspace_of(recipe: Recipe) -> Path:
     return folder
 
 
-def environment_of(recipe: Recipe) -> dict[str, str]:
-    """Unoptimised, so that debug assertions hold, and beside the worker's compiled crates."""
-    target = recipe.workshop / "target"
-    return cargo_environment(recipe.toolchain, "dev", recipe.flags, target) | recipe.env
+def environment_of(recipe: Recipe, folder: Path) -> dict[str, str]:
+    """Unoptimised, so that debug assertions hold, and beside the worker's compiled crates.
+
+    The crates are downloaded first, so that the tests need none of the user's proxies and tokens.
+    """
+    settings = recipe.toolchain, "dev", recipe.flags, recipe.workshop / "target"
+    fetch = [str(recipe.toolchain.bin / "cargo"), "fetch", "--target", recipe.toolchain.host()]
+    # If this fails, the tests' own cargo will say why.
+    subprocess.run(fetch, cwd=folder, env=cargo_environment(*settings), capture_output=True)
+    return cargo_environment(*settings, online=False) | recipe.env

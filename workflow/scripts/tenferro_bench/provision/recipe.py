@@ -13,26 +13,12 @@ from ..model.places import cache
 from ..model.run import Build
 from ..model.task import Subject
 from .adapters import FAMILIES, RUST_WORKERS, compiled_files, crate_files
+from .cargo_settings import PROFILES
 from .environments import Environment, pinned
 from .sources import Resolved
 from .toolchain import Toolchain
 
 CORE = RUST_WORKERS / "core"
-
-PROFILES = {
-    "release": {
-        "opt-level": "3",
-        "debug": "false",
-        "debug-assertions": "false",
-        "overflow-checks": "false",
-        "lto": "false",
-        "codegen-units": "16",
-        "panic": "unwind",
-        "incremental": "false",
-    },
-    "dev": {"debug": "false", "incremental": "false"},
-}
-"""Cargo's defaults, spelt out so that a user's own cargo config cannot change them unseen."""
 
 
 def find_blas(features: tuple[str, ...]) -> Environment | None:
@@ -71,6 +57,8 @@ class Recipe(Record):
     toolchain: Toolchain
     blas: Environment | None
     flags: tuple[str, ...]
+    linkers: dict[str, str]
+    """By target, from the user's cargo config."""
     patches: dict[str, Path]
     env: dict[str, str]
     adapter: Path
@@ -89,7 +77,7 @@ class Recipe(Record):
     def subject(self) -> Subject:
         source = self.resolved.source
         library = (source.release, source.commit, source.edits, self.features, self.blas)
-        compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.env)
+        compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.linkers, self.env)
         families = family_files(self.code, FAMILIES)
         return Subject.of((library, compiler, self.cuda), self.code, families)
 

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from ..model import locks
@@ -51,8 +52,7 @@ def resolve(text: str) -> Resolved:
     if kind == "url":
         assert revision
         git_dir = _clone(place, revision)
-        source = Source(origin=public(place), commit=_commit(git_dir, revision, public(place)))
-        return Resolved(source=source, git_dir=git_dir)
+        return _resolved(git_dir, public(place), _commit(git_dir, revision, public(place)), None)
 
     folder = Path(place).resolve()
     try:
@@ -64,7 +64,21 @@ def resolve(text: str) -> Resolved:
     git_dir = Path(found[0])
     commit = _commit(git_dir, "HEAD" if revision is None else revision, str(folder))
     edits = _snapshot(folder, git_dir) if revision is None else None
-    return Resolved(source=Source(origin=str(folder), commit=commit, edits=edits), git_dir=git_dir)
+    return _resolved(git_dir, str(folder), commit, edits)
+
+
+def _resolved(git_dir: Path, origin: str, commit: str, edits: str | None) -> Resolved:
+    """With the commit's place in history, so that the site needs no repository to order it."""
+    ask = partial(git, "--git-dir", git_dir)
+    shallow = ask("rev-parse", "--is-shallow-repository") == "true"
+    source = Source(
+        origin=origin,
+        commit=commit,
+        edits=edits,
+        depth=None if shallow else int(ask("rev-list", "--count", commit)),
+        committed=int(ask("rev-list", "-1", "--timestamp", commit).split()[0]),
+    )
+    return Resolved(source=source, git_dir=git_dir)
 
 
 def history(older: Resolved, newer: Resolved) -> dict[str, str]:
@@ -108,12 +122,17 @@ def _commit(git_dir: Path, revision: str, origin: str) -> str:
 def _snapshot(folder: Path, git_dir: Path) -> str | None:
     """A tree of the files as they are now, so that later edits cannot reach the build."""
     status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"]
-    if not git("-C", folder, *status):
+    # git does not look at a file that is marked assume-unchanged or skip-worktree.
+    marked = (entry for entry in git("-C", folder, "ls-files", "-z", "-v").split("\0") if entry)
+    unseen = "".join(f"{e[2:]}\0" for e in marked if e[0] != "H" and (folder / e[2:]).is_file())
+    if not (unseen or git("-C", folder, *status)):
         return None
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
         shutil.copy2(git_dir / "index", index)
         env = _private(git_dir, index) | {"GIT_WORK_TREE": str(folder)}
+        for unmark in ("--no-assume-unchanged", "--no-skip-worktree"):
+            git("-C", folder, "update-index", unmark, "-z", "--stdin", env=env, stdin=unseen)
         listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]
         changed = git("-C", folder, *listing, "--exclude=/target/", env=env)
         update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]

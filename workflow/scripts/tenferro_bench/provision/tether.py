@@ -7,19 +7,37 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+_GUARD = """
+trap '' HUP  # A group with a stopped member gets this when we die.
+strays=
+while read -r pid; do strays="$strays $pid"; done
+kill -9 $strays 0 2>/dev/null
+"""
+
+
+class Child(subprocess.Popen[bytes]):
+    guard: "subprocess.Popen[bytes]"
+
+    def tether(self, pid: int) -> None:
+        """Has one more process killed with the group, which it may have left."""
+        assert self.guard.stdin
+        with suppress(BrokenPipeError):
+            self.guard.stdin.write(b"%d\n" % pid)
+
 
 @contextmanager
-def tethered(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def tethered(command: Sequence[str], **options: Any) -> Iterator[Child]:
     """Runs a command whose whole process group is killed when the block or this process ends.
 
     The group's leader is a shell that waits on a pipe from us. The kernel closes that pipe even
     if we get SIGKILL, and the shell then kills its group.
     """
-    guard_command = ["/bin/sh", "-c", "read -r _; kill -9 0"]
+    shell = ["/bin/sh", "-c", _GUARD]
     with (
-        subprocess.Popen(guard_command, stdin=subprocess.PIPE, process_group=0) as guard,
-        subprocess.Popen(command, process_group=guard.pid, **options) as child,
+        subprocess.Popen(shell, stdin=subprocess.PIPE, bufsize=0, process_group=0) as guard,
+        Child(command, process_group=guard.pid, **options) as child,
     ):
+        child.guard = guard
         try:
             yield child
         finally:

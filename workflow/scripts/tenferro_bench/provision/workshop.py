@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection, Sequence
 from itertools import chain
@@ -14,28 +15,38 @@ import tomli_w
 from ..model import locks
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
-from ..model.places import cache, write_atomically
+from ..model.places import write_atomically
 from ..model.run import Source
 from . import sources
 from .adapters import FAMILIES, compiled_files, crate_files, read_manifest, used_features
+from .cargo_settings import cargo_environment, folder_to_run_in
 from .environments import Unavailable
-from .recipe import CORE, PROFILES, Recipe, code_of
-from .toolchain import Toolchain
+from .recipe import CORE, Recipe, code_of
 
 LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
 
 _RETRY = "Check the network, then run the same command again."
 
-_STEERS_THE_COMPILER = re.compile(
-    r"RUST(C|FLAGS|DOC|UP_TOOLCHAIN).*|CARGO_(BUILD_(?!JOBS)|PROFILE_|TARGET_|ENCODED_|INCR).*"
-    r"|(.*_)?(CC|CXX|AR|CFLAGS|CXXFLAGS|CPPFLAGS|LDFLAGS)"
-)
-
 
 def hold_workshop(folder: Path) -> locks.Lock:
     """The host's lock is not enough, since containers and a cluster's nodes can share a cache."""
-    return locks.hold(folder / "lock", "another build in this cache")
+    lock = locks.hold(folder / "lock", "another build in this cache")
+    _bring_times_back(folder)
+    return lock
+
+
+def _bring_times_back(folder: Path) -> None:
+    """Cargo goes by file times. It would take a crate that was compiled in the future for current.
+
+    All move back alike, so that their order stays.
+    """
+    files = [Path(top, name) for top, _, names in os.walk(folder) for name in names]
+    times_ns = {path: path.lstat().st_mtime_ns for path in files}
+    (folder / "lock").touch()  # A file server has a clock of its own.
+    if (ahead_ns := max(times_ns.values()) - (folder / "lock").stat().st_mtime_ns) > 0:
+        for path, time_ns in times_ns.items():
+            os.utime(path, ns=(time_ns - ahead_ns - 10**9,) * 2, follow_symlinks=False)
 
 
 class Workshop:
@@ -45,6 +56,10 @@ class Workshop:
         self.recipe = recipe
         self.package = recipe.workshop / "worker"
         self.lock = self.package / "Cargo.lock"
+
+    @property
+    def cwd(self) -> Path:
+        return folder_to_run_in(self.package)
 
     def prepare(self) -> Source:
         """Lays the package out with its lock file. Returns the source with its commit."""
@@ -83,7 +98,8 @@ class Workshop:
             source = source.model_copy(update={"commit": _released_commit(checkout)})
         own_lock = checkout / "Cargo.lock"
         self._resolve(own_lock.read_bytes() if own_lock.exists() else b"", checkout)
-        self._refuse_unused_patches()
+        if recipe.patches:
+            self._check_patches()
         return source
 
     def leave_out(self, family: str) -> None:
@@ -92,7 +108,14 @@ class Workshop:
 
     def command(self, subcommand: str, *arguments: str) -> list[str]:
         features = ["--no-default-features", "--features", ",".join(self.recipe.features)]
-        return [str(self.recipe.toolchain.bin / "cargo"), subcommand, *features, *arguments]
+        manifest = ["--manifest-path", str(self.package / "Cargo.toml")]
+        return [
+            str(self.recipe.toolchain.bin / "cargo"),
+            subcommand,
+            *manifest,
+            *features,
+            *arguments,
+        ]
 
     def environment(self) -> dict[str, str]:
         recipe, source = self.recipe, self.recipe.resolved.source
@@ -142,16 +165,32 @@ class Workshop:
             raise UserError(f"rust.adapter: to measure a release, it must depend on {LOCK_CARRIER}")
         return crates
 
-    def _refuse_unused_patches(self) -> None:
-        """Cargo only warns of these, and would measure the unpatched crate."""
-        for name, folder in self.recipe.patches.items():
-            if not any(crate.endswith(f"({folder})") for crate in self.crates()):
+    def _check_patches(self) -> None:
+        recipe = self.recipe
+        local = {Path(found[1]) for c in self.crates() if (found := re.search(r" \((/.*)\)$", c))}
+        # Cargo only warns of an unused patch, and would measure the unpatched crate.
+        for name, folder in recipe.patches.items():
+            if folder not in local:
                 raise UserError(f"rust.patches.{name}: no dependency takes this crate's version")
+        watched = [recipe.workshop, recipe.workshop.resolve(), *recipe.patches.values()]
+        for folder in sorted(local):
+            if not any(map(folder.is_relative_to, watched)):
+                raise UserError(
+                    f"rust.patches: a patch depends on {folder}, where an edit would go unseen; "
+                    "name that crate too"
+                )
+        # Cargo would miss an edit that left a file's time older, as a restored copy does.
+        for name in recipe.patches:
+            mark, last = recipe.code[f"patch {name}"], recipe.workshop / f"{name}.{recipe.profile}"
+            if not last.exists() or last.read_text(encoding="utf-8") != mark:
+                for stamp in recipe.cargo_output.parent.glob(f".fingerprint/{name}-{'?' * 16}"):
+                    shutil.rmtree(stamp)
+                write_atomically(last, mark)
 
     def _ask(self, *arguments: str) -> str:
         done = subprocess.run(
             self.command(*arguments),
-            cwd=self.package,
+            cwd=self.cwd,
             env=self.environment(),
             capture_output=True,
             encoding="utf-8",
@@ -175,35 +214,6 @@ class Workshop:
 
 class CompileError(Exception):
     """The code is at fault, not the host."""
-
-
-def cargo_environment(
-    toolchain: Toolchain, profile: str, flags: Sequence[str], target: Path
-) -> dict[str, str]:
-    """The user's, for its proxies and mirrors, less all that would change the code."""
-    env = {k: v for k, v in os.environ.items() if not _STEERS_THE_COMPILER.fullmatch(k)}
-    for name, value in PROFILES[profile].items():
-        env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
-    return env | {
-        "PATH": os.pathsep.join([str(toolchain.bin), env.get("PATH", os.defpath)]),
-        "RUSTC": str(toolchain.bin / "rustc"),
-        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
-        "CARGO_TARGET_DIR": str(target),
-        "CARGO_TERM_COLOR": "never",
-        "CARGO_HOME": str(cargo_home()),
-    }
-
-
-def cargo_home() -> Path:
-    """Downloads go into our cache, and the user's settings still say where they come from."""
-    if chosen := os.environ.get("CARGO_HOME"):
-        return Path(chosen).absolute()
-    home = cache() / "cargo/home"
-    home.mkdir(parents=True, exist_ok=True)
-    for name in ("config.toml", "credentials.toml"):
-        if (own := Path.home() / ".cargo" / name).exists() and not (home / name).is_symlink():
-            (home / name).symlink_to(own)
-    return home
 
 
 def _used_dependencies(manifest: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from .templating import distinct, fill
 from .text import NOTHING, table
 
 _POWER_TARGETS = {0.03: 0.80, 0.05: 0.95}
+_RARE_TARGET = 0.95
 _DETECTABLE = 0.80
 
 Bounds = tuple[float, float] | None
@@ -49,6 +50,8 @@ def _lines(found: Rates) -> Iterator[tuple[str, Rate, Bounds]]:
     for size, rate in found.found.items():
         least = _POWER_TARGETS.get(size)
         yield f"Slowdowns of {size:.0%} found", rate, (least, 1) if least else None
+    for size, rate in found.found_rare.items():
+        yield f"Rare costs of {size:.0%} found", rate, (_RARE_TARGET, 1)
     yield "Unchanged rows whose interval covers 1", found.covered, (0.93, 1)
     yield "Slowed rows whose interval covers the truth", found.covered_planted, (0.93, 1)
 

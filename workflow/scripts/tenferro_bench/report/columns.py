@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..analysis.statistics import Summary
 from ..model.manifest import Column, base_route
 from . import text
-from .lines import Line
+from .lines import Line, shape_of
 from .side_by_side import comparable, ratio
 from .text import duration, duration_range, number
 
@@ -38,7 +38,7 @@ def _op_iqr_ns(line: Line) -> str | None:
 
 
 def status(line: Line) -> str:
-    remark = line.entry.row.reason or line.flag
+    remark = line.entry.row.reason or line.flag or line.rare_cost
     return f"{line.status}: {remark}" if remark else line.status
 
 
@@ -63,7 +63,7 @@ def _reference_for(line: Line) -> str | None:
 
 
 def _shape(heading: str) -> Cells:
-    return Cells(heading, lambda line: line.entry.case.labels.shape)
+    return Cells(heading, lambda line: shape_of(line.entry))
 
 
 _COLUMNS: dict[Column, Cells] = {
@@ -76,7 +76,7 @@ _COLUMNS: dict[Column, Cells] = {
     ),
     "dtype": Cells("Dtype", lambda line: line.entry.case.labels.dtype),
     "shape": _shape("Shape"),
-    "layout": Cells("Layout", lambda line: line.entry.case.labels.layout),
+    "layout": Cells("Layout", lambda line: line.layout),
     "workflow": Cells("Workflow", lambda line: line.entry.case.labels.workflow),
     "threads": Cells("Threads", lambda line: str(line.entry.threads), numeric=True),
     "provider": Cells("Provider", lambda line: line.provider),

@@ -1,12 +1,11 @@
 """A comparison's report: its page, the short form for a comment, its CSV and its plot."""
 
-from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from ..analysis.findings import Finding, conclude
-from ..model.comparison import SIDES, Comparison, PairedEntry
+from ..model.comparison import SIDES, Comparison
 from ..model.places import RUNS
-from . import comparison_rows, conditions, provenance
+from . import caveats, comparison_rows, provenance
 from .forest import MOST_DRAWN, forest_svg
 from .templating import Filters, Markup, distinct, fill
 from .text import change
@@ -43,10 +42,8 @@ def render(comparison: Comparison) -> dict[str, str]:
         },
         "references": provenance.describe_backends(references),
         "host": provenance.describe_host(entries[0].sides[0].run.host),
-        "conditions": conditions.remarks(
-            [*(side for e in entries for side in e.sides), *references]
-        ),
-        "unshuffled": unshuffled(entries),
+        "caveats": caveats.of_comparison(comparison),
+        "rarest": caveats.rarest_seen(comparison),
         "builds": {
             side: distinct(
                 filter(None, (provenance.describe_build(e.sides[index].run) for e in entries))
@@ -61,20 +58,14 @@ def render(comparison: Comparison) -> dict[str, str]:
         },
         "raw": (raw, provenance.link(raw, outline.path)),
     }
-    filters: Filters = {"name": name, "change": lambda ratio: Markup(change(ratio))}
+    filters: Filters = {
+        "name": name,
+        "caveat": caveats.of_finding,
+        "change": lambda ratio: Markup(change(ratio)),
+    }
     return {
         ".md": fill("comparison.md.j2", filters, **values),
         ".comment.md": fill("comment.md.j2", filters, **values),
-        ".csv": comparison_rows.to_csv(conclusion.findings),
+        ".csv": comparison_rows.to_csv(comparison, conclusion.findings),
         ".svg": forest_svg(conclusion.tested, name, comparison.run.rule.same_within),
     }
-
-
-def unshuffled(entries: Sequence[PairedEntry]) -> bool:
-    """Whether a build of ours ran in one layout throughout."""
-    return any(
-        side.run.build and side.row.status == "ok" and seed is None
-        for entry in entries
-        for seeds in entry.row.layouts[:1]
-        for side, seed in zip(entry.sides, seeds, strict=True)
-    )

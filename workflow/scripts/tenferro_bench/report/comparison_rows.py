@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from ..analysis.findings import Finding
 from ..analysis.statistics import summarise_row
-from . import text
-from .sheet import sheet
+from ..model.comparison import Comparison
+from . import caveats, text
+from .lines import shape_of
+from .sheet import origin, sheet
 from .text import NOTHING, markdown, number, table
 
 
@@ -16,7 +18,7 @@ def backend_of(finding: Finding) -> str:
 def to_table(findings: Sequence[Finding], reference: str | None) -> str:
     several = len(set(map(backend_of, findings))) > 1
     rows = [_cells(finding, reference, several) for finding in findings]
-    words = {"suite", "operation", "shape", "case", "backend", "verdict"}
+    words = {"suite", "group", "operation", "shape", "case", "backend", "verdict"}
     return table(
         list(map(markdown, rows[0])),
         [heading not in words for heading in rows[0]],
@@ -24,8 +26,19 @@ def to_table(findings: Sequence[Finding], reference: str | None) -> str:
     )
 
 
-def to_csv(findings: Sequence[Finding]) -> str:
-    return sheet(list(map(_record, findings)))
+def to_csv(comparison: Comparison, findings: Sequence[Finding]) -> str:
+    def record(finding: Finding) -> dict[str, object]:
+        own = filter(None, [*shared, caveats.of_finding(finding)])
+        runs = (side.run for side in finding.entry.sides)
+        return _record(finding) | origin(comparison.outline, *runs, caveats=list(own))
+
+    found = caveats.of_comparison(comparison)
+    shared = [
+        each.partition(".")[0]
+        for each in (caveats.UNSHUFFLED, caveats.OUT_OF_TIME)
+        if each in found
+    ]
+    return sheet(list(map(record, findings)))
 
 
 def _reference_ns(finding: Finding) -> float | None:
@@ -46,9 +59,10 @@ def _cells(finding: Finding, reference: str | None, with_backend: bool) -> dict[
     absent = finding.entry.reference.row.status if finding.entry.reference else None
     cells: dict[str | None, str | None] = {
         "T": str(question.threads),
-        "suite": labels.group or question.case.section,
+        "suite": question.suite,
+        "group": labels.group or question.case.section,
         "operation": labels.operation,
-        "shape": labels.shape,
+        "shape": shape_of(finding.entry.sides[1]),
         "baseline µs": number(before / 1e3) if before else None,
         "candidate µs": number(after / 1e3) if after else None,
         reference and f"{reference} µs": number(theirs / 1e3) if theirs else absent,
@@ -57,7 +71,8 @@ def _cells(finding: Finding, reference: str | None, with_backend: bool) -> dict[
             text.ratio(after / theirs) if after and theirs and alike else None
         ),
         "speedup's interval": "–".join(map(_speedup, found.interval[::-1])) if found else None,
-        "verdict": finding.reason or finding.verdict,
+        "verdict": finding.reason
+        or ", ".join(filter(None, [finding.verdict, caveats.of_finding(finding)])),
         "case": question.case.id,
         "backend" if with_backend else None: backend_of(finding),
     }
@@ -87,4 +102,7 @@ def _record(finding: Finding) -> dict[str, object]:
         "pairs": len(found.pairs) if found else 0,
         "reference_ns": _reference_ns(finding),
         "run": finding.entry.sides[0].run_name,
+        "judged_by": found and ("mean" if found.by_mean else "median"),
+        "typical_ratio": found and finding.typical_ratio,
+        "tail_ns": found and finding.entry.sides[1].row.task.timing.tail_ns,
     }

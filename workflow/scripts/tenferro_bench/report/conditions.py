@@ -32,6 +32,16 @@ def was_busy(run: Run) -> bool:
     return any(looks) and 2 * sum(looks) >= len(looks)
 
 
+def on_battery(run: Run) -> bool:
+    return any(seen.on_battery for seen in run.surroundings)
+
+
+def of_the_host(*runs: Run) -> list[str]:
+    """In a few words, for a CSV."""
+    checks = {"BUSY HOST": was_busy, "ON BATTERY": on_battery}
+    return [words for words, holds in checks.items() if any(map(holds, runs))]
+
+
 def _on_host(runs: Sequence[Run]) -> list[str]:
     """Each timed row gives its run."""
     found = []
@@ -40,7 +50,7 @@ def _on_host(runs: Sequence[Run]) -> list[str]:
         found.append(
             f"BUSY HOST: other programs kept up to {most} CPUs busy around {len(busy)} of the rows"
         )
-    if unplugged := sum(any(seen.on_battery for seen in run.surroundings) for run in runs):
+    if unplugged := sum(map(on_battery, runs)):
         found.append(f"ON BATTERY: the machine was unplugged around {unplugged} of the rows")
     return found
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..analysis.limits import beyond_peak
 from ..analysis.statistics import Summary, summarise_row
+from ..analysis.tail import mean_over_median
 from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry, Outline, Route, base_route
+from ..model.run import Row
+
+_MOST_SHAPES = 4
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,18 @@ class Line:
     def flag(self) -> str:
         row, peaks = self.entry.row, self.entry.run.peaks
         return beyond_peak(row, self.summary.median_ns, peaks) if self.summary else ""
+
+    @property
+    def rare_cost(self) -> str:
+        return rare_cost(self.entry.row)
+
+    @property
+    def layout(self) -> str:
+        """Of its first input, as the library got it. Empty if the worker does not say."""
+        run = self.entry.run
+        stated = "col_major_contiguous" if run.build else run.worker and run.worker.layout
+        inputs = self.entry.row.task.workload.inputs
+        return (inputs[0].view if inputs else None) or stated or ""
 
     @property
     def status(self) -> str:
@@ -50,6 +66,21 @@ class Line:
     @property
     def op_ns(self) -> float | None:
         return self.summary.median_ns / self.entry.case.ops_per_call if self.summary else None
+
+
+def rare_cost(row: Row) -> str:
+    if not (factor := mean_over_median(row)):
+        return ""
+    return f"a rare cost puts the mean {factor - 1:.0%} above the median"
+
+
+def shape_of(entry: Entry) -> str:
+    """The suite's own words or else, unless all are alike, the shape of each of a few inputs."""
+    label, inputs = entry.case.labels.shape, entry.row.task.workload.inputs
+    shapes = ["×".join(map(str, each.shape)) or "scalar" for each in inputs]
+    if len(set(shapes)) <= 1 or label != shapes[0]:
+        return label
+    return ", ".join(shapes) if len(shapes) <= _MOST_SHAPES else f"{len(shapes)} inputs"
 
 
 def lines_of(outline: Outline, entries: Sequence[Entry]) -> list[Line]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ..model.manifest import Entry, Outline
 from . import conditions, matrix_rows, provenance
 from .matrix_rows import FIGURES, MatrixRow
-from .sheet import sheet
+from .sheet import origin, sheet
 from .templating import distinct, fill
 
 
@@ -15,7 +15,8 @@ def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
     rows = matrix_rows.rows_of(outline, entries)
     name = PurePosixPath(outline.path).stem
     page = fill("matrix.md.j2", {}, name=name, **_view(outline, entries, rows))
-    return {".md": page, ".csv": sheet([_record(outline.suite, row) for row in rows])}
+    shared = origin(outline, *(entry.run for entry in entries))
+    return {".md": page, ".csv": sheet([_record(outline.suite, row) | shared for row in rows])}
 
 
 def view(outline: Outline, entries: Sequence[Entry]) -> dict[str, object]:

@@ -24,7 +24,7 @@ def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
     ratios = side_by_side.ratios(lines)
     return {
         ".md": _page(outline, lines, ratios),
-        ".csv": to_csv(outline.suite, lines),
+        ".csv": to_csv(outline, lines),
         ".svg": ratios_svg(ratios) if ratios else times_svg(lines),
     }
 
@@ -69,6 +69,7 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         timed=any(line.summary for line in lines),
         examples=_examples(lines_in(next(iter(sections)))),
         flagged=[line for line in lines if line.flag],
+        rare=[line for line in lines if line.rare_cost],
         intents=_intents(entries),
         worst_error=max((entry.row.error or 0 for entry in entries), default=0),
         gradients=sum(e.row.task.gradients and e.row.status == "ok" for e in entries),

@@ -65,7 +65,8 @@ def describe_build(run: Run) -> str | None:
     if not (run.build and run.build.rustc):
         return None
     flags = " ".join(run.build.flags) or "none"
-    return f"adapter {run.build.adapter}; {run.build.rustc}; flags: {flags}; lock {run.build.lock}"
+    tools = f"{run.build.rustc}; linker {run.build.linker}" if run.build.linker else run.build.rustc
+    return f"adapter {run.build.adapter}; {tools}; flags: {flags}; lock {run.build.lock}"
 
 
 def link(path: str, report_path: str) -> str:
@@ -102,8 +103,8 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
         }
         details["build"] = build.model_dump(
             mode="json",
-            include={"key", "optimised", "flags", "rustc", "lock", "adapter"},
-            exclude=None if build.adapter else {"adapter"},
+            include={"key", "optimised", "flags", "rustc", "linker", "lock", "adapter"},
+            exclude={name for name in ("linker", "adapter") if not getattr(build, name)},
         )
     else:
         details["command"] = list(run.command)

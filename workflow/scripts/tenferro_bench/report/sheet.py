@@ -5,13 +5,28 @@ import io
 from collections.abc import Mapping, Sequence
 
 from ..analysis.limits import memcpy_share
+from ..analysis.tail import mean_over_median
+from ..model.comparison import ComparisonOutline
+from ..model.manifest import Outline
+from ..model.run import Run
 from . import conditions
-from .lines import Line
+from .lines import Line, shape_of
 from .text import spreadsheet
 
 
-def to_csv(suite: str, lines: Sequence[Line]) -> str:
-    return sheet([_record(suite, line) for line in lines])
+def to_csv(outline: Outline, lines: Sequence[Line]) -> str:
+    return sheet([_record(outline.suite, line) | origin(outline, line.entry.run) for line in lines])
+
+
+def origin(
+    outline: Outline | ComparisonOutline, *runs: Run, caveats: Sequence[str] = ()
+) -> dict[str, object]:
+    """The last columns of every CSV, so that a row says what it is wherever it is pasted."""
+    return {
+        "profile": outline.profile,
+        "trial": "; ".join(outline.trial),
+        "caveats": "; ".join([*conditions.of_the_host(*runs), *caveats]),
+    }
 
 
 def sheet(records: Sequence[Mapping[str, object]]) -> str:
@@ -27,7 +42,7 @@ def _record(suite: str, line: Line) -> dict[str, object]:
     entry, summary, labels = line.entry, line.summary, line.entry.case.labels
     low, high = (summary and summary.interval_ns) or (None, None)
     lower, upper = (summary and summary.quartiles_ns) or (None, None)
-    steps = entry.row.allocations
+    steps, factor = entry.row.allocations, mean_over_median(entry.row)
     return {
         "suite": suite,
         "case": entry.case.id,
@@ -47,8 +62,8 @@ def _record(suite: str, line: Line) -> dict[str, object]:
         "operation": labels.operation,
         "route": line.route_name,
         "dtype": labels.dtype,
-        "shape": labels.shape,
-        "layout": labels.layout,
+        "shape": shape_of(entry),
+        "layout": line.layout,
         "workflow": labels.workflow,
         "provider": line.provider,
         "relative_error": entry.row.error,
@@ -70,6 +85,8 @@ def _record(suite: str, line: Line) -> dict[str, object]:
         "card": entry.run.host.card.name if entry.run.host.card else None,
         "throttled": ", ".join(conditions.throttles(entry.row)),
         "other_processes": conditions.other_processes(entry.row),
+        "mean_ns": summary.median_ns * factor if summary and factor else None,
+        "tail_ns": entry.row.task.timing.tail_ns if summary else None,
     }
 
 

@@ -28,7 +28,7 @@ def fastest(lines: Sequence[Line]) -> Line | None:
         for line, theirs in timed
         if line is not best
     )
-    return best if ahead and not best.flag else None
+    return best if ahead and not (best.flag or best.rare_cost) else None
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from ..analysis.statistics import deciles
 from ..model.comparison import Comparison
 from ..model.places import UNIT_TESTS
 from ..model.unit_tests import UnitTests
+from ..store.folders import stamp_of
 from ..store.unit_tests import read_unit_tests
-from . import comparison_rows, conditions, provenance, text
+from . import caveats, comparison_rows, provenance, text
 from .templating import Markup, distinct, fill
 
 _COLOURS = {"slower": "red", "faster": "green"}
@@ -58,9 +59,9 @@ class MachineStatus:
 
     @property
     def remarks(self) -> list[str]:
-        entries = [side for each in self.comparisons for e in each.entries for side in e.sides]
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.outline.trial)
-        return [*distinct(trials), *conditions.remarks(entries)]
+        found = (caveat for each in self.comparisons for caveat in caveats.of_comparison(each))
+        return distinct([*trials, *found])
 
 
 def by_machine(comparisons: Sequence[Comparison]) -> list[MachineStatus]:
@@ -70,7 +71,7 @@ def by_machine(comparisons: Sequence[Comparison]) -> list[MachineStatus]:
 
 def _latest(comparisons: list[Comparison]) -> MachineStatus:
     """The newest, with the others of its sides and its host that repeat none of its suites."""
-    newest, *older = sorted(comparisons, key=lambda each: each.run.timestamp, reverse=True)
+    newest, *older = sorted(comparisons, key=lambda each: stamp_of(each.run_name), reverse=True)
     chosen, folder = [newest], Path(newest.outline.path).parents[1]
     for each in older:
         seen = {suite for other in chosen for suite in other.outline.suites}
@@ -92,6 +93,7 @@ def render(machines: Sequence[MachineStatus], page: Path, base_url: str | None) 
 
     filters: dict[str, Callable[..., object]] = {
         "link": link,
+        "caveat": caveats.of_finding,
         "percentiles": percentiles_ms,
         "number": text.number,
         "speedup": _speedup,

@@ -75,4 +75,6 @@ def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
             notes.append(f"{text.ratio(amount / summary.median_ns)} {unit}")
     if share := memcpy_share(row):
         notes[-1] += f", {share:.0%} of memcpy"
-    return "<br>".join(filter(None, [*notes, "NOISY" * summary.noisy, markdown(line.flag)]))
+    return "<br>".join(
+        filter(None, [*notes, "NOISY" * summary.noisy, markdown(line.flag), line.rare_cost])
+    )

@@ -5,8 +5,8 @@ from pathlib import Path
 from ..analysis.steps import LEAST_STEP
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
+from ..model.places import TRIAL
 from ..report import matrix, status
-from ..report.comparison import unshuffled
 from ..report.side_by_side import by_case
 from ..report.templating import distinct
 from ..store.manifests import find_manifests
@@ -20,10 +20,12 @@ from .pages import Pages
 from .reports import ComparisonReport, MatrixReport, SuiteReport, read_reports
 
 
-def build(folder: Path) -> list[str]:
+def build(folder: Path, *, trials: bool = False) -> list[str]:
     """Returns what was damaged, and so left out."""
-    if not (manifests := find_manifests()):
+    if not (found := find_manifests()):
         raise UserError("result/ has no report; `run` makes one")
+    if not (manifests := [path for path in found if trials or not path.is_relative_to(TRIAL)]):
+        raise UserError("result/ has only trials; --trials puts them on a site")
     with replacing(folder) as draft:
         pages, history, overview = Pages(draft), History(), Overview()
         compared: list[ComparisonReport] = []
@@ -88,7 +90,6 @@ def _comparison(pages: Pages, report: ComparisonReport, overview: Overview) -> N
         digest=digest,
         comparison=report.comparison,
         conclusion=report.conclusion,
-        unshuffled=unshuffled(report.comparison.entries),
     )
 
 

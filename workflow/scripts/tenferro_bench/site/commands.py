@@ -4,6 +4,7 @@ import glob
 import shlex
 
 from ..model.manifest import Entry, Outline
+from ..model.public import LOCAL
 from ..model.run import Source
 from .history import Point
 
@@ -15,7 +16,6 @@ def commands(outline: Outline, entry: Entry, before: Point, after: Point) -> dic
         return {}
     cases = _selector(entry.case.id)
     arguments = [
-        *(_typed(old), _typed(new)),
         *("--suite", outline.suite, f"--cases={cases}", "--backends", entry.backend),
         *("--threads", str(entry.threads), "--target", outline.profile),
     ]
@@ -23,19 +23,25 @@ def commands(outline: Outline, entry: Entry, before: Point, after: Point) -> dic
     if features := [feature for feature in build.features if feature != "cuda"]:
         arguments += ["--features", ",".join(features)]
 
-    compare = ["./bench", "compare", *arguments]
+    sides, compare = f"{_typed(old)} {_typed(new)}", [*arguments]
     if cases != entry.case.id:  # Only an exact id is taken whatever its coverage.
         compare += ["--coverage", "full"]
     if after.run.slurm_job:
-        return {"compare": shlex.join([*compare, "--slurm"])}
-    found = {"compare": shlex.join(compare)}
+        return {"compare": f"./bench compare {sides} {shlex.join(compare)} --slurm"}
+    found = {"compare": f"./bench compare {sides} {shlex.join(compare)}"}
     if old.origin == new.origin and not (old.release or new.release):
-        found["bisect"] = shlex.join(["./bench", "bisect", *arguments])
+        found["bisect"] = f"./bench bisect {sides} {shlex.join(arguments)}"
     return found
 
 
 def _typed(source: Source) -> str:
-    return source.release or f"{source.origin}@{str(source.commit)[:12]}"
+    """A run does not keep the place of a checkout, so the reader's shell supplies it."""
+    if source.release:
+        return shlex.quote(source.release)
+    place = (
+        '"${TENFERRO_RS:-../tenferro-rs}"' if source.origin == LOCAL else shlex.quote(source.origin)
+    )
+    return f"{place}@{shlex.quote(str(source.commit)[:12])}"
 
 
 def _selector(case_id: str) -> str:

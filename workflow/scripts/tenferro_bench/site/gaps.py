@@ -80,5 +80,7 @@ def _lead(ours: Line, theirs: Line) -> Lead:
     between = drift([ours.entry.run.sentinels, theirs.entry.run.sentinels])
     if clearly_faster(theirs.summary, ours.summary, between):
         return "behind"
-    ahead = clearly_faster(ours.summary, theirs.summary, between) and not ours.flag
+    ahead = clearly_faster(ours.summary, theirs.summary, between) and not (
+        ours.flag or ours.rare_cost
+    )
     return "ahead" if ahead else "unclear"

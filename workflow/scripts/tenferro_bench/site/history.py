@@ -1,5 +1,6 @@
 """Each row's times over the versions of its library, from all the stored runs."""
 
+import math
 import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from ..model.manifest import Entry
 from ..model.places import RUNS
 from ..model.run import Row, Run, Source, Status
 from ..store import folders
+from ..store.runs import read_for_showing
 from .halves import in_halves
 from .marks import Mark, marks
 
@@ -82,20 +84,19 @@ class History:
         points = _in_order(self._points[series_key(entry)].values())
         clean = [(each, each.summary) for each in points if each.summary and not each.departure]
         steps = suspect_steps([(summary, point.run.sentinels) for point, summary in clean])
-        return Series(
-            points, [Suspicion(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps]
-        )
+        found = (Suspicion(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps)
+        return Series(points, [each for each in found if in_known_order(each.before, each.after)])
 
 
 def _read(name: str) -> list[tuple[Hashable, Hashable, Point]] | str:
     """Each row's series, version and point; or what is wrong with the run."""
     try:
-        run, rows = folders.read(RUNS / name, Run, Row)
+        stored = read_for_showing(name)
     except folders.DamagedRun as error:
         return str(error)
-    setup = _setup(run)
+    run, setup = stored.run, _setup(stored.run)
     found: list[tuple[Hashable, Hashable, Point]] = []
-    for row in rows:
+    for row in stored.rows.values():
         summary = summarise_row(row)
         point = Point(run, row.status, row.reason, summary, marks(row, summary, run))
         found.append((_key(row, setup), _version(row, run), point))
@@ -131,15 +132,38 @@ def _version(row: Row, run: Run) -> Hashable:
     return run.worker and (run.worker.version, run.worker.build), row.key.subject
 
 
+def in_known_order(before: Point, after: Point) -> bool:
+    """A release records no place among commits, and neither does a commit in the first format."""
+    return _kind(before) == _kind(after) != "unplaced"
+
+
+def _kind(point: Point) -> str:
+    if not point.source or point.source.release:
+        return "numbered"
+    return "unplaced" if point.source.committed is None else "commit"
+
+
 def _in_order(points: Iterable[Point]) -> list[Point]:
-    """Releases by their numbers. A run does not record a commit's age, so the rest stay put."""
-    points = list(points)
-    releases = iter(sorted(filter(_release_number, points), key=_release_number))
-    return [next(releases) if _release_number(point) else point for point in points]
+    """Versions by their numbers, then commits as in git. Ties stay as they were measured."""
+    by_kind: dict[str, list[Point]] = {"numbered": [], "unplaced": [], "commit": []}
+    for point in points:
+        by_kind[_kind(point)].append(point)
+    sources = [point.source for point in by_kind["commit"] if point.source]
+    by_depth = all(source.depth for source in sources)
+
+    def place(point: Point) -> tuple[object, ...]:
+        # A commit's date can be set to anything, and so counts only after a shallow clone.
+        source = point.source
+        assert source
+        return source.depth if by_depth else 0, source.committed, source.edits is not None
+
+    numbered = sorted(by_kind["numbered"], key=_number)
+    return [*numbered, *by_kind["unplaced"], *sorted(by_kind["commit"], key=place)]
 
 
-def _release_number(point: Point) -> tuple[object, ...]:
-    if not (point.source and point.source.release):
-        return ()
-    number, _, preview = point.source.release.partition("-")
-    return [*map(int, re.findall(r"\d+", number))], not preview, preview.zfill(20)
+def _number(point: Point) -> tuple[object, ...]:
+    """A preview, such as 1.0-rc1 or 1.0.dev5, comes before its release."""
+    found = re.match(r"v?(\d+(?:\.\d+)*)([^+]*)", point.version)
+    if not found:
+        return [math.inf], True, ""
+    return [*map(int, found[1].split("."))], not found[2], found[2].zfill(20)

@@ -6,8 +6,8 @@ from ..analysis.limits import beyond_peak
 from ..analysis.statistics import NOISY_COV, Summary
 from ..model.manifest import Entry
 from ..model.run import Row, Run
-from ..report.conditions import other_processes, throttles
-from ..report.lines import Line
+from ..report.conditions import on_battery, other_processes, throttles, was_busy
+from ..report.lines import Line, rare_cost
 
 
 class Mark(NamedTuple):
@@ -21,7 +21,10 @@ _NOISY = Mark("NOISY", f"its samples vary by more than {NOISY_COV:.0%}")
 def marks(row: Row, summary: Summary | None, run: Run) -> tuple[Mark, ...]:
     if summary is None:
         return ()
-    return (*[_NOISY] * summary.noisy, *_of_the_host(row, summary.median_ns, run))
+    found = [_NOISY] if summary.noisy else []
+    if words := rare_cost(row):
+        found.append(Mark("RARE COST", words))
+    return (*found, *_of_the_host(row, summary.median_ns, run))
 
 
 def marks_of(line: Line) -> tuple[Mark, ...]:
@@ -37,6 +40,10 @@ def _of_the_host(row: Row, time_ns: float, run: Run) -> list[Mark]:
     found = []
     if flag := beyond_peak(row, time_ns, run.peaks):
         found.append(Mark("BEYOND PEAK", flag))
+    if was_busy(run):
+        found.append(Mark("BUSY HOST", "other programs kept CPUs busy"))
+    if on_battery(run):
+        found.append(Mark("ON BATTERY", "the machine was unplugged"))
     if causes := throttles(row):
         found.append(Mark("THROTTLED", f"the card was slowed by {' or '.join(causes)}"))
     if other_processes(row):

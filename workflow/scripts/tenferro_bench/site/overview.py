@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from ..analysis.outcome import outcome_of
-from ..report import conditions
+from ..report import caveats, conditions
 from ..report.lines import Line
 from ..report.provenance import describe_backends, describe_host
 from ..report.templating import distinct
@@ -50,7 +50,7 @@ def digest_of_comparison(report: ComparisonReport) -> Digest:
     outline, entries = report.comparison.outline, report.comparison.entries
     sides = [side for entry in entries for side in entry.sides]
     hosts = distinct(describe_host(side.run.host) for side in sides)
-    remarks = [*conditions.remarks(sides), *outline.notes]
+    remarks = [*caveats.of_comparison(report.comparison), caveats.rarest_seen(report.comparison)]
     return Digest(report.place, report.conclusion.tally(), hosts, list(outline.suites), remarks)
 
 

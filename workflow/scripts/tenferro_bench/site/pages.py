@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from ..model.places import RUNS
-from ..report import text
+from ..report import caveats, text
 from ..report.comparison_rows import backend_of
 from ..report.provenance import describe_backends, describe_build, describe_host
 from ..report.status import percentiles_ms
@@ -45,6 +45,7 @@ class Pages:
         others = (circle, link, marks_of, paired_marks, samples_chart, math.log)
         for function in (*formats, *words, *others):
             self._environment.filters[function.__name__] = function
+        self._environment.filters["caveat"] = caveats.of_finding
         self._environment.globals |= {"NOTHING": text.NOTHING, "RUNS": RUNS.as_posix()}
         for name in ("static/site.css", "static/site.js"):
             self.save(name, (_HERE / name).read_bytes())

@@ -85,8 +85,6 @@ def read_reports(
                 yield report
         except UserError as error:
             skipped.append(str(error))
-        except KeyError:
-            skipped.append(f"{path} names a row that its run lacks")
 
 
 def _comparison(path: Path) -> ComparisonReport:

@@ -14,8 +14,10 @@ from ..model.comparison import (
 )
 from ..model.manifest import Entry
 from ..model.places import RUNS
+from ..model.public import public_row, public_run
+from ..model.run import Hello
 from . import folders
-from .runs import read_run
+from .runs import read_for_showing
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class StoredPairs:
     name: str
     run: PairedRun
     rows: list[PairedRow]
+
+    @property
+    def hellos(self) -> tuple[Hello | None, ...]:
+        return tuple(run.worker for run in self.run.runs)
 
     @property
     def settled(self) -> bool:
@@ -38,16 +44,19 @@ def read_pairs(name: str, root: Path = RUNS) -> StoredPairs:
     return StoredPairs(name, *folders.read(root / name, PairedRun, PairedRow))
 
 
-def find_pairs(key: str, since: str | None) -> list[StoredPairs]:
+def find_pairs(key: str, after: str | None) -> list[StoredPairs]:
     """Oldest first."""
-    found = folders.readable(key, read_pairs)
-    return [stored for stored in found if stored.run.timestamp >= (since or "")]
+    return list(folders.readable(key, read_pairs, after))
 
 
 def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison:
-    stored, outline = read_pairs(manifest.run, root), manifest.outline
+    stored, outline = _for_showing(read_pairs(manifest.run, root)), manifest.outline
     rows = {asked: row for row in stored.rows for asked in row.asked}
-    references = {name: read_run(name, root) for name in manifest.runs() if name != manifest.run}
+    # With fewer rows, each would face a laxer test, and a slower one could be left out.
+    if rows.keys() != {question.asked for question in outline.questions}:
+        raise folders.DamagedRun(f"{outline.path} is damaged: its rows are not its run's")
+    others = (name for name in manifest.runs() if name != manifest.run)
+    references = {name: read_for_showing(name, root) for name in others}
 
     def entry(question: Question) -> PairedEntry:
         case, threads, row = question.case, question.threads, rows[question.asked]
@@ -58,7 +67,17 @@ def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison
         reference = None
         if ref := question.reference:
             theirs, name = references[ref.run], str(outline.reference)
-            reference = Entry(case, name, threads, theirs.rows[ref.row], theirs.run, ref.run)
+            reference = Entry(case, name, threads, theirs.row(ref.row), theirs.run, ref.run)
         return PairedEntry(question, row, (baseline, candidate), reference)
 
     return Comparison(outline, stored.name, stored.run, list(map(entry, outline.questions)))
+
+
+def _for_showing(stored: StoredPairs) -> StoredPairs:
+    if stored.run.format > 1:
+        return stored
+    run = stored.run.model_copy(update={"runs": tuple(map(public_run, stored.run.runs))})
+    rows = [
+        row.model_copy(update={"rows": tuple(map(public_row, row.rows))}) for row in stored.rows
+    ]
+    return StoredPairs(stored.name, run, rows)

@@ -2,13 +2,13 @@
 
 import gzip
 import hashlib
-import os
 import re
 import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from datetime import datetime, timedelta
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 import yaml
@@ -20,10 +20,15 @@ from ..model.comparison import PairedRow
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import RUNS, draft_of, write_atomically
 from ..model.run import FORMAT, Row
+from .checksums import verified, with_checksum
 
 About = TypeVar("About", bound=Record)
 Line = TypeVar("Line", bound=Record)
 T = TypeVar("T")
+
+NAMES = f"{'[0-9]' * 8}T{'[0-9]' * 9}Z-*"
+"""The glob of a run's folder."""
+_STAMP = "%Y%m%dT%H%M%S%f"
 
 _ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
 _WHOLE: dict[type[Record], Callable[[defaults.Json], defaults.Json]] = {
@@ -36,19 +41,41 @@ class DamagedRun(UserError):
     pass
 
 
+def all_runs(ending: str = "*") -> list[Path]:
+    """Oldest first, from every profile and suite."""
+    return sorted(RUNS.glob(f"*/*/*/{NAMES[:-1]}{ending}"), key=lambda path: (path.name, path))
+
+
+def latest_stamp() -> str:
+    """Every run that is written from now on has a name that sorts after this."""
+    return max((stamp_of(path.name) for path in all_runs()), default="0")
+
+
+def stamp_of(name: str) -> str:
+    return PurePosixPath(name).name.partition("-")[0]
+
+
 def name_of(place: str, timestamp: str, ending: str) -> str:
-    """A run's name is its folder below data/results."""
-    return f"{place}/{re.sub(r'[-:.]', '', timestamp)}-{ending}"
+    """A run's name is its folder below data/results.
+
+    Names sort in the order of writing, even after the clock was put back.
+    """
+    stamp = re.sub(r"[-:.]", "", timestamp)
+    if stamp <= (latest := latest_stamp()):
+        after = datetime.strptime(latest, f"{_STAMP}Z") + timedelta(milliseconds=1)
+        stamp = f"{after.strftime(_STAMP)[:-3]}Z"
+    return f"{place}/{stamp}-{ending}"
 
 
 def write(name: str, run: Record, rows: Sequence[Record]) -> str:
     lines = "".join(row.model_dump_json() + "\n" for row in rows)
     packed = gzip.compress(lines.encode(), mtime=0)
     about = run.model_dump(mode="json") | {"rows_sha256": hashlib.sha256(packed).hexdigest()}
+    text = yaml.safe_dump(with_checksum(about), sort_keys=False, allow_unicode=True)
     draft = draft_of(RUNS / name)
     try:
         write_atomically(draft / _ROWS, packed)
-        write_atomically(draft / _ABOUT, yaml.safe_dump(about, sort_keys=False, allow_unicode=True))
+        write_atomically(draft / _ABOUT, text)
         draft.rename(RUNS / name)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -60,6 +87,9 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
         about = yaml.load((folder / _ABOUT).read_bytes(), yaml.CSafeLoader)
         if about["format"] > FORMAT:
             raise DamagedRun(f"{folder} has format {about['format']}; upgrade tenferro-bench")
+        about = verified(about, required=about["format"] > 1)
+        if about["format"] == 1 and about.get("rule") not in (None, defaults.RULE_OF_FORMAT_1):
+            raise ValueError("its rule is not the one that it was measured under")
         packed = (folder / _ROWS).read_bytes()
         if hashlib.sha256(packed).hexdigest() != about.pop("rows_sha256"):
             raise ValueError(f"{_ROWS} does not match its checksum")
@@ -78,9 +108,9 @@ def seal(name: str) -> str | None:
         return None
 
 
-def readable(key: str, reader: Callable[[str], T]) -> Iterator[T]:
-    """The runs whose names end in the key, oldest first, from every profile and suite."""
-    for folder in sorted(RUNS.glob(f"*/*/*/*-{key}"), key=os.path.basename):
+def readable(key: str, reader: Callable[[str], T], after: str | None = None) -> Iterator[T]:
+    """The runs whose names end in the key, oldest first. `after` is an earlier `latest_stamp`."""
+    for folder in (path for path in all_runs(f"*{key}") if stamp_of(path.name) > (after or "")):
         try:
             yield reader(folder.relative_to(RUNS).as_posix())
         except DamagedRun as error:

@@ -1,45 +1,80 @@
-"""Keeps out of git all but the published reports and the runs behind them."""
+"""Keeps out of git all but the published reports and the runs behind them.
 
+The current folder may be any repository, so no file of the user's is changed or hidden. Each file
+that is written here also hides itself, and so two machines never merge one.
+"""
+
+import re
 from pathlib import Path
 
 from ..model.base import UserError
-from ..model.places import LOCAL_PROFILE, RESULT, RUNS, TRIAL, WORK, write_atomically
+from ..model.places import DRAFT, RUNS, UNPUBLISHED, write_atomically
+from . import folders
 from .manifests import find_manifests, runs_behind
 
-_PRIVATE_REPORTS = (TRIAL, RESULT / LOCAL_PROFILE)
-_RUNS_IGNORE = RUNS / ".gitignore"
+_FILE = ".gitignore"
+_OUR_FILES = re.compile(
+    rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|(attempt|forecast.json|lock|refusal)$)"
+)
+_HEADING = "# Written by tenferro-bench: git sees only the runs behind published reports."
 
 
-def hide_scratch() -> None:
-    """Each folder ignores itself, since the current folder may be any repository."""
-    for folder in (WORK, Path(".snakemake")):
-        _hide(folder)
+def claim(folder: Path) -> None:
+    """Makes a folder that holds only our files, and that git does not see."""
+    if _hides_all(folder) or _hides_all(folder.parent):
+        return
+    if _has_other_files(folder):
+        raise UserError(
+            f"{folder} holds files that may be yours, and tenferro-bench needs a folder of that "
+            f"name. Move it or, if tenferro-bench made it, put a {_FILE} with the line * in it."
+        )
+    write_atomically(folder / _FILE, "*\n")
+
+
+def hide_snakemakes_folder() -> None:
+    if not (path := Path(".snakemake", _FILE)).exists():
+        write_atomically(path, "*\n")
 
 
 def hide_private(report: Path) -> None:
-    for folder in _PRIVATE_REPORTS:
+    for folder in UNPUBLISHED:
         if report.is_relative_to(folder):
-            _hide(folder)
+            claim(folder)
 
 
-def hide_new_runs() -> None:
-    if not _RUNS_IGNORE.exists():
-        show_published_runs()
+def hide_new_runs(place: str) -> None:
+    """Call it before a run is written into this folder below data/results."""
+    if not _is_ours(RUNS / place / _FILE):
+        show_published_runs(RUNS / place)
 
 
-def show_published_runs() -> None:
-    published = set()
+def show_published_runs(*more: Path) -> None:
+    published: set[Path] = set()
     for path in find_manifests():
-        if not any(map(path.is_relative_to, _PRIVATE_REPORTS)):
+        if not any(map(path.is_relative_to, UNPUBLISHED)):
             try:
-                published.update(runs_behind(path))
+                published.update(RUNS / name for name in runs_behind(path))
             except UserError:
                 continue  # Not ours to mend here, and no reason to hold this report back.
-    shown = [f"!/{name}/" for name in sorted(published)] or ["/.gitignore"]
-    heading = "# Written by tenferro-bench: git sees only the runs behind published reports."
-    write_atomically(_RUNS_IGNORE, "\n".join([heading, "/*/*/*/*", *shown, ""]))
+    for place in {*more, *(run.parent for run in folders.all_runs())}:
+        shown = sorted(f"!/{run.name}/" for run in published if run.parent == place)
+        text = "\n".join([_HEADING, f"/{_FILE}", f"/{DRAFT}*", f"/{folders.NAMES}", *shown, ""])
+        if not _is_ours(path := place / _FILE) or path.read_text(encoding="utf-8") != text:
+            write_atomically(path, text)
 
 
-def _hide(folder: Path) -> None:
-    if not (folder / ".gitignore").exists():
-        write_atomically(folder / ".gitignore", "*\n")
+def _is_ours(path: Path) -> bool:
+    """False if there is no such file."""
+    if path.exists() and not path.read_bytes().startswith(_HEADING.encode()):
+        raise UserError(f"tenferro-bench needs {path} for itself; move its rules to a folder above")
+    return path.exists()
+
+
+def _hides_all(folder: Path) -> bool:
+    return (folder / _FILE).is_file() and (folder / _FILE).read_bytes().split() == [b"*"]
+
+
+def _has_other_files(folder: Path) -> bool:
+    """A run that outlives the removal of work/ makes its folders again, with no mark on them."""
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return not all(map(_OUR_FILES.search, names))

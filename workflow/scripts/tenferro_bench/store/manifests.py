@@ -1,5 +1,6 @@
 """Manifests: the file beside each report that names the stored rows behind it."""
 
+import json
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,7 +10,8 @@ from ..model.base import Record, UserError
 from ..model.comparison import ComparisonManifest
 from ..model.manifest import Entry, Manifest
 from ..model.places import RESULT, TRIAL
-from .runs import read_run
+from .checksums import verified, with_checksum
+from .runs import read_for_showing
 
 M = TypeVar("M", bound=Record)
 
@@ -38,10 +40,15 @@ def is_matrix(report: Path) -> bool:
 
 def _read(kind: type[M], path: Path) -> M:
     try:
-        return kind.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        problem = error.errors()[0]["msg"]
+        return kind.model_validate(verified(json.loads(path.read_bytes())))
+    except (ValueError, AttributeError) as error:
+        problem = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         raise UserError(f"{path} is damaged ({problem}); run its command again") from None
+
+
+def text_of(manifest: Manifest | ComparisonManifest) -> str:
+    content = with_checksum(manifest.model_dump(mode="json"))
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def find_manifests() -> list[Path]:
@@ -52,7 +59,7 @@ def find_manifests() -> list[Path]:
 
 def entries_of(manifest: Manifest) -> list[Entry]:
     """By thread count, then case, then backend."""
-    runs = {name: read_run(name) for name in manifest.runs()}
+    runs = {name: read_for_showing(name) for name in manifest.runs()}
     entries = []
     for threads in sorted({lane.threads for lane in manifest.lanes}):
         for case in manifest.outline.cases:
@@ -61,6 +68,6 @@ def entries_of(manifest: Manifest) -> list[Entry]:
                     continue
                 run = runs[ref.run]
                 entries.append(
-                    Entry(case, lane.backend, threads, run.rows[ref.row], run.run, ref.run)
+                    Entry(case, lane.backend, threads, run.row(ref.row), run.run, ref.run)
                 )
     return entries

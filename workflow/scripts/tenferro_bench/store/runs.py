@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.places import RUNS
+from ..model.public import public_row, public_run
 from ..model.run import Row, RowRef, Run
 from ..model.task import Lane
 from . import folders
@@ -24,6 +25,11 @@ class StoredRun:
     run: Run
     rows: dict[str, Row]
 
+    def row(self, key: str) -> Row:
+        if key not in self.rows:
+            raise folders.DamagedRun(f"a report is damaged: it names a row that {self.name} lacks")
+        return self.rows[key]
+
     def by_key(self) -> dict[str, StoredRow]:
         return {
             key: StoredRow(RowRef(run=self.name, row=key), row, self.run)
@@ -39,7 +45,18 @@ def write_run(run: Run, lane: Lane, rows: Sequence[Row]) -> StoredRun:
 
 def read_run(name: str, root: Path = RUNS) -> StoredRun:
     run, rows = folders.read(root / name, Run, Row)
+    if any((row.key.host, row.key.threads) != (run.host.key, run.threads) for row in rows):
+        raise folders.DamagedRun(f"the run {root / name} is damaged (its rows are another lane's)")
     return StoredRun(name, run, {row.key.id: row for row in rows})
+
+
+def read_for_showing(name: str, root: Path = RUNS) -> StoredRun:
+    stored = read_run(name, root)
+    if stored.run.format > 1:
+        return stored
+    # The first format kept paths and variables as they were.
+    rows = {key: public_row(row) for key, row in stored.rows.items()}
+    return StoredRun(name, public_run(stored.run), rows)
 
 
 def latest_rows(suite: str, backend: str, threads: int, runs: int = 12) -> list[Row]:
@@ -52,7 +69,7 @@ def latest_rows(suite: str, backend: str, threads: int, runs: int = 12) -> list[
     return rows
 
 
-def find_rows(lane: Lane) -> dict[str, StoredRow]:
+def find_rows(lane: Lane, after: str | None = None) -> dict[str, StoredRow]:
     """The lane's newest row under each key id."""
-    runs = folders.readable(lane.id, read_run)
+    runs = folders.readable(lane.id, read_run, after)
     return {key: row for run in runs for key, row in run.by_key().items()}

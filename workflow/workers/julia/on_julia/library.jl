@@ -7,7 +7,8 @@ const NOTES = (
 
 function hello()
     provider = join((basename(blas.libname) for blas in BLAS.get_config().loaded_libs), ", ")
-    (; library="julia", version=string(VERSION), threads=threads(), provider, notes=NOTES)
+    version, layout = string(VERSION), "col_major_contiguous"
+    (; library="julia", version, threads=threads(), provider, layout, notes=NOTES)
 end
 
 "If Julia's count and BLAS's differ, neither is the library's."

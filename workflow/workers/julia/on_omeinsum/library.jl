@@ -9,7 +9,8 @@ const NOTES = (
 function hello()
     blas = join((basename(blas.libname) for blas in BLAS.get_config().loaded_libs), ", ")
     version, provider = string(pkgversion(OMEinsum)), "Julia $VERSION, $blas"
-    (; library="OMEinsum.jl", version, threads=threads(), provider, notes=NOTES)
+    layout = "col_major_contiguous"
+    (; library="OMEinsum.jl", version, threads=threads(), provider, layout, notes=NOTES)
 end
 
 threads() = Int(BLAS.get_num_threads())

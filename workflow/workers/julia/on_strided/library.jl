@@ -4,7 +4,8 @@ const NOTES = ("Julia's garbage is collected between clock intervals.",)
 
 function hello()
     version, provider = string(pkgversion(Strided)), "Julia $VERSION"
-    (; library="Strided.jl", version, threads=threads(), provider, notes=NOTES)
+    layout = "col_major_contiguous"
+    (; library="Strided.jl", version, threads=threads(), provider, layout, notes=NOTES)
 end
 
 threads() = Strided.get_num_threads()

@@ -18,7 +18,12 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 def hello() -> dict[str, Any]:
-    return {"library": "jax", "version": jax.__version__, "provider": "xla"}
+    return {
+        "library": "jax",
+        "version": jax.__version__,
+        "provider": "xla",
+        "layout": "row_major_contiguous",
+    }
 
 
 def open_device(device: str) -> None:

@@ -18,7 +18,12 @@ def hello() -> dict[str, Any]:
     else:
         blas = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
         provider = blas and blas[1]
-    return {"library": "pytorch", "version": torch.__version__, "provider": provider}
+    return {
+        "library": "pytorch",
+        "version": torch.__version__,
+        "provider": provider,
+        "layout": "row_major_contiguous",
+    }
 
 
 def open_device(device: str) -> None:

@@ -1,0 +1,65 @@
+"""Costs that come too seldom for most batches to hold one, and that a median therefore hides.
+
+A long batch is long enough to hold such a cost, and is held against the short batches beside it.
+"""
+
+import math
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..model.run import LongBatch, Round, Row
+
+_CLEARING_LEAD = 2
+"""One long batch can miss a cost, if the host's own interruption happens to offset it."""
+
+ROW_GAP = 0.04
+"""In a suite's run, a mean this far above the median counts as a rare cost."""
+
+
+class Look(NamedTuple):
+    """What one round's or one pair's long batches found. Both figures are logarithms."""
+
+    gap: float
+    """Their time, or their ratio, over that of the short batches."""
+    excess: float = 0
+    """In a comparison, the gap within the candidate's own batches."""
+
+
+def is_cleared(looks: Sequence[Look], limit: float) -> bool:
+    """Whether enough long batches agree with the short ones. No more are needed then."""
+
+    def weight(look: Look) -> float:
+        if abs(look.gap) > limit:
+            return -1
+        # Both sides lost time, and the baseline's may have been an interruption.
+        return 1 / 3 if look.excess > limit else 1
+
+    return sum(map(weight, looks)) >= _CLEARING_LEAD
+
+
+def has_tail(looks: Sequence[Look], limit: float) -> bool:
+    """The host's interruptions hit some long batches, and a recurring cost hits them all."""
+    if not looks or is_cleared(looks, limit):
+        return False
+    gaps = [look.gap for look in looks]
+    only_the_candidates = all(look.excess > limit for look in looks) and max(gaps) > limit
+    return only_the_candidates or abs(statistics.median_high(gaps)) > limit
+
+
+def own_gap(long: LongBatch, batch_ns: Sequence[int], calls: int) -> float:
+    """Within one side. A long batch that is quicker than the short ones shows no cost."""
+    return max(0, math.log(long.call_ns * calls / statistics.median(batch_ns)))
+
+
+def own_looks(rounds: Sequence[Round], calls: int) -> list[Look]:
+    """A round's last long batch is its longest."""
+    looked = (each for each in rounds if each.long_batches)
+    return [Look(own_gap(each.long_batches[-1], each.batch_ns, calls)) for each in looked]
+
+
+def mean_over_median(row: Row) -> float | None:
+    """For a row of a suite's run that has a rare cost."""
+    if not has_tail(looks := own_looks(row.rounds, row.calls), ROW_GAP):
+        return None
+    return math.exp(statistics.median(look.gap for look in looks))

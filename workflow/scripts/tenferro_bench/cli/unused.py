@@ -1,0 +1,59 @@
+"""Refuses a flag that nothing would heed. A config file's keys may be meant for other commands."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..catalog.config import Config
+from ..catalog.suites import load_suite
+from ..jobs.pairing import Pairing
+from ..jobs.request import Request
+from ..model.base import UserError
+
+
+def refuse_in_run(typed: Mapping[str, str], config: Config, requests: Sequence[Request]) -> None:
+    names = {each.name for request in requests for each in request.participants}
+    reasons = dict(_of_the_cases(config, requests))
+    if not any(map(config.follows_pin, names)):
+        reasons["tenferro"] = "none of the chosen backends is a build of it"
+    reasons |= _of_features(config, names)
+    if config.effort == "check":
+        reasons |= dict.fromkeys(["samples", "warmups"], "--effort check times nothing")
+    _refuse(typed, reasons)
+
+
+def refuse_in_comparison(typed: Mapping[str, str], config: Config, pairing: Pairing) -> None:
+    names = {each.name for suite in pairing.suites for match in suite.matches for each in match}
+    names |= {config.reference} if config.reference else set()
+    reasons = dict(_of_the_cases(config, [suite.request for suite in pairing.suites]))
+    reasons |= _of_features(config, names)
+    if all(side.backend for side in pairing.sides):
+        reasons["backends"] = "the sides name their backends"
+        if not any(map(config.follows_pin, names)):
+            reasons["tenferro"] = "neither side is a build of it"
+    _refuse(typed, reasons)
+
+
+def _of_features(config: Config, names: set[str]) -> dict[str, str]:
+    backends = (config.all_backends()[name] for name in names)
+    builds = (backend for backend in backends if not (backend.command or backend.library))
+    if any("blas" in (backend.features or ["blas"]) for backend in builds):
+        return {}
+    return {"features": "none of the chosen backends is a build that takes them"}
+
+
+def _of_the_cases(config: Config, requests: Sequence[Request]) -> Iterator[tuple[str, str]]:
+    cases = [case for request in requests for case in request.cases]
+    if not any(case.instance for case in cases):
+        yield "instances", "none of the chosen cases is an einsum instance"
+    if not any(case.added for case in cases):
+        yield "patterns", "none of the chosen cases comes from that file"
+    usual = config.model_copy(update={"reduced": False})
+    suites = (request.suite for request in requests if config.reduced)
+    if all(suite.cases == load_suite(suite.name, usual).cases for suite in suites):
+        yield "reduced", "none of the chosen suites has reduced sizes"
+    if all(case.threads and case.threads not in (config.threads or ()) for case in cases):
+        yield "threads", "each of the chosen cases has a thread count of its own"
+
+
+def _refuse(typed: Mapping[str, str], reasons: Mapping[str, str]) -> None:
+    if unused := [flag for flag in typed if flag in reasons]:
+        raise UserError(f"--{unused[0]} would have no effect, because {reasons[unused[0]]}")

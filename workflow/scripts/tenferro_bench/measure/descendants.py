@@ -1,0 +1,49 @@
+"""A worker's process with all that it has started, whenever and however it did."""
+
+import os
+import secrets
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+MARK = "BENCH_WORKER"
+"""Its children inherit this variable, which still tells them once their parent has gone."""
+
+
+class Descendants:
+    """Make it before the worker starts, and give the worker `mark`."""
+
+    def __init__(self) -> None:
+        self.mark = secrets.token_hex(8)
+        self.processes: list[psutil.Process] = []
+        self._seen = set(psutil.pids())
+        self._found: Callable[[int], object] = lambda _: None
+
+    def follow(self, pid: int, found: Callable[[int], object]) -> None:
+        """`found` is told of each later process."""
+        self._seen.add(pid)
+        self._found = found
+        with suppress(psutil.Error):
+            self.processes.append(psutil.Process(pid))
+
+    def refresh(self) -> None:
+        alive = set(psutil.pids())
+        self.processes = [process for process in self.processes if process.pid in alive]
+        for pid in sorted(alive - self._seen):
+            with suppress(psutil.Error):
+                if self._is_ours(process := psutil.Process(pid)):
+                    self.processes.append(process)
+                    self._found(pid)
+        self._seen = alive
+
+    def _is_ours(self, process: psutil.Process) -> bool:
+        parents = {each.pid for each in self.processes}
+        return process.ppid() in parents or process.environ().get(MARK) == self.mark
+
+    def kill(self) -> None:
+        self.refresh()
+        for process in self.processes:
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(process.pid, signal.SIGKILL)

@@ -1,0 +1,175 @@
+"""What of a run may leave this machine: through git, a report, a comment or the site.
+
+Any run can come to stand behind a published report, so nothing else is ever stored.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
+from urllib.parse import urlsplit
+
+from .fingerprint import fingerprint
+from .places import cache
+from .run import Build, Hello, Host, Row, Run, Source, usual_variables
+
+LOCAL = "local"
+"""Stands for the place of a checkout."""
+
+_HIDDEN = re.compile(r"hidden-[0-9a-f]{8}")
+_HARMLESS_VARIABLES = {
+    *usual_variables(1),
+    *("CUDA_VISIBLE_DEVICES", "KMP_AFFINITY", "KMP_BLOCKTIME", "MKL_CBWR", "MKL_DYNAMIC"),
+    *("MKL_ENABLE_INSTRUCTIONS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_WAIT_POLICY"),
+    *("ONEDNN_MAX_CPU_ISA", "OPENBLAS_CORETYPE", "RUST_BACKTRACE", "XLA_PYTHON_CLIENT_PREALLOCATE"),
+}
+_HARMLESS_FLAG = re.compile(
+    r"-C|(-C ?)?(codegen-units|force-frame-pointers|linker-features|lto|opt-level|overflow-checks"
+    r"|panic|target-cpu|target-feature)(=[\w+,.-]+)?"
+)
+_SCRIPT = re.compile(r"[\w.-]+\.(jl|js|py|rb|sh)")
+_CARGO_TEST = re.compile(
+    r"test|--(all-features|all-targets|doc|lib|no-fail-fast|release|workspace)"
+)
+
+_SHORTEST_SECRET = 6
+"""A shorter value, such as `1` or `true`, would match all over an ordinary message."""
+_URL = re.compile(r"(?<=://)(?:[^/\s]*@)?([^\s?#'\"`]*)(?:\?[^\s'\"`]*)?")
+_REGISTRY = re.compile(r"\S*/registry/src/[^/\s]+|(?<=\(registry `)[^`]+")
+_FOLDERS = re.compile(
+    r"(?:(?<![\w:/.>…])~?|(?<=file://))/(?:[^\s/'\"`:]+/)+|(?<![\w/])(?:\.\./)+(?:[^\s/'\"`:]+/)*"
+)
+
+
+def public_run(run: Run, secrets: Sequence[str] = ()) -> Run:
+    """The one place that decides. A field that is not named here is not kept."""
+    salt = run.host.key
+    return Run(
+        format=run.format,
+        timestamp=run.timestamp,
+        harness=run.harness,
+        profile=run.profile,
+        suite=run.suite,
+        backend=run.backend,
+        threads=run.threads,
+        host=public_host(run.host),
+        pinned_to=run.pinned_to,
+        build=run.build and _public_build(run.build, secrets, salt),
+        # A worker in a pinned environment is one of ours, and its command is written for showing.
+        command=run.command if run.environment else public_command(run.command, salt),
+        worker=run.worker and public_hello(run.worker, secrets),
+        blas=run.blas,
+        env={k: v if _is_harmless(k, v) else _hidden(v, salt) for k, v in run.env.items()},
+        environment=run.environment,
+        sentinels=run.sentinels,
+        surroundings=run.surroundings,
+        peaks=run.peaks,
+        device=run.device,
+        slurm_job=run.slurm_job,
+        private=run.private,
+    )
+
+
+def public_row(row: Row, secrets: Sequence[str] = ()) -> Row:
+    """The rest of a row is numbers, and the suite's own words."""
+    if not (row.reason or row.allocations):
+        return row
+    steps = (a.model_copy(update={"step": public_text(a.step, secrets)}) for a in row.allocations)
+    reason = public_text(row.reason, secrets)
+    return row.model_copy(update={"reason": reason, "allocations": tuple(steps)})
+
+
+def public_host(host: Host) -> Host:
+    """A machine is often named after its owner."""
+    return host.model_copy(update={"hostname": _hidden(host.hostname, host.key)})
+
+
+def public_hello(hello: Hello, secrets: Sequence[str]) -> Hello:
+    return Hello(
+        protocol=hello.protocol,
+        library=public_text(hello.library, secrets),
+        version=public_text(hello.version, secrets),
+        build=hello.build and public_text(hello.build, secrets),
+        routes=tuple(public_text(route, secrets) for route in hello.routes),
+        views=hello.views,
+        threads=hello.threads,
+        provider=hello.provider and public_text(hello.provider, secrets),
+        layout=hello.layout,
+        notes=tuple(public_text(note, secrets) for note in hello.notes),
+    )
+
+
+def public_command(command: Sequence[str], salt: str) -> tuple[str, ...]:
+    """The names of its program and its scripts. Any other argument may be a token."""
+    names = [PurePath(word).name for word in command]
+    return tuple(
+        name if index == 0 or _is_plain(word) else _hidden(word, salt)
+        for index, (word, name) in enumerate(zip(command, names, strict=True))
+    )
+
+
+def secrets_in(env: Mapping[str, str], *commands: Sequence[str]) -> list[str]:
+    """The values that are not shown, and so must not come back in what a program prints."""
+    words = [word for command in commands for word in command[1:] if not _is_plain(word)]
+    values = [value for name, value in env.items() if not _is_harmless(name, value)]
+    found = {*values, *words, *(word.partition("=")[2] for word in words)}
+    return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+
+def public_text(text: str, secrets: Iterable[str] = ()) -> str:
+    """What a program said, which cannot be chosen by field: less its secrets and its folders."""
+    for secret in secrets:
+        text = text.replace(secret, "<hidden>")
+    if "/" not in text:
+        return text
+    text = _REGISTRY.sub("<registry>", text)
+    # By name first, since they may hold spaces.
+    for folder, name in ((cache(), "<cache>/"), (Path.cwd(), ""), (Path.home(), "~/")):
+        if folder.name:
+            text = re.sub(rf"{re.escape(str(folder))}(/|(?![\w.-]))", name, text)
+    return _FOLDERS.sub("…/", _URL.sub(r"\1", text))
+
+
+def _public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
+    source = build.source
+    return Build(
+        key=build.key,
+        source=Source(
+            origin="release" if source.release else _public_origin(source.origin),
+            release=source.release,
+            commit=source.commit,
+            edits=source.edits,
+            depth=source.depth,
+            committed=source.committed,
+        ),
+        features=build.features,
+        optimised=build.optimised,
+        flags=tuple(f if _HARMLESS_FLAG.fullmatch(f) else _hidden(f, salt) for f in build.flags),
+        patches=build.patches,
+        rustc=build.rustc,
+        linker=build.linker and PurePath(build.linker).name,
+        lock=build.lock,
+        adapter=build.adapter,
+        broken={family: public_text(text, secrets) for family, text in build.broken.items()},
+    )
+
+
+def _public_origin(origin: str) -> str:
+    if re.fullmatch(r"git@[\w.-]+:\w[\w./-]*", origin):
+        return origin
+    url = urlsplit(origin)
+    if url.scheme not in ("http", "https", "git"):
+        return LOCAL
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+
+
+def _is_harmless(name: str, value: str) -> bool:
+    return name in _HARMLESS_VARIABLES and "/" not in value
+
+
+def _is_plain(word: str) -> bool:
+    return bool(_CARGO_TEST.fullmatch(word) or _SCRIPT.fullmatch(PurePath(word).name))
+
+
+def _hidden(text: str, salt: str) -> str:
+    """Still tells two values apart, which a history needs."""
+    return text if _HIDDEN.fullmatch(text) else f"hidden-{fingerprint(salt, text)[:8]}"

@@ -1,0 +1,135 @@
+"""What cargo is told. Of the user's own settings it gets only those for downloads and the linker.
+
+Any other, such as a profile, a patch or a wrapper, would change the measured code unseen.
+"""
+
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..model.base import UserError
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, own_folder, write_atomically
+from .toolchain import Toolchain
+
+PROFILES = {
+    "release": {
+        "opt-level": "3",
+        "debug": "false",
+        "debug-assertions": "false",
+        "overflow-checks": "false",
+        "lto": "false",
+        "codegen-units": "16",
+        "panic": "unwind",
+        "incremental": "false",
+    },
+    "dev": {"debug": "false", "incremental": "false"},
+}
+"""Cargo's defaults, spelt out so that an adapter's manifest cannot change them unseen."""
+
+_CONFIG_FILES = ("config", "config.toml")
+"""Cargo takes the first that exists."""
+_FOR_DOWNLOADS = ("credential-alias", "http", "net", "registries", "registry", "source")
+_PATH_KEYS = ("cainfo", "directory", "local-registry")
+
+_FOR_TOOLS = re.compile(r"PATH|HOME|USER|TMPDIR|SDKROOT|DEVELOPER_DIR|CARGO_BUILD_JOBS")
+_FOR_THE_NETWORK = re.compile(
+    r"(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|SSH_AUTH_SOCK"
+    r"|GIT_(ASKPASS|CONFIG_.*|SSH.*|SSL_.*)|CARGO_(HTTP|NET|REGISTRIES|REGISTRY)_.*"
+)
+
+
+def cargo_environment(
+    toolchain: Toolchain, profile: str, flags: Sequence[str], target: Path, *, online: bool = True
+) -> dict[str, str]:
+    """Only one that is `online` has the user's proxies and tokens."""
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if _FOR_TOOLS.fullmatch(name) or (online and _FOR_THE_NETWORK.fullmatch(name))
+    }
+    for name, value in PROFILES[profile].items():
+        env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
+    return env | {
+        "PATH": os.pathsep.join([str(toolchain.bin), env.get("PATH", os.defpath)]),
+        "RUSTC": str(toolchain.bin / "rustc"),
+        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
+        "CARGO_TARGET_DIR": str(target),
+        "CARGO_TERM_COLOR": "never",
+        "CARGO_HOME": str(_own_home()),
+    }
+
+
+def folder_to_run_in(package: Path) -> Path:
+    """Cargo reads the config of every folder above its own, and the cache is often below HOME."""
+    found = Path(package.anchor)
+    for folder in reversed([package.resolve(), *package.resolve().parents]):
+        if any((folder / ".cargo" / name).exists() for name in _CONFIG_FILES):
+            break
+        found = folder
+    return found
+
+
+def linkers() -> dict[str, str]:
+    """By target, those that the user's config names."""
+    targets = _users_config().get("target", {})
+    return {name: own["linker"] for name, own in targets.items() if "linker" in own}
+
+
+def downloads_home() -> Path:
+    """The folder that holds cargo's `registry`."""
+    chosen = os.environ.get("CARGO_HOME")
+    return Path(chosen).absolute() if chosen else cache() / "cargo/home"
+
+
+def _users_home() -> Path:
+    return Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo").absolute()
+
+
+def _own_home() -> Path:
+    """Its downloads are in CARGO_HOME if that is set, and otherwise in our cache."""
+    home, links = downloads_home(), ["credentials.toml"]
+    if os.environ.get("CARGO_HOME"):
+        for name in ("registry", "git"):
+            (home / name).mkdir(parents=True, exist_ok=True)
+        links += ["registry", "git", ".package-cache"]
+        home = cache() / "cargo" / f"home-{fingerprint(str(home))}"
+    own_folder(home)
+    for name in links:
+        with suppress(FileExistsError):
+            (home / name).symlink_to(_users_home() / name)
+    theirs = _users_config()
+    kept = {table: theirs[table] for table in _FOR_DOWNLOADS if table in theirs}
+    kept["target"] = {name: {"linker": linker} for name, linker in linkers().items()}
+    path, text = home / "config.toml", tomli_w.dumps(kept)
+    if path.is_symlink() or not path.exists() or path.read_text(encoding="utf-8") != text:
+        home.chmod(0o700)  # The settings of a registry may hold its token.
+        write_atomically(path, text)
+    return home
+
+
+def _users_config() -> dict[str, Any]:
+    paths = (_users_home() / name for name in _CONFIG_FILES)
+    if not (path := next(filter(Path.is_file, paths), None)):
+        return {}
+    try:
+        return _anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parents[1])
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """With absolute paths, since cargo would take relative ones from the place of our copy."""
+    found = dict(table)
+    for key, value in table.items():
+        if isinstance(value, dict):
+            found[key] = _anchored(value, folder)
+        elif key in _PATH_KEYS or (key == "linker" and "/" in value):
+            found[key] = str(folder / value)
+    return found

@@ -1,0 +1,61 @@
+"""What a reader must know before trusting a comparison. Every form of its result shows these."""
+
+from collections.abc import Sequence
+
+from ..analysis.findings import Finding
+from ..model.comparison import Comparison, PairedEntry
+from . import conditions
+from .templating import distinct
+from .text import change, duration
+
+OUT_OF_TIME = "Confirming ran out of time. The same command goes on from there"
+UNSHUFFLED = (
+    "Warning: layouts were not shuffled. That needs an optimised build linked by LLD. Where the "
+    "linker happened to put the code can pass for a change, so the stated false-alarm rate does "
+    "not hold"
+)
+
+
+def of_comparison(comparison: Comparison) -> list[str]:
+    entries = comparison.entries
+    rows = [side for entry in entries for side in (*entry.sides, entry.reference) if side]
+    found = [UNSHUFFLED] if _unshuffled(entries) else []
+    if comparison.run.out_of_time:
+        found.append(OUT_OF_TIME)
+    return [*found, *conditions.remarks(rows), *comparison.outline.notes]
+
+
+def rarest_seen(comparison: Comparison) -> str:
+    """How rare a cost it could have seen."""
+    sides = (entry.sides[1].row for entry in comparison.entries)
+    looks = distinct(row.task.timing.tail_ns for row in sides if row.timed)
+    if None in looks or not looks:
+        return "A cost that comes less often than once a batch may have been missed"
+    shortest = min(filter(None, looks)) / 1e6
+    return f"A cost was looked for if it comes at least once in {shortest:g} ms of calls"
+
+
+def of_finding(finding: Finding) -> str:
+    """Empty for most rows."""
+    if firsts := finding.first_calls_ns:
+        before, after = map(duration, firsts)
+        return (
+            f"only on repeated inputs: a first call took {before} and now takes {after}, "
+            "so check that it caches a plan and not the answer"
+        )
+    if finding.judgement and finding.judgement.by_mean and finding.verdict != "same":
+        typical = change(finding.typical_ratio)
+        if finding.verdict == "inconclusive":
+            return f"a rare cost is not ruled out: the typical call changed by {typical}"
+        return f"in the tail: these are mean times, and the typical call changed by {typical}"
+    return ""
+
+
+def _unshuffled(entries: Sequence[PairedEntry]) -> bool:
+    """Whether a build of ours ran in one layout throughout."""
+    return any(
+        side.run.build and side.row.status == "ok" and seed is None
+        for entry in entries
+        for seeds in entry.row.layouts[:1]
+        for side, seed in zip(entry.sides, seeds, strict=True)
+    )
