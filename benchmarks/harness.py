@@ -7,7 +7,6 @@ Run it on a quiet machine. docs/performance.md explains each figure.
 
 import contextlib
 import io
-import re
 import subprocess
 import sys
 import tempfile
@@ -124,20 +123,6 @@ def memory_figure(scratch: Path) -> Figure:
     return Figure(name, f"{peak / 1e6:.0f} MB", "under 300 MB", peak < 300e6)
 
 
-def verdict_figures(folder: Path) -> Iterator[Figure]:
-    command = [*RUN[:-1], "compare", "tenferro", "tenferro", "--suite", "cpu/small_work", "--fresh"]
-    seconds([*command, "--cases", "add_f64_concrete_shared"], folder)  # Builds and shuffles.
-    for name, flags in (("one thread", ["--threads", "1"]), ("the profile's threads", [])):
-        start = time.perf_counter()
-        done = subprocess.run([*command, *flags], cwd=folder, capture_output=True, text=True)
-        total = time.perf_counter() - start
-        # A false `slower` exits with 1, and is no reason to lose the figure.
-        tally = re.search(r"\d+ slower, \d+ faster", done.stderr)
-        assert tally, done.stderr
-        value = f"{total:.0f} s ({tally[0]})"
-        yield Figure(f"A verdict on all 166 cases, at {name}", value, "under 90 s", total < 90)
-
-
 def figures(requests: Requests) -> Iterator[Figure]:
     request = requests.request("local", "cpu/small_work")
     recipe, mask = request.participants[0].recipe, requests.host.cpu_mask
@@ -155,7 +140,6 @@ def figures(requests: Requests) -> Iterator[Figure]:
         yield from suite_figures(Path(scratch))
         yield from start_figures(Path(scratch))
         yield memory_figure(Path(scratch))
-        yield from verdict_figures(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -88,8 +88,7 @@ def check_references():
 
 
 def run_pytest(selection, arguments):
-    # One more than the CPUs, since a test often waits for a process to start or end.
-    workers = ["--numprocesses", str(min(os.cpu_count() + 1, 8)), "--dist", "worksteal"]
+    workers = ["--numprocesses", str(min(os.cpu_count(), 8)), "--dist", "worksteal"]
     command = [TOOLS / "pytest", "--quiet", *workers, "-m", selection, *arguments]
     if subprocess.run(command).returncode:
         sys.exit(1)
@@ -102,15 +101,16 @@ def main(*arguments):
     # The tests take locks of their own. This one keeps them from disturbing a benchmark.
     with locks.use_cache(), locks.hold_host():
         toolchain.install()
-        if level != "--real" and not for_pytest:
-            with ThreadPoolExecutor() as pool:
-                checks = [pool.submit(check_python), pool.submit(check_core, toolchain)]
-            for check in checks:
-                check.result()
-        if level and not for_pytest:
-            check_adapters()
-            check_references()
-        run_pytest(SELECTIONS[level], for_pytest)
+        with ThreadPoolExecutor() as pool:
+            beside = []
+            if level != "--real" and not for_pytest:
+                beside = [pool.submit(check_python), pool.submit(check_core, toolchain)]
+            if level and not for_pytest:
+                check_adapters()
+                check_references()
+            run_pytest(SELECTIONS[level], for_pytest)
+        for check in beside:
+            check.result()
 
 
 if __name__ == "__main__":

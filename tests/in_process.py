@@ -1,14 +1,18 @@
-"""Runs a command, its Snakemake and its jobs in the test's own process, which saves their starts.
+"""Runs a command, its Snakemake and its jobs without starting Python again, which takes seconds.
 
-Workers, git and cargo are still real processes.
+`run` does it all in the test's own process, on a fake clock. `start` is for a test that kills a
+process or runs two at once: the command and each of its jobs is then a fork of this process.
+git and cargo are real programs either way, and so are workers, but see inline_worker.py.
 """
 
+import gc
 import importlib
 import importlib.util
 import io
 import os
 import pkgutil
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -20,32 +24,99 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import jinja2
 import snakemake.cli
 
 import tenferro_bench
 from fake_clock import FakeClock
+from inline_worker import started_inline
 from tenferro_bench import cli
-from tenferro_bench.jobs.__main__ import run_job
+from tenferro_bench.jobs import __main__ as jobs
 from tenferro_bench.jobs.workflow import Bench
-from tenferro_bench.measure import cards, sentinels, surroundings
+from tenferro_bench.measure import cards, crew, sentinels, surroundings, worker
 from tenferro_bench.model.places import BUNDLED
 
 PROGRAMS = {"tenferro_bench.cli": cli.execute, "snakemake": snakemake.cli.main}
+COMPILE, TEMPLATES = jinja2.Environment.compile, {}
 
 
 def run(project, program, arguments):
     """As `python -m PROGRAM` in the project's folder."""
     out, err = io.StringIO(), io.StringIO()
-    with as_a_new_process(project), redirect_stdout(out), redirect_stderr(err):
-        try:
-            PROGRAMS[program](arguments)
-        except SystemExit as stop:
-            status = stop.code or 0
+    with (
+        FakeClock.shared(project.base) as clock,
+        as_a_new_process(project, clock, Job),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        status = status_of(PROGRAMS[program], arguments)
     return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
+def start(project, program, arguments, **options):
+    def command():
+        with as_a_new_process(project, time, start_job):
+            return status_of(PROGRAMS[program], arguments)
+
+    return fork(command, **options)
+
+
+def start_job(command, **_):
+    return fork(lambda: status_of(lambda words: sys.exit(jobs.main(*words)), job_words(command)))
+
+
+class Job:
+    """Stands in for the shell that Snakemake starts for a rule."""
+
+    stdout = None
+
+    def __init__(self, command, **_):
+        # This thread runs an event loop already, and a job may start one.
+        with ThreadPoolExecutor() as pool:
+            job = pool.submit(jobs.run_job, *job_words(command))
+        self.returncode = status_of(lambda _: sys.exit(job.result()), None)
+
+    def wait(self):
+        return self.returncode
+
+
+def job_words(command):
+    words = shlex.split(command)
+    return words[words.index("tenferro_bench.jobs") + 1 :]
+
+
+def status_of(main, arguments):
+    """As Python would end with."""
+    try:
+        main(arguments)
+    except SystemExit as stop:
+        return stop.code or 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception:
+        traceback.print_exc()
+    return 1
+
+
+def fork(function, **options):
+    """A process that exits with what the function returns. It never reaches its `exec`."""
+
+    def child():
+        gc.freeze()  # The parent's objects name files that are closed here.
+        os.closerange(3, 1024)
+        sys.stdout, sys.stderr = (os.fdopen(n, "w", buffering=1, encoding="utf-8") for n in (1, 2))
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            os._exit(function())
+        finally:
+            os._exit(1)
+
+    return subprocess.Popen(["true"], preexec_fn=child, **options)
+
+
 @contextmanager
-def as_a_new_process(project):
+def as_a_new_process(project, clock, popen):
     with ExitStack() as stack:
 
         def patch(owner, name, value):
@@ -53,7 +124,6 @@ def as_a_new_process(project):
 
         stack.enter_context(chdir(project.folder))
         stack.enter_context(mock.patch.dict(os.environ, project.env, clear=True))
-        clock = stack.enter_context(FakeClock.shared(project.base))
         for module, name, value in globals_of_the_harness():
             if value is time:
                 patch(module, name, clock)
@@ -64,36 +134,25 @@ def as_a_new_process(project):
                 stack.callback(value.cache_clear)
         patch(os, "fsync", lambda _: None)
         patch(sentinels, "_TRIES", 3)
-        patch(surroundings, "_busy_s", time.process_time)  # The other tests are no busy host.
-        patch(
-            sys.modules["snakemake.shell"],
-            "sp",
-            SimpleNamespace(**vars(subprocess) | {"Popen": Job}),
-        )
+        patch(jinja2.Environment, "compile", compile_once)
+        if popen is Job and project.inline_workers:
+            for module in (crew, worker):
+                patch(module, "started", started_inline)
+        if project.quiet_host:
+            patch(surroundings, "_busy_s", time.process_time)
+        starting = SimpleNamespace(**vars(subprocess) | {"Popen": popen})
+        patch(sys.modules["snakemake.shell"], "sp", starting)
         if "CARDS" in project.env:
             patch(cards, "nvml", stand_in_nvml())
+            patch(stand_in_nvml(), "time", clock)
         stack.callback(lambda: Bench.current and Bench.current.close())
         yield
 
 
-class Job:
-    """Stands in for the shell that Snakemake starts for a rule."""
-
-    stdout = None
-
-    def __init__(self, command, **_):
-        words = shlex.split(command)
-        try:
-            # This thread runs an event loop already, and a job may start one.
-            with ThreadPoolExecutor() as pool:
-                job = pool.submit(run_job, *words[words.index("tenferro_bench.jobs") + 1 :])
-            self.returncode = job.result()
-        except Exception:
-            traceback.print_exc()
-            self.returncode = 1
-
-    def wait(self):
-        return self.returncode
+def compile_once(environment, source, *more, **named):
+    if (key := (source, more, *named.items())) not in TEMPLATES:
+        TEMPLATES[key] = COMPILE(environment, source, *more, **named)
+    return TEMPLATES[key]
 
 
 @cache
@@ -113,7 +172,7 @@ def _fresh(value):
     if isinstance(value, Path):
         return value.is_relative_to(BUNDLED)
     # A memo of a file's text cannot go stale.
-    is_memo = hasattr(value, "cache_clear") and not value.__module__.endswith(".code")
+    is_memo = hasattr(value, "cache_clear") and value.__name__ not in ("_fingerprint_of", "_parsed")
     return value is time or is_memo
 
 

@@ -7,13 +7,10 @@ LENGTH picks the case by the size of its first input. $JOURNAL, if set, gets a l
 import json
 import operator
 import os
-import signal
-import subprocess
 import sys
-import threading
 import time
 from array import array
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from fake_clock import FILE, FakeClock
@@ -27,16 +24,40 @@ OPERATIONS = {
     "sum": lambda x: x.sum(),
     "transpose_view": lambda x: x.T,
 }
+PACES = {
+    "slow": (0.11, 0),
+    "steady": (40e-6, 0),
+    "a third slower": (54e-6, 0),
+    "stalls": (40e-6, 0.003),
+    "quicker, and stalls": (32e-6, 0.003),
+}
+"""The seconds that each call waits, and that every 250th waits besides."""
 TICK_NS = 15_000_000
 HEADER_BYTES = 128
 
-script_path = Path(os.environ.get("SCRIPT", "no script"))
-script = json.loads(script_path.read_text()) if script_path.exists() else {}
-clock = FakeClock(path) if (path := script_path.with_name(FILE)).exists() else time
+
+def begin(env, pid, arguments):
+    global ENV, PID, ARGUMENTS, script, clock, case
+    ENV, PID, ARGUMENTS, case = env, pid, arguments, None
+    path = Path(env.get("SCRIPT", "no script"))
+    script = json.loads(path.read_text()) if path.exists() else {}
+    clock = FakeClock(path.with_name(FILE)) if path.with_name(FILE).exists() else time
+    if "hoards" in script.get("faults", {}).values():
+        import_the_rest()  # Now, so that it is no part of a case's cost.
 
 
-def import_numpy():
-    global np
+@cache
+def import_the_rest():
+    """Most cases need none of these, and the tests start a thousand workers."""
+    global np, signal, subprocess, threading
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+    import signal
+    import subprocess
+    import threading
+
     import numpy as np
 
 
@@ -78,22 +99,28 @@ class PlainAdd:
         files = [Path(given["path"]).read_bytes() for given in request["inputs"]]
         self.header, self.device = files[0][:HEADER_BYTES], request["device"]
         self.inputs = [array("d", file[HEADER_BYTES:]) for file in files]
-        self.size = len(self.inputs[0])
+        self.size, self.calls = len(self.inputs[0]), 0
+        self.pace = PACES.get(script.get("faults", {}).get(str(self.size)))
 
     @staticmethod
     def serves(request):
         paths = [Path(given["path"]) for given in request["inputs"]]
         size = (paths[0].stat().st_size - HEADER_BYTES) // 8
-        if request["op"] != "add" or size > 100 or str(size) in script.get("faults", {}):
+        fault = script.get("faults", {}).get(str(size))
+        if request["op"] != "add" or size > 100 or (fault and fault not in PACES):
             return False
         headers = {path.read_bytes()[:HEADER_BYTES] for path in paths}
         return len(headers) == 1 and b"<f8" in headers.pop()
 
     def time(self, calls):
-        start = clock.perf_counter_ns()
-        for _ in range(calls):
-            self.output = array("d", map(operator.add, *self.inputs))
-        return {"ns": clock.perf_counter_ns() - start}
+        start, (each, stall) = clock.perf_counter_ns(), self.pace or (2e-6, 0)
+        self.output = array("d", map(operator.add, *self.inputs))
+        before, self.calls = self.calls, self.calls + calls
+        seconds = calls * each + stall * (self.calls // 250 - before // 250)
+        clock.sleep(seconds)
+        # On the fake clock its times are all but exact, so that a verdict on them is certain.
+        ns = clock.perf_counter_ns() - start if clock is time else seconds * 1e9
+        return {"ns": round(ns) + PID % 7}
 
     def outputs(self, folder):
         (path := Path(folder, "output.npy")).write_bytes(self.header + self.output.tobytes())
@@ -102,14 +129,14 @@ class PlainAdd:
 
 class Case:
     def __init__(self, request):
-        import_numpy()
+        import_the_rest()
         self.operation = OPERATIONS[request["op"]]
         if request["op"] == "permute":
             self.operation = partial(self.operation, **request["params"])
         self.inputs = [np.load(given["path"]) for given in request["inputs"]]
         self.size = self.inputs[0].size
         self.fault = script.get("faults", {}).get(str(self.size))
-        self.pending, self.calls = [], 0
+        self.pending = []
         if self.fault in ("starts a helper", "starts a stray helper"):
             start_helper(elsewhere=self.fault == "starts a stray helper")
         self.device = "cpu" if self.fault == "falls back" else request["device"]
@@ -123,11 +150,9 @@ class Case:
             case "two busy threads":
                 in_threads(2, lambda: spin(0.02))
             case "ten milliseconds on every thread":
-                in_threads(int(os.environ["OMP_NUM_THREADS"]), lambda: spin(0.01))
-            case "slow":
-                clock.sleep(0.11)
+                in_threads(int(ENV["OMP_NUM_THREADS"]), lambda: spin(0.01))
             case "looks around":
-                clock.sleep(0.01 if os.environ["NAME"] == "alpha" else 0.02)
+                clock.sleep(0.01 if ENV["NAME"] == "alpha" else 0.02)
             case "defers the work":
                 return None
             case "remembers" if hasattr(self, "output"):
@@ -136,17 +161,10 @@ class Case:
                 clock.sleep(0.001)
             case "coarse clock":
                 clock.sleep(0.002)
-            case "stalls" | "quicker, and stalls":
-                self.calls += 1
-                clock.sleep(0.003 if self.calls % 250 == 0 else 0)
             case "hoards" if not hasattr(self, "hoard"):
                 self.hoard = np.ones(4 << 20)
             case "slow at first" if not hasattr(self, "output"):
                 clock.sleep(0.2)
-        if self.fault in ("steady", "stalls", "quicker, and stalls", "a third slower"):
-            clock.sleep(
-                {"quicker, and stalls": 32e-6, "a third slower": 54e-6}.get(self.fault, 40e-6)
-            )
         if self.tf32:
             return self.operation(*map(to_tf32, self.inputs))
         return self.operation(*self.inputs)
@@ -167,7 +185,7 @@ class Case:
             case "error":
                 return {"error": script.get("error", "it went wrong")}
             case "tells all":
-                return {"error": f"in {Path.cwd()} and {__file__}: {sys.argv} {dict(os.environ)}"}
+                return {"error": f"in {Path.cwd()} and {__file__}: {sys.argv} {ENV}"}
             case "nonsense":
                 return {"ns": "soon"}
             case "chatter":
@@ -229,56 +247,54 @@ class Case:
 
 
 def processes_so_far():
-    return Path(os.environ["JOURNAL"]).read_text().count('"do": "hello"')
+    return Path(ENV["JOURNAL"]).read_text().count('"do": "hello"')
 
 
 def states_of_other_workers():
     import psutil
 
-    lines = Path(os.environ["JOURNAL"]).read_text().splitlines()
+    lines = Path(ENV["JOURNAL"]).read_text().splitlines()
     pids = {json.loads(line)["pid"] for line in lines} - {os.getpid()}
     return [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
 
 
 def journal(request):
-    if "JOURNAL" in os.environ:
-        entry = {"at": time.time(), "pid": os.getpid(), "name": os.environ.get("NAME"), **request}
-        with Path(os.environ["JOURNAL"]).open("a") as file:
+    if "JOURNAL" in ENV:
+        entry = {"at": time.time(), "pid": PID, "name": ENV.get("NAME"), **request}
+        with Path(ENV["JOURNAL"]).open("a") as file:
             file.write(json.dumps(entry) + "\n")
 
 
-def main():
-    case = None
-    if script.get("faults"):
-        import_numpy()  # Now, so that it is no part of a case's cost.
-    for request in map(json.loads, sys.stdin):
-        match request["do"]:
-            case "hello":
-                journal(request | {"env": dict(os.environ)})
-                reply = {"protocol": 1, "library": "scripted", "version": "1"}
-                reply |= dict(
-                    argument.split("=", 1) for argument in sys.argv[1:] if "=" in argument
-                )
-                reply |= script.get("hello", {})
-            case "load" if request["op"] not in OPERATIONS:
-                reply = {"unsupported": f"no {request['op']}"}
-            case "load":
-                if case and case.fault == "crash when freed":
-                    os._exit(3)
-                case = PlainAdd(request) if PlainAdd.serves(request) else Case(request)
-                journal(request | {"size": case.size})
-                reply = {"ok": True} | ({"threads": 1} if case.fault == "turns serial" else {})
-                reply["tf32"] = case.tf32 and case.fault != "tf32 in secret"
-                if case.fault == "too large":
-                    reply = {"unavailable": "the card is out of memory"}
-            case "time":
-                reply = case.time(request["calls"])
-                if case.fault == "tells its mode":
-                    journal(request)
-            case "outputs":
-                reply = case.outputs(request["dir"])
+def answer(request):
+    global case
+    match request["do"]:
+        case "hello":
+            journal(request | {"env": ENV})
+            reply = {"protocol": 1, "library": "scripted", "version": "1"}
+            reply |= dict(argument.split("=", 1) for argument in ARGUMENTS if "=" in argument)
+            reply |= script.get("hello", {})
+        case "load" if request["op"] not in OPERATIONS:
+            reply = {"unsupported": f"no {request['op']}"}
+        case "load":
+            if case and case.fault == "crash when freed":
+                os._exit(3)
+            case = PlainAdd(request) if PlainAdd.serves(request) else Case(request)
+            journal(request | {"size": case.size})
+            reply = {"ok": True} | ({"threads": 1} if case.fault == "turns serial" else {})
+            reply["tf32"] = case.tf32 and case.fault != "tf32 in secret"
+            if case.fault == "too large":
+                reply = {"unavailable": "the card is out of memory"}
+        case "time":
+            reply = case.time(request["calls"])
+            if case.fault == "tells its mode":
                 journal(request)
-        print(json.dumps(reply), flush=True)
+        case "outputs":
+            reply = case.outputs(request["dir"])
+            journal(request)
+    return reply
 
 
-main()
+if __name__ == "__main__":
+    begin(dict(os.environ), os.getpid(), sys.argv[1:])
+    for line in sys.stdin:
+        print(json.dumps(answer(json.loads(line))), flush=True)

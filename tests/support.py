@@ -135,13 +135,16 @@ def _checked(done, status):
 class Project:
     """A copy of the checkout with a profile `lab`, and scripted backends `alpha` and `beta`.
 
-    `bench` and `snakemake` run in this process, unless `apart` is set. `start` never does.
+    Its commands run as in_process.py says or, if `apart` is set, as a user's do.
     """
 
     def __init__(self, base, name="project"):
         self.base, self.folder, self.apart = base, base / name, False
+        self.inline_workers = True
+        self.quiet_host = True
+        """Whether the other tests are kept from counting as a busy host."""
         self._seen_runs, self._seen_logs = set(), set()
-        ignore = shutil.ignore_patterns("target")
+        ignore = shutil.ignore_patterns("target", "suites", "schemas", "targets.yaml")
         for part in ("workflow", "config", "data/instances", "data/trees", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
         for part in ("Snakefile", ".gitignore"):
@@ -157,15 +160,13 @@ class Project:
             "cpus": OWN_CPUS,
             "targets": {"lab": {"suites": ["toy/*"]}, "local": {"suites": ["toy/*"], "threads": 1}},
         }
-        shutil.rmtree(self.folder / "config/suites")
-        (self.folder / "config/targets.yaml").unlink()
         self.configure()
         self.suite("one", [add_case(4), add_case(8)])
 
     def scripted(self, name):
         script, journal = self.base / f"{name}.json", self.base / "journal"
         env = {"NAME": name, "SCRIPT": str(script), "JOURNAL": str(journal)}
-        return {"command": [sys.executable, str(WORKER)], "env": env, "watch": []}
+        return {"command": [sys.executable, "-S", str(WORKER)], "env": env, "watch": []}
 
     def use_standin(self):
         """Makes `tenferro` a real cargo build of a stand-in repository."""
@@ -232,12 +233,15 @@ class Project:
         write(self.base / f"{name}.json", json.dumps(script))
 
     def start(self, module, *arguments, **options):
-        command = [sys.executable, "-m", module, *map(str, arguments)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes, **options)
+        words = list(map(str, arguments))
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        if not self.apart:
+            return in_process.start(self, module, words, **options)
+        command = [sys.executable, "-m", module, *words]
+        return subprocess.Popen(command, cwd=self.folder, env=self.env, **options)
 
     def finish(self, process, status=0):
-        out, err = process.communicate(timeout=3600)
+        out, err = process.communicate(timeout=3600 if self.apart else 120)
         return _checked(
             subprocess.CompletedProcess(process.args, process.returncode, out, err), status
         )

@@ -1,10 +1,12 @@
 """Threads, CPU masks, locks and kills, through the whole workflow."""
 
+import errno
 import itertools
 import os
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -20,8 +22,10 @@ from support import (
     write,
 )
 from tenferro_bench.measure.system import confined_to
+from tenferro_bench.model.places import write_atomically
 from tenferro_bench.model.run import Surroundings
 from tenferro_bench.report.conditions import was_busy
+from tenferro_bench.store import folders
 from tenferro_bench.store.runs import read_run
 
 ONE = "result/lab/toy/one.md"
@@ -32,6 +36,7 @@ def stored_run(project, row):
 
 
 def ask_for_threads(project, threads):
+    project.inline_workers = False
     project.configure(targets={"lab": {"suites": ["toy/*"], "threads": threads}})
 
 
@@ -70,7 +75,7 @@ def test_no_timing_job_overlaps_another_or_a_build_under_j8_in_two_checkouts(pro
     write(
         repository.folder / "crates/cpu/build.rs",
         "fn now() -> f64 { std::time::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() }\n"
-        "fn main() { let start = now(); std::thread::sleep(std::time::Duration::from_secs(2));\n"
+        "fn main() { let start = now(); std::thread::sleep(std::time::Duration::from_secs(1));\n"
         f'std::fs::write("{spans}", format!("{{start}} {{}}", now())).unwrap(); }}',
     )
     repository.commit("slow to build")
@@ -119,18 +124,25 @@ def test_fault_14_a_kill_in_job_3_of_5_resumes(project, victim):
     assert stored.items() < project.stored().items()
 
 
-def test_fault_14_a_write_that_fails_leaves_no_half_run_and_the_old_report(project):
+def fill_the_disk(path, content):
+    """Between the two files of a raw run."""
+    if path.name == "run.yaml":
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    write_atomically(path, content)
+
+
+def test_fault_14_a_write_that_fails_leaves_no_half_run_and_the_old_report(project, monkeypatch):
     project.snakemake("-j1", ONE)
     page, stored = project.text(ONE), project.stored()
     project.suite("one", [add_case(4), add_case(16)])
-    project.use_site("full_disk")
-    for _ in range(2):
-        stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
-        assert "No space left on device" in stopped.stderr
+    with monkeypatch.context() as patch:
+        patch.setattr(folders, "write_atomically", fill_the_disk)
+        for _ in range(2):
+            stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
+            assert "No space left on device" in stopped.stderr
     assert (project.text(ONE), project.stored()) == (page, stored)
     assert not list(project.folder.glob("data/results/*/*/*/.draft*"))
 
-    project.apart = False
     project.bench("run", "toy/one", "--target", "lab")
     assert [row["case"] for row in project.rows(ONE)] == ["add_4", "add_16"]
 
@@ -150,12 +162,17 @@ def test_the_pipeline_runs_with_nothing_that_only_linux_has(project):
     wait_until(lambda: is_gone(hang["child"]))
 
 
-def test_a_busy_host_and_a_battery_are_warned_of_first_and_shown_in_the_report(project):
-    project.use_site("battery")
+def test_a_busy_host_and_a_battery_are_warned_of_first_and_shown_in_the_report(
+    project, monkeypatch
+):
+    monkeypatch.setattr(psutil, "sensors_battery", lambda: SimpleNamespace(power_plugged=False))
+    project.quiet_host = False
     spin = [sys.executable, "-c", "while True: pass"]
     others = [subprocess.Popen(spin) for _ in range(HOST.logical_cpus // 5 + 2)]
     try:
-        said = project.bench("run", "toy/one", "--target", "lab").stderr
+        said = project.finish(
+            project.start("tenferro_bench.cli", "run", "toy/one", "--target", "lab")
+        ).stderr
     finally:
         for other in others:
             other.kill()

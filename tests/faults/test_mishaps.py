@@ -36,10 +36,10 @@ class Trial:
 
     def processes(self):
         """All that were started from the project, whoever their parent is by now."""
-        mark, found = self.project.env["TENFERRO_BENCH_LOCK"], []
+        found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("TENFERRO_BENCH_LOCK") == mark:
+                if process.cwd() == str(self.project.folder):
                     found.append(process)
         return found
 
@@ -72,10 +72,11 @@ class Trial:
     ("seed", "count"), [(5, 2), *(pytest.param(n, 10, marks=pytest.mark.slow) for n in range(5))]
 )
 def test_kills_at_random_moments(project, seed, count):
+    project.apart = count > 2
     chance, trial, kills = random.Random(seed), Trial(project), 0
     trial.grow()
     start = time.monotonic()
-    trial.finish()
+    project.finish(trial.start())
     whole_s = time.monotonic() - start
     while kills < count:
         trial.grow()
@@ -108,6 +109,7 @@ def small_disk(tmp_path):
 @pytest.mark.slow
 def test_a_disk_that_fills_at_any_point(small_disk, tmp_path):
     trial, filler = Trial(Project(tmp_path, "disk/project")), small_disk / "filler"
+    trial.project.apart = True
     failures = 0
     for pages in (0, 4, 10, 16, 22, 30):
         trial.grow()

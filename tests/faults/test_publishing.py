@@ -33,7 +33,7 @@ def published(project):
         *(project.folder / name for name in seen_by_git(project)),
         *(project.folder / "site").rglob("*.*"),
     ]
-    contents = {path: path.read_bytes() for path in paths}
+    contents = {path: path.read_bytes() for path in paths if path.is_file()}
     return {
         path: f"{path.relative_to(project.folder)} "
         + (gzip.decompress(data) if path.suffix == ".gz" else data).decode()

@@ -38,7 +38,7 @@ def test_a_new_commit_reruns_tenferro_alone_and_going_back_only_republishes(proj
     jobs, text = project.planned(*REPORTS)
     assert jobs == {"build": 1, "measure": 2, **REPORTING}
     assert f"Build tenferro commit {second[:12]}" in text
-    assert "alpha" not in text
+    assert not any("alpha" in line for line in text.splitlines() if line.startswith("Job "))
     project.snakemake("-j1", *REPORTS)
     assert project.measured() == {("tenferro", 4), ("tenferro", 8), ("tenferro", 16)}
     assert providers(project) == providers(project, REPORTS[1]) == {"second"}

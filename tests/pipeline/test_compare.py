@@ -4,7 +4,6 @@ import shlex
 import shutil
 import signal
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -121,9 +120,7 @@ def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, reposito
         return {p: p.read_bytes() for p in repository.folder.rglob("*") if p.is_file()}
 
     before, command = checkout(), ["bisect", commits[0], "main", *ONE, "--cases", "add_8"]
-    # A shell's background job, which the tests may be, would pass on that it ignores Ctrl-C.
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    interrupted = project.start("tenferro_bench.cli", *command, preexec_fn=heeding)
+    interrupted = project.start("tenferro_bench.cli", *command)
     wait_until(project.stored)
     interrupted.send_signal(signal.SIGINT)
     project.finish(interrupted, 130)

@@ -3,7 +3,6 @@
 import os
 import signal
 import tomllib
-from functools import partial
 
 import pytest
 
@@ -53,9 +52,7 @@ def test_a_side_that_this_host_cannot_have_is_no_regression(project):
 )
 def test_ctrl_c_exits_with_130(project, command):
     project.script("alpha", faults={4: "hang"})
-    # A shell's background job, which the tests may be, would pass on that it ignores Ctrl-C.
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    process = project.start(*command, preexec_fn=heeding, process_group=0)
+    process = project.start(*command, process_group=0)
     wait_until(lambda: any(entry["do"] == "hang" for entry in project.journal()))
     os.killpg(process.pid, signal.SIGINT)
     project.finish(process, status=130)

@@ -36,9 +36,8 @@ def test_a_dry_run_estimates_by_size_and_then_by_what_it_took(project):
     assert forecast("--fresh") != "The run should take about 5 s."
 
 
-def test_an_interrupted_run_of_all_suites_resumes_within_a_job(project):
-    job = project.folder / "workflow/scripts/tenferro_bench/jobs/measure.py"
-    job.write_text(job.read_text().replace("_PART_S = 180", "_PART_S = 0"))
+def test_an_interrupted_run_of_all_suites_resumes_within_a_job(project, monkeypatch):
+    monkeypatch.setattr("tenferro_bench.jobs.measure._PART_S", 0)
     project.suite("two", [add_case(16)])
     project.script("alpha", faults={"8": "hang"})
     process = project.start("tenferro_bench.cli", *ALL)

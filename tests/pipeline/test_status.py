@@ -28,7 +28,8 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
         sections=SHORT_BATCHES,
     )
     project.configure(budget_s=20)
-    project.script("beta", faults={4: "ten milliseconds on every thread", 16: "wrong"})
+    project.script("beta", faults={4: "slow", 8: "steady", 16: "wrong"})
+    project.script("alpha", faults={8: "steady"})
     with_tests(project, "import os; print('2 tests fail in', os.getcwd() + '/src'); exit(3)")
     assert status(project, "lab", 1).stdout == f"{PAGE}\n"
 

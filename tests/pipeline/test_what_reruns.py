@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from support import OWN_CPUS, ROOT, TESTS, add_case, needs_masks, needs_two_cpus, write
+from support import OWN_CPUS, ROOT, TESTS, Project, add_case, needs_masks, needs_two_cpus, write
 from tenferro_bench.provision import environments
 
 REPORT = "result/trial/lab/toy/one.md"
@@ -38,11 +38,21 @@ class Lab:
         project.use_python_library("mine")
         project.config["declared_backends"]["mine"] = {"library": "mine"}
         self.pin_library("1")
-        self.use_adapters("used", "unused")
         project.configure(effort="scan")
-        project.suite("one", [add_case(4), SUM], BACKENDS)
-        assert self.run() == rows()
-        project.compiled()
+        self.settle()
+        assert len(project.rows(REPORT)) == 6
+
+    def settle(self):
+        """Puts back the suite and the adapters. Other edits stay, since each test makes its own."""
+        self.use_adapters("used", "unused")
+        self.script()
+        self.project.suite("one", [add_case(4), SUM], BACKENDS)
+        self.project.snakemake("-j1", REPORT)
+        self.project.newly_stored()
+        self.project.compiled()
+
+    def script(self, **script):
+        self.project.script("alpha", hello={"routes": ["plain"]}, **script)
 
     def use_adapters(self, *names):
         self.project.configure(rust=self.project.config["rust"] | {"adapter": list(names)})
@@ -72,9 +82,15 @@ class Lab:
         return self.project.planned(REPORT, *arguments)[0]
 
 
+@pytest.fixture(scope="module")
+def shared_lab(tmp_path_factory):
+    return Lab(Project(tmp_path_factory.mktemp("lab")))
+
+
 @pytest.fixture
-def lab(project):
-    return Lab(project)
+def lab(shared_lab):
+    shared_lab.settle()
+    return shared_lab
 
 
 def test_every_line_of_the_table_has_a_test():
@@ -116,7 +132,6 @@ def test_changes_to_the_cases(lab):
 
 @line("A case's timing, or what its route times or checks")
 def test_changes_to_how_a_case_is_timed(lab):
-    lab.project.script("alpha", hello={"routes": ["plain"]})
     for timing, route in [
         ({"min_calls": 2}, {}),
         ({}, {}),
@@ -139,8 +154,8 @@ def test_an_edit_to_one_family_of_a_worker(lab):
     lab.measures([("mine", 4)])
 
     # A job that starts for another reason must agree with the plan on the rows that stand.
-    lab.project.suite("one", [add_case(4), SUM, add_case(7)], BACKENDS)
-    lab.measures(rows(sizes=[7]))
+    lab.project.suite("one", [add_case(4), SUM, add_case(9)], BACKENDS)
+    lab.measures(rows(sizes=[9]))
 
 
 @line("Any other code of a worker")
@@ -168,7 +183,7 @@ def test_an_edit_that_changes_no_code(lab):
         (f"{REFERENCE}/check.py", '"""The right answer', '# A comment.\n"""The true answer'),
         (f"{REFERENCE}/families/reduction.py", "\n\n\ndef ", "\n\n\n# A comment.\n\ndef "),
         ("workflow/workers/python/clock.py", '"""', '"""Reworded. '),
-        (f"{LIBRARY}/families/elementwise.py", "a + b", "(a  +  b)"),
+        (f"{LIBRARY}/families/elementwise.py", "lambda _: lambda", "lambda  _:  lambda"),
         ("workflow/workers/rust/core/src/clock.rs", "//! The one", "/* A comment. */\n//! The"),
         ("used/src/main.rs", "fn main() {", "/// Documented.\nfn main()\n{ // A comment."),
         ("used/Cargo.toml", "[package]", "# A comment.\n[package]"),
@@ -179,7 +194,8 @@ def test_an_edit_that_changes_no_code(lab):
 
 
 @line("An adapter, or a module of one, that the build does not use")
-def test_an_edit_to_rust_that_is_not_used(lab):
+def test_an_edit_to_rust_that_is_not_used(project):
+    lab = Lab(project)
     write(lab.project.folder / "unused/src/main.rs", "not even Rust")
     write(lab.project.folder / "used/src/plain.rs", "not even Rust")
     assert lab.jobs() == {}
@@ -216,13 +232,13 @@ def test_a_template_and_touch(lab):
 
 
 @line("A row failed or was unavailable")
-@pytest.mark.parametrize(("fault", "status"), [("wrong", 1), ("too large", 0)])
-def test_a_row_with_no_answer(lab, fault, status):
-    lab.project.suite("one", [add_case(4), SUM, add_case(7)], BACKENDS)
-    lab.project.script("alpha", faults={7: fault})
-    lab.measures(rows(sizes=[7]), status=status)
-    lab.project.script("alpha")
-    lab.measures([("alpha", 7)])
+@pytest.mark.parametrize(("size", "fault", "status"), [(10, "wrong", 1), (11, "too large", 0)])
+def test_a_row_with_no_answer(lab, size, fault, status):
+    lab.project.suite("one", [add_case(4), SUM, add_case(size)], BACKENDS)
+    lab.script(faults={size: fault})
+    lab.measures(rows(sizes=[size]), status=status)
+    lab.script()
+    lab.measures([("alpha", size)])
 
 
 @line("Another host, or other usable CPUs")
@@ -231,6 +247,7 @@ def test_a_row_with_no_answer(lab, fault, status):
 def test_another_host(lab):
     lab.project.configure(cpus=OWN_CPUS[:1])
     lab.measures(rows())
+    lab.project.configure(cpus=OWN_CPUS)
     (lab.project.base / "cache/host-token").unlink()
     lab.measures(rows())
 

@@ -3,17 +3,14 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
-import tomllib
 import zipfile
 
 import pytest
-import tomli_w
+import released
 
 from support import HOST, ROOT, add_case, git, require, run_unoptimised, write
-from tenferro_bench.provision.cargo_settings import downloads_home
 
 TRIAL = "result/trial/local/cpu/small_work.md"
 COMMIT_OF_0_9_0 = "4dca4abc381e3565117f56f56b95c42220000f32"
@@ -140,42 +137,16 @@ def test_a_release_that_does_not_exist_is_refused(real):
     assert not list(real.folder.glob("result/**/*.md"))
 
 
-def repository_of_released_sources(folder):
-    """The released crates as one workspace, joined by paths as they are upstream."""
-    registry = next(downloads_home().glob("registry/src/*/tenferro-linalg-0.9.0")).parent
-    crates = {path.name.removesuffix("-0.9.0"): path for path in registry.glob("tenferro-*-0.9.0")}
-    crates.pop("tenferro-gpu", None)
-    for name, path in crates.items():
-        shutil.copytree(path, folder / "crates" / name)
-        manifest = tomllib.loads((path / "Cargo.toml").read_text(encoding="utf-8"))
-        manifest.pop("dev-dependencies", None)
-        for other in manifest.get("dependencies", {}).keys() & crates.keys():
-            manifest["dependencies"][other]["path"] = f"../{other}"
-        write(folder / "crates" / name / "Cargo.toml", tomli_w.dumps(manifest))
-    write(folder / "Cargo.toml", '[workspace]\nmembers = ["crates/*"]\nresolver = "3"\n')
-    shutil.copy(crates["tenferro-linalg"] / "Cargo.lock", folder)
-    git(folder, "init", "--quiet")
-    git(folder, "add", "--all")
-    git(folder, "commit", "--quiet", "--message", "0.9.0")
-
-
 @pytest.mark.slow
 def test_a_commit_to_the_real_sources_is_rebuilt_and_measured(real, tmp_path):
     run_unoptimised(real, "cpu/small_work", "--effort", "check")  # Downloads the sources.
     checkout, report = tmp_path / "tenferro-rs", "result/amd-cpu/cpu/small_work.md"
-    repository_of_released_sources(checkout)
+    released.make_repository(checkout)
     target = [report, "--config", f"tenferro={checkout}"]
     real.snakemake("-j1", *target)
     first_page, before = real.text(report), real.rows(report)
 
-    source = checkout / "crates/tenferro-linalg/src/tensor_ext.rs"
-    head = (
-        "fn solve(&self, b: &Tensor, session: &mut dyn Engine) -> tenferro_tensor::Result<Tensor> {"
-    )
-    wait = "let t = std::time::Instant::now(); while t.elapsed().as_micros() < 20 {}"
-    assert head in source.read_text(encoding="utf-8")
-    write(source, source.read_text(encoding="utf-8").replace(head, head + wait))
-    git(checkout, "commit", "--quiet", "--all", "--message", "Slow solve down")
+    released.commit_slower_solve(checkout)
     lanes = len({row["threads"] for row in before})
     jobs = {"build": 1, "measure": lanes, "aggregate": 1, "render": 1, "publish": 1}
     assert real.planned(*target)[0] == jobs
@@ -197,7 +168,7 @@ def test_a_commit_to_the_real_sources_is_rebuilt_and_measured(real, tmp_path):
 def test_fault_17_two_real_builds_that_differ_in_dead_code_show_no_change(real, tmp_path):
     run_unoptimised(real, "cpu/small_work", "--effort", "check")  # Downloads the sources.
     checkout = tmp_path / "tenferro-rs"
-    repository_of_released_sources(checkout)
+    released.make_repository(checkout)
     source = checkout / "crates/tenferro-linalg/src/tensor_ext.rs"
     # The linker keeps what a #[used] static points at, and all that follows it moves.
     dead = """

@@ -43,7 +43,9 @@ _FUNCTIONS = {
     "DeviceGetMaxClockInfo": lambda card, clock: card["mhz"],
     "DeviceGetClockInfo": lambda card, clock: card["mhz"],
     "DeviceGetEnforcedPowerLimit": unknown,
-    "DeviceGetTotalEnergyConsumption": lambda card: int(time.time() * 1e3 * card.get("watts", 0)),
+    "DeviceGetTotalEnergyConsumption": lambda card: int(
+        time.monotonic() * 1e3 * card.get("watts", 0)
+    ),
     "DeviceGetTemperature": lambda card, sensor: 40,
     "DeviceGetCurrentClocksThrottleReasons": lambda card: card["reasons"],
     "DeviceGetComputeRunningProcesses": lambda card: [object()] * card["processes"],

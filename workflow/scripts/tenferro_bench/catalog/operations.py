@@ -48,11 +48,11 @@ def operations() -> dict[str, Operation]:
     """Each public function of a family's module is an operation."""
     code = code_fingerprints(_REFERENCE)
     paths = sorted((_REFERENCE / "families").glob("[!_.]*.py"))
-    modules = {path.stem: ast.parse(path.read_bytes()) for path in paths}
+    modules = {path.stem: _parsed(path.read_bytes()) for path in paths}
     own = {family: code.pop(f"families/{family}.py") for family in modules}
-    imports = {family: _imported(module) & own.keys() for family, module in modules.items()}
+    imports = {family: names & own.keys() for family, (_, names) in modules.items()}
     found = {}
-    for family, module in modules.items():
+    for family, (module, _) in modules.items():
         reference = fingerprint(code, {name: own[name] for name in _reached(family, imports)})
         for node in module.body:
             if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
@@ -67,13 +67,14 @@ def operations() -> dict[str, Operation]:
     return found
 
 
-def _imported(module: ast.Module) -> set[str]:
-    """The names in the module's relative imports, those inside functions too."""
-    names: set[str] = set()
+@cache
+def _parsed(source: bytes) -> tuple[ast.Module, set[str]]:
+    """With the names in its relative imports, those inside functions too."""
+    module, names = ast.parse(source), set[str]()
     for node in ast.walk(module):
         if isinstance(node, ast.ImportFrom) and node.level:
             names.update((node.module or "").split("."), (alias.name for alias in node.names))
-    return names
+    return module, names
 
 
 def _reached(family: str, imports: Mapping[str, set[str]]) -> set[str]:

@@ -30,7 +30,7 @@ class Entrant:
     def __init__(
         self, order: WorkerOrder, log: BinaryIO, workers: int = 1, scratch: Path | None = None
     ) -> None:
-        self.order = order
+        self.order, self._secrets = order, order.secrets
         self.built = built = order.built()
         if not (built or order.command or order.machine.trouble):
             raise Stop("the stored runs changed after this one was planned; run it again")
@@ -46,7 +46,7 @@ class Entrant:
     def greet(self) -> None:
         try:
             if not self._trouble:
-                self.hello = public_hello(self.crew.current()[0].hello, self.order.secrets)
+                self.hello = public_hello(self.crew.current()[0].hello, self._secrets)
         except Unavailable as error:
             self._trouble = Trouble(status="unavailable", reason=str(error))
         except Failure as error:
@@ -65,7 +65,7 @@ class Entrant:
         return rated_peaks(card) if card else measure_peaks(rows, self.crew.launch.cpus)
 
     def to_store(self, row: Row, peaks: Peaks | None) -> Row:
-        return public_row(believed(row, peaks), self.order.secrets)
+        return public_row(believed(row, peaks), self._secrets)
 
     def record(self, started: str, peaks: Peaks | None = None) -> Run:
         order, crew = self.order, self.crew
@@ -92,7 +92,7 @@ class Entrant:
             slurm_job=os.environ.get("SLURM_JOB_ID"),
             private=order.private,
         )
-        return public_run(run, order.secrets)
+        return public_run(run, self._secrets)
 
 
 @contextmanager

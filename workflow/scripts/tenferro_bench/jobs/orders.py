@@ -118,7 +118,8 @@ class WorkerOrder(Record):
     @property
     def secrets(self) -> list[str]:
         ours = self.environment is not None
-        found = secrets_in(self.env, () if ours else self.shown_command)
+        flags = built.build.flags if (built := self.built()) else ()
+        found = secrets_in(self.env, () if ours else self.shown_command, ("rustc", *flags))
         return [secret for secret in found if secret != self.backend]
 
     def launch(self) -> Launch:

@@ -28,7 +28,12 @@ def run(output: Path) -> None:
     console.say(f"Running the unit tests of {order.side}; their output goes to {log_path(output)}")
     started, log = timestamp(), log_path(output)
     log.write_bytes(b"")
-    secrets = [each for each in secrets_in(order.env, order.command) if each != order.side]
+    flags = order.recipe.flags if order.recipe else ()
+    secrets = [
+        each
+        for each in secrets_in(order.env, order.command, ("rustc", *flags))
+        if each != order.side
+    ]
     trouble = next(filter(None, map(trouble_of, order.setups)), None) or _test(order, log)
     record = UnitTests(
         format=1,

@@ -3,6 +3,7 @@
 import functools
 import os
 import signal
+import socket
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -62,7 +63,8 @@ class Bench:
         self._snakemake, Bench.current = snakemake, self
         self._pages: dict[Path, Path] = {}
         """The rendered page of each report that was asked for."""
-        self._held, self._interrupted = ExitStack(), False
+        self._held = ExitStack()
+        self._signals: socket.socket | None = None
         if snakemake.remote_exec:  # A node reads its order, and neither config nor sources.
             return
         self._held.enter_context(locks.use_cache())
@@ -196,20 +198,25 @@ class Bench:
         REFUSAL.unlink(missing_ok=True)
         if self._requests.cluster:
             cluster.cancel_leftovers()
-        else:  # Snakemake would first let the current job end, which can take an hour.
-            self._handle(signal.SIGTERM, signal.SIG_DFL)
-        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            self._handle(signal.SIGINT, self._interrupt)
+        with suppress(ValueError):  # Only the main thread may attend to signals.
+            self._attend_to_signals()
         self._plan.hand_out()
 
-    def _handle(self, number: int, handler: Any) -> None:
-        with suppress(ValueError):  # Only the main thread may.
-            self._held.callback(signal.signal, number, signal.signal(number, handler))
+    def _attend_to_signals(self) -> None:
+        if not self._requests.cluster:  # Snakemake would let the current job end, in an hour.
+            before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            self._held.callback(signal.signal, signal.SIGTERM, before)
+        # Snakemake ends alike after Ctrl-C and after a failed job, so the signals are recorded.
+        # A handler of ours would displace asyncio's, without which the event loop can hang.
+        self._signals, inlet = map(self._held.enter_context, socket.socketpair())
+        for end in (self._signals, inlet):
+            end.setblocking(False)
+        self._held.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(inlet.fileno()))
 
-    def _interrupt(self, *_: object) -> None:
-        """Snakemake ends alike after Ctrl-C and after a failed job."""
-        self._interrupted = True
-        raise KeyboardInterrupt
+    def _was_interrupted(self) -> bool:
+        with suppress(BlockingIOError):
+            return self._signals is not None and signal.SIGINT in self._signals.recv(4096)
+        return False
 
     def close(self) -> None:
         """Lets go of the locks, for a process that goes on."""
@@ -223,7 +230,7 @@ class Bench:
         """After an error. Snakemake's own exit status, 1, would pass for a regression."""
         if self._requests.cluster:
             self._explain_allocations()
-        if self._interrupted:
+        if self._was_interrupted():
             raise SystemExit(ExitStatus.INTERRUPTED)
         if REFUSAL.exists():
             raise SystemExit(ExitStatus.USAGE)

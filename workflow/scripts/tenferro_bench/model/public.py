@@ -36,7 +36,7 @@ _SHORTEST_SECRET = 6
 _URL = re.compile(r"(?<=://)(?:[^/\s]*@)?([^\s?#'\"`]*)(?:\?[^\s'\"`]*)?")
 _REGISTRY = re.compile(r"\S*/registry/src/[^/\s]+|(?<=\(registry `)[^`]+")
 _FOLDERS = re.compile(
-    r"(?:(?<![\w:/.>…])~?|(?<=file://))/(?:[^\s/'\"`:]+/)+|(?<![\w/])(?:\.\./)+(?:[^\s/'\"`:]+/)*"
+    r"(?:(?<![\w/.>…])~?|(?<=file://))/(?:[^\s/'\"`:]+/)+|(?<![\w/])(?:\.\./)+(?:[^\s/'\"`:]+/)*"
 )
 
 
@@ -167,7 +167,8 @@ def _is_harmless(name: str, value: str) -> bool:
 
 
 def _is_plain(word: str) -> bool:
-    return bool(_CARGO_TEST.fullmatch(word) or _SCRIPT.fullmatch(PurePath(word).name))
+    known = _CARGO_TEST.fullmatch(word) or _HARMLESS_FLAG.fullmatch(word)
+    return bool(known or _SCRIPT.fullmatch(PurePath(word).name))
 
 
 def _hidden(text: str, salt: str) -> str:

@@ -1,7 +1,5 @@
 //! The list of families. Each has the name of its module of references in the harness.
 //!
-//! This file is no part of any row's key, so it must hold nothing that is timed.
-//!
 //! The harness empties a family that does not compile, so nothing else may use what is in one.
 
 mod derivatives;
