@@ -39,6 +39,7 @@ jobs:
         run: |
           status=0
           report=$(./bench compare HEAD^ HEAD --tenferro ../tenferro --suite cpu/small_work) || status=$?
+          [ "$status" -le 1 ] || exit "$status" # There is no verdict.
           cp "${report%.md}.comment.md" ../comment.md
           cat ../comment.md >> "$GITHUB_STEP_SUMMARY"
           echo "status=$status" >> "$GITHUB_OUTPUT"
