@@ -36,7 +36,7 @@ def check_python():
     step(TOOLS / "ruff", "check", "--quiet")
     step(TOOLS / "ruff", "format", "--check", "--quiet")
     step(TOOLS / "mypy")
-    step(TOOLS / "lint-imports", "--no-cache")
+    step(TOOLS / "lint-imports", "--no-cache", "--no-logo")
     step(TOOLS / "snakefmt", "--check", "Snakefile", "workflow/rules")
 
 

@@ -24,6 +24,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import configargparse
 import jinja2
 import snakemake.cli
 
@@ -134,6 +135,8 @@ def as_a_new_process(project, clock, popen):
                 stack.callback(value.cache_clear)
         patch(os, "fsync", lambda _: None)
         patch(sentinels, "_TRIES", 3)
+        # Snakemake has no subcommands, and this search takes a third of a command's time.
+        patch(configargparse.ArgumentParser, "_find_subcommand_index", lambda *_: None)
         patch(jinja2.Environment, "compile", compile_once)
         if popen is Job and project.inline_workers:
             for module in (crew, worker):

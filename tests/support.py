@@ -144,9 +144,11 @@ class Project:
         self.quiet_host = True
         """Whether the other tests are kept from counting as a busy host."""
         self._seen_runs, self._seen_logs = set(), set()
-        ignore = shutil.ignore_patterns("target", "suites", "schemas", "targets.yaml")
+        ignore = shutil.ignore_patterns(
+            "target", "suites", "schemas", "targets.yaml", "__pycache__"
+        )
         for part in ("workflow", "config", "data/instances", "data/trees", "envs", "profiles"):
-            shutil.copytree(ROOT / part, self.folder / part, ignore=ignore)
+            shutil.copytree(ROOT / part, self.folder / part, False, ignore, shutil.copyfile)
         for part in ("Snakefile", ".gitignore"):
             shutil.copy(ROOT / part, self.folder)
         self.env = os.environ | {
