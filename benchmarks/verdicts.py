@@ -20,6 +20,7 @@ from tenferro_bench.jobs.request import Requests
 
 COMPARE = [*RUN[:-1], "compare", "--suite", "cpu/small_work", "--fresh"]
 ONE_THREAD = ["--threads", "1"]
+BUILD_LOGS = "work/build/*/*.log"
 
 
 def verdict(folder: Path, *arguments: str) -> tuple[float, str]:
@@ -44,10 +45,11 @@ def figure_of_a_new_commit(folder: Path) -> Figure:
     checkout = folder / "tenferro-rs"
     released.make_repository(checkout)
     source = ["--tenferro", str(checkout)]
-    seconds([*RUN, "cpu/small_work", *source, *ONE_THREAD, "--effort", "check"], folder)
+    seconds([*RUN, "cpu/small_work", *source, *ONE_THREAD, "--effort", "scan"], folder)
+    earlier = set(folder.glob(BUILD_LOGS))
     released.commit_slower_solve(checkout, remark=time.ctime())
     total, tally = verdict(folder, "HEAD~1", "HEAD", *source, *ONE_THREAD)
-    log = max(folder.glob("work/build/*/*.log"), key=lambda path: path.stat().st_mtime)
+    (log,) = (path for path in set(folder.glob(BUILD_LOGS)) - earlier if path.stat().st_size)
     spans = re.findall(r"Finished .* in (?:(\d+)m )?([\d.]+)s", log.read_text(encoding="utf-8"))
     compiling = sum(60 * int(minutes or 0) + float(rest) for minutes, rest in spans)
     assert compiling, f"{log} shows no build"
