@@ -16,7 +16,9 @@ def test_each_case_passes_unless_the_library_is_known_to_lack_it(real, path):
     known = yaml.safe_load(path.read_bytes())
     shutil.copy(CONFORMANCE / "suite.yaml", real.folder / "config/suites/cpu/conformance.yaml")
     settings = ["--backends", ",".join(known["lacks"]), "--threads", min(2, HOST.usable_cpus)]
-    settings += ["--tenferro", known.get("tenferro", "0.9.0"), "--effort", "check"]
+    settings += ["--effort", "check"]
+    if "tenferro" in known:
+        settings += ["--tenferro", known["tenferro"]]
     run_unoptimised(real, "cpu/conformance", *settings)
 
     rows = real.rows("result/trial/local/cpu/conformance.md")

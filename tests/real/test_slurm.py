@@ -57,7 +57,16 @@ def test_fault_15_a_suite_has_one_exclusive_allocation_with_what_the_config_asks
     assert facts == [(name, job["JobId"], "Stand-in 9000") for name in ("alpha", "beta")]
     assert "2 of 2 rows passed" in login.text(ONE)
 
-    assert "Nothing to be done" in login.planned(*PROFILE, ONE)[1]
+    # Only a node can ask an outside worker whether its library has changed.
+    assert login.planned(*PROFILE, ONE)[0]["allocate"] == 1
+
+
+def test_the_stored_rows_of_a_build_need_no_allocation(login):
+    login.use_standin()
+    login.configure(cpus=None)
+    login.suite("one", [add_case(4)], ["tenferro"])
+    login.snakemake(*PROFILE, report := "result/local/toy/one.md")
+    assert "Nothing to be done" in login.planned(*PROFILE, report)[1]
 
 
 def test_fault_15_both_sides_and_the_reference_share_one_allocation(login, slurm):
@@ -89,7 +98,7 @@ def test_a_job_that_is_cut_short_is_reported_and_resumes_while_the_others_go_on(
     login.use_cards({"uuid": "GPU-twin"})
     login.snakemake(*PROFILE, ONE, TWO)
     assert login.measured() == {("beta", 4)}
-    assert len(slurm.jobs(login.folder)) == 3
+    assert len(slurm.jobs(login.folder)) == 4  # The second report's worker is only greeted.
     assert "These rows come from 2 nodes or cards of one kind" in login.text(ONE)
 
 
