@@ -73,18 +73,14 @@ def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
         return Samples([])
     calls = 0 if row.planted else math.log(candidate.calls / baseline.calls)
     typical, looks = [], []
-    for ours, theirs, first in [*zip(baseline.rounds, candidate.rounds, row.firsts, strict=True)][
-        :pairs
-    ]:
+    rounds = zip(baseline.rounds, candidate.rounds, row.firsts, strict=True)
+    for ours, theirs, first in itertools.islice(rounds, pairs):
         typical.append(adjacent_log_ratio(ours.batch_ns, theirs.batch_ns, first) - calls)
         before, after = ([batch.call_ns for batch in each.long_batches] for each in (ours, theirs))
         if before:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
-            looks.append(
-                tail.Look(
-                    gap, tail.own_gap(theirs.long_batches[0], theirs.batch_ns, candidate.calls)
-                )
-            )
+            excess = tail.own_gap(theirs.long_batches[0], theirs.batch_ns, candidate.calls)
+            looks.append(tail.Look(gap, excess))
     return Samples(typical, looks)
 
 

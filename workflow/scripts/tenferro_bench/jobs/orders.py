@@ -119,8 +119,7 @@ class WorkerOrder(Record):
     def secrets(self) -> list[str]:
         ours = self.environment is not None
         flags = built.build.flags if (built := self.built()) else ()
-        found = secrets_in(self.env, () if ours else self.shown_command, ("rustc", *flags))
-        return [secret for secret in found if secret != self.backend]
+        return secrets_in(self.backend, self.env, () if ours else self.shown_command, flags)
 
     def launch(self) -> Launch:
         host, threads, built = self.machine.host, self.lane.threads, self.built()

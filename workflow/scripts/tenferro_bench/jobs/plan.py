@@ -10,6 +10,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -71,7 +72,6 @@ class Plan:
         self.long_build = False
         self.requests = requests
         self.fresh = fresh
-        self._started = folders.latest_stamp()
         self._number = _next_attempt()
         self._attempt = f"{self._number:020}-{os.getpid()}.json"
         self._timing: list[Path] = []
@@ -170,10 +170,8 @@ class Plan:
         idle = self.worker(request, participant, lane, [])
         name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks), idle.private)}"
         folder = WORK / "measure" / request.profile / request.suite.name / name
-        output, after = (
-            self.timing_receipt(folder, orders.MeasureReceipt, [idle]),
-            self.after([idle]),
-        )
+        output = self.timing_receipt(folder, orders.MeasureReceipt, [idle])
+        after = self.after([idle])
         lacking = []
         if not output.exists():
             stored = find_rows(lane, after)
@@ -197,6 +195,11 @@ class Plan:
             seconds,
         )
         return output
+
+    @cached_property
+    def _started(self) -> str:
+        """Finding it lists every stored run, which most commands have no need of."""
+        return folders.latest_stamp()
 
     def after(self, workers: Sequence[orders.WorkerOrder]) -> str | None:
         """The stamp after which runs may be reused, if only this command's own may."""

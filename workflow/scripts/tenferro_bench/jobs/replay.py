@@ -2,14 +2,13 @@
 
 import json
 import math
-import os
 import shlex
 import shutil
 from collections.abc import Sequence
 
 from ..analysis.statistics import summarise_row
 from ..measure.scratch import Scratch
-from ..measure.worker import INHERITED
+from ..measure.worker import inherited_variables
 from ..model.manifest import Entry
 from ..model.places import WORK, write_atomically
 from ..store import ignores
@@ -41,7 +40,7 @@ def replay_command(
     worker = participant.worker_command
     card = run.host.card.uuid if run.host.card else None
     env = participant.launch(run.threads, card=card).environment()
-    same = [name for name in INHERITED if name in env and env[name] == os.environ.get(name)]
+    same = [name for name, value in inherited_variables().items() if env.get(name) == value]
     inherited = " ".join(f'{name}="${name}"' for name in same)
     words = [f"{name}={value}" for name, value in env.items() if name not in same]
     if run.pinned_to and shutil.which("taskset"):

@@ -1,13 +1,12 @@
 """Rule `unit_tests`: runs a subject's own tests. Their failure is its result, and not its own."""
 
-import os
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 import yaml
 
-from ..measure.worker import INHERITED
+from ..measure.worker import inherited_variables
 from ..model.places import write_atomically
 from ..model.public import public_command, public_host, public_text, secrets_in
 from ..model.run import timestamp
@@ -29,11 +28,7 @@ def run(output: Path) -> None:
     started, log = timestamp(), log_path(output)
     log.write_bytes(b"")
     flags = order.recipe.flags if order.recipe else ()
-    secrets = [
-        each
-        for each in secrets_in(order.env, order.command, ("rustc", *flags))
-        if each != order.side
-    ]
+    secrets = secrets_in(order.side, order.env, order.command, flags)
     trouble = next(filter(None, map(trouble_of, order.setups)), None) or _test(order, log)
     record = UnitTests(
         format=1,
@@ -55,10 +50,7 @@ def run(output: Path) -> None:
 
 def _test(order: UnitTestsOrder, log_file: Path) -> Trouble | None:
     # Their output is published, so they get no more of the caller's variables than a worker does.
-    folder, env = (
-        Path(),
-        {name: os.environ[name] for name in INHERITED if name in os.environ} | order.env,
-    )
+    folder, env = Path(), inherited_variables() | order.env
     held = ExitStack()
     try:
         if order.recipe:

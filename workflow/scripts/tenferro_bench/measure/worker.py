@@ -27,7 +27,7 @@ from .descendants import MARK, Descendants
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _LIBRARIES = "LD_LIBRARY_PATH"
-INHERITED = ("PATH", "HOME", "USER", "TMPDIR", _LIBRARIES)
+_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", _LIBRARIES)
 COMPILED = "BENCH_COMPILED"
 """Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
@@ -114,7 +114,7 @@ class Launch:
         return {**usual_variables(self.threads), **self.env, **card}
 
     def environment(self) -> dict[str, str]:
-        env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        env = inherited_variables()
         if self.pinned and (theirs := env.pop(_LIBRARIES, "")) and self.card:
             env[_LIBRARIES] = cuda.only_the_driver(theirs)
         for name, ours in self.paths.items():
@@ -267,6 +267,10 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
         process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
+
+
+def inherited_variables() -> dict[str, str]:
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
 def hello_of(launch: Launch) -> Hello:

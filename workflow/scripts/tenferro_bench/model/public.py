@@ -107,11 +107,13 @@ def public_command(command: Sequence[str], salt: str) -> tuple[str, ...]:
     )
 
 
-def secrets_in(env: Mapping[str, str], *commands: Sequence[str]) -> list[str]:
+def secrets_in(
+    backend: str, env: Mapping[str, str], command: Sequence[str], rustc_flags: Sequence[str]
+) -> list[str]:
     """The values that are not shown, and so must not come back in what a program prints."""
-    words = [word for command in commands for word in command[1:] if not _is_plain(word)]
+    words = [word for word in (*command[1:], *rustc_flags) if not _is_plain(word)]
     values = [value for name, value in env.items() if not _is_harmless(name, value)]
-    found = {*values, *words, *(word.partition("=")[2] for word in words)}
+    found = {*values, *words, *(word.partition("=")[2] for word in words)} - {backend}
     return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 

@@ -73,8 +73,10 @@ class Crate(Record):
     def install(self) -> None:
         if self.blas:
             self.blas.install()
+        if self.worker.exists():
+            return
         with hold_workshop(self.workshop):
-            if not self.worker.exists():
+            if not self.worker.exists():  # Another command may have built it meanwhile.
                 self._build()
 
     def _build(self) -> None:
