@@ -24,7 +24,7 @@ def doing(front: psutil.Process) -> str:
     if crates := {c[c.index("--crate-name") + 1] for c in commands if "--crate-name" in c}:
         return f"{rule}: compiling {'the worker' if crates == {'worker'} else 'other crates'}"
     if any(word.startswith("--shuffle-sections") for command in commands for word in command):
-        return f"{rule}: linking layouts"
+        return f"{rule}: linking"
     return rule
 
 

@@ -19,13 +19,12 @@ import psutil
 from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
+from tenferro_bench.host import locks, system
 from tenferro_bench.jobs.request import Requests
-from tenferro_bench.measure import system
-from tenferro_bench.measure.crew import Crew
+from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Launch
-from tenferro_bench.model import locks
+from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
 from tenferro_bench.provision.builds import build
@@ -58,7 +57,7 @@ def harness_ns(launch: Launch, task: Task) -> tuple[float, int]:
         tempfile.TemporaryFile("a+b", buffering=0) as log,
         contextlib.redirect_stderr(io.StringIO()),
     ):
-        (row,) = measure({key: task}, Crew(launch, log), Scratch(Path(scratch)), "")
+        (row,) = measure({key: task}, Worker(launch, log), Scratch(Path(scratch)), "")
     summary = summarise_row(row)
     assert summary, row.reason
     return summary.median_ns, row.calls

@@ -20,13 +20,12 @@ from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.operations import operations
+from tenferro_bench.host import locks, system
 from tenferro_bench.jobs.request import Requests
-from tenferro_bench.measure import system
-from tenferro_bench.measure.attempt import Attempt
-from tenferro_bench.measure.crew import Crew
+from tenferro_bench.measure.pending import PendingRow
+from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Launch
-from tenferro_bench.model import locks
+from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
 
@@ -63,21 +62,21 @@ def turns(launch: Launch, folder: Path) -> Iterator[tuple[str, float, float]]:
         )
     with theirs, tempfile.TemporaryFile("a+b", buffering=0) as log:
         assert theirs.stdin and theirs.stdout
-        crew, scratch = Crew(launch, log), Scratch(folder)
-        crew.sentinels.sample()
+        worker, scratch = Worker(launch, log), Scratch(folder)
+        worker.probes.sample()
         for op, n in CASES:
             task = task_of(op, n)
             key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
             for _ in range(TURNS):
-                attempt = Attempt(key, task, scratch)
-                attempt.run_round(0, *crew.current())
-                row, paths = attempt.row(), list(map(str, scratch.inputs(task)))
+                pending = PendingRow(key, task, scratch)
+                pending.run_round(0, *worker.current())
+                row, paths = pending.result(), list(map(str, scratch.inputs(task)))
                 print(json.dumps([op, paths, row.calls, row.hold]), file=theirs.stdin, flush=True)
                 plain_ns, timer_ns = map(float, theirs.stdout.readline().split())
                 ours = summarise_row(row)
                 assert ours
                 yield f"{op} {n}×{n}", ours.median_ns / plain_ns, ours.median_ns / timer_ns
-        crew.dismiss()
+        worker.stop()
 
 
 def pytorch_figures(launch: Launch, folder: Path) -> Iterator[Figure]:

@@ -23,7 +23,7 @@ from figures import Figure, tabulate
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.jobs.request import Requests
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.manifest import Labels, LaneRows, Listing, Manifest, Outline
+from tenferro_bench.model.manifest import Labels, LaneRows, Listing, Manifest, ReportSpec
 from tenferro_bench.model.places import RESULT, write_atomically
 from tenferro_bench.model.run import Build, Host, Peaks, Round, Row, RowRef, Run, Source, timestamp
 from tenferro_bench.model.task import Input, Lane, Subject, Task, Timing, Workload
@@ -100,7 +100,7 @@ def store_machine(profile: str, host: Host) -> None:
         )
         lanes[backend, threads] = store_run(run, tasks, slowed=10 * age)
     path = RESULT / profile / f"{SUITE}.json"
-    outline = Outline(
+    spec = ReportSpec(
         path=str(path.with_suffix(".md")),
         profile=profile,
         suite=SUITE,
@@ -110,7 +110,7 @@ def store_machine(profile: str, host: Host) -> None:
         routes={},
         cases=tuple(listings),
     )
-    manifest = Manifest(format=1, outline=outline, lanes=tuple(lanes.values()))
+    manifest = Manifest(format=1, outline=spec, lanes=tuple(lanes.values()))
     write_atomically(path, manifest.model_dump_json())
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import get_args
 
 from tenferro_bench.catalog.config import RustLibrary, load_config
+from tenferro_bench.host import locks
 from tenferro_bench.jobs.backends import Backends
-from tenferro_bench.model import locks
 from tenferro_bench.model.places import cache
+from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory, mirror
 from tenferro_bench.provision.builds import build
 from tenferro_bench.provision.cargo_settings import cargo_environment
 from tenferro_bench.provision.crates import crate_worker
 from tenferro_bench.provision.recipe import CORE, Recipe
 from tenferro_bench.provision.toolchain import find_toolchain
-from tenferro_bench.provision.workshop import Workshop, hold_workshop, mirror
 
 TOOLS = Path(sys.executable).parent
 SELECTIONS = {None: "not real and not slow", "--real": "real and not slow", "--slow": ""}
@@ -46,7 +46,7 @@ def check_core(toolchain):
     roots = [p for top in ("workflow", "tests") for n in names for p in Path(top).rglob(n)]
     step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
     folder = cache() / "cargo" / f"core-{toolchain.key}"
-    with hold_workshop(folder):
+    with hold_build_directory(folder):
         mirror(CORE, folder / "core")
         env = cargo_environment(toolchain, "dev", (), folder / "target")
         step(toolchain.bin / "cargo", "test", "--quiet", cwd=folder / "core", env=env)
@@ -68,11 +68,16 @@ def check_adapters():
 
 
 def check_adapter(recipe: Recipe):
-    workshop, packages = Workshop(recipe), ("--package", "worker", "--package", "bench-worker")
-    with hold_workshop(recipe.workshop):
-        workshop.prepare()
-        command = workshop.command("clippy", "--quiet", *packages, "--all-targets", *STRICTLY)
-        step(*command, cwd=workshop.cwd, env=workshop.environment())
+    build_directory, packages = (
+        BuildDirectory(recipe),
+        ("--package", "worker", "--package", "bench-worker"),
+    )
+    with hold_build_directory(recipe.build_directory):
+        build_directory.prepare()
+        command = build_directory.command(
+            "clippy", "--quiet", *packages, "--all-targets", *STRICTLY
+        )
+        step(*command, cwd=build_directory.cwd, env=build_directory.environment())
 
 
 def check_references():
@@ -80,7 +85,7 @@ def check_references():
         print("== clippy", library, flush=True)
         crate = crate_worker(library, optimised=False).needs
         both = ["--package", f"reference-{library}", "--package", "reference-shared"]
-        with hold_workshop(crate.workshop):
+        with hold_build_directory(crate.build_directory):
             crate.prepare()
             # Clippy links nothing, so HPTT's C++ need not be compiled.
             if crate.cargo("clippy", *both, *STRICTLY, CMAKE="true"):

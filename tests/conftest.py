@@ -15,10 +15,10 @@ from fake_clock import FakeClock
 from in_process import globals_of_the_harness
 from support import HOST, OWN_CPUS, ROOT, TESTS, WORKER, Project, write
 from tenferro_bench.catalog.operations import operations
-from tenferro_bench.measure.crew import Crew
+from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Launch
+from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import cache
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 
@@ -90,8 +90,8 @@ def scripted(tmp_path, fake_clock):
             for length in lengths
         ]
         with (tmp_path / "log").open("a+b", buffering=0) as log:
-            crew = Crew(launch, log)
+            worker = Worker(launch, log)
             keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, crew, Scratch(tmp_path / "scratch"), "test")
+            return measure(keyed, worker, Scratch(tmp_path / "scratch"), "test")
 
     return run

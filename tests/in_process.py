@@ -32,9 +32,10 @@ import tenferro_bench
 from fake_clock import FakeClock
 from inline_worker import started_inline
 from tenferro_bench import cli
+from tenferro_bench.host import cards, surroundings
 from tenferro_bench.jobs import __main__ as jobs
 from tenferro_bench.jobs.workflow import Bench
-from tenferro_bench.measure import cards, crew, sentinels, surroundings, worker
+from tenferro_bench.measure import probes, process, worker
 from tenferro_bench.model.places import BUNDLED
 
 PROGRAMS = {"tenferro_bench.cli": cli.execute, "snakemake": snakemake.cli.main}
@@ -134,12 +135,12 @@ def as_a_new_process(project, clock, popen):
                 value.cache_clear()
                 stack.callback(value.cache_clear)
         patch(os, "fsync", lambda _: None)
-        patch(sentinels, "_TRIES", 3)
+        patch(probes, "_TRIES", 3)
         # Snakemake has no subcommands, and this search takes a third of a command's time.
         patch(configargparse.ArgumentParser, "_find_subcommand_index", lambda *_: None)
         patch(jinja2.Environment, "compile", compile_once)
         if popen is Job and project.inline_workers:
-            for module in (crew, worker):
+            for module in (process, worker):
                 patch(module, "started", started_inline)
         if project.quiet_host:
             patch(surroundings, "_busy_s", time.process_time)

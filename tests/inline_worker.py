@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tenferro_bench.measure.descendants import Descendants
-from tenferro_bench.measure.worker import Worker, started
+from tenferro_bench.measure.process import WorkerProcess, started
 
 SOURCE = Path(__file__).with_name("scripted_worker.py")
 CODE = compile(SOURCE.read_bytes(), SOURCE, "exec")
@@ -22,7 +22,7 @@ NEED_NO_PROCESS = {
 }
 
 
-class InlineWorker(Worker):
+class InlineWorker(WorkerProcess):
     def __init__(self, scripted, launch, log):
         self._scripted = scripted
         self.stdin = self.stdout = self

@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 import in_process
-from tenferro_bench.measure.host import this_host
+from tenferro_bench.host.identity import this_host
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.store.runs import read_run
 

@@ -205,7 +205,7 @@ def test_a_stored_run_holds_the_card(gpu):
 def test_the_stand_in_and_the_harness_use_only_what_nvml_has():
     spec = importlib.util.spec_from_file_location("stand_in", TESTS / "sites/cards/pynvml.py")
     spec.loader.exec_module(stand_in := importlib.util.module_from_spec(spec))
-    source = (ROOT / "workflow/scripts/tenferro_bench/measure/cards.py").read_text("utf-8")
+    source = (ROOT / "workflow/scripts/tenferro_bench/host/cards.py").read_text("utf-8")
     for name in set(re.findall(r"\bnvml\.(\w+)", source)) - {"NVMLError"}:
         real, ours = getattr(pynvml, name), getattr(stand_in, name)
         if not callable(real):

@@ -21,7 +21,7 @@ from support import (
     wait_until,
     write,
 )
-from tenferro_bench.measure.system import confined_to
+from tenferro_bench.host.system import confined_to
 from tenferro_bench.model.places import write_atomically
 from tenferro_bench.model.run import Surroundings
 from tenferro_bench.report.conditions import was_busy

@@ -8,7 +8,7 @@ import pytest
 from support import add_case
 from tenferro_bench.analysis.tail import Look
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio, judge_all
-from tenferro_bench.measure.bout import long_batches
+from tenferro_bench.measure.paired.row import long_batches
 from tenferro_bench.measure.planting import RareCost
 from tenferro_bench.model.comparison import Rule
 
@@ -86,7 +86,7 @@ INTERRUPTIONS = pytest.mark.parametrize(
 @INTERRUPTIONS
 def test_the_hosts_interruptions_do_not_raise_the_false_alarm_rate(interruptions, monkeypatch):
     host, runs = Host(0, interruptions), 300
-    monkeypatch.setattr("tenferro_bench.measure.bout.random", host.random)
+    monkeypatch.setattr("tenferro_bench.measure.paired.row.random", host.random)
     judged = [judge_all([host.row() for _ in range(12)], RULE) for _ in range(runs)]
     for verdict in ("slower", "faster"):
         assert sum(any(row.verdict == verdict for row in run) for run in judged) <= 0.01 * runs
@@ -97,7 +97,7 @@ def test_the_hosts_interruptions_do_not_raise_the_false_alarm_rate(interruptions
 @pytest.mark.parametrize("typical", [1, 0.5])
 def test_a_cost_of_a_tenth_is_found_at_any_period(interruptions, typical, monkeypatch):
     host = Host(1, interruptions)
-    monkeypatch.setattr("tenferro_bench.measure.bout.random", host.random)
+    monkeypatch.setattr("tenferro_bench.measure.paired.row.random", host.random)
     periods = np.linspace(0.05, 1, 300)
     rows = (host.row(typical, period, (1.1 / typical - 1) * period) for period in periods)
     # Among 40 other suspects, as in a suite of 166 cases.

@@ -24,7 +24,7 @@ from support import (
     wait_until,
     write,
 )
-from tenferro_bench.measure.worker import Launch, Worker
+from tenferro_bench.measure.process import Launch, WorkerProcess
 from tenferro_bench.model import stopwatch
 from tenferro_bench.store.comparisons import read_pairs
 
@@ -211,8 +211,8 @@ def test_a_pause_uses_neither_the_budget_nor_a_workers_time_limit(project, monke
             stopwatch.note_pause()
         return usual(worker, *arguments)
 
-    requests, usual = iter(range(10**6)), Worker.time
-    monkeypatch.setattr(Worker, "time", time_with_a_pause)
+    requests, usual = iter(range(10**6)), WorkerProcess.time
+    monkeypatch.setattr(WorkerProcess, "time", time_with_a_pause)
     project.suite("one", [add_case(4)], sections=SHORT_BATCHES)
     project.script("alpha", faults={4: "steady"})
     project.script("beta", faults={4: "a third slower"})

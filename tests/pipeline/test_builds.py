@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from support import TESTS, needs_lld, write
+from tenferro_bench.host import locks
 from tenferro_bench.jobs.aggregate import run as run_aggregate
-from tenferro_bench.model import locks
-from tenferro_bench.provision import layouts
+from tenferro_bench.provision import link_orders
 from tenferro_bench.store.comparisons import read_pairs
 
 ONE = ["--suite", "toy/one"]
@@ -102,8 +102,8 @@ def test_making_room_spares_every_build_and_the_layouts_in_use(tmp_path, monkeyp
     for build in builds:
         write(build / "worker", "")
         write(build / "layouts/1", "")
-    with layouts.Layouts(builds[0], replacing=False):
-        layouts.make_room(spare=0)
+    with link_orders.LinkOrders(builds[0], replacing=False):
+        link_orders.remove_old(spare=0)
     assert [(build / "layouts/1").exists() for build in builds] == [True] + [False] * 4
     assert all((build / "worker").exists() for build in builds)
 
@@ -125,10 +125,10 @@ def test_clean_waits_for_a_command_that_is_between_its_jobs(project, repository,
 
 def test_a_build_waits_for_one_under_another_hosts_lock(project, repository):
     project.bench("run", "toy/one", "--effort", "scan")
-    (workshop,) = project.base.glob("cache/cargo/*/source")
+    (build_directory,) = project.base.glob("cache/cargo/*/source")
     repository.commit("second")
-    with locks.hold(workshop.with_name("lock"), "nobody"):
+    with locks.hold(build_directory.with_name("lock"), "nobody"):
         process = project.start("tenferro_bench.cli", "run", "toy/one", "--effort", "scan")
         assert any("Waiting for another build in this cache" in said for said in process.stderr)
-        assert '"first"' in (workshop / "crates/cpu/src/lib.rs").read_text()
+        assert '"first"' in (build_directory / "crates/cpu/src/lib.rs").read_text()
     project.finish(process)

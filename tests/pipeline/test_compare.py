@@ -85,7 +85,7 @@ def test_fault_17_dead_code_and_docs_pass_the_gate(project, repository):
 def test_a_linker_that_cannot_shuffle_gets_a_warning(project, repository):
     project.configure(rust=project.config["rust"] | {"flags": ["-Clinker-features=-lld"]})
     done = project.bench("compare", "main", "main", *ONE)
-    assert "Warning: layouts were not shuffled" in project.text(last_line(done))
+    assert "Warning: link orders were not shuffled" in project.text(last_line(done))
 
 
 def test_the_adapter_that_compiles_is_used_and_a_broken_family_fails_alone(project, repository):

@@ -3,7 +3,7 @@
 import pytest
 
 from support import add_case, needs_masks, write
-from tenferro_bench.measure import energy
+from tenferro_bench.host import energy
 
 REPORT = "result/lab/matrix/toy/one.md"
 MODES = ("latency", "throughput")

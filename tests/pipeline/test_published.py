@@ -42,7 +42,7 @@ def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
         if manifests.is_comparison(path):
             continue
         manifest = manifests.read_manifest(path)
-        cases = {case.listing.id: case for case in load_suite(manifest.outline.suite, config).cases}
+        cases = {case.listing.id: case for case in load_suite(manifest.spec.suite, config).cases}
         for entry in manifests.entries_of(manifest):
             if entry.row.status != "unavailable":  # Those name a file that could not be fetched.
                 task = cases[entry.case.id].task(config.chosen_effort())

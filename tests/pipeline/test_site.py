@@ -22,7 +22,7 @@ from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.cli.settings import Settings
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.manifest import Labels, Listing, Manifest, Outline
+from tenferro_bench.model.manifest import Labels, Listing, Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.provision import sources
@@ -98,8 +98,8 @@ def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=(
         lanes.append({"backend": stored.run.backend, "threads": 1, "rows": rows})
     path = Path("result", "trial" * bool(trial), profile, f"{suite}.json")
     words = {"path": str(path), "profile": profile, "suite": suite, "title": suite, "about": ""}
-    outline = Outline(**words, sections={}, routes={}, cases=cases.values(), trial=trial)
-    write(path, Manifest(format=1, outline=outline, lanes=lanes).model_dump_json())
+    spec = ReportSpec(**words, sections={}, routes={}, cases=cases.values(), trial=trial)
+    write(path, Manifest(format=1, outline=spec, lanes=lanes).model_dump_json())
 
 
 class Page(HTMLParser):

@@ -9,12 +9,12 @@ import pytest
 from support import HOST, ROOT
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.host.cards import chosen_card
 from tenferro_bench.jobs.reuse import as_taken
-from tenferro_bench.measure.cards import chosen_card
-from tenferro_bench.measure.crew import Crew
+from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Launch
+from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.task import Effort, Lane, Subject
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA card")
@@ -35,7 +35,7 @@ def on_card(request, tmp_path):
         lane = Lane(subject=Subject(core=library), host=HOST.key, threads=1)
         with (tmp_path / "log").open("a+b", buffering=0) as log:
             keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, Crew(launch, log), Scratch(tmp_path / "scratch"), library)
+            return measure(keyed, Worker(launch, log), Scratch(tmp_path / "scratch"), library)
 
     return run
 

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from support import TESTS, git, write
-from tenferro_bench.measure.worker import Launch, Unsupported, started
+from tenferro_bench.measure.process import Launch, Unsupported, started
+from tenferro_bench.model.base import Unavailable
 from tenferro_bench.provision import crates, julia
-from tenferro_bench.provision.environments import Unavailable
 from tenferro_bench.reference.families import network, permutation
 
 STRIDED = """

@@ -84,7 +84,7 @@ def test_two_routes_are_compared_with_a_warning_where_layouts_are_not_shuffled(r
     (row,) = real.rows(report)
     assert row["verdict"] == "slower"
     assert 1 < float(row["ci_low"]) < float(row["ratio"]) < float(row["ci_high"])
-    assert "Warning: layouts were not shuffled" in real.text(report)
+    assert "Warning: link orders were not shuffled" in real.text(report)
 
 
 def test_a_wheel_times_tenferro_in_an_empty_folder(real, tmp_path):

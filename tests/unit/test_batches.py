@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenferro_bench.measure.batches import Batch, calibrate
-from tenferro_bench.measure.worker import Failure, Reading
+from tenferro_bench.measure.process import Reading, RowFailed
 from tenferro_bench.model.task import Timing
 
 
@@ -50,7 +50,7 @@ def test_a_delay_on_our_side_is_not_the_workers_lie():
     batch = calibrate(clock_of(1000), Timing(), 8)
     readings = iter([Reading(10**6, 10**9), Reading(10**6, 2 * 10**6)])
     assert batch.time(lambda *_: next(readings)).elapsed_ns == 2 * 10**6
-    with pytest.raises(Failure, match="cannot be believed"):
+    with pytest.raises(RowFailed, match="cannot be believed"):
         batch.time(lambda *_: Reading(10**6, 10**9))
 
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import ROOT
-from tenferro_bench.catalog.benchdnn import entries, letters
+from tenferro_bench.catalog.benchdnn import entries
 from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.catalog.tags import letters
 from tenferro_bench.reference.families import dnn
 
 

@@ -7,8 +7,8 @@ import pytest
 from tenferro_bench.analysis.drift import drift
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
-from tenferro_bench.measure.host import this_host
-from tenferro_bench.model.manifest import Entry, Outline
+from tenferro_bench.host.identity import this_host
+from tenferro_bench.model.manifest import Entry, ReportSpec
 from tenferro_bench.model.run import Round, Row, Run
 from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.report.page import render
@@ -35,13 +35,13 @@ def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):
                 sentinels={"copy": [sentinel]},
             )
             entries.append(Entry(case.listing, backend, 1, row, run, backend))
-    outline = Outline(
+    spec = ReportSpec(
         **dict.fromkeys(["path", "profile", "suite", "title", "about"], "x"),
         sections=SUITE.sections,
         routes={},
         cases=[case.listing for case in cases],
     )
-    return render(outline, entries)[".md"]
+    return render(spec, entries)[".md"]
 
 
 def test_the_summary_has_the_geometric_mean_and_the_worst_cases_first():

@@ -83,7 +83,7 @@ def test_a_new_default_does_not_change_a_stored_row(sample, project):
 
 
 def test_a_stored_report_renders(sample):
-    files = render(sample.outline, manifests.entries_of(sample))
+    files = render(sample.spec, manifests.entries_of(sample))
     assert "3 of 3 rows passed their checks" in files[".md"]
     assert files[".csv"].count(",15,") == 3
 

@@ -1,3 +1,7 @@
+import importlib
+import inspect
+import pkgutil
+
 import numpy as np
 import pytest
 
@@ -7,6 +11,7 @@ from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite, read_suite, suite_files
 from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.task import Workload
+from tenferro_bench.reference import families
 from tenferro_bench.reference.check import Mismatch, pose
 from tenferro_bench.reference.families import derivatives, einsum, elementwise
 from tenferro_bench.reference.inputs import make_inputs, normal, strides
@@ -151,3 +156,19 @@ def test_gradients_agree_with_finite_differences(family, op, shapes, params, dty
     gradients = family.GRADIENTS[op](cotangent, *inputs, **params)
     slope = np.vdot(cotangent, (at(1e-6) - at(-1e-6)) / 2e-6)
     assert sum(map(np.vdot, gradients, steps)) == pytest.approx(slope, rel=1e-7)
+
+
+def test_the_table_of_operations_has_every_function_with_its_signature():
+    found = {}
+    for family in pkgutil.iter_modules(families.__path__):
+        module = importlib.import_module(f"{families.__name__}.{family.name}")
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and not name.startswith("_"):
+                given = inspect.getfullargspec(function)
+                inputs, optional = len(given.args), set(given.kwonlydefaults or ())
+                params = set(given.kwonlyargs) - optional
+                found[name] = family.name, None if given.varargs else inputs, params, optional
+    assert found == {
+        name: (each.family, each.inputs, set(each.params), set(each.optional))
+        for name, each in operations().items()
+    }

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenferro_bench.catalog.config import load_config
-from tenferro_bench.jobs.cluster import resources
+from tenferro_bench.host.cluster import resources
 from tenferro_bench.model.base import UserError
 
 

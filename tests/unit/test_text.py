@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tenferro_bench.measure.worker import split_reply
+from tenferro_bench.measure.process import split_reply
 from tenferro_bench.report.text import duration, markdown, number
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

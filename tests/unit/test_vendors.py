@@ -28,7 +28,7 @@ VERSIONS = {
 }
 
 
-class Worker:
+class WorkerProcess:
     def __init__(self, process, folder):
         self._process, self.folder = process, folder
 
@@ -86,7 +86,7 @@ def start(tmp_path_factory):
                     stdout=subprocess.PIPE,
                     text=True,
                 )
-                running[key] = Worker(stack.enter_context(process), folder)
+                running[key] = WorkerProcess(stack.enter_context(process), folder)
             return running[key]
 
         yield worker

@@ -12,7 +12,7 @@ from tenferro_bench.analysis import rates, verdicts
 from tenferro_bench.analysis.bisection import narrow
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio
 from tenferro_bench.measure.batches import Batch
-from tenferro_bench.measure.bout import matched
+from tenferro_bench.measure.paired.row import matched
 from tenferro_bench.model.comparison import Rule
 
 RULE = Rule()

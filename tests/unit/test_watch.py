@@ -5,15 +5,15 @@ import time
 
 import pytest
 
+from tenferro_bench.host.identity import best_first
 from tenferro_bench.measure.descendants import Descendants
-from tenferro_bench.measure.host import best_first
-from tenferro_bench.measure.watch import Usage, Watch
-from tenferro_bench.measure.worker import Failure, Launch
+from tenferro_bench.measure.monitor import Monitor, Usage
+from tenferro_bench.measure.process import Launch, RowFailed
 
 
 def watch_of_this_process():
     (descendants := Descendants()).follow(os.getpid(), lambda _: None)
-    return Watch(descendants, Launch((), threads=1, cpus=None, env={}, timeout_s=1))
+    return Monitor(descendants, Launch((), threads=1, cpus=None, env={}, timeout_s=1))
 
 
 def watch_with(busy_cpus):
@@ -23,7 +23,7 @@ def watch_with(busy_cpus):
 
 
 def test_fault_04_unpinned_a_second_busy_thread_fails():
-    with pytest.raises(Failure, match=r"asked for 1 thread\(s\), it kept 2.0 CPUs busy"):
+    with pytest.raises(RowFailed, match=r"asked for 1 thread\(s\), it kept 2.0 CPUs busy"):
         watch_with(2).check_busy(Usage(10, 20, None), lambda: time.sleep(0.01))
 
 

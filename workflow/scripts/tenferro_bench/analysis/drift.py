@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from .statistics import Summary
 
-Sentinels = Mapping[str, Sequence[int]]
+Probes = Mapping[str, Sequence[int]]
 
 
-def drift(runs: Sequence[Sentinels]) -> float | None:
-    """The most that any sentinel's median differs between runs, as a ratio. None if unknown."""
+def drift(runs: Sequence[Probes]) -> float | None:
+    """The most that any probe's median differs between runs, as a ratio. None if unknown."""
     shared = set(runs[0]).intersection(*runs)
     medians = [[statistics.median(run[name]) for run in runs] for name in shared]
     return max((max(times) / min(times) for times in medians), default=None)

@@ -112,7 +112,7 @@ class Conclusion:
         if self.of("slower") or self.newly_failing or (strict and self.of("inconclusive")):
             return ExitStatus.NEGATIVE
         if self.tested and not self.blocked:
-            return ExitStatus.WELL
+            return ExitStatus.OK
         # This host could not have a side, which says nothing of either side's code.
         untimed = self.blocked or self.findings
         if any(finding.verdict == "unavailable" for finding in untimed):
@@ -130,7 +130,7 @@ def conclude(comparison: Comparison) -> Conclusion:
         conclusion.findings.append(finding := Finding(entry, by_row[entry.row.asked]))
         baseline, candidate = entry.sides
         if candidate.row.status == "failed" != baseline.row.status:
-            if not listed(candidate, comparison.outline.known_failures):
+            if not listed(candidate, comparison.spec.known_failures):
                 conclusion.newly_failing.append(finding)
         elif not (baseline.run.worker and candidate.run.worker):
             conclusion.blocked.append(finding)

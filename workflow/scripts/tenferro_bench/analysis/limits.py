@@ -35,7 +35,7 @@ def beyond_peak(row: Row, median_ns: float, peaks: Peaks | None, margin: float =
     fitting = [size for size in peaks.bytes_per_ns if size <= row.least_bytes / threads]
     working_set = max(fitting, default=min(peaks.bytes_per_ns))
     limits = (
-        ("arithmetic peak", row.least_flops, peaks.flops_per_ns * (1 + single), "GFLOP/s"),
+        ("arithmetic peak", row.least_flops, peaks.flops_per_ns * (2 if single else 1), "GFLOP/s"),
         ("bandwidth", row.least_bytes, peaks.bytes_per_ns[working_set], "GB/s"),
     )
     for name, work, per_thread, unit in limits:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model.manifest import Entry, KnownFailure, Outline, matches
+from ..model.manifest import Entry, KnownFailure, ReportSpec, matches
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,16 @@ class Outcome:
         return ", ".join([passed, *sorted(others)])
 
 
-def outcome_of(entries: Sequence[Entry], outline: Outline) -> Outcome:
+def outcome_of(entries: Sequence[Entry], spec: ReportSpec) -> Outcome:
     outcome = Outcome(Counter(entry.row.status for entry in entries), [], [], [], [])
     for entry in entries:
-        known = listed(entry, outline.known_failures)
+        known = listed(entry, spec.known_failures)
         if known and entry.row.status == "failed":
             outcome.excused.append((entry, known))
         elif known and entry.row.status == "ok":
             outcome.mended.append((entry, known))
         elif entry.row.status == "unavailable" and (
-            entry.run.worker or entry.backend in outline.optional
+            entry.run.worker or entry.backend in spec.optional
         ):
             outcome.beyond_host.append(entry)
         elif not entry.row.settled:

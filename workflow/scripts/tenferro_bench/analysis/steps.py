@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .drift import Sentinels, clearly_faster, drift
+from .drift import Probes, clearly_faster, drift
 from .statistics import Summary
 
 LEAST_STEP = 0.05
@@ -25,13 +25,13 @@ class Step:
     """The later median over the earlier."""
 
 
-def suspect_steps(history: Sequence[tuple[Summary, Sentinels]]) -> list[Step]:
+def suspect_steps(history: Sequence[tuple[Summary, Probes]]) -> list[Step]:
     """Changes between neighbours that neither their intervals nor the host's drift explain."""
     ratios = [after.median_ns / before.median_ns for (before, _), (after, _) in pairwise(history)]
     changes = [abs(math.log(ratio)) for ratio in ratios]
     least = math.log1p(LEAST_STEP)
     if len(changes) >= _ENOUGH_CHANGES:
-        # A host can be slow for a whole job in a way that no sentinel feels. The history shows it.
+        # A host can be slow for a whole job in a way that no probe shows. The history shows it.
         least = max(least, _SCATTERS * statistics.median(changes))
     return [
         Step(index, ratio)
@@ -40,6 +40,6 @@ def suspect_steps(history: Sequence[tuple[Summary, Sentinels]]) -> list[Step]:
     ]
 
 
-def _apart(one: tuple[Summary, Sentinels], other: tuple[Summary, Sentinels]) -> bool:
+def _apart(one: tuple[Summary, Probes], other: tuple[Summary, Probes]) -> bool:
     between = drift([one[1], other[1]])
     return clearly_faster(one[0], other[0], between) or clearly_faster(other[0], one[0], between)

@@ -133,7 +133,7 @@ def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
 
 def _confirm(logs: Sequence[float], rule: Rule, tests: int) -> Judgement:
     start = rule.screen_pairs
-    # The screen chose this row for its luck, so only fresh pairs may convict it.
+    # The screen may have chosen this row by chance, so only fresh pairs decide it.
     fresh = logs[start:]
     each_test = rule.false_alarms / (rule.margin * tests * len(rule.looks))
     for look in (look for look in rule.looks if look <= len(fresh)):

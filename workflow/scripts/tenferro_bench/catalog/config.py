@@ -22,7 +22,7 @@ from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
 from .slurm import Slurm
-from .spelling import Word, suggest
+from .spelling import Word, suggest, unknown
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas", "accelerate"]
@@ -214,15 +214,15 @@ def load_config(
 
     if TRIAL.name in config.targets:
         raise files.blame(layers, ["targets", TRIAL.name], "this name is kept for trial reports")
-    for name in config.workers.keys() & config.declared_backends.keys():
-        raise files.blame(layers, ["workers", name], "a backend has this name; choose another")
-    for name in set(config.require) - config.all_backends().keys():
-        problem = f"no backend is called {name!r}{suggest(name, config.all_backends())}"
-        raise files.blame(layers, ["require"], problem)
-    for profile, target in config.targets.items():
-        for name in set(target.backends or ()) - config.all_backends().keys():
-            problem = f"no backend is called {name!r}{suggest(name, config.all_backends())}"
-            raise files.blame(layers, ["targets", profile, "backends"], problem)
+    if taken := config.workers.keys() & config.declared_backends.keys():
+        raise files.blame(
+            layers, ["workers", min(taken)], "a backend has this name; choose another"
+        )
+    named: dict[tuple[str, ...], Sequence[str]] = {("require",): config.require}
+    named |= {("targets", n, "backends"): t.backends or () for n, t in config.targets.items()}
+    for location, names in named.items():
+        if problem := unknown("backend", names, config.all_backends()):
+            raise files.blame(layers, location, problem)
     return config
 
 

@@ -53,8 +53,8 @@ class Document:
     def folded(self, model: type[BaseModel]) -> "Document":
         try:
             return replace(self, content=spelling.folded(model, self.content))
-        except spelling.Slip as slip:
-            raise self.error(slip.location, slip.problem) from None
+        except spelling.Typo as typo:
+            raise self.error(typo.location, typo.problem) from None
 
     def depth(self, location: Location) -> int:
         """How much of the location this document holds."""

@@ -1,13 +1,12 @@
-"""The operations that have a reference.
+"""The operations that have a reference. operations.yaml lists them, so planning needs no NumPy."""
 
-The references are read as text, because importing NumPy would slow every dry run.
-"""
-
-import ast
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
+
+import yaml
 
 from ..model.code import code_fingerprints
 from ..model.fingerprint import fingerprint
@@ -15,21 +14,25 @@ from ..model.places import PACKAGE
 from ..model.task import Workload
 
 _REFERENCE = PACKAGE / "reference"
+_TABLE = PACKAGE / "catalog/operations.yaml"
+_RELATIVE_IMPORT = re.compile(r"from \.+([\w.]* import (?:\([^)]*|.*))")
 
 
 @dataclass(frozen=True)
 class Operation:
     family: str
     reference: str
-    inputs: int | None
-    params: frozenset[str]
-    optional: frozenset[str]
+    """The fingerprint of all the code that makes its inputs and checks its outputs."""
+    inputs: int | None = None
+    params: Sequence[str] = ()
+    optional: Sequence[str] = ()
 
     def misuse(self, workload: Workload) -> str | None:
         if self.inputs not in (None, len(workload.inputs)):
             return f"{workload.op} takes {self.inputs} inputs, not {len(workload.inputs)}"
-        if not self.params - self.optional <= workload.params.keys() <= self.params:
-            return f"{workload.op} takes these params: {', '.join(sorted(self.params)) or 'none'}"
+        known = {*self.params, *self.optional}
+        if not set(self.params) <= workload.params.keys() <= known:
+            return f"{workload.op} takes these params: {', '.join(sorted(known)) or 'none'}"
         return None
 
 
@@ -45,40 +48,19 @@ def family_files(names: Iterable[str], folder: str) -> set[str]:
 
 @cache
 def operations() -> dict[str, Operation]:
-    """Each public function of a family's module is an operation."""
-    code = code_fingerprints(_REFERENCE)
-    paths = sorted((_REFERENCE / "families").glob("[!_.]*.py"))
-    modules = {path.stem: _parsed(path.read_bytes()) for path in paths}
-    own = {family: code.pop(f"families/{family}.py") for family in modules}
-    imports = {family: names & own.keys() for family, (_, names) in modules.items()}
-    found = {}
-    for family, (module, _) in modules.items():
-        reference = fingerprint(code, {name: own[name] for name in _reached(family, imports)})
-        for node in module.body:
-            if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
-                params = dict(zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True))
-                found[node.name] = Operation(
-                    family=family,
-                    reference=reference,
-                    inputs=None if node.args.vararg else len(node.args.args),
-                    params=frozenset(param.arg for param in params),
-                    optional=frozenset(param.arg for param, default in params.items() if default),
-                )
+    table = yaml.load(_TABLE.read_bytes(), yaml.CSafeLoader)
+    shared = code_fingerprints(_REFERENCE)
+    own = {family: shared.pop(f"families/{family}.py") for family in table}
+    found: dict[str, Operation] = {}
+    for family, signatures in table.items():
+        reference = fingerprint(shared, {name: own[name] for name in _with_imports(family, own)})
+        found |= {name: Operation(family, reference, **each) for name, each in signatures.items()}
     return found
 
 
-@cache
-def _parsed(source: bytes) -> tuple[ast.Module, set[str]]:
-    """With the names in its relative imports, those inside functions too."""
-    module, names = ast.parse(source), set[str]()
-    for node in ast.walk(module):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            names.update((node.module or "").split("."), (alias.name for alias in node.names))
-    return module, names
-
-
-def _reached(family: str, imports: Mapping[str, set[str]]) -> set[str]:
-    reached = {family}
-    while more := set[str]().union(*(imports[name] for name in reached)) - reached:
-        reached |= more
-    return reached
+def _with_imports(family: str, others: Iterable[str]) -> set[str]:
+    """The family, and those of the others that it imports, directly or not."""
+    text = (_REFERENCE / f"families/{family}.py").read_text(encoding="utf-8")
+    rest = set(others) - {family}
+    imported = rest.intersection(re.findall(r"\w+", " ".join(_RELATIVE_IMPORT.findall(text))))
+    return {family}.union(*(_with_imports(name, rest) for name in imported))

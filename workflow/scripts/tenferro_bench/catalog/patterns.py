@@ -82,7 +82,8 @@ def read_patterns(path: Path, backends: Sequence[str]) -> Iterator[CaseEntry]:
         if pattern.id in seen:
             raise document.error(["patterns", index, "id"], f"{pattern.id!r} appears twice")
         seen.add(pattern.id)
-        for name in sorted(set(pattern.participants or ()) - set(backends)):
+        if others := set(pattern.participants or ()) - set(backends):
+            name = min(others)
             problem = f"the suite has no backend {name!r}{suggest(name, backends)}"
             raise document.error(["patterns", index, "participants"], problem)
         if pattern.participants != ():  # With none, it is for a GPU alone.

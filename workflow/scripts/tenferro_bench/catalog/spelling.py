@@ -14,10 +14,10 @@ Location = tuple[str | int, ...]
 Word = Annotated[str, StringConstraints(to_lower=True)]
 """Refers to something whose name is always in lower case, such as a backend or a suite."""
 
-_NEAR_AS_A_SLIP = 0.75
+_NEAR_AS_A_TYPO = 0.75
 
 
-class Slip(Exception):
+class Typo(Exception):
     def __init__(self, location: Location, problem: str) -> None:
         self.location, self.problem = location, problem
 
@@ -39,7 +39,7 @@ def as_known(word: str, known: Collection[str]) -> str:
 
 
 def folded(kind: Any, value: Any, at: Location = ()) -> Any:
-    """With the keys and choices of a schema's type in their own case. Raises Slip."""
+    """With the keys and choices of a schema's type in their own case. Raises Typo."""
     origin, parts = get_origin(kind), get_args(kind)
     if kind is Name or origin is Literal:
         return value.lower() if isinstance(value, str) else value
@@ -71,9 +71,10 @@ def _folded_record(model: type[BaseModel], value: dict[str, Any], at: Location) 
         if key in fields:
             found[key] = folded(fields[key].annotation, item, (*at, key))
         elif model.model_config.get("extra") == "ignore":
-            # Such files carry other tools' keys, but a slip must not pass for one of those.
-            for near in difflib.get_close_matches(key.lower(), absent, 1, _NEAR_AS_A_SLIP):
-                raise Slip((*at, key), f"unknown key; did you mean {near!r}?")
+            # Such files carry other tools' keys, but a typo must not pass for one of those.
+            near = difflib.get_close_matches(key.lower(), absent, 1, _NEAR_AS_A_TYPO)
+            if near:
+                raise Typo((*at, key), f"unknown key; did you mean {near[0]!r}?")
     return found
 
 
@@ -81,5 +82,11 @@ def _once_each(pairs: Iterable[tuple[str, str]], at: Location) -> Iterable[tuple
     typed: dict[str, str] = {}
     for new, old in pairs:
         if typed.setdefault(new, old) != old:
-            raise Slip((*at, old), f"this is the same key as {typed[new]!r}; keep one")
+            raise Typo((*at, old), f"this is the same key as {typed[new]!r}; keep one")
     return typed.items()
+
+
+def unknown(kind: str, names: Iterable[str], known: Collection[str]) -> str:
+    """Such as "no suite is called 'x'; did you mean…". Empty if all the names are known."""
+    name = next((name for name in names if name not in known), None)
+    return "" if name is None else f"no {kind} is called {name!r}{suggest(name, known)}"

@@ -17,7 +17,7 @@ from .files import Document, Location
 from .instances import find_instances
 from .limits import MOST_CASES
 from .patterns import find_patterns
-from .spelling import Slip, folded, suggest, with_keys_as_known
+from .spelling import Typo, folded, suggest, unknown, with_keys_as_known
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
 from .trees import find_tree
 
@@ -60,8 +60,8 @@ def suite_files() -> dict[str, Path]:
 
 def load_suite(name: str, config: Config | None = None, within: tuple[str, ...] = ()) -> Suite:
     name, known = name.lower(), suite_files()
-    if name not in known:
-        raise UserError(f"no suite is called {name!r}{suggest(name, known)}")
+    if problem := unknown("suite", [name], known):
+        raise UserError(problem)
     return read_suite(name, known[name], config, within)
 
 
@@ -135,10 +135,11 @@ def _own(
                 if cases.setdefault(case.listing.id, case) is not case:
                     raise ValueError(f"two cases have the id {case.listing.id!r}")
                 places[case.listing.id] = at
-    for old in unused:
+    if unused:
+        old = min(unused)
         raise document.error(["rename", old], f"no case has this id{suggest(old, cases)}")
-    for name in values.keys() - named:
-        raise document.error([], f"`values` sets {name!r}, which no `for` here has")
+    if unnamed := values.keys() - named:
+        raise document.error([], f"`values` sets {min(unnamed)!r}, which no `for` here has")
 
     for case_id, case in cases.items():
         if (named_id := case.listing.reference_for) and named_id not in cases:
@@ -159,8 +160,8 @@ def _blaming(document: Document, at: Location) -> Iterator[Location]:
         yield at
     except ValueError as error:
         raise document.error(at, str(error)) from None
-    except Slip as slip:
-        raise document.error([*at, *slip.location], slip.problem) from None
+    except Typo as typo:
+        raise document.error([*at, *typo.location], typo.problem) from None
 
 
 def _within_limit(cases: int) -> int:
@@ -207,8 +208,8 @@ def _selected(
 
 def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Case]]:
     """Each as benchdnn runs it, into a destination, and again for the backends that allocate."""
-    for name in set(suite.allocating) - set(suite.backends):
-        raise document.error(["allocating"], f"{name!r} is not among the suite's `backends`")
+    if others := set(suite.allocating) - set(suite.backends):
+        raise document.error(["allocating"], f"{min(others)!r} is not among the suite's `backends`")
     twin = {"backends": suite.allocating, "section": [*suite.sections][-1]}
     total = 0
     for index, line in enumerate(suite.problems):

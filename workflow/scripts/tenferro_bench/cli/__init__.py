@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from ..jobs import console
-from ..model import locks, startup
+from .. import console
+from ..host import locks
+from ..model import startup
 from ..model.base import ExitStatus, Stop
 from .bisect import bisect
 from .calibrate import calibrate

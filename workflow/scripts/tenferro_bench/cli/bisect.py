@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from .. import console
 from ..analysis.bisection import narrow
 from ..catalog.config import Config, load_config
-from ..jobs import console
+from ..jobs.announce import announce
 from ..jobs.backends import resolve_once
 from ..jobs.pairing import pair_up
 from ..jobs.sides import side_of
@@ -66,7 +67,7 @@ def bisect(
                 instances=instances,
             )
             report = pair_up(settings.requests, "compare", settings.target, sides, names).path()
-            if (settings.make([report]) or console.announce([report])) is ExitStatus.UNFINISHED:
+            if (settings.make([report]) or announce([report])) is ExitStatus.UNFINISHED:
                 raise Stop(f"this host could not measure {commit[:12]}; see {report}")
             reports[commit] = report
         return _conclusion(reports[commit])

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from ..model import locks
+from ..host import locks
 from ..model.places import cache, draft_of, is_ours
 from . import options
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console
+from .. import console
+from ..jobs.announce import announce
 from ..jobs.pairing import pair_up
 from . import options, results, unused
 from .settings import Settings
@@ -76,6 +77,6 @@ def compare(
     reports = [pairing.path()]
     status = settings.make(reports, dry=dry_run)
     if not dry_run:
-        status = status or console.announce(reports, strict=requests.config.strict)
+        status = status or announce(reports, strict=requests.config.strict)
     results.hand_over(reports, None if dry_run else csv)
     raise Exit(status)

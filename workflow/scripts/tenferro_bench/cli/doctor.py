@@ -6,14 +6,13 @@ from typing import Literal
 
 from typer import Exit
 
-from ..jobs.backends import Participant
+from ..jobs.backends import ResolvedBackend
 from ..jobs.orders import Machine
 from ..jobs.request import Requests
-from ..measure.worker import Failure, hello_of
-from ..model.base import UserError
+from ..measure.process import RowFailed, hello_of
+from ..model.base import Unavailable, UserError
 from ..model.places import cache
 from ..provision.builds import NO_LINKER
-from ..provision.environments import Unavailable
 from ..provision.recipe import Recipe
 from ..report.provenance import describe_card, describe_host
 from ..report.text import one_line
@@ -45,15 +44,15 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):
         yield "note", "git is missing. Install it to measure a commit; a release needs none."
-    participants: dict[str, tuple[Participant, Machine]] = {}
+    participants: dict[str, tuple[ResolvedBackend, Machine]] = {}
     for name in requests.suites_of(profile):
         try:
             request = requests.request(profile, name)
         except UserError as error:
             yield "problem", f"{name}: {error}"
             continue
-        if trouble := request.machine.trouble:
-            yield "problem", f"The GPU suites cannot run here: {trouble.reason}."
+        if failure := request.machine.failure:
+            yield "problem", f"The GPU suites cannot run here: {failure.reason}."
             continue
         if card := request.machine.host.card:
             yield "ok", describe_card(card)
@@ -91,10 +90,10 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
         )
 
 
-def _greet(participant: Participant, machine: Machine, timeout_s: float) -> Finding:
+def _greet(participant: ResolvedBackend, machine: Machine, timeout_s: float) -> Finding:
     card = machine.host.card.uuid if machine.host.card else None
     try:
         hello = hello_of(participant.launch(1, card=card, timeout_s=timeout_s))
-    except (Failure, Unavailable) as error:
+    except (RowFailed, Unavailable) as error:
         return "problem", f"{participant.name}: {error}. Check its entry in the config."
     return "ok", f"{participant.name}: {hello.library} {hello.version} answers"

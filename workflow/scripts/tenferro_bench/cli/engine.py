@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..jobs import console
+from .. import console
 from ..jobs.workflow import Bench, RowsFailed
 from ..model.base import ExitStatus, Stop
 from ..model.places import BUNDLED
@@ -64,7 +64,7 @@ def make(
         raise Stop("the run could not start")
     if dry and Bench.current:
         console.say(Bench.current.forecast())
-    return ExitStatus.WELL
+    return ExitStatus.OK
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console
-from ..model import locks
+from .. import console
+from ..host import locks
 from ..model.base import ExitStatus, Negative, UserError
 from ..store import manifests
 from . import options
@@ -68,4 +68,4 @@ def profile(
         status = subprocess.run(command, shell=True).returncode
     console.say("To replay it without the harness:")
     print(command)
-    raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.WELL)
+    raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.OK)

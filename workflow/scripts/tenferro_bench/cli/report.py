@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console
+from .. import console
+from ..host import locks
+from ..jobs.announce import announce
 from ..jobs.pairing import suites_in
-from ..model import locks
 from ..model.base import ExitStatus, UserError
 from ..model.places import TRIAL
 from ..store.manifests import find_manifests, is_comparison, is_matrix, read_comparison_manifest
@@ -38,7 +39,7 @@ def report(
     # An old comparison's regression is no fault of today's, and its CSV has other columns.
     suites_own = [report for report in reports if not (is_comparison(report) or is_matrix(report))]
     judged = suites_own or list(filter(is_matrix, reports)) or reports
-    status = console.announce(judged)
+    status = announce(judged)
     results.hand_over(judged, csv, [report for report in reports if report not in judged])
     raise Exit(ExitStatus.USAGE if len(reports) < len(chosen) else status)
 

@@ -10,7 +10,7 @@ from ..model.places import RESULT, RUNS
 
 
 def check_csv(path: Path | None) -> None:
-    """Before the run, so that a slip costs no time."""
+    """Before the run, so that a typo costs no time."""
     if path is None:
         return
     if path.is_dir():

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console
+from .. import console
 from ..jobs import standalone as alone
+from ..jobs.announce import announce
 from ..model.base import ExitStatus, UserError
 from . import options, results, unused
 from .settings import Settings
@@ -86,8 +87,8 @@ def run(
         raise UserError("--standalone has no Snakemake, and so takes neither -n nor --slurm")
     else:
         alone.make(settings.requests, requests)
-        status = ExitStatus.WELL
+        status = ExitStatus.OK
     if not dry_run:
-        status = status or console.announce(reports)
+        status = status or announce(reports)
     results.hand_over(reports, None if dry_run else csv)
     raise Exit(status)

@@ -5,9 +5,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import console
 from ..catalog.config import load_config, merged
 from ..catalog.files import Document
-from ..jobs import console
 from ..jobs.request import Requests
 from ..model.base import ExitStatus
 from ..model.places import LOCAL_PROFILE

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..jobs import console
-from ..model import locks
+from .. import console
+from ..host import locks
 from ..report.text import one_line
 
 

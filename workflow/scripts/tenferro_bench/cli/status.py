@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..jobs import console
+from .. import console
+from ..jobs.announce import announce
 from ..jobs.pairing import pair_up
 from ..jobs.plan_tests import tested
 from ..model.base import ExitStatus, UserError
@@ -56,7 +57,7 @@ def status(
     if not logs:
         console.say(f"{subject.label} has no `unit_tests` in the config, so none are run.")
 
-    found = settings.make([pairing.path(), *logs]) or console.announce([pairing.path()])
+    found = settings.make([pairing.path(), *logs]) or announce([pairing.path()])
     for log in logs:
         outcome = tests.status if (tests := read_unit_tests(log)) else "unavailable"
         console.say(f"The unit tests of {subject.label}: {outcome}; see {log}")

@@ -7,7 +7,8 @@ import threading
 import time
 from pathlib import Path
 
-from ..model import locks, startup, stopwatch
+from ..host import locks
+from ..model import startup, stopwatch
 from ..model.places import REFUSAL, write_atomically
 
 
@@ -51,7 +52,7 @@ def _run(rule: str, *paths: Path) -> None:
 
 
 def _end_with(parent: int) -> None:
-    """A job whose Snakemake was killed must not go on writing. Its children are tethered."""
+    """A job whose Snakemake was killed must not go on writing. Its children are supervised."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

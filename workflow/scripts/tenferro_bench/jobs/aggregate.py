@@ -10,7 +10,7 @@ from .orders import AggregateOrder, LaneOrder, MeasureReceipt, order_path
 
 def run(output: Path) -> None:
     order = AggregateOrder.model_validate_json(order_path(output).read_bytes())
-    manifest = Manifest(format=1, outline=order.outline, lanes=tuple(map(join, order.lanes)))
+    manifest = Manifest(format=1, outline=order.spec, lanes=tuple(map(join, order.lanes)))
     write_atomically(output, text_of(manifest))
 
 

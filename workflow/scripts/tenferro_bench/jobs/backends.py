@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
-from ..measure.worker import Launch
+from ..measure.process import Launch
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Device, Subject, Task
@@ -27,7 +27,7 @@ from .orders import Installable, Trust
 
 
 @dataclass(frozen=True)
-class Participant:
+class ResolvedBackend:
     """A backend, resolved: it has either a command or the recipe of its build."""
 
     name: str
@@ -99,20 +99,20 @@ resolve_once = cache(sources.resolve)
 class Backends:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._resolved: dict[tuple[str, int, str | None], Participant] = {}
+        self._resolved: dict[tuple[str, int, str | None], ResolvedBackend] = {}
 
-    def participant(self, name: str, target: Target, source: str | None = None) -> Participant:
+    def participant(self, name: str, target: Target, source: str | None = None) -> ResolvedBackend:
         """`source` is a tenferro to take in place of the configured one."""
         if (key := (name, id(target), source)) not in self._resolved:
             self._resolved[key] = self._resolve(name, target, source)
         return self._resolved[key]
 
-    def _resolve(self, name: str, target: Target, source: str | None) -> Participant:
+    def _resolve(self, name: str, target: Target, source: str | None) -> ResolvedBackend:
         config, backend = self._config, self._config.all_backends()[name]
         env = config.env | backend.env
         if backend.command:
             subject = _command_subject(name, backend, env)
-            return Participant(
+            return ResolvedBackend(
                 name, subject, env, backend.route, backend.command, trust=_trust_in(backend)
             )
         device = config.device or backend.device or "cpu"
@@ -123,7 +123,7 @@ class Backends:
         features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
         recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
         loaded = recipe.cuda or recipe.blas
-        return Participant(
+        return ResolvedBackend(
             name, recipe.subject, env, backend.route, environment=loaded, recipe=recipe
         )
 
@@ -164,7 +164,7 @@ def _blas_among(features: Sequence[str]) -> str:
 
 def _library(
     name: str, backend: Backend, device: Device, config: Config, target: Target
-) -> Participant:
+) -> ResolvedBackend:
     library, env = str(backend.library), config.env | backend.env
     worker: LibraryWorker[Installable | None]
     if library in get_args(JuliaLibrary):
@@ -177,7 +177,7 @@ def _library(
         worker = python_worker(library, device, config.pytorch_blas or target.pytorch_blas, python)
     own = backend.model_copy(update={"command": worker.command[:1]})
     content = worker.needs.key if worker.needs else _command_subject(name, own, env).core
-    return Participant(
+    return ResolvedBackend(
         name,
         Subject.of((content, env), worker.code, worker.families),
         {**worker.env, **env},

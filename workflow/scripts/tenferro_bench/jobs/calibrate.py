@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from .. import console
 from ..model.base import Stop
-from . import console, reuse
+from . import reuse
 from .contest import as_found, contest, hand_in
 from .orders import CalibrateOrder, log_path, order_path
 

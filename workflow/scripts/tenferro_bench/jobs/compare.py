@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from . import console, reuse
+from .. import console
+from . import reuse
 from .contest import as_found, contest, hand_in
 from .orders import CompareOrder, log_path, order_path
 

@@ -9,66 +9,65 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
-from ..measure.cards import rated_peaks
-from ..measure.crew import Crew, WrongBuild
+from ..host.cards import rated_peaks
 from ..measure.limits import believed, measure_peaks
-from ..measure.worker import COMPILED, Failure
-from ..model.base import Stop
+from ..measure.process import COMPILED, RowFailed
+from ..measure.worker import Worker, WrongBuild
+from ..model.base import Stop, Unavailable
 from ..model.fingerprint import fingerprint
 from ..model.places import SCRATCH
 from ..model.public import public_hello, public_row, public_run
 from ..model.run import FORMAT, Hello, Peaks, Row, Run
 from ..model.task import Task
-from ..provision.environments import Unavailable
-from ..provision.recipe import build_folder
-from .orders import Trouble, WorkerOrder, trouble_of
+from ..provision.recipe import cached_build
+from .orders import Failure, WorkerOrder, failure_of
 
-_NOT_FETCHED = Trouble(status="unavailable", reason="the instance is not in the cache")
+_NOT_FETCHED = Failure(status="unavailable", reason="the instance is not in the cache")
 
 
-class Entrant:
+class Recorder:
     def __init__(
         self, order: WorkerOrder, log: BinaryIO, workers: int = 1, scratch: Path | None = None
     ) -> None:
         self.order, self._secrets = order, order.secrets
         self.built = built = order.built()
-        if not (built or order.command or order.machine.trouble):
+        if not (built or order.command or order.machine.failure):
             raise Stop("the stored runs changed after this one was planned; run it again")
         compiled = {COMPILED: str(scratch / order.lane.id)} if scratch else {}
-        self.crew = Crew(
+        self.worker = Worker(
             replace(order.launch(), workers=workers, paths=order.paths | compiled), log
         )
         self.hello: Hello | None = None
-        self._trouble = order.machine.trouble or (
-            built.trouble if built else trouble_of(order.setup)
+        self._failure = order.machine.failure or (
+            built.failure if built else failure_of(order.setup)
         )
 
     def greet(self) -> None:
         try:
-            if not self._trouble:
-                self.hello = public_hello(self.crew.current()[0].hello, self._secrets)
+            if not self._failure:
+                self.hello = public_hello(self.worker.current()[0].hello, self._secrets)
         except Unavailable as error:
-            self._trouble = Trouble(status="unavailable", reason=str(error))
-        except Failure as error:
-            self._trouble = Trouble(status="failed", reason=str(error))
+            self._failure = Failure(status="unavailable", reason=str(error))
+        except RowFailed as error:
+            self._failure = Failure(status="failed", reason=str(error))
 
-    def trouble_with(self, task: Task) -> Trouble | None:
-        if self._trouble:
-            return self._trouble
+    def failure_of(self, task: Task) -> Failure | None:
+        if self._failure:
+            return self._failure
         if self.built and (message := self.built.build.broken.get(task.family)):
-            return Trouble(status="failed", reason=f"its family does not compile: {message}")
-        return (trouble_of(self.order.download) or _NOT_FETCHED) if task.instance else None
+            return Failure(status="failed", reason=f"its family does not compile: {message}")
+        return (failure_of(self.order.download) or _NOT_FETCHED) if task.instance else None
 
     def peaks(self, rows: Sequence[Row]) -> Peaks | None:
         """Call it once the worker has gone."""
         card = self.order.machine.host.card
-        return rated_peaks(card) if card else measure_peaks(rows, self.crew.launch.cpus)
+        return rated_peaks(card) if card else measure_peaks(rows, self.worker.launch.cpus)
 
     def to_store(self, row: Row, peaks: Peaks | None) -> Row:
         return public_row(believed(row, peaks), self._secrets)
 
     def record(self, started: str, peaks: Peaks | None = None) -> Run:
-        order, crew = self.order, self.crew
+        order, worker = self.order, self.worker
         run = Run(
             format=FORMAT,
             timestamp=started,
@@ -78,15 +77,15 @@ class Entrant:
             backend=order.backend,
             threads=order.lane.threads,
             host=order.machine.host,
-            pinned_to=crew.launch.cpus,
+            pinned_to=worker.launch.cpus,
             build=self.built.build if self.built else None,
             command=order.shown_command,
             worker=self.hello,
-            blas=None if crew.blas is None else tuple(sorted(crew.blas)),
-            env=crew.launch.variables(),
+            blas=None if worker.blas is None else tuple(sorted(worker.blas)),
+            env=worker.launch.variables(),
             environment=order.environment,
-            sentinels={name: tuple(ns) for name, ns in crew.sentinels.times_ns.items() if ns},
-            surroundings=tuple(crew.sentinels.surroundings),
+            sentinels={name: tuple(ns) for name, ns in worker.probes.times_ns.items() if ns},
+            surroundings=tuple(worker.probes.surroundings),
             peaks=peaks,
             device=order.machine.device,
             slurm_job=os.environ.get("SLURM_JOB_ID"),
@@ -104,7 +103,7 @@ def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
         with log_file.open("a+b", buffering=0) as log:
             yield log, scratch
     except WrongBuild as error:
-        shutil.rmtree(build_folder(error.asked))
+        shutil.rmtree(cached_build(error.asked))
         raise Stop(f"{error}. That build is removed; the next run makes it anew") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -8,16 +8,15 @@ import sys
 from importlib.metadata import requires, version
 from pathlib import Path
 
-from ..model import locks
-from ..model.base import Stop, UserError
+from .. import console
+from ..host import locks
+from ..model.base import Stop, Unavailable, UserError
 from ..model.places import BUNDLED, LOCAL_PROFILE, PACKAGE, WORK, cache, draft_of, public_instance
+from ..provision.build_directory import CompileError
 from ..provision.builds import build
 from ..provision.crates import Crate
-from ..provision.environments import Unavailable
 from ..provision.public import Download
-from ..provision.workshop import CompileError
 from ..store import ignores
-from . import console
 from .request import Requests
 
 _NAME = "tenferro-bench"

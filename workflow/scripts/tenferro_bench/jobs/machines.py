@@ -2,14 +2,13 @@
 
 from ..catalog.config import Hardware
 from ..catalog.slurm import Slurm
-from ..measure.cards import chosen_card
-from ..measure.host import this_host, with_card
-from ..model.base import UserError
+from ..host.cards import chosen_card
+from ..host.identity import this_host, with_card
+from ..model.base import Unavailable, UserError
 from ..model.fingerprint import fingerprint
 from ..model.run import Host
 from ..model.task import Device
-from ..provision.environments import Unavailable
-from .orders import Machine, NodeOrder, Trouble, WorkerOrder
+from .orders import Failure, Machine, NodeOrder, WorkerOrder
 
 _ANY_NUMBER_OF_CPUS = 1 << 16
 
@@ -20,7 +19,7 @@ def this_machine(host: Host, device: Device, *, node: bool = False) -> Machine:
     try:
         return Machine(host=with_card(host, chosen_card(), node=node), device=device)
     except Unavailable as error:
-        return Machine(host=with_card(host, None), device=device, trouble=Trouble.of(error))
+        return Machine(host=with_card(host, None), device=device, failure=Failure.of(error))
 
 
 def some_node(slurm: Slurm, device: Device, node: NodeOrder) -> Machine:
@@ -49,7 +48,7 @@ def here(order: WorkerOrder) -> WorkerOrder:
     if (usable := machine.host.usable_cpus) < order.lane.threads:
         reason = f"{order.lane.threads} threads were asked for, and Slurm gave {usable} CPU(s)"
         machine = machine.model_copy(
-            update={"trouble": Trouble(status="unavailable", reason=reason)}
+            update={"failure": Failure(status="unavailable", reason=reason)}
         )
     lane = order.lane.model_copy(update={"host": machine.host.key})
     return order.model_copy(update={"machine": machine, "lane": lane})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from .. import console
 from ..measure.countdown import Countdown
 from ..measure.rounds import measure
 from ..measure.scratch import Scratch
@@ -11,8 +12,8 @@ from ..model.run import Hello, Row, Run, timestamp
 from ..model.task import Lane, RowKey
 from ..store import ignores, runs
 from ..store.folders import seal
-from . import console, estimate, machines, reuse
-from .entrant import Entrant, timing
+from . import estimate, machines, reuse
+from .entrant import Recorder, timing
 from .orders import MeasureOrder, MeasureReceipt, WorkerOrder, log_path, order_path
 
 _PART_S = 180
@@ -51,16 +52,16 @@ def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Pat
     estimator = estimate.Estimator(worker.suite, worker.backend, lane.threads)
     with timing(log_path(output)) as (log, folder):
         scratch = Scratch(folder)
-        entrant = Entrant(worker, log, scratch=scratch.folder)
+        recorder = Recorder(worker, log, scratch=scratch.folder)
         try:
-            entrant.greet()
-            hello = entrant.hello
+            recorder.greet()
+            hello = recorder.hello
             if not hello and worker.trust == "key":  # Its stored rows stand, though it is not here.
                 hello = reuse.last_hello(stored)
             tasks, rows = reuse.lacking(lane, order.tasks, stored, hello), []
             for key, task in list(tasks.items()):
-                if trouble := entrant.trouble_with(task):
-                    rows.append(Row(key=key, task=tasks.pop(key), **trouble.model_dump()))
+                if failure := recorder.failure_of(task):
+                    rows.append(Row(key=key, task=tasks.pop(key), **failure.model_dump()))
             expected_s = {key: estimator.seconds(task) for key, task in tasks.items()}
             countdown = Countdown(expected_s, estimate.seconds_after(output))
             parts = list(parts_of(expected_s))
@@ -68,14 +69,14 @@ def _measure(order: MeasureOrder, stored: dict[str, runs.StoredRow], output: Pat
                 started, own = timestamp(), {key: tasks[key] for key in part}
                 title = f"{worker.suite}, {worker.backend}, t{lane.threads}"
                 title += f", part {number} of {len(parts)}" * (len(parts) > 1)
-                rows += measure(own, entrant.crew, scratch, title, countdown) if own else []
-                new = _store(entrant, started, rows)
-                if entrant.hello and any(each.row.status == "failed" for each in new.values()):
+                rows += measure(own, recorder.worker, scratch, title, countdown) if own else []
+                new = _store(recorder, started, rows)
+                if recorder.hello and any(each.row.status == "failed" for each in new.values()):
                     console.say(f"The worker's log is {log_path(output)}")
                 stored |= new
                 rows = []
         finally:
-            entrant.crew.dismiss()
+            recorder.worker.stop()
     return hello
 
 
@@ -92,14 +93,14 @@ def parts_of(expected_s: Mapping[RowKey, float]) -> Iterator[list[RowKey]]:
     yield part
 
 
-def _store(entrant: Entrant, started: str, rows: list[Row]) -> dict[str, runs.StoredRow]:
+def _store(recorder: Recorder, started: str, rows: list[Row]) -> dict[str, runs.StoredRow]:
     if not rows:
         return {}
-    entrant.crew.dismiss()
-    peaks = entrant.peaks(rows)
-    record = entrant.record(started, peaks)
-    entrant.crew.sentinels.clear()
-    return _write(record, entrant.order.lane, [entrant.to_store(row, peaks) for row in rows])
+    recorder.worker.stop()
+    peaks = recorder.peaks(rows)
+    record = recorder.record(started, peaks)
+    recorder.worker.probes.clear()
+    return _write(record, recorder.order.lane, [recorder.to_store(row, peaks) for row in rows])
 
 
 def _write(record: Run, lane: Lane, rows: list[Row]) -> dict[str, runs.StoredRow]:

@@ -13,21 +13,21 @@ from typing import Literal, Self
 from pydantic import Field
 
 from ..catalog.config import Hardware
-from ..measure.worker import Failure, Launch, hello_of
-from ..model.base import Record
-from ..model.comparison import ComparisonOutline
+from ..measure.process import Launch, RowFailed, hello_of
+from ..model.base import Record, Unavailable
+from ..model.comparison import ComparisonSpec
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Outline
+from ..model.manifest import ReportSpec
 from ..model.places import RESULT, STATE, TRIAL, UNIT_TESTS
 from ..model.public import public_hello, public_text, secrets_in
 from ..model.run import Build, Hello, Host, RowRef
 from ..model.task import CPUS_BESIDE_A_CARD, Device, Lane, Subject, Task
+from ..provision.build_directory import CompileError
 from ..provision.crates import Crate
-from ..provision.environments import Environment, Unavailable
+from ..provision.environments import Environment
 from ..provision.julia import JuliaSetup
 from ..provision.public import Download
 from ..provision.recipe import Recipe
-from ..provision.workshop import CompileError
 from ..store.manifests import is_comparison, is_matrix
 
 _LONGEST_REASON = 1000
@@ -38,7 +38,7 @@ Trust = Literal["key", "hello", "nothing"]
 """What shows that a stored row is current: its key alone, its worker's hello too, or nothing."""
 
 
-class Trouble(Record):
+class Failure(Record):
     """A set-up or build that fails still finishes its job, so that the report can say so."""
 
     status: Literal["failed", "unavailable"]
@@ -61,7 +61,7 @@ class SetupOrder(Record):
 
 
 class SetupReceipt(Record):
-    trouble: Trouble | None = None
+    failure: Failure | None = None
 
 
 class BuildOrder(Record):
@@ -74,7 +74,7 @@ class BuildReceipt(Record):
     worker: Path
     subject: Subject
     """Another than the plan expected, if a fallback adapter was needed."""
-    trouble: Trouble | None = None
+    failure: Failure | None = None
 
 
 class NodeOrder(Record):
@@ -87,7 +87,7 @@ class NodeOrder(Record):
 class Machine(Record):
     host: Host
     device: Device = "cpu"
-    trouble: Trouble | None = None
+    failure: Failure | None = None
     """Why nothing can be measured on it."""
     node: NodeOrder | None = None
     """Set while `host` only stands for a node that a cluster has yet to choose."""
@@ -138,8 +138,8 @@ class WorkerOrder(Record):
 
     def hello(self) -> Hello | None:
         """Starts the worker to ask. None if it does not answer, or belongs on a cluster's node."""
-        if not (self.machine.trouble or self.machine.node):
-            with suppress(Failure, Unavailable):
+        if not (self.machine.failure or self.machine.node):
+            with suppress(RowFailed, Unavailable):
                 return public_hello(hello_of(self.launch()), self.secrets)
         return None
 
@@ -182,7 +182,7 @@ class LaneOrder(Record):
 
 
 class AggregateOrder(Record):
-    outline: Outline
+    spec: ReportSpec
     lanes: tuple[LaneOrder, ...]
 
 
@@ -261,7 +261,7 @@ class UnitTestsOrder(Record):
 
 
 class VerdictsOrder(Record):
-    outline: ComparisonOutline
+    spec: ComparisonSpec
     receipt: Path
     references: dict[str, tuple[LaneOrder, ...]] = Field(default_factory=dict)
     """By suite."""
@@ -292,8 +292,8 @@ def rule_of(output: Path) -> str:
     )
 
 
-def trouble_of(setup: Path | None) -> Trouble | None:
-    return SetupReceipt.model_validate_json(setup.read_bytes()).trouble if setup else None
+def failure_of(setup: Path | None) -> Failure | None:
+    return SetupReceipt.model_validate_json(setup.read_bytes()).failure if setup else None
 
 
 def order_path(output: Path) -> Path:

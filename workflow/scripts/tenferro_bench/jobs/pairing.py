@@ -10,7 +10,7 @@ from ..catalog.cases import Case
 from ..catalog.spelling import suggest
 from ..model.base import UserError
 from ..model.places import RESULT, TRIAL
-from .backends import Participant
+from .backends import ResolvedBackend
 from .request import Request, Requests
 from .sides import Side, side_of
 
@@ -20,10 +20,10 @@ Kind = Literal["compare", "calibrate"]
 @dataclass(frozen=True)
 class SuitePairing:
     request: Request
-    matches: tuple[tuple[Participant, Participant], ...]
+    matches: tuple[tuple[ResolvedBackend, ResolvedBackend], ...]
     reference: Request | None
 
-    def meetings(self) -> list[tuple[int, tuple[Participant, Participant], list[Case]]]:
+    def meetings(self) -> list[tuple[int, tuple[ResolvedBackend, ResolvedBackend], list[Case]]]:
         """By thread count, each match with the timed cases in which both take part."""
         found = [
             (threads, pair, timed)
@@ -106,8 +106,8 @@ def pair_up(
 
 
 def _matches(
-    baselines: Sequence[Participant], candidates: Sequence[Participant]
-) -> Iterator[tuple[Participant, Participant]]:
+    baselines: Sequence[ResolvedBackend], candidates: Sequence[ResolvedBackend]
+) -> Iterator[tuple[ResolvedBackend, ResolvedBackend]]:
     """Two sources meet backend by backend. A single backend meets each of the other side's."""
     for ours, theirs in itertools.product(baselines, candidates):
         if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):

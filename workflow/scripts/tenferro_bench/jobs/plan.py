@@ -16,7 +16,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from ..measure import surroundings
+from .. import console
+from ..host import cluster, surroundings
 from ..model.base import Record
 from ..model.durations import about
 from ..model.fingerprint import fingerprint, folder_fingerprints
@@ -27,8 +28,8 @@ from ..provision.recipe import Recipe
 from ..store import folders, ignores
 from ..store.folders import seal
 from ..store.runs import find_rows
-from . import cluster, console, estimate, orders, reuse
-from .backends import Participant
+from . import estimate, orders, reuse
+from .backends import ResolvedBackend
 from .request import Request, Requests
 
 R = TypeVar("R", bound=Record)
@@ -95,13 +96,13 @@ class Plan:
         return page
 
     def _aggregate(self, request: Request, report: Path) -> Path:
-        outline = self.requests.outline(request, report)
+        spec = self.requests.spec(request, report)
         lanes, timing = self.together(report, [request], lambda: self.lanes(request))
-        output = WORK / "aggregate" / f"{fingerprint(outline, lanes)}.json"
+        output = WORK / "aggregate" / f"{fingerprint(spec, lanes)}.json"
         self.jobs[output] = Job(
             f"Gather the rows of {report}",
             {"rows": timing},
-            orders.AggregateOrder(outline=outline, lanes=lanes),
+            orders.AggregateOrder(spec=spec, lanes=lanes),
         )
         return output
 
@@ -161,11 +162,11 @@ class Plan:
                 )
         return tuple(sorted(lanes, key=lambda lane: lane.threads))
 
-    def lane(self, request: Request, participant: Participant, threads: int) -> Lane:
+    def lane(self, request: Request, participant: ResolvedBackend, threads: int) -> Lane:
         return Lane(subject=participant.subject, host=request.machine.host.key, threads=threads)
 
     def _measure(
-        self, request: Request, participant: Participant, lane: Lane, tasks: dict[str, Task]
+        self, request: Request, participant: ResolvedBackend, lane: Lane, tasks: dict[str, Task]
     ) -> Path:
         idle = self.worker(request, participant, lane, [])
         name = f"{participant.name}-t{lane.threads}-{fingerprint(sorted(tasks), idle.private)}"
@@ -179,8 +180,8 @@ class Plan:
             lacking = list(reuse.lacking(lane, tasks.values(), stored, hello).values())
         worker = self.worker(request, participant, lane, lacking)
         why, seconds = "every row is stored", 0.0
-        if trouble := request.machine.trouble:
-            why = f"{len(lacking)} rows are unavailable, since {trouble.reason}"
+        if failure := request.machine.failure:
+            why = f"{len(lacking)} rows are unavailable, since {failure.reason}"
         elif lacking:
             estimator = estimate.Estimator(request.suite.name, participant.name, lane.threads)
             starts = estimate.PROCESS_S * max(task.effort.rounds for task in lacking)
@@ -223,10 +224,10 @@ class Plan:
         return output
 
     def worker(
-        self, request: Request, participant: Participant, lane: Lane, lacking: list[Task]
+        self, request: Request, participant: ResolvedBackend, lane: Lane, lacking: list[Task]
     ) -> orders.WorkerOrder:
         """Plans whatever the worker needs before it can measure these tasks."""
-        needs = self._needs(participant, lacking) if lacking and not request.machine.trouble else {}
+        needs = self._needs(participant, lacking) if lacking and not request.machine.failure else {}
         return orders.WorkerOrder(
             profile=request.profile,
             suite=request.suite.name,
@@ -247,7 +248,7 @@ class Plan:
             private=bool(request.trial) or request.profile == LOCAL_PROFILE,
         )
 
-    def _needs(self, participant: Participant, lacking: list[Task]) -> dict[str, Path]:
+    def _needs(self, participant: ResolvedBackend, lacking: list[Task]) -> dict[str, Path]:
         needs: dict[str, Path | None] = {}
         if participant.recipe:
             needs["build"] = self._build(participant.recipe)
@@ -262,7 +263,7 @@ class Plan:
     def _build(self, recipe: Recipe) -> Path:
         def holds(receipt: orders.BuildReceipt) -> bool:
             same_place = (receipt.worker, receipt.build.source.origin) == (recipe.worker, origin)
-            return recipe.built and same_place and not receipt.trouble
+            return recipe.built and same_place and not receipt.failure
 
         origin = recipe.resolved.source.origin
         output = self.receipt(WORK / "build" / recipe.key, orders.BuildReceipt, holds)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ..catalog.cases import Case
 from ..catalog.config import EFFORTS
-from ..model.comparison import ComparisonOutline, Question, Rule
+from ..model.comparison import ComparisonSpec, Question, Rule
 from ..model.fingerprint import fingerprint
 from ..model.manifest import known_among
 from ..model.places import TRIAL, WORK
 from ..model.task import Task
 from . import orders, reuse
-from .backends import Participant
+from .backends import ResolvedBackend
 from .estimate import Estimator
 from .pairing import Pairing
 from .plan import Job, Plan
@@ -24,7 +24,7 @@ _PAIRS_IN_ROUNDS = 6
 @dataclass
 class _Match:
     request: Request
-    participants: tuple[Participant, Participant]
+    participants: tuple[ResolvedBackend, ResolvedBackend]
     threads: int
     tasks: dict[str, tuple[Task, Task]] = field(default_factory=dict)
 
@@ -33,7 +33,7 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
     """Plans all the jobs up to a rendered page, and returns that page's path."""
     config, (matches, questions) = plan.requests.config, _ask(plan, pairing)
     as_trial = ASKED_AS_TRIAL * report.is_relative_to(TRIAL)
-    outline = ComparisonOutline(
+    spec = ComparisonSpec(
         path=report.as_posix(),
         profile=pairing.profile,
         sides=(pairing.sides[0].label, pairing.sides[1].label),
@@ -66,7 +66,7 @@ def plan_verdicts(plan: Plan, pairing: Pairing, report: Path) -> Path:
         if each.reference
     }
     order = orders.VerdictsOrder(
-        outline=outline, receipt=receipt, references=references, stand_ins=stand_ins
+        spec=spec, receipt=receipt, references=references, stand_ins=stand_ins
     )
     rule = "render_comparison" if pairing.kind == "compare" else "render_calibration"
     return plan.page(rule, Job(f"Render {report}", {"rows": inputs}, order))

@@ -7,7 +7,7 @@ from ..model.base import UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import RESULT, TRIAL, UNIT_TESTS, WORK
 from ..store.unit_tests import read_unit_tests
-from .backends import Participant
+from .backends import ResolvedBackend
 from .orders import UnitTestsOrder
 from .plan import Job, Plan
 from .request import Requests
@@ -18,7 +18,7 @@ from .sides import side_of
 class Tested:
     profile: str
     label: str
-    participant: Participant
+    participant: ResolvedBackend
     command: tuple[str, ...]
     """Empty if the config names none."""
 

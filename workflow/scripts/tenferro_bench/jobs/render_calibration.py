@@ -11,4 +11,4 @@ from .orders import RunsReceipt, VerdictsOrder, order_path
 def run(page: Path) -> None:
     order = VerdictsOrder.model_validate_json(order_path(page).read_bytes())
     runs = map(read_pairs, RunsReceipt.model_validate_json(order.receipt.read_bytes()).seals)
-    write_atomically(page, render(order.outline, [(stored.run, stored.rows) for stored in runs]))
+    write_atomically(page, render(order.spec, [(stored.run, stored.rows) for stored in runs]))

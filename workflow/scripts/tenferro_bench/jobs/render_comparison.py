@@ -24,10 +24,10 @@ def run(page: Path) -> None:
         case = order.stand_ins.get(question.suite, {}).get(question.case.id, question.case.id)
         return question.model_copy(update={"reference": rows.get(case)})
 
-    questions = tuple(map(with_reference, order.outline.questions))
+    questions = tuple(map(with_reference, order.spec.questions))
     (name,) = RunsReceipt.model_validate_json(order.receipt.read_bytes()).seals
-    outline = order.outline.model_copy(update={"questions": questions})
-    write(ComparisonManifest(format=1, outline=outline, run=name), page)
+    spec = order.spec.model_copy(update={"questions": questions})
+    write(ComparisonManifest(format=1, outline=spec, run=name), page)
 
 
 def write(manifest: ComparisonManifest, page: Path) -> None:

@@ -7,16 +7,16 @@ import shutil
 from collections.abc import Sequence
 
 from ..analysis.statistics import summarise_row
+from ..measure.process import inherited_variables
 from ..measure.scratch import Scratch
-from ..measure.worker import inherited_variables
 from ..model.manifest import Entry
 from ..model.places import WORK, write_atomically
 from ..store import ignores
-from .backends import Participant
+from .backends import ResolvedBackend
 
 
 def replay_command(
-    entry: Entry, participant: Participant, profiler: Sequence[str], seconds: float
+    entry: Entry, participant: ResolvedBackend, profiler: Sequence[str], seconds: float
 ) -> str:
     """Writes the inputs and the requests, and returns a line for the shell."""
     row, run, summary = entry.row, entry.run, summarise_row(entry.row)

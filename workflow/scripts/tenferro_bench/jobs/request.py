@@ -11,14 +11,14 @@ from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.spelling import suggest
 from ..catalog.suites import Suite, load_suite, suite_files
-from ..measure.host import this_host
+from ..host.identity import this_host
 from ..model.base import UserError
-from ..model.manifest import Outline, known_among
+from ..model.manifest import ReportSpec, known_among
 from ..model.places import RESULT, TRIAL
 from ..model.task import Device, Mode
 from ..report.text import counted
 from . import machines
-from .backends import Backends, Participant
+from .backends import Backends, ResolvedBackend
 from .orders import Machine, NodeOrder
 
 ASKED_AS_TRIAL = ("it was asked for as one",)
@@ -33,7 +33,7 @@ class Request:
     machine: Machine
     suite: Suite
     cases: tuple[Case, ...]
-    participants: tuple[Participant, ...]
+    participants: tuple[ResolvedBackend, ...]
     threads: tuple[int, ...]
     trial: tuple[str, ...]
     """Each way in which it departs from what the profile publishes."""
@@ -108,7 +108,7 @@ class Requests:
         return UserError(f"nothing in {what} fits the chosen cases, backends and coverage")
 
     def check_filters(self, names: Iterable[str]) -> None:
-        """Refuses a word that selects nothing in any of these suites: it must be a slip."""
+        """Refuses a word that selects nothing in any of these suites: it must be a typo."""
         config, known = self.config, suite_files()
         for key in ("skip", "cases_of", "values"):
             for name in set(getattr(config, key)) - known.keys():
@@ -197,13 +197,13 @@ class Requests:
             profile, machine, suite, tuple(cases), tuple(participants), threads, tuple(trial), notes
         )
 
-    def outline(self, request: Request, path: Path) -> Outline:
+    def spec(self, request: Request, path: Path) -> ReportSpec:
         suite, trial = request.suite, request.trial
         if not trial and path.is_relative_to(TRIAL):
             trial = ASKED_AS_TRIAL
         names, known = [each.name for each in request.participants], self.config.all_backends()
         insisted = (*self.config.require, *(self.config.backends or ()))
-        return Outline(
+        return ReportSpec(
             path=path.as_posix(),
             profile=request.profile,
             suite=suite.name,

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..model import locks
+from ..host import locks
+from ..host.children import supervised
 from ..model.base import Stop
 from ..model.places import STATE, write_atomically
-from ..provision.tether import tethered
 from ..store import ignores
-from .orders import SetupOrder, SetupReceipt, Trouble, rule_of
+from .orders import Failure, SetupOrder, SetupReceipt, rule_of
 from .plan import Plan
 from .request import Request, Requests
 
@@ -25,7 +25,7 @@ def make(requests: Requests, chosen: Sequence[Request]) -> None:
         for output, job in plan.jobs.items():  # A job is planned after those that it needs.
             if isinstance(job.order, SetupOrder):
                 reason = f"{job.order.wanted.about} is not here; `pack` brings the Rust workers"
-                receipt = SetupReceipt(trouble=Trouble(status="unavailable", reason=reason))
+                receipt = SetupReceipt(failure=Failure(status="unavailable", reason=reason))
                 write_atomically(output, receipt.model_dump_json())
             elif not output.exists():
                 _run(rule_of(output), *([] if job.order else job.needs), output)
@@ -35,6 +35,6 @@ def make(requests: Requests, chosen: Sequence[Request]) -> None:
 
 def _run(rule: str, *paths: Path) -> None:
     command = [sys.executable, "-P", "-m", str(__package__), rule, *map(str, paths)]
-    with tethered(command, env=os.environ | {"CARGO_NET_OFFLINE": "true"}) as job:
+    with supervised(command, env=os.environ | {"CARGO_NET_OFFLINE": "true"}) as job:
         if job.wait():
             raise Stop("the run stopped early; the same command resumes it")

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+from .. import console
 from ..model.base import UserError
 from ..model.places import RESULT, RUNS, TRIAL, UNPUBLISHED, write_atomically
 from ..provision.git import git
 from ..report.status import by_machine, render
 from ..store import ignores, manifests
 from ..store.comparisons import comparison_of
-from . import console
 
 _SECTION = "\n## "
 

@@ -10,13 +10,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypeVar
 
+from .. import console
 from ..catalog.config import load_config
 from ..catalog.suites import suite_files
-from ..model import locks
+from ..host import cluster, locks
 from ..model.base import ExitStatus, Stop, UserError
 from ..model.places import LOCAL_PROFILE, REFUSAL, RESULT, STATE, UNIT_TESTS, write_atomically
 from ..store import ignores, manifests
-from . import cluster, console
+from .announce import announce
 from .orders import AllocationOrder, order_path, suffixes_of
 from .pairing import Kind, pair_up, suites_in
 from .plan import Job, Plan
@@ -243,7 +244,7 @@ class Bench:
             if unfinished and (ending := cluster.ending_of(output)):
                 suite = "/".join(output.parts[2:4])
                 console.error(f"{suite}: {ending}. What it stored is kept, and a rerun resumes.")
-        console.announce(self._published(), strict=self._requests.config.strict)
+        announce(self._published(), strict=self._requests.config.strict)
 
     def _published(self) -> list[Path]:
         return [report for report, page in self._pages.items() if _is_published(page, report)]
@@ -252,7 +253,7 @@ class Bench:
     def finish(self) -> None:
         # With --until or --omit-from, a run can succeed and publish nothing.
         strict = self._requests.config.strict
-        if outcome := console.announce(self._published(), only_problems=True, strict=strict):
+        if outcome := announce(self._published(), only_problems=True, strict=strict):
             raise RowsFailed(outcome)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..model.task import Timing
-from .worker import Failure, Reading
+from .process import Reading, RowFailed
 
 Clock = Callable[[int, int], Reading]
 """Times so many calls, in intervals of at most so many."""
@@ -109,8 +109,8 @@ def _too_long(reading: Reading, tick_ns: int = 0) -> bool:
     return reading.ns > reading.elapsed_ns * _CLOCK_SKEW + 2 * tick_ns
 
 
-def _disbelief(reading: Reading) -> Failure:
-    return Failure(
+def _disbelief(reading: Reading) -> RowFailed:
+    return RowFailed(
         f"the worker's clock cannot be believed: it reported {reading.ns} ns "
         f"for a request that took {reading.elapsed_ns} ns"
     )

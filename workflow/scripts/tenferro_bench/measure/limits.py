@@ -8,8 +8,8 @@ import numpy as np
 
 from ..analysis.limits import IMPOSSIBLE, beyond_peak
 from ..analysis.statistics import summarise_row
+from ..host import system
 from ..model.run import Peaks, Row
-from . import system
 
 _WORKING_SETS = (16 << 10, 256 << 10, 4 << 20, 128 << 20)
 _LEAST_BYTES_A_TRY = 4 << 20

@@ -2,17 +2,17 @@
 
 import time
 
+from ..host import cards, energy, system
 from ..model.run import Metrics
-from . import cards, energy, system
-from .watch import Watch
+from .monitor import Monitor
 
 
 class Meter:
     """Make it before the case is loaded."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch, self._card = watch, watch.card
-        self._resident = {pid: system.restart_peak_memory(pid) for pid in watch.pids}
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor, self._card = monitor, monitor.card
+        self._resident = {pid: system.restart_peak_memory(pid) for pid in monitor.pids}
         self._on_card = cards.used_bytes(self._card) if self._card else None
         self._counter: energy.Counter | None = None
         self._power_from, self._started = "", 0.0
@@ -29,7 +29,7 @@ class Meter:
         watts = self._watts() if timed else None
         grown = [
             peak - then
-            for pid in self._watch.pids
+            for pid in self._monitor.pids
             if (peak := system.peak_memory(pid))
             and (then := self._resident.get(pid, 0)) is not None
         ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import psutil
 
-from . import system
+from ..host import system
 
 _COPIES_ALIVE = 4
 """The reference's, the worker's, and a library's working copy of each."""

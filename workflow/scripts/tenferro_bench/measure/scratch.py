@@ -12,7 +12,7 @@ from ..model.task import Task, Workload
 from ..reference.check import Mismatch, Problem, pose
 from ..reference.families import Array
 from ..reference.inputs import input_name, make_input, strides
-from .worker import Output, Worker
+from .process import Output, WorkerProcess
 
 _MOST_INPUT_BYTES = 4 << 30
 _MAPPED_BYTES = 1 << 20
@@ -93,16 +93,16 @@ class Scratch:
         np.save(paths[index], make_input(workload, index))
         self._kept[paths[index]] = size
 
-    def judge(self, worker: Worker, problem: Problem) -> tuple[float, list[Allocation]]:
+    def judge(self, process: WorkerProcess, problem: Problem) -> tuple[float, list[Allocation]]:
         """The largest relative error, and the allocations that the worker counted."""
         folder = self.folder / "outputs"
         folder.mkdir(exist_ok=True)
         self.make_room(2 * sum(output.nbytes for output in problem.outputs))
         try:
-            reply = worker.outputs(folder)
-            wanted = "cpu" if problem.on_host else worker.device
-            for found in {each.device for each in reply.outputs + reply.gradients} - {wanted}:
-                raise Mismatch(f"an output is on the device {found}, not on {wanted}")
+            reply = process.outputs(folder)
+            wanted = "cpu" if problem.on_host else process.device
+            if others := {each.device for each in reply.outputs + reply.gradients} - {wanted}:
+                raise Mismatch(f"an output is on the device {min(others)}, not on {wanted}")
             outputs, gradients = (
                 [_read(folder, output, problem) for output in described]
                 for described in (reply.outputs, reply.gradients)

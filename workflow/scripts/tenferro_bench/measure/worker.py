@@ -1,279 +1,101 @@
-"""The harness's end of docs/protocol.md."""
+"""A worker. It has one process at a time, and starts a new one after the last was stopped."""
 
-import json
-import os
-import select
-import signal
-import subprocess
-import tempfile
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, BinaryIO, Literal, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import BinaryIO
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
-
-from ..model.run import Hello, usual_variables
-from ..model.stopwatch import Stopwatch
-from ..model.task import Device, Mode
-from ..provision import cuda
-from ..provision.environments import Unavailable
-from ..provision.tether import tethered
-from . import system
-from .descendants import MARK, Descendants
-
-Reply = TypeVar("Reply", bound=BaseModel)
-
-_LIBRARIES = "LD_LIBRARY_PATH"
-_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", _LIBRARIES)
-COMPILED = "BENCH_COMPILED"
-"""Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
-_REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
-_LONGEST_LINE = 1 << 20
-_LONGEST_REASON = 1000
+from ..model.base import Unavailable
+from ..provision.cuda import KERNEL_CACHE
+from .monitor import Monitor
+from .pending import PendingRow
+from .probes import Probes
+from .process import COMPILED, Crash, Launch, RowFailed, Unsupported, WorkerProcess, started
+from .room import TooLarge
 
 
-class Failure(Exception):
-    """The case at hand has failed. The message is the row's reason."""
+class WrongBuild(Exception):
+    """The worker is not the one that was asked for. No row of it may be kept."""
 
-
-class Crash(Failure):
-    def __init__(self, reason: str, during: object) -> None:
-        super().__init__(reason)
-        self.during = during
-
-
-class Unsupported(Exception):
-    pass
-
-
-class Loaded(BaseModel):
-    ok: Literal[True]
-    threads: int | None = None
-    tf32: bool | None = None
-
-
-class Allocated(BaseModel):
-    step: str
-    count: NonNegativeInt
-    bytes: NonNegativeInt
-
-
-class Output(BaseModel):
-    path: Path
-    strides: list[int] | None = None
-    aliases_input: bool = False
-    allocated: Allocated | None = None
-    device: str = "cpu"
-
-
-class Outputs(BaseModel):
-    outputs: list[Output]
-    gradients: list[Output] = []
-
-
-class _Timed(BaseModel):
-    ns: NonNegativeInt
-
-
-@dataclass(frozen=True)
-class Reading:
-    ns: int
-    """By the worker's clock."""
-    elapsed_ns: int
-    """By ours, from request to reply."""
-
-
-@dataclass(frozen=True)
-class Launch:
-    command: tuple[str, ...]
-    threads: int
-    cpus: tuple[int, ...] | None
-    env: Mapping[str, str]
-    timeout_s: float
-    build: str | None = None
-    """The identity that the worker must report."""
-    card: str | None = None
-    """The UUID of the GPU to run on."""
-    workers: int = 1
-    """How many of ours are alive at once."""
-    paths: Mapping[str, str] = field(default_factory=dict)
-    """Variables that name this machine's folders, and so are not stored."""
-    pinned: bool = False
-    """Whether its libraries are all ours, so that the user's may not take their place."""
-
-    @property
-    def device(self) -> Device:
-        return "cuda" if self.card else "cpu"
-
-    def variables(self) -> dict[str, str]:
-        """What the worker gets on top of the few variables that it inherits."""
-        card = {"CUDA_VISIBLE_DEVICES": self.card} if self.card else {}
-        return {**usual_variables(self.threads), **self.env, **card}
-
-    def environment(self) -> dict[str, str]:
-        env = inherited_variables()
-        if self.pinned and (theirs := env.pop(_LIBRARIES, "")) and self.card:
-            env[_LIBRARIES] = cuda.only_the_driver(theirs)
-        for name, ours in self.paths.items():
-            env[name] = os.pathsep.join(filter(None, [ours, env.get(name)]))
-        return env | self.variables()
+    def __init__(self, asked: str, found: str | None) -> None:
+        super().__init__(f"asked for build {asked}, but the worker is {found}")
+        self.asked = asked
 
 
 class Worker:
-    def __init__(
-        self,
-        process: "subprocess.Popen[bytes]",
-        launch: Launch,
-        log: BinaryIO,
-        descendants: Descendants,
+    def __init__(self, launch: Launch, log: BinaryIO) -> None:
+        self.launch, self.log = launch, log
+        self.blas: set[str] | None = None
+        self.probes = Probes(launch.cpus)
+        self._stack = ExitStack()
+        self._current: tuple[WorkerProcess, Monitor] | None = None
+        self._cannot_start: str | None = None
+
+    def current(self) -> tuple[WorkerProcess, Monitor]:
+        if self._current is None:
+            process = self._stack.enter_context(started(self.launch, self.log))
+            if self.launch.build and self.launch.build != process.hello.build:
+                self.stop()
+                raise WrongBuild(self.launch.build, process.hello.build)
+            self._current = process, Monitor(process.descendants, self.launch)
+        return self._current
+
+    def guarded(
+        self, pending: PendingRow, step: Callable[[WorkerProcess, Monitor], object]
     ) -> None:
-        assert process.stdin and process.stdout
-        self.pid, self.device, self.descendants = process.pid, launch.device, descendants
-        self._process, self._timeout_s, self._log = process, launch.timeout_s, log
-        self._requests, self._replies = process.stdin, process.stdout
-        self._unread = b""
-        self.loads = 0
-        self.hello = self._ask(Hello, {"do": "hello", "device": self.device})
-
-    def load(self, case: Mapping[str, object]) -> Loaded:
-        self.loads += 1
-        return self._ask(Loaded, {"do": "load", "device": self.device, **case})
-
-    def time(self, calls: int, hold: int, warm: int = 0, mode: Mode = "latency") -> Reading:
-        request = {"do": "time", "calls": calls, "hold": hold, "warm": warm, "mode": mode}
-        start = time.perf_counter_ns()
-        reply = self._ask(_Timed, request)
-        return Reading(reply.ns, time.perf_counter_ns() - start)
-
-    def outputs(self, folder: Path) -> Outputs:
-        return self._ask(Outputs, {"do": "outputs", "dir": str(folder)})
-
-    def _ask(self, expected: type[Reply], request: Mapping[str, object]) -> Reply:
-        verb = f"`{request['do']}`"
-        logged = self._log.seek(0, os.SEEK_END)
-        with suppress(BrokenPipeError):  # The end of its output tells the rest.
-            self._requests.write(json.dumps(request).encode() + b"\n")
+        """Takes a step of an open row. Whatever goes wrong closes that row, and no other."""
+        if not pending.open:
+            return
         try:
-            reply = self._next_reply()
-        except TimeoutError:
-            raise Failure(f"the worker hung: no reply to {verb} in {self._timeout_s:g} s") from None
-        except EOFError:
-            words = self._log_since(logged)
-            raise Crash(
-                f"the worker {self._ending()} during {verb}{words}", request["do"]
-            ) from None
-        if reply.get("error") is not None:
-            raise Failure(_reason(reply["error"]))
-        if reply.get("unsupported") is not None:
-            raise Unsupported(_reason(reply["unsupported"]))
-        if reply.get("unavailable") is not None:
-            raise Unavailable(_reason(reply["unavailable"]))
+            if not self._cannot_start:  # Trying once a case could take a time-out each.
+                process, monitor = self.current()
+        except (RowFailed, Unavailable) as error:
+            self._cannot_start = str(error)
+        if self._cannot_start:
+            pending.close("failed", self._cannot_start)
+            return
+
+        inherited = process.loads > 0
         try:
-            return expected.model_validate(reply)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"]))
-            raise Failure(f"bad reply to {verb}: {place}: {fault['msg']}") from None
+            step(process, monitor)
+        except Unsupported as reason:
+            pending.close("unsupported", str(reason))
+        except (TooLarge, Unavailable) as reason:
+            pending.close("unavailable", str(reason))
+        except RowFailed as failure:
+            self.stop()
+            if isinstance(failure, Crash) and failure.during == "load" and inherited:
+                # A load also frees the case before, which may be the one at fault.
+                self.guarded(pending, step)
+            else:
+                self.log.write(f"{pending.task.workload.op} failed: {failure}\n".encode())
+                pending.close("failed", str(failure))
 
-    def _next_reply(self) -> dict[str, Any]:
-        watch = Stopwatch()
-        while True:
-            *lines, self._unread = self._unread.split(b"\n")
-            for index, line in enumerate(lines):
-                chatter, reply = split_reply(line)
-                if chatter:
-                    self._log.write(chatter + b"\n")
-                if reply is not None:
-                    self._unread = b"\n".join([*lines[index + 1 :], self._unread])
-                    return reply
-            if len(self._unread) > 2 * _LONGEST_LINE:
-                self._log.write(self._unread[:-_LONGEST_LINE])
-                self._unread = self._unread[-_LONGEST_LINE:]
-            if (left := self._timeout_s - watch.seconds()) <= 0:
-                raise TimeoutError
-            if not select.select([self._replies], [], [], min(left, 1))[0]:
-                continue
-            if not (more := os.read(self._replies.fileno(), 1 << 16)):
-                self._log.write(self._unread)
-                raise EOFError
-            self._unread += more
-
-    def _ending(self) -> str:
+    @contextmanager
+    def from_cold(self) -> Iterator[None]:
+        """The block has a new process to itself, which finds no kernels compiled."""
+        self.stop()
+        usual = self.launch
+        kept = usual.paths.keys() - {KERNEL_CACHE, COMPILED}
+        self.launch = replace(usual, paths={name: usual.paths[name] for name in kept})
         try:
-            status = self._process.wait(1)
-        except subprocess.TimeoutExpired:
-            return "closed its output"
-        if status >= 0:
-            return f"exited with status {status}"
-        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+            yield
+        finally:
+            self.stop()
+            self.launch = usual
 
-    def _log_since(self, start: int) -> str:
-        self._log.seek(max(start, self._log.seek(0, os.SEEK_END) - _LONGEST_REASON // 2))
-        words = self._log.read().decode(errors="replace").strip()
-        return f": {words}" if words else ""
+    def pause(self) -> None:
+        """A library's idle threads spin, and would slow whoever is timed next."""
+        if self._current:
+            self._current[1].pause()
 
+    def resume(self) -> None:
+        if self._current:
+            self._current[1].resume()
 
-def split_reply(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
-    """Parts a line into what a library printed and the reply that ends it, if one does."""
-    if not line.rstrip().endswith(b"}"):
-        return line, None
-    start = -1
-    while (start := line.find(b"{", start + 1)) >= 0:
-        try:
-            reply = json.loads(line[start:])
-        except (ValueError, RecursionError):
-            continue
-        return (line[:start], reply) if reply.keys() & _REPLY_KEYS else (line, None)
-    return line, None
-
-
-def _reason(text: object) -> str:
-    # JSON can carry half a surrogate pair, which no file could hold.
-    readable = str(text).encode(errors="replace").decode().strip()
-    return readable[:_LONGEST_REASON] or "the worker gave no reason"
-
-
-@contextmanager
-def started(launch: Launch, log: BinaryIO) -> Iterator[Worker]:
-    """The log must be open to append and to read, with no buffer: the worker writes to it too."""
-    descendants = Descendants()
-    with ExitStack() as stack:
-        child = tethered(
-            launch.command,
-            env=launch.environment() | {MARK: descendants.mark},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            bufsize=0,
-        )
-        try:
-            with system.confined_to(launch.cpus):
-                process = stack.enter_context(child)
-        except OSError as error:
-            raise Unavailable(f"cannot start {launch.command[0]}: {error.strerror}") from None
-        descendants.follow(process.pid, process.tether)
-        stack.callback(descendants.kill)
-        try:
-            worker = Worker(process, launch, log, descendants)
-        except Unsupported as error:
-            raise Failure(f"the worker refused `hello`: {error}") from None
-        yield worker
-        # The end of its input asks a worker to go. A moment's grace lets it flush its log.
-        assert process.stdin
-        descendants.refresh()  # While their parent is still there to tell them by.
-        process.stdin.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.5)
-
-
-def inherited_variables() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
-
-
-def hello_of(launch: Launch) -> Hello:
-    """Starts the worker only to ask. Raises Failure or Unavailable."""
-    with tempfile.TemporaryFile("a+b", buffering=0) as log, started(launch, log) as worker:
-        return worker.hello
+    def stop(self) -> None:
+        self.resume()
+        if self._current and (blas := self._current[1].blas()) is not None:
+            self.blas = blas | (self.blas or set())
+        self._current = None
+        self._stack.close()

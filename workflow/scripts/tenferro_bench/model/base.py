@@ -13,6 +13,7 @@ class Record(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
+        serialize_by_alias=True,
         defer_build=True,
     )
 
@@ -26,7 +27,7 @@ Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 
 
 class ExitStatus(IntEnum):
-    WELL = 0
+    OK = 0
     NEGATIVE = 1
     """A result: a row failed, or a regression was confirmed."""
     USAGE = 2
@@ -51,3 +52,7 @@ class Negative(Stop):
     """The command has its answer, and the answer is a failed row or a search with no find."""
 
     status = ExitStatus.NEGATIVE
+
+
+class Unavailable(Exception):
+    """This host cannot have something, for now: most often a download failed."""

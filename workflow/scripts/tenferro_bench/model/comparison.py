@@ -50,7 +50,7 @@ class PairedRow(Record):
     firsts: tuple[int, ...] = ()
     """By pair, the side whose batch came first. After it they alternate."""
     layouts: tuple[tuple[int | None, int | None], ...] = ()
-    """By pair, the seeds of the two workers' layouts."""
+    """By pair, the seeds of the two workers' link orders."""
     planted: float = 0
     """In a calibration, about how much more work the candidate's batches were given."""
     rare: bool = False
@@ -81,7 +81,7 @@ class Question(Record):
     reference: RowRef | None = None
 
 
-class ComparisonOutline(Record):
+class ComparisonSpec(Record):
     path: str
     profile: str
     sides: tuple[str, str]
@@ -95,11 +95,11 @@ class ComparisonOutline(Record):
 
 class ComparisonManifest(Record):
     format: Literal[1]
-    outline: ComparisonOutline
+    spec: ComparisonSpec = Field(alias="outline")
     run: str
 
     def runs(self) -> list[str]:
-        return sorted({self.run, *(q.reference.run for q in self.outline.questions if q.reference)})
+        return sorted({self.run, *(q.reference.run for q in self.spec.questions if q.reference)})
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class PairedEntry:
 
 @dataclass(frozen=True)
 class Comparison:
-    outline: ComparisonOutline
+    spec: ComparisonSpec
     run_name: str
     run: PairedRun
     entries: list[PairedEntry]

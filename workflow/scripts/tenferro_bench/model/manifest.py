@@ -144,7 +144,7 @@ def known_among(
     return tuple(found)
 
 
-class Outline(Record):
+class ReportSpec(Record):
     """All of a report but its rows."""
 
     path: str
@@ -175,7 +175,7 @@ class LaneRows(Record):
 
 class Manifest(Record):
     format: Literal[1]
-    outline: Outline
+    spec: ReportSpec = Field(alias="outline")
     lanes: tuple[LaneRows, ...]
 
     def runs(self) -> list[str]:

@@ -263,7 +263,7 @@ class Run(Record):
     sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
     """The times in ns of fixed cases, before and after each round."""
     surroundings: tuple[Surroundings, ...] = ()
-    """As the sentinels were timed."""
+    """As the probes were timed."""
     peaks: Peaks | None = None
     device: Device = "cpu"
     slurm_job: str | None = None

@@ -27,7 +27,9 @@ CPUS_BESIDE_A_CARD = 4
 Device = Literal["cpu", "cuda"]
 Mode = Literal["latency", "throughput"]
 Dtype = Literal["f32", "f64", "c32", "c64", "i64", "bool"]
-Layout = Literal["col_major_contiguous", "row_major_contiguous", "strided", "padded", "broadcast"]
+MemoryOrder = Literal[
+    "col_major_contiguous", "row_major_contiguous", "strided", "padded", "broadcast"
+]
 Kind = Literal[
     "normal",
     "positive",
@@ -68,7 +70,7 @@ class Input(Record):
     offset: float = 0.0
     below: PositiveInt | None = None
     """The bound of indices. By default, the size of the first input."""
-    view: Layout | None = None
+    view: MemoryOrder | None = None
 
     @property
     def is_complex(self) -> bool:

@@ -5,15 +5,14 @@ import tomllib
 from pathlib import Path
 from typing import BinaryIO
 
-from ..model.base import UserError
+from ..model.base import Unavailable, UserError
 from ..model.fingerprint import file_fingerprint
 from ..model.places import DRAFT, write_atomically
 from ..model.run import Build
-from . import layouts
+from . import link_orders
+from .build_directory import BuildDirectory, CompileError, hold_build_directory
 from .cargo import compile_worker
-from .environments import Unavailable
-from .recipe import Recipe, build_folder
-from .workshop import CompileError, Workshop, hold_workshop
+from .recipe import Recipe, cached_build
 
 NO_LINKER = (
     "Rust needs a C linker, and there is no `cc`. "
@@ -55,7 +54,7 @@ def record_of(recipe: Recipe) -> Build:
 
 def locked_crates(key: str) -> dict[str, str]:
     """The versions in a build's lock file, by crate."""
-    lock = tomllib.loads((build_folder(key) / "Cargo.lock").read_text(encoding="utf-8"))
+    lock = tomllib.loads((cached_build(key) / "Cargo.lock").read_text(encoding="utf-8"))
     versions: dict[str, list[str]] = {}
     for crate in lock["package"]:
         commit = crate.get("source", "").partition("#")[2][:12]
@@ -68,37 +67,37 @@ def _make(recipe: Recipe, log: BinaryIO) -> None:
         return
     if not shutil.which("cc"):
         raise Unavailable(NO_LINKER)
-    with hold_workshop(recipe.workshop):
+    with hold_build_directory(recipe.build_directory):
         if recipe.worker.exists():  # Another command has built it while this one waited.
             return
-        # The workshop's lock covers this name, so what a killed build left there can go.
-        draft = recipe.folder.with_name(f"{DRAFT}{recipe.workshop.name[:8]}")
+        # The build directory's lock covers this name, so what a killed build left there can go.
+        draft = recipe.folder.with_name(f"{DRAFT}{recipe.build_directory.name[:8]}")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         try:
-            _compile_into(draft, Workshop(recipe), log)
+            _compile_into(draft, BuildDirectory(recipe), log)
             shutil.rmtree(recipe.folder, ignore_errors=True)
             draft.rename(recipe.folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def _compile_into(folder: Path, workshop: Workshop, log: BinaryIO) -> None:
-    recipe, source = workshop.recipe, workshop.prepare()
-    recording = layouts.record_link(workshop, folder) if recipe.optimised else {}
+def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) -> None:
+    recipe, source = build_directory.recipe, build_directory.prepare()
+    recording = link_orders.record_link(build_directory, folder) if recipe.optimised else {}
     found = {
-        "broken": compile_worker(workshop, log, recording),
+        "broken": compile_worker(build_directory, log, recording),
         "adapter": recipe.adapter.name,
         "source": source,
         "rustc": recipe.toolchain.version(),
         "linker": _linker_of(recipe),
-        "lock": file_fingerprint(workshop.lock),
+        "lock": file_fingerprint(build_directory.lock),
     }
     shutil.copy(recipe.cargo_output, folder / "worker")
-    shutil.copy(workshop.lock, folder)
+    shutil.copy(build_directory.lock, folder)
     record = recipe.provenance().model_copy(update=found).model_dump_json()
     (folder / "build.json").write_text(record, encoding="utf-8")
-    layouts.keep_link_inputs(folder, recipe.toolchain)
+    link_orders.keep_link_inputs(folder, recipe.toolchain)
 
 
 def _linker_of(recipe: Recipe) -> str | None:

@@ -6,26 +6,28 @@ import subprocess
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
+from ..console import Progress
+from ..host.children import supervised
 from .adapters import FAMILIES
-from .progress import Progress
-from .tether import tethered
-from .workshop import CompileError, Workshop
+from .build_directory import BuildDirectory, CompileError
 
 _FAMILY_FILE = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)\.rs")
 
 
-def compile_worker(workshop: Workshop, log: BinaryIO, env: Mapping[str, str]) -> dict[str, str]:
+def compile_worker(
+    build_directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
+) -> dict[str, str]:
     """Leaves out each family that does not compile, and returns those with their messages."""
     broken: dict[str, str] = {}
     # The compiler stops at the first stage with errors, so one pass may not show them all.
-    while errors := _build(workshop, log, env):
+    while errors := _build(build_directory, log, env):
         for error in errors:
             if _family_of(error) in (None, *broken):
                 raise CompileError(error["rendered"].strip())
         for error in reversed(errors):
             broken[str(_family_of(error))] = error["rendered"].strip()
         for family in broken:
-            workshop.leave_out(family)
+            build_directory.leave_out(family)
     return broken
 
 
@@ -37,20 +39,22 @@ def _family_of(error: Mapping[str, Any]) -> str | None:
     return found[1] if found else None
 
 
-def _build(workshop: Workshop, log: BinaryIO, env: Mapping[str, str]) -> list[dict[str, Any]]:
+def _build(
+    build_directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
+) -> list[dict[str, Any]]:
     """The errors in the adapter's own code. Any other failure raises CompileError."""
-    recipe = workshop.recipe
+    recipe = build_directory.recipe
     title = f"Building tenferro {recipe.resolved.source.describe()}"
-    command = workshop.command(
+    command = build_directory.command(
         "build", "--bin", "worker", "--profile", recipe.profile, "--message-format", "json"
     )
     ours, others, finished = [], [], set()
     with (
-        Progress(title, len(workshop.crates()), ticking=True) as progress,
-        tethered(
+        Progress(title, len(build_directory.crates()), ticking=True) as progress,
+        supervised(
             command,
-            cwd=workshop.cwd,
-            env=workshop.environment() | dict(env),
+            cwd=build_directory.cwd,
+            env=build_directory.environment() | dict(env),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,

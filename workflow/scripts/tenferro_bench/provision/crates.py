@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from ..catalog.config import OneDnn
-from ..model.base import Record
+from ..host.children import supervised
+from ..model.base import Record, Unavailable
 from ..model.code import code_fingerprint
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from .adapters import RUST_WORKERS, crate_files, read_manifest
+from .build_directory import CompileError, hold_build_directory, mirror
 from .builds import NO_LINKER
 from .cargo_settings import PROFILES, cargo_environment, folder_to_run_in, linkers
-from .environments import Environment, Unavailable, pinned
+from .environments import Environment, pinned
 from .libraries import LibraryWorker
 from .recipe import CORE
-from .tether import tethered
 from .toolchain import Toolchain, find_toolchain
-from .workshop import CompileError, hold_workshop, mirror
 
 REFERENCES = RUST_WORKERS / "references"
 
@@ -33,7 +33,7 @@ _NO_CXX = (
 
 
 class Crate(Record):
-    """All references share one workshop."""
+    """All references share one build directory."""
 
     kind: Literal["crate"]
     library: str
@@ -75,7 +75,7 @@ class Crate(Record):
             self.blas.install()
         if self.worker.exists():
             return
-        with hold_workshop(self.workshop):
+        with hold_build_directory(self.build_directory):
             if not self.worker.exists():  # Another command may have built it meanwhile.
                 self._build()
 
@@ -87,12 +87,12 @@ class Crate(Record):
             raise CompileError(error)
         self.worker.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(self._copy_of(REFERENCES / self.library) / "Cargo.lock", self.worker.parent)
-        folder = self.workshop / "target" / ("release" if self.optimised else "debug")
+        folder = self.build_directory / "target" / ("release" if self.optimised else "debug")
         made = folder / f"reference-{self.library}"
         Path(shutil.copy(made, draft_of(self.worker))).replace(self.worker)
 
     def prepare(self) -> None:
-        """Installs the tools, lays the package out in the workshop and downloads its crates."""
+        """Installs the tools, copies the package to the build directory and fetches its crates."""
         if not shutil.which("cc"):
             raise Unavailable(NO_LINKER)
         if self.cmake:
@@ -115,7 +115,7 @@ class Crate(Record):
         """If it fails, shows all that it said and returns its first error."""
         package = self._copy_of(REFERENCES / self.library)
         manifest = ["--manifest-path", str(package / "Cargo.toml")]
-        with tethered(
+        with supervised(
             [str(self.toolchain.bin / "cargo"), subcommand, *manifest, *arguments],
             cwd=folder_to_run_in(package),
             env=self._environment() | variables,
@@ -132,20 +132,20 @@ class Crate(Record):
 
     def _forget_other_compilers(self, cxx: str) -> None:
         """Cargo does not notice a new C++ compiler, and HPTT is too slow to compile every time."""
-        last = self.workshop / "cxx"
+        last = self.build_directory / "cxx"
         if last.exists() and last.read_text(encoding="utf-8") != cxx:
             self.cargo("clean", "--release", "--package", _MEASURED_CRATE[self.library])
         write_atomically(last, cxx)
 
     @property
-    def workshop(self) -> Path:
+    def build_directory(self) -> Path:
         return cache() / "cargo" / f"references-{self.toolchain.key}"
 
     def _copy_of(self, folder: Path) -> Path:
-        return self.workshop / folder.relative_to(RUST_WORKERS)
+        return self.build_directory / folder.relative_to(RUST_WORKERS)
 
     def _environment(self) -> dict[str, str]:
-        env = cargo_environment(self.toolchain, self.profile, (), self.workshop / "target")
+        env = cargo_environment(self.toolchain, self.profile, (), self.build_directory / "target")
         return env | {
             "BENCH_BUILD": self.key,
             "BENCH_LIBRARY_VERSION": self._version(),

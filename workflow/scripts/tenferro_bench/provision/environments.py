@@ -9,14 +9,10 @@ from typing import Literal
 
 import yaml
 
-from ..model import locks
-from ..model.base import Record, UserError
+from ..host import locks
+from ..model.base import Record, Unavailable, UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import BUNDLED, cache, own_folder, write_atomically
-
-
-class Unavailable(Exception):
-    """This host cannot have something, for now: most often a download failed."""
 
 
 class Environment(Record):

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from ..catalog.operations import family_files
-from ..model import locks
-from ..model.base import Record, UserError
+from ..host import locks
+from ..host.children import supervised
+from ..model.base import Record, Unavailable, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import BUNDLED, cache, own_folder, write_atomically
-from .environments import Environment, Unavailable, pinned
+from .environments import Environment, pinned
 from .libraries import LibraryWorker, worker_code
-from .tether import tethered
 
 _WORKER = BUNDLED / "workflow/workers/julia"
 _PROJECT = "Project.toml"
@@ -122,7 +122,7 @@ class JuliaSetup(Record):
         """Whether the step succeeded. What it says goes to stderr."""
         command = [str(self.julia.program), *_OPTIONS, f"--project={self.folder}"]
         with (
-            tethered(
+            supervised(
                 [*command, str(_WORKER / _INSTALLER), step],
                 env=_for_downloads() | self.variables,
                 stdin=subprocess.DEVNULL,

@@ -7,22 +7,22 @@ from pathlib import Path
 import tomli_w
 
 from . import sources
+from .build_directory import LOCK_CARRIER, BuildDirectory, mirror
 from .cargo_settings import cargo_environment
 from .recipe import Recipe
-from .workshop import LOCK_CARRIER, Workshop, mirror
 
 
 def workspace_of(recipe: Recipe) -> Path:
-    """Use it only under `hold_workshop`. Raises Unavailable or CompileError."""
-    folder = recipe.workshop / "tested"
+    """Use it only under `hold_build_directory`. Raises Unavailable or CompileError."""
+    folder = recipe.build_directory / "tested"
     if not recipe.resolved.source.release:
         sources.export(recipe.resolved, folder / "commit")
         return folder / "commit"
 
     # A release is only its crates, so the workspace that held them is made again.
-    workshop, folder = Workshop(recipe), folder / recipe.resolved.source.release
-    workshop.prepare()
-    crates = workshop.released_crates()
+    build_directory, folder = BuildDirectory(recipe), folder / recipe.resolved.source.release
+    build_directory.prepare()
+    crates = build_directory.released_crates()
     for name, released in crates.items():
         mirror(released, folder / name)
     shutil.copyfile(crates[LOCK_CARRIER] / "Cargo.lock", folder / "Cargo.lock")
@@ -39,7 +39,7 @@ def environment_of(recipe: Recipe, folder: Path) -> dict[str, str]:
 
     The crates are downloaded first, so that the tests need none of the user's proxies and tokens.
     """
-    settings = recipe.toolchain, "dev", recipe.flags, recipe.workshop / "target"
+    settings = recipe.toolchain, "dev", recipe.flags, recipe.build_directory / "target"
     fetch = [str(recipe.toolchain.bin / "cargo"), "fetch", "--target", recipe.toolchain.host()]
     # If this fails, the tests' own cargo will say why.
     subprocess.run(fetch, cwd=folder, env=cargo_environment(*settings), capture_output=True)

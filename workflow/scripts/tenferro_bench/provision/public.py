@@ -5,10 +5,9 @@ import tempfile
 from typing import Literal
 
 from ..catalog.config import PublicInstances
-from ..model.base import Record, UserError
+from ..model.base import Record, Unavailable, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import public_instance, write_atomically
-from .environments import Unavailable
 from .git import git, git_bytes, public
 
 _NO_WAITING = {

@@ -46,7 +46,7 @@ def code_of(adapter: Path, features: Sequence[str], patches: dict[str, Path]) ->
     return code
 
 
-def build_folder(key: str) -> Path:
+def cached_build(key: str) -> Path:
     return cache() / "builds" / key
 
 
@@ -110,7 +110,7 @@ class Recipe(Record):
     @property
     def folder(self) -> Path:
         """Holds the finished worker. It appears whole or not at all."""
-        return build_folder(self.key)
+        return cached_build(self.key)
 
     @property
     def worker(self) -> Path:
@@ -126,7 +126,7 @@ class Recipe(Record):
         return [environment for environment in (compiler, self.blas, self.cuda) if environment]
 
     @property
-    def workshop(self) -> Path:
+    def build_directory(self) -> Path:
         """Shared by all builds that can share compiled crates."""
         return cache() / "cargo" / fingerprint(self.toolchain.key, self.flags, self.env)
 
@@ -137,7 +137,9 @@ class Recipe(Record):
 
     @property
     def cargo_output(self) -> Path:
-        return self.workshop / "target" / ("release" if self.optimised else "debug") / "worker"
+        return (
+            self.build_directory / "target" / ("release" if self.optimised else "debug") / "worker"
+        )
 
     def provenance(self) -> Build:
         return Build(

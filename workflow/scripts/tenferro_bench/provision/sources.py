@@ -10,7 +10,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from ..model import locks
+from ..host import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
@@ -104,7 +104,7 @@ def export(resolved: Resolved, folder: Path) -> None:
     tree = resolved.source.edits or resolved.source.commit
     folder.mkdir(parents=True, exist_ok=True)
     index = folder.with_suffix(".index")
-    # The workshop's lock is ours, so an index lock can only be that of a killed export.
+    # The build directory's lock is ours, so an index lock can only be that of a killed export.
     index.with_suffix(".index.lock").unlink(missing_ok=True)
     env = _private(resolved.git_dir, index) | {"GIT_WORK_TREE": str(folder)}
     git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
@@ -169,7 +169,9 @@ def _clone(url: str, revision: str) -> Path:
                 pass
             else:
                 return clone
-        refs = ["+refs/*:refs/*"] + ["+HEAD:refs/remote-head"] * revision.startswith("HEAD")
+        refs = ["+refs/*:refs/*"]
+        if revision.startswith("HEAD"):
+            refs.append("+HEAD:refs/remote-head")
         try:
             git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
         except UserError as error:

@@ -5,7 +5,7 @@ from statistics import median
 
 from ..analysis import rates
 from ..analysis.rates import Rate, Rates
-from ..model.comparison import ComparisonOutline, PairedRow, PairedRun
+from ..model.comparison import ComparisonSpec, PairedRow, PairedRun
 from .provenance import describe_host
 from .templating import distinct, fill
 from .text import NOTHING, table
@@ -17,7 +17,7 @@ _DETECTABLE = 0.80
 Bounds = tuple[float, float] | None
 
 
-def render(outline: ComparisonOutline, runs: Sequence[tuple[PairedRun, list[PairedRow]]]) -> str:
+def render(spec: ComparisonSpec, runs: Sequence[tuple[PairedRun, list[PairedRow]]]) -> str:
     ours = rates.rates_of([rates.trials_of(rows, run.rule) for run, rows in runs])
     unpaired = list(filter(None, (rates.unpaired_trials_of(rows) for _, rows in runs)))
     theirs = {name: rate for name, rate, _ in _lines(rates.rates_of(unpaired))} if unpaired else {}
@@ -32,9 +32,9 @@ def render(outline: ComparisonOutline, runs: Sequence[tuple[PairedRun, list[Pair
     return fill(
         "calibration.md.j2",
         {},
-        outline=outline,
+        spec=spec,
         runs=len(runs),
-        threads=distinct(question.threads for question in outline.questions),
+        threads=distinct(question.threads for question in spec.questions),
         host=describe_host(runs[0][0].runs[0].host),
         seconds=median(run.seconds for run, _ in runs),
         table=table(headings, [False] * len(headings), lines),

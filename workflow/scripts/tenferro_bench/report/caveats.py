@@ -10,9 +10,9 @@ from .text import change, duration
 
 OUT_OF_TIME = "Confirming ran out of time. The same command goes on from there"
 UNSHUFFLED = (
-    "Warning: layouts were not shuffled. That needs an optimised build linked by LLD. Where the "
-    "linker happened to put the code can pass for a change, so the stated false-alarm rate does "
-    "not hold"
+    "Warning: link orders were not shuffled. That needs an optimised build linked by LLD. Where "
+    "the linker happened to put the code can pass for a change, so the stated false-alarm rate "
+    "does not hold"
 )
 
 
@@ -22,7 +22,7 @@ def of_comparison(comparison: Comparison) -> list[str]:
     found = [UNSHUFFLED] if _unshuffled(entries) else []
     if comparison.run.out_of_time:
         found.append(OUT_OF_TIME)
-    return [*found, *conditions.remarks(rows), *comparison.outline.notes]
+    return [*found, *conditions.remarks(rows), *comparison.spec.notes]
 
 
 def rarest_seen(comparison: Comparison) -> str:
@@ -52,7 +52,7 @@ def of_finding(finding: Finding) -> str:
 
 
 def _unshuffled(entries: Sequence[PairedEntry]) -> bool:
-    """Whether a build of ours ran in one layout throughout."""
+    """Whether a build of ours ran in one link order throughout."""
     return any(
         side.run.build and side.row.status == "ok" and seed is None
         for entry in entries

@@ -13,7 +13,7 @@ from .text import change
 
 def render(comparison: Comparison) -> dict[str, str]:
     """The report's files by suffix."""
-    outline, entries = comparison.outline, comparison.entries
+    spec, entries = comparison.spec, comparison.entries
     conclusion = conclude(comparison)
     backends = len(set(map(comparison_rows.backend_of, conclusion.findings))) > 1
 
@@ -28,7 +28,7 @@ def render(comparison: Comparison) -> dict[str, str]:
     references = [entry.reference for entry in entries if entry.reference]
     raw = f"{RUNS.as_posix()}/{comparison.run_name}/run.yaml"
     values = {
-        "outline": outline,
+        "spec": spec,
         "run": comparison.run,
         "rule": comparison.run.rule,
         "conclusion": conclusion,
@@ -50,13 +50,12 @@ def render(comparison: Comparison) -> dict[str, str]:
             )
             for index, side in enumerate(SIDES)
         },
-        "stem": PurePosixPath(outline.path).stem,
+        "stem": PurePosixPath(spec.path).stem,
         "most_drawn": MOST_DRAWN,
         "tables": {
-            suite: comparison_rows.to_table(own, outline.reference)
-            for suite, own in by_suite.items()
+            suite: comparison_rows.to_table(own, spec.reference) for suite, own in by_suite.items()
         },
-        "raw": (raw, provenance.link(raw, outline.path)),
+        "raw": (raw, provenance.link(raw, spec.path)),
     }
     filters: Filters = {
         "name": name,

@@ -30,7 +30,7 @@ def to_csv(comparison: Comparison, findings: Sequence[Finding]) -> str:
     def record(finding: Finding) -> dict[str, object]:
         own = filter(None, [*shared, caveats.of_finding(finding)])
         runs = (side.run for side in finding.entry.sides)
-        return _record(finding) | origin(comparison.outline, *runs, caveats=list(own))
+        return _record(finding) | origin(comparison.spec, *runs, caveats=list(own))
 
     found = caveats.of_comparison(comparison)
     shared = [

@@ -7,7 +7,7 @@ from ..analysis.limits import beyond_peak
 from ..analysis.statistics import Summary, summarise_row
 from ..analysis.tail import mean_over_median
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Entry, Outline, Route, base_route
+from ..model.manifest import Entry, ReportSpec, Route, base_route
 from ..model.run import Row
 
 _MOST_SHAPES = 4
@@ -83,8 +83,8 @@ def shape_of(entry: Entry) -> str:
     return ", ".join(shapes) if len(shapes) <= _MOST_SHAPES else f"{len(shapes)} inputs"
 
 
-def lines_of(outline: Outline, entries: Sequence[Entry]) -> list[Line]:
-    lines = [Line.of(entry, outline.routes) for entry in entries]
+def lines_of(spec: ReportSpec, entries: Sequence[Entry]) -> list[Line]:
+    lines = [Line.of(entry, spec.routes) for entry in entries]
     firsts = {(line.entry.case.id, line.entry.threads): line for line in reversed(lines)}
     return [
         replace(line, stands_beside=firsts.get((case, line.entry.threads)))

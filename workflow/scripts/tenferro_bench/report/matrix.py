@@ -3,35 +3,35 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ..model.manifest import Entry, Outline
+from ..model.manifest import Entry, ReportSpec
 from . import conditions, matrix_rows, provenance
 from .matrix_rows import FIGURES, MatrixRow
 from .sheet import origin, sheet
 from .templating import distinct, fill
 
 
-def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
+def render(spec: ReportSpec, entries: Sequence[Entry]) -> dict[str, str]:
     """The files by suffix."""
-    rows = matrix_rows.rows_of(outline, entries)
-    name = PurePosixPath(outline.path).stem
-    page = fill("matrix.md.j2", {}, name=name, **_view(outline, entries, rows))
-    shared = origin(outline, *(entry.run for entry in entries))
-    return {".md": page, ".csv": sheet([_record(outline.suite, row) | shared for row in rows])}
+    rows = matrix_rows.rows_of(spec, entries)
+    name = PurePosixPath(spec.path).stem
+    page = fill("matrix.md.j2", {}, name=name, **_view(spec, entries, rows))
+    shared = origin(spec, *(entry.run for entry in entries))
+    return {".md": page, ".csv": sheet([_record(spec.suite, row) | shared for row in rows])}
 
 
-def view(outline: Outline, entries: Sequence[Entry]) -> dict[str, object]:
+def view(spec: ReportSpec, entries: Sequence[Entry]) -> dict[str, object]:
     """What a page of the matrix shows, in Markdown or in HTML."""
-    return _view(outline, entries, matrix_rows.rows_of(outline, entries))
+    return _view(spec, entries, matrix_rows.rows_of(spec, entries))
 
 
-def _view(outline: Outline, entries: Sequence[Entry], rows: list[MatrixRow]) -> dict[str, object]:
+def _view(spec: ReportSpec, entries: Sequence[Entry], rows: list[MatrixRow]) -> dict[str, object]:
     hosts = distinct(provenance.describe_host(entry.run.host) for entry in entries)
     power = [
         f"Power is read from {source}" if read else f"Power and energy are empty: {source}"
         for read, source in matrix_rows.power_sources(rows)
     ]
     return {
-        "outline": outline,
+        "spec": spec,
         "rows": rows,
         "backends": distinct(row.backend for row in rows),
         "coverage": matrix_rows.coverage(rows),
@@ -39,10 +39,10 @@ def _view(outline: Outline, entries: Sequence[Entry], rows: list[MatrixRow]) -> 
         "modes": {"latency": "one call awaited", "throughput": "many calls in flight"},
         "facts": [
             *provenance.describe_backends(entries),
-            f"On: {'; '.join(hosts)}, under the profile {outline.profile}",
+            f"On: {'; '.join(hosts)}, under the profile {spec.profile}",
             *conditions.remarks(entries),
             *power,
-            *outline.notes,
+            *spec.notes,
         ],
     }
 

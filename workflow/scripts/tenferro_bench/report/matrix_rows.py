@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..model.manifest import Entry, Outline
+from ..model.manifest import Entry, ReportSpec
 from ..model.run import Metrics
 from . import text
 from .lines import Line, lines_of
@@ -96,9 +96,9 @@ class MatrixRow:
         )
 
 
-def rows_of(outline: Outline, entries: Sequence[Entry]) -> list[MatrixRow]:
+def rows_of(spec: ReportSpec, entries: Sequence[Entry]) -> list[MatrixRow]:
     rows: dict[tuple[str, str, int], MatrixRow] = {}
-    for line in lines_of(outline, entries):
+    for line in lines_of(spec, entries):
         entry = line.entry
         mode, _, case = entry.case.id.partition("/")
         new = MatrixRow(case, entry.case.labels.operation, entry.backend, entry.threads, {})

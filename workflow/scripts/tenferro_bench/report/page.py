@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
 from ..analysis.statistics import NOISY_COV
-from ..model.manifest import Entry, Outline, Route, base_route
+from ..model.manifest import Entry, ReportSpec, Route, base_route
 from . import conditions, provenance, side_by_side
 from .lines import Line, anchor, lines_of, route_key
 from .plot import ratios_svg, times_svg
@@ -18,20 +18,20 @@ from .text import markdown
 _MOST_LISTED = 10
 
 
-def render(outline: Outline, entries: Sequence[Entry]) -> dict[str, str]:
+def render(spec: ReportSpec, entries: Sequence[Entry]) -> dict[str, str]:
     """The report's files by suffix."""
-    lines = lines_of(outline, entries)
+    lines = lines_of(spec, entries)
     ratios = side_by_side.ratios(lines)
     return {
-        ".md": _page(outline, lines, ratios),
-        ".csv": to_csv(outline, lines),
+        ".md": _page(spec, lines, ratios),
+        ".csv": to_csv(spec, lines),
         ".svg": ratios_svg(ratios) if ratios else times_svg(lines),
     }
 
 
-def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side.Ratio]) -> str:
+def _page(spec: ReportSpec, lines: Sequence[Line], ratios: Sequence[side_by_side.Ratio]) -> str:
     entries = [line.entry for line in lines]
-    outcome = outcome_of(entries, outline)
+    outcome = outcome_of(entries, spec)
     linked: set[str] = set()
 
     def link(entry: Entry) -> Markup:
@@ -43,15 +43,15 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
 
     def section_table(section: str) -> Markup:
         # The summary stands above the tables, so by now it has made all of its links.
-        return Markup(section_tables(outline, sections[section], lines_in(section), linked))
+        return Markup(section_tables(spec, sections[section], lines_in(section), linked))
 
     sentinels = {line.entry.run_name: line.entry.run.sentinels for line in lines if line.summary}
-    sections = {key: section for key, section in outline.sections.items() if lines_in(key)}
+    sections = {key: section for key, section in spec.sections.items() if lines_in(key)}
     return fill(
         "suite.md.j2",
         {"link": link},
-        outline=outline,
-        name=PurePosixPath(outline.path).stem,
+        spec=spec,
+        name=PurePosixPath(spec.path).stem,
         outcome=outcome,
         missed=_missed(outcome.beyond_host),
         most_listed=_MOST_LISTED,
@@ -77,14 +77,14 @@ def _page(outline: Outline, lines: Sequence[Line], ratios: Sequence[side_by_side
         sections=sections,
         tasks={key: lines_in(key)[0].entry.row.task for key in sections},
         section_table=section_table,
-        routes=_routes(outline, entries),
+        routes=_routes(spec, entries),
         worker_notes=distinct(
             (entry.run.worker.library, note)
             for entry in entries
             if entry.run.worker and (entry.case.route or not entry.run.build)
             for note in entry.run.worker.notes
         ),
-        runs=provenance.run_notes(outline.path, entries),
+        runs=provenance.run_notes(spec.path, entries),
     )
 
 
@@ -97,7 +97,7 @@ def _missed(entries: Sequence[Entry]) -> dict[tuple[int, str], list[Entry]]:
     return found
 
 
-def _routes(outline: Outline, entries: Sequence[Entry]) -> list[tuple[str, Route, list[str]]]:
+def _routes(spec: ReportSpec, entries: Sequence[Entry]) -> list[tuple[str, Route, list[str]]]:
     """Those that were asked for or taken, each with its arms."""
     arms: dict[str, list[str]] = {}
     for entry in entries:
@@ -105,7 +105,7 @@ def _routes(outline: Outline, entries: Sequence[Entry]) -> list[tuple[str, Route
             arms.setdefault(key, []).append(entry.case.arm)
     return [
         (key, route, distinct(filter(None, arms[key])))
-        for key, route in outline.routes.items()
+        for key, route in spec.routes.items()
         if key in arms and (route.inside or route.outside)
     ]
 

@@ -6,25 +6,25 @@ from collections.abc import Mapping, Sequence
 
 from ..analysis.limits import memcpy_share
 from ..analysis.tail import mean_over_median
-from ..model.comparison import ComparisonOutline
-from ..model.manifest import Outline
+from ..model.comparison import ComparisonSpec
+from ..model.manifest import ReportSpec
 from ..model.run import Run
 from . import conditions
 from .lines import Line, shape_of
 from .text import spreadsheet
 
 
-def to_csv(outline: Outline, lines: Sequence[Line]) -> str:
-    return sheet([_record(outline.suite, line) | origin(outline, line.entry.run) for line in lines])
+def to_csv(spec: ReportSpec, lines: Sequence[Line]) -> str:
+    return sheet([_record(spec.suite, line) | origin(spec, line.entry.run) for line in lines])
 
 
 def origin(
-    outline: Outline | ComparisonOutline, *runs: Run, caveats: Sequence[str] = ()
+    spec: ReportSpec | ComparisonSpec, *runs: Run, caveats: Sequence[str] = ()
 ) -> dict[str, object]:
     """The last columns of every CSV, so that a row says what it is wherever it is pasted."""
     return {
-        "profile": outline.profile,
-        "trial": "; ".join(outline.trial),
+        "profile": spec.profile,
+        "trial": "; ".join(spec.trial),
         "caveats": "; ".join([*conditions.of_the_host(*runs), *caveats]),
     }
 

@@ -59,28 +59,28 @@ class MachineStatus:
 
     @property
     def remarks(self) -> list[str]:
-        trials = (f"A trial: {why}" for each in self.comparisons for why in each.outline.trial)
+        trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
         found = (caveat for each in self.comparisons for caveat in caveats.of_comparison(each))
         return distinct([*trials, *found])
 
 
 def by_machine(comparisons: Sequence[Comparison]) -> list[MachineStatus]:
-    profiles = sorted({each.outline.profile for each in comparisons})
-    return [_latest([c for c in comparisons if c.outline.profile == name]) for name in profiles]
+    profiles = sorted({each.spec.profile for each in comparisons})
+    return [_latest([c for c in comparisons if c.spec.profile == name]) for name in profiles]
 
 
 def _latest(comparisons: list[Comparison]) -> MachineStatus:
     """The newest, with the others of its sides and its host that repeat none of its suites."""
     newest, *older = sorted(comparisons, key=lambda each: stamp_of(each.run_name), reverse=True)
-    chosen, folder = [newest], Path(newest.outline.path).parents[1]
+    chosen, folder = [newest], Path(newest.spec.path).parents[1]
     for each in older:
-        seen = {suite for other in chosen for suite in other.outline.suites}
+        seen = {suite for other in chosen for suite in other.spec.suites}
         same_host = each.run.runs[0].host.key == newest.run.runs[0].host.key
-        beside = Path(each.outline.path).parents[1] == folder
-        if beside and same_host and seen.isdisjoint(each.outline.suites):
+        beside = Path(each.spec.path).parents[1] == folder
+        if beside and same_host and seen.isdisjoint(each.spec.suites):
             chosen.append(each)
-    log = folder.parents[1] / UNIT_TESTS / f"{newest.outline.sides[1]}.txt"
-    return MachineStatus(sorted(chosen, key=lambda c: c.outline.path), read_unit_tests(log), log)
+    log = folder.parents[1] / UNIT_TESTS / f"{newest.spec.sides[1]}.txt"
+    return MachineStatus(sorted(chosen, key=lambda c: c.spec.path), read_unit_tests(log), log)
 
 
 def render(machines: Sequence[MachineStatus], page: Path, base_url: str | None) -> str:

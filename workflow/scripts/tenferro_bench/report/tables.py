@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from ..model.manifest import Column, Outline, Section
+from ..model.manifest import Column, ReportSpec, Section
 from . import columns, text
 from .lines import Line, anchored
 from .text import NOTHING, markdown, table
@@ -12,11 +12,11 @@ _COUNTS = ("Output bytes", "Host allocations/op", "Allocated bytes/op", "Allocat
 
 
 def section_tables(
-    outline: Outline, section: Section, lines: Sequence[Line], linked: Container[str]
+    spec: ReportSpec, section: Section, lines: Sequence[Line], linked: Container[str]
 ) -> str:
     """Rows whose anchor is in `linked` can be linked to."""
     if "backends" in section.columns:
-        return wide_tables(outline, section.columns, lines, linked)
+        return wide_tables(spec, section.columns, lines, linked)
     if "allocations" in section.columns:
         return _allocations(section.columns, lines, linked)
     backends = len({line.entry.backend for line in lines})
@@ -29,7 +29,7 @@ def section_tables(
     brief: list[Column] = ["case_id", "backends"]
     if backends == 2:
         brief.append("ratio")
-    return f"{wide_tables(outline, brief, lines, ())}\n\n### Every row\n\n{rows}"
+    return f"{wide_tables(spec, brief, lines, ())}\n\n### Every row\n\n{rows}"
 
 
 def _long(names: Sequence[Column], lines: Sequence[Line], linked: Container[str]) -> str:

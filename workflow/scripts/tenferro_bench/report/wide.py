@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 
 from ..analysis.limits import memcpy_share
-from ..model.manifest import Column, Outline
+from ..model.manifest import Column, ReportSpec
 from . import columns, text
 from .lines import Line, anchored
 from .side_by_side import by_case, fastest, ratio
@@ -19,12 +19,12 @@ _LONGEST_REPEATED = 20
 
 
 def wide_tables(
-    outline: Outline, names: Sequence[Column], lines: Sequence[Line], linked: Container[str]
+    spec: ReportSpec, names: Sequence[Column], lines: Sequence[Line], linked: Container[str]
 ) -> str:
     """One for each thread count. The ratio is the first backend's time over the last's."""
     present = [line.entry.backend for line in lines]
-    backends = [name for name in dict.fromkeys([*outline.backends, *present]) if name in present]
-    titles = [f"{name} ms {outline.headings.get(name, '')}".strip() for name in backends]
+    backends = [name for name in dict.fromkeys([*spec.backends, *present]) if name in present]
+    titles = [f"{name} ms {spec.headings.get(name, '')}".strip() for name in backends]
     if with_ratio := "ratio" in names and len(backends) > 1:
         titles.append(f"{backends[0]} / {backends[-1]}")
     reasons = Counter(line.entry.row.reason for line in lines)

@@ -34,7 +34,7 @@ def build(folder: Path, *, trials: bool = False) -> list[str]:
             if isinstance(report, SuiteReport):
                 _suite(pages, report, history, overview)
             elif isinstance(report, MatrixReport):
-                view = matrix.view(report.outline, report.entries)
+                view = matrix.view(report.spec, report.entries)
                 pages.write(report.place.index, "matrix", place=report.place, **view)
                 overview.matrices.append(report.place)
             else:
@@ -51,7 +51,7 @@ def _suite(pages: Pages, report: SuiteReport, history: History, overview: Overvi
     overview.add_suite(report, digest)
     shared = {
         "place": place,
-        "outline": report.outline,
+        "spec": report.spec,
         "backends": distinct(line.entry.backend for line in report.lines),
         "gaps": {
             (entry.case.id, entry.backend, entry.threads): gap
@@ -100,5 +100,5 @@ def _status(pages: Pages, reports: list[ComparisonReport]) -> None:
     for log in (machine.log for machine in machines if machine.tests):
         logs[log] = f"logs/{fingerprint(log.as_posix())}.txt"
         pages.save(logs[log], log.read_bytes())
-    places = {report.comparison.outline.path: report.place for report in reports}
+    places = {report.comparison.spec.path: report.place for report in reports}
     pages.write("status.html", "status", machines=machines, places=places, logs=logs)

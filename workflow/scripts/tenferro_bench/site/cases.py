@@ -89,7 +89,7 @@ def _questions(report: SuiteReport, line: Line, series: Series) -> list[Question
     """The suspected steps or, with none, the last two versions."""
 
     def ask(before: Point, after: Point, suspicion: Suspicion | None = None) -> Question:
-        offered = commands(report.outline, line.entry, before, after)
+        offered = commands(report.spec, line.entry, before, after)
         return Question(before, after, offered, suspicion)
 
     if series.suspicions:

@@ -3,21 +3,21 @@
 import glob
 import shlex
 
-from ..model.manifest import Entry, Outline
+from ..model.manifest import Entry, ReportSpec
 from ..model.public import LOCAL
 from ..model.run import Source
 from .history import Point
 
 
-def commands(outline: Outline, entry: Entry, before: Point, after: Point) -> dict[str, str]:
+def commands(spec: ReportSpec, entry: Entry, before: Point, after: Point) -> dict[str, str]:
     """By name. Empty where `compare` cannot set the two side by side."""
     old, new, build = before.source, after.source, after.run.build
     if not (old and new and build) or entry.row.task.nth_call:
         return {}
     cases = _selector(entry.case.id)
     arguments = [
-        *("--suite", outline.suite, f"--cases={cases}", "--backends", entry.backend),
-        *("--threads", str(entry.threads), "--target", outline.profile),
+        *("--suite", spec.suite, f"--cases={cases}", "--backends", entry.backend),
+        *("--threads", str(entry.threads), "--target", spec.profile),
     ]
     # A backend for a card adds `cuda` itself.
     if features := [feature for feature in build.features if feature != "cuda"]:

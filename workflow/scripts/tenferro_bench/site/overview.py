@@ -36,10 +36,10 @@ def digest_of(report: SuiteReport) -> Digest:
     entries, gaps = report.entries, once_each(report.gaps)
     return Digest(
         report.place,
-        outcome_of(entries, report.outline).tally(),
+        outcome_of(entries, report.spec).tally(),
         distinct(describe_host(entry.run.host) for entry in entries),
         describe_backends(entries),
-        [*conditions.remarks(entries), *report.outline.notes],
+        [*conditions.remarks(entries), *report.spec.notes],
         Standing.of(gaps) if gaps else None,
         sum(entry.row.status != "ok" for entry in entries if entry.run.build),
         report.lost_rows,
@@ -47,11 +47,11 @@ def digest_of(report: SuiteReport) -> Digest:
 
 
 def digest_of_comparison(report: ComparisonReport) -> Digest:
-    outline, entries = report.comparison.outline, report.comparison.entries
+    spec, entries = report.comparison.spec, report.comparison.entries
     sides = [side for entry in entries for side in entry.sides]
     hosts = distinct(describe_host(side.run.host) for side in sides)
     remarks = [*caveats.of_comparison(report.comparison), caveats.rarest_seen(report.comparison)]
-    return Digest(report.place, report.conclusion.tally(), hosts, list(outline.suites), remarks)
+    return Digest(report.place, report.conclusion.tally(), hosts, list(spec.suites), remarks)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from ..analysis.findings import Conclusion, conclude
 from ..model.base import UserError
 from ..model.comparison import Comparison
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Entry, Manifest, Outline
+from ..model.manifest import Entry, Manifest, ReportSpec
 from ..model.places import LOCAL_PROFILE, RESULT, RUNS
 from ..report.lines import Line, lines_of
 from ..store import manifests
@@ -43,7 +43,7 @@ class Place:
 @dataclass(frozen=True)
 class SuiteReport:
     place: Place
-    outline: Outline
+    spec: ReportSpec
     lines: list[Line]
     lost_rows: int
     """Those whose run is missing or damaged."""
@@ -60,7 +60,7 @@ class SuiteReport:
 @dataclass(frozen=True)
 class MatrixReport:
     place: Place
-    outline: Outline
+    spec: ReportSpec
     entries: list[Entry]
 
 
@@ -89,30 +89,30 @@ def read_reports(
 
 def _comparison(path: Path) -> ComparisonReport:
     comparison = comparison_of(manifests.read_comparison_manifest(path))
-    outline = comparison.outline
-    place = Place(_folder(path), outline.profile, " → ".join(outline.sides), outline.trial)
+    spec = comparison.spec
+    place = Place(_folder(path), spec.profile, " → ".join(spec.sides), spec.trial)
     return ComparisonReport(place, comparison, conclude(comparison))
 
 
 def _matrix(path: Path) -> MatrixReport:
     manifest = manifests.read_manifest(path)
-    outline = manifest.outline
-    place = Place(_folder(path), outline.profile, outline.suite, outline.trial)
-    return MatrixReport(place, outline, manifests.entries_of(manifest))
+    spec = manifest.spec
+    place = Place(_folder(path), spec.profile, spec.suite, spec.trial)
+    return MatrixReport(place, spec, manifests.entries_of(manifest))
 
 
 def _suite(path: Path, history: History, skipped: list[str]) -> SuiteReport:
     manifest = manifests.read_manifest(path)
-    outline = manifest.outline
+    spec = manifest.spec
     skipped += [
         history.damaged.get(name, f"the run {RUNS / name} is missing")
         for name in manifest.runs()
         if name not in history.readable
     ]
-    lines = lines_of(outline, manifests.entries_of(_within(manifest, history.readable)))
+    lines = lines_of(spec, manifests.entries_of(_within(manifest, history.readable)))
     lost_rows = sum(len(lane.rows) for lane in manifest.lanes) - len(lines)
-    place = Place(_folder(path), outline.profile, outline.suite, outline.trial)
-    return SuiteReport(place, outline, lines, lost_rows)
+    place = Place(_folder(path), spec.profile, spec.suite, spec.trial)
+    return SuiteReport(place, spec, lines, lost_rows)
 
 
 def _within(manifest: Manifest, runs: set[str]) -> Manifest:

@@ -50,11 +50,11 @@ def find_pairs(key: str, after: str | None) -> list[StoredPairs]:
 
 
 def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison:
-    stored, outline = _for_showing(read_pairs(manifest.run, root)), manifest.outline
+    stored, spec = _for_showing(read_pairs(manifest.run, root)), manifest.spec
     rows = {asked: row for row in stored.rows for asked in row.asked}
     # With fewer rows, each would face a laxer test, and a slower one could be left out.
-    if rows.keys() != {question.asked for question in outline.questions}:
-        raise folders.DamagedRun(f"{outline.path} is damaged: its rows are not its run's")
+    if rows.keys() != {question.asked for question in spec.questions}:
+        raise folders.DamagedRun(f"{spec.path} is damaged: its rows are not its run's")
     others = (name for name in manifest.runs() if name != manifest.run)
     references = {name: read_for_showing(name, root) for name in others}
 
@@ -66,11 +66,11 @@ def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison
         )
         reference = None
         if ref := question.reference:
-            theirs, name = references[ref.run], str(outline.reference)
+            theirs, name = references[ref.run], str(spec.reference)
             reference = Entry(case, name, threads, theirs.row(ref.row), theirs.run, ref.run)
         return PairedEntry(question, row, (baseline, candidate), reference)
 
-    return Comparison(outline, stored.name, stored.run, list(map(entry, outline.questions)))
+    return Comparison(spec, stored.name, stored.run, list(map(entry, spec.questions)))
 
 
 def _for_showing(stored: StoredPairs) -> StoredPairs:

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import re
 import shutil
-import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from typing import TypeVar
 import yaml
 from pydantic_core import from_json
 
+from .. import console
 from ..model import defaults
 from ..model.base import Record, UserError
 from ..model.comparison import PairedRow
@@ -114,4 +114,4 @@ def readable(key: str, reader: Callable[[str], T], after: str | None = None) -> 
         try:
             yield reader(folder.relative_to(RUNS).as_posix())
         except DamagedRun as error:
-            print(f"warning: {error}; it is skipped", file=sys.stderr)
+            console.say(f"warning: {error}; it is skipped")

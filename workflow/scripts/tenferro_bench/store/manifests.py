@@ -62,7 +62,7 @@ def entries_of(manifest: Manifest) -> list[Entry]:
     runs = {name: read_for_showing(name) for name in manifest.runs()}
     entries = []
     for threads in sorted({lane.threads for lane in manifest.lanes}):
-        for case in manifest.outline.cases:
+        for case in manifest.spec.cases:
             for lane in manifest.lanes:
                 if lane.threads != threads or not (ref := lane.rows.get(case.id)):
                     continue

@@ -12,15 +12,14 @@ from typing import Any
 
 import tomli_w
 
-from ..model import locks
-from ..model.base import UserError
+from ..host import locks
+from ..model.base import Unavailable, UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import write_atomically
 from ..model.run import Source
 from . import sources
 from .adapters import FAMILIES, compiled_files, crate_files, read_manifest, used_features
 from .cargo_settings import cargo_environment, folder_to_run_in
-from .environments import Unavailable
 from .recipe import CORE, Recipe, code_of
 
 LOCK_CARRIER = "tenferro-linalg"
@@ -29,7 +28,7 @@ LOCK_CARRIER = "tenferro-linalg"
 _RETRY = "Check the network, then run the same command again."
 
 
-def hold_workshop(folder: Path) -> locks.Lock:
+def hold_build_directory(folder: Path) -> locks.Lock:
     """The host's lock is not enough, since containers and a cluster's nodes can share a cache."""
     lock = locks.hold(folder / "lock", "another build in this cache")
     _bring_times_back(folder)
@@ -49,12 +48,12 @@ def _bring_times_back(folder: Path) -> None:
             os.utime(path, ns=(time_ns - ahead_ns - 10**9,) * 2, follow_symlinks=False)
 
 
-class Workshop:
-    """Use it only under `hold_workshop`: all builds with one compiler share its folder."""
+class BuildDirectory:
+    """Use it only under `hold_build_directory`: all builds with one compiler share its folder."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.package = recipe.workshop / "worker"
+        self.package = recipe.build_directory / "worker"
         self.lock = self.package / "Cargo.lock"
 
     @property
@@ -64,7 +63,7 @@ class Workshop:
     def prepare(self) -> Source:
         """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
-        mirror(CORE, recipe.workshop / "core")
+        mirror(CORE, recipe.build_directory / "core")
         mirror(recipe.adapter, self.package, compiled_files(recipe.adapter, recipe.features))
         if code_of(recipe.adapter, recipe.features, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
@@ -76,7 +75,7 @@ class Workshop:
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
         wanted = [name for name in dependencies if name.startswith("tenferro-")]
-        checkout = recipe.workshop / "source"
+        checkout = recipe.build_directory / "source"
         if source.release:
             places = {name: {"version": f"={source.release}"} for name in wanted}
         else:
@@ -119,7 +118,7 @@ class Workshop:
 
     def environment(self) -> dict[str, str]:
         recipe, source = self.recipe, self.recipe.resolved.source
-        target = recipe.workshop / "target"
+        target = recipe.build_directory / "target"
         return cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
             "BENCH_BUILD": recipe.key,
             "BENCH_FEATURES": ",".join(recipe.features),
@@ -141,7 +140,7 @@ class Workshop:
         """
         ours = [read_manifest(folder) for folder in (self.package, CORE)]
         theirs = sorted(map(file_fingerprint, checkout.rglob("Cargo.toml"))) if checkout else []
-        first = self.recipe.workshop / "locks" / fingerprint(ours, start.decode())
+        first = self.recipe.build_directory / "locks" / fingerprint(ours, start.decode())
         exact = first.with_suffix(f".{fingerprint(theirs)}")
         if exact.exists():
             self.lock.write_bytes(exact.read_bytes())
@@ -172,7 +171,11 @@ class Workshop:
         for name, folder in recipe.patches.items():
             if folder not in local:
                 raise UserError(f"rust.patches.{name}: no dependency takes this crate's version")
-        watched = [recipe.workshop, recipe.workshop.resolve(), *recipe.patches.values()]
+        watched = [
+            recipe.build_directory,
+            recipe.build_directory.resolve(),
+            *recipe.patches.values(),
+        ]
         for folder in sorted(local):
             if not any(map(folder.is_relative_to, watched)):
                 raise UserError(
@@ -181,7 +184,10 @@ class Workshop:
                 )
         # Cargo would miss an edit that left a file's time older, as a restored copy does.
         for name in recipe.patches:
-            mark, last = recipe.code[f"patch {name}"], recipe.workshop / f"{name}.{recipe.profile}"
+            mark, last = (
+                recipe.code[f"patch {name}"],
+                recipe.build_directory / f"{name}.{recipe.profile}",
+            )
             if not last.exists() or last.read_text(encoding="utf-8") != mark:
                 for stamp in recipe.cargo_output.parent.glob(f".fingerprint/{name}-{'?' * 16}"):
                     shutil.rmtree(stamp)

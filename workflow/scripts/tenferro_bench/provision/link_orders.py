@@ -1,7 +1,7 @@
 """A worker linked again, with its functions in a new order each time.
 
 Where code lies changes its speed, and no number of fresh processes averages that out. A build
-keeps the inputs of its link, and a layout is linked from those when a comparison first needs it.
+keeps the inputs of its link, and links them in a new order when a comparison first needs one.
 """
 
 import filecmp
@@ -16,24 +16,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from ..model import locks
+from ..console import Progress
+from ..host import locks
 from ..model.base import Stop
 from ..model.comparison import Rule
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of
-from .progress import Progress
+from .build_directory import BuildDirectory
 from .toolchain import Toolchain
-from .workshop import Workshop
 
-_ARCHIVE, _INPUTS, _LAYOUTS, _LOCK = "link.tar", "link", "layouts", "layouts.lock"
+_ARCHIVE, _INPUTS, _FOLDER, _LOCK = "link.tar", "link", "layouts", "layouts.lock"
 _AT_ONCE = min(os.cpu_count() or 1, 4)
 """Much of a link is serial, and each holds all of its inputs in memory."""
 _QUICKLY = ("--strip-all", "--build-id=none", "--no-mmap-output-file", "--threads=1")
 
 
-def record_link(workshop: Workshop, build: Path) -> dict[str, str]:
+def record_link(build_directory: BuildDirectory, build: Path) -> dict[str, str]:
     """The variables under which LLD keeps all inputs of its last link. Others ignore them."""
-    (workshop.package / "src/main.rs").touch()  # Or cargo may find nothing to link.
+    (build_directory.package / "src/main.rs").touch()  # Or cargo may find nothing to link.
     return {"LLD_REPRODUCE": str(build / _ARCHIVE)}
 
 
@@ -66,14 +66,14 @@ def can_shuffle(build: Path) -> bool:
     return (build / _INPUTS).is_dir()
 
 
-class Layouts:
-    """One side's draws from a build's layouts. While it is open, nobody removes them."""
+class LinkOrders:
+    """One side's draws from a build's link orders. While it is open, nobody removes them."""
 
     def __init__(self, build: Path, *, replacing: bool) -> None:
-        """Two sides of one build need `replacing`: if each went once through the same layouts,
+        """Two sides of one build need `replacing`: if each went once through the same link orders,
         their effects would cancel out, and flatter the rule."""
-        self._folder, self._replacing = build / _LAYOUTS, replacing
-        self._lock = locks.hold(build / _LOCK, "the removal of old layouts", shared=True)
+        self._folder, self._replacing = build / _FOLDER, replacing
+        self._lock = locks.hold(build / _LOCK, "the removal of old link orders", shared=True)
         self._folder.mkdir(exist_ok=True)
         self._folder.touch()
         # Each build has seeds of its own, since one seed would shuffle two builds much alike.
@@ -90,7 +90,7 @@ class Layouts:
     def leave_out(self, seeds: Collection[int | None]) -> None:
         """Those that earlier pairs of this comparison have had."""
         if not self._replacing:
-            self._unused = [layout for layout in self._unused if int(layout.name) not in seeds]
+            self._unused = [binary for binary in self._unused if int(binary.name) not in seeds]
 
     def draw(self, count: int, coming: set[Path]) -> list[Path]:
         """Prefers those that are linked, or are `coming`."""
@@ -98,7 +98,7 @@ class Layouts:
             self._drawn = random.choices(self._unused, k=count)
         else:
             random.shuffle(self._unused)
-            self._unused.sort(key=lambda layout: not (layout in coming or layout.exists()))
+            self._unused.sort(key=lambda binary: not (binary in coming or binary.exists()))
             self._drawn, self._unused = self._unused[:count], self._unused[count:]
         return self._drawn
 
@@ -106,37 +106,37 @@ class Layouts:
         return self._drawn.pop()
 
 
-def draw(sides: Sequence[Layouts], count: int) -> None:
-    """Gives each side so many layouts to take, and links those that are not in the cache."""
+def draw(sides: Sequence[LinkOrders], count: int) -> None:
+    """Gives each side so many link orders to take, and links those that are not in the cache."""
     missing: set[Path] = set()
     for side in sides:
-        missing |= {layout for layout in side.draw(count, missing) if not layout.exists()}
+        missing |= {binary for binary in side.draw(count, missing) if not binary.exists()}
     if not missing:
         return
     with (
-        Progress("Linking layouts", len(missing)) as progress,
+        Progress("Linking shuffled workers", len(missing)) as progress,
         ThreadPoolExecutor(_AT_ONCE) as pool,
     ):
         for _ in pool.map(_link, missing):
             progress.advance("")
 
 
-def _link(layout: Path) -> None:
-    inputs, draft = layout.parent.with_name(_INPUTS), draft_of(layout)
+def _link(binary: Path) -> None:
+    inputs, draft = binary.parent.with_name(_INPUTS), draft_of(binary)
     linker = [str((inputs / "linker").readlink()), "-flavor", "gnu", "@response.txt", *_QUICKLY]
-    options = [f"--shuffle-sections=.text*={layout.name}", "-o", str(draft)]
+    options = [f"--shuffle-sections=.text*={binary.name}", "-o", str(draft)]
     done = subprocess.run([*linker, *options], cwd=inputs, capture_output=True, text=True)
     if done.returncode:
         raise Stop(f"the worker could not be linked again: {done.stderr.strip()}")
     with draft.open("rb") as file:
         os.fsync(file.fileno())  # The kernel would otherwise write it out beside a clock.
-    draft.replace(layout)
+    draft.replace(binary)
 
 
-def make_room(spare: int = 2) -> None:
-    """Layouts are large, so besides those in use only the last few builds' are kept."""
+def remove_old(spare: int = 2) -> None:
+    """Each is a whole binary, so besides those in use only the last few builds' are kept."""
     unused: list[tuple[Path, locks.Lock]] = []
-    for folder in cache().glob(f"builds/[!.]*/{_LAYOUTS}"):
+    for folder in cache().glob(f"builds/[!.]*/{_FOLDER}"):
         if lock := locks.hold_if_free(folder.with_name(_LOCK)):
             unused.append((folder, lock))
     present = [folder for folder, _ in unused if folder.exists()]

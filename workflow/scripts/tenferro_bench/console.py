@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, an occasional line anywhere else."""
+"""What the harness says to the user. All of it goes to stderr."""
 
 import sys
 import time
@@ -9,7 +9,17 @@ if TYPE_CHECKING:
     import rich.progress
 
 
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def error(cause: object) -> None:
+    say(f"error: {cause}")
+
+
 class Progress:
+    """A bar on a terminal, and an occasional line anywhere else."""
+
     def __init__(self, title: str, total: int, *, ticking: bool = False) -> None:
         """A ticking bar redraws itself from a thread, which must never run beside a clock."""
         self._title, self._total, self._done = title, total, 0
@@ -42,7 +52,7 @@ class Progress:
             bar.update(bar.task_ids[0], completed=self._done, detail=detail, refresh=True)
         else:
             line = f"{self._title}: {self._done}/{self._total} {detail}"
-            print(line.rstrip(), file=sys.stderr, flush=True)
+            say(line.rstrip())
 
 
 def _bar(title: str, total: int, ticking: bool) -> "rich.progress.Progress":

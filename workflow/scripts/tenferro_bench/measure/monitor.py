@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import psutil
 
+from ..host import cards, system
 from ..model.run import CardState
-from . import cards, system
 from .descendants import Descendants
-from .worker import Failure, Launch
+from .process import Launch, RowFailed
 
 _SPARE_CPUS = 0.3
-_PROBE_NS = 250_000_000
+_RECHECK_NS = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Usage:
         return self.cpu_ns / self.wall_ns
 
 
-class Watch:
+class Monitor:
     """Follows a worker and all that it starts, since a command may be a wrapper."""
 
     def __init__(self, descendants: Descendants, launch: Launch) -> None:
@@ -77,11 +77,11 @@ class Watch:
             return None
         seen = cards.look_at(self._launch.card, self._launch.workers)
         if seen.vacant:
-            raise Failure("nothing is on the card, so the worker fell back to the CPU")
+            raise RowFailed("nothing is on the card, so the worker fell back to the CPU")
         return seen.state
 
     def pause(self) -> None:
-        """Not the whole group: its guard must stay awake, to end it if we are killed."""
+        """Stops only these processes. The group's supervisor must run, in case we are killed."""
         for process in self._processes:
             with suppress(ProcessLookupError):
                 os.kill(process.pid, signal.SIGSTOP)
@@ -107,9 +107,9 @@ class Watch:
         for masks in filter(None, (system.thread_masks(p.pid) for p in self._processes)):
             reach = set[int]().union(*masks)
             if reach - given:
-                raise Failure(f"the worker left CPUs {sorted(given)} for {sorted(reach)}")
+                raise RowFailed(f"the worker left CPUs {sorted(given)} for {sorted(reach)}")
             if len(reach) < self._launch.threads:
-                raise Failure(
+                raise RowFailed(
                     f"{self._launch.threads} threads are confined to CPUs {sorted(reach)}"
                 )
             seen += masks
@@ -118,18 +118,18 @@ class Watch:
     def check_busy(self, seen: Usage, batch: Callable[[], object]) -> bool:
         """Fails a worker that keeps more CPUs busy than it was asked to.
 
-        A few batches are too short to convict on, so a suspect runs for longer first.
+        A few batches are too short to prove that, so a worker that looks busy runs for longer.
         Returns whether that happened.
         """
         limit = self._launch.threads + _SPARE_CPUS
         if seen.busy_cpus <= limit:
             return False
         start = self.usage()
-        while time.perf_counter_ns() - start.wall_ns < _PROBE_NS:
+        while time.perf_counter_ns() - start.wall_ns < _RECHECK_NS:
             batch()
         busy = self.usage().since(start).busy_cpus
         if busy > limit:
-            raise Failure(
+            raise RowFailed(
                 f"asked for {self._launch.threads} thread(s), it kept {busy:.1f} CPUs busy"
             )
         return True

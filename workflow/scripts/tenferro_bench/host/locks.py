@@ -5,11 +5,11 @@ A process takes them in this order: the cache, the current folder, the host, a p
 
 import fcntl
 import os
-import sys
 from pathlib import Path
 from typing import Self
 
-from .places import STATE, cache
+from .. import console
+from ..model.places import STATE, cache
 
 _EVERYONES = Path("/tmp")
 """Every user and checkout can lock this folder itself, and nothing is written. TMPDIR differs."""
@@ -47,7 +47,7 @@ def hold(path: Path, holder: str, *, shared: bool = False) -> Lock:
     """Waits for the lock. Any number of processes may hold a `shared` one at once."""
     lock, kind = Lock(path), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     if not lock.take(kind | fcntl.LOCK_NB):
-        print(f"Waiting for {holder} to finish", file=sys.stderr, flush=True)
+        console.say(f"Waiting for {holder} to finish")
         lock.take(kind)
     return lock
 

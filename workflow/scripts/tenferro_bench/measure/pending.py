@@ -1,4 +1,4 @@
-"""One row in the making: its rounds so far, and the checks that end each."""
+"""A row while it is measured: its rounds so far, and the checks that end each."""
 
 import math
 import random
@@ -17,10 +17,10 @@ from ..reference.families import Cost
 from . import limits, room
 from .batches import Batch, Clock, calibrate, once
 from .meter import Meter
+from .monitor import Monitor, Usage
 from .planting import RareCost
+from .process import Reading, RowFailed, Unsupported, WorkerProcess
 from .scratch import Scratch
-from .watch import Usage, Watch
-from .worker import Failure, Reading, Unsupported, Worker
 
 _LARGE_BYTES = 1 << 20
 """A larger case is checked in its first round only, and a destination also in its last."""
@@ -35,7 +35,7 @@ _FIRST_LOOK, _SECOND_LOOK = 1.1, (3, 5)
 the first found a gap, and is long enough to say how large the cost is."""
 
 
-class Attempt:
+class PendingRow:
     def __init__(self, key: RowKey, task: Task, scratch: Scratch) -> None:
         self.key, self.task = key, task
         self._scratch = scratch
@@ -51,7 +51,7 @@ class Attempt:
         self._rounds: list[Round] = []
         self._error = 0.0
         self._timed_ns = self._spent_ns = 0
-        self._probed = self._posed = False
+        self._busy_rechecked = self._posed = False
         self._earlier: Row | None = None
         self._first_ns: int | None = None
         self._long_batches: list[LongBatch] = []
@@ -65,8 +65,8 @@ class Attempt:
     def open(self) -> bool:
         return self._ending is None
 
-    def again(self) -> "Attempt":
-        return Attempt(self.key, self.task, self._scratch)
+    def again(self) -> "PendingRow":
+        return PendingRow(self.key, self.task, self._scratch)
 
     def go_on_from(self, earlier: Row) -> None:
         if earlier.status != "ok":
@@ -77,7 +77,7 @@ class Attempt:
     def close(self, status: Status, reason: str) -> None:
         self._ending, self._problem = (status, reason), None
 
-    def row(self) -> Row:
+    def result(self) -> Row:
         if self._ending:
             return Row(key=self.key, task=self.task, status=self._ending[0], reason=self._ending[1])
         if self._earlier and len(self._rounds) == len(self._earlier.rounds):
@@ -99,61 +99,61 @@ class Attempt:
             spent_ns=self._spent_ns,
         )
 
-    def run_round(self, index: int, worker: Worker, watch: Watch) -> None:
-        """This and each of its steps raise Failure, Unsupported, Unavailable or TooLarge."""
+    def run_round(self, index: int, process: WorkerProcess, monitor: Monitor) -> None:
+        """This and each of its steps raise RowFailed, Unsupported, Unavailable or TooLarge."""
         started, effort, count = time.perf_counter_ns(), self.task.effort, 0
-        meter = Meter(watch) if self.task.metered else None
-        self.load(worker, check=index == effort.rounds - 1 and not self.task.allocates)
+        meter = Meter(monitor) if self.task.metered else None
+        self.load(process, check=index == effort.rounds - 1 and not self.task.allocates)
         if self.task.counts:  # The first calls also fill caches and pools.
-            self._clock(worker)(_COUNTED_AFTER_CALLS, 1)
+            self._clock(process)(_COUNTED_AFTER_CALLS, 1)
         if effort.samples and not self.task.nth_call:
-            slow = self.size_batch(worker).slow
+            slow = self.size_batch(process).slow
             count = 1 if slow else effort.samples_in(index)
             for _ in range(0 if slow else effort.warmups):
-                self.time(worker)
-        start = watch.usage()
+                self.time(process)
+        start = monitor.usage()
         if meter:
             meter.start()
-        readings = self._time_nth(worker) or [self.time(worker) for _ in range(count)]
+        readings = self._time_nth(process) or [self.time(process) for _ in range(count)]
         if meter:
             self._metrics = meter.stop(self._ready_ns, timed=bool(readings))
-        self._look_for_a_rare_cost(worker, readings)
-        usage = watch.usage().since(start)
-        memcpy_ns = self._time_memcpy(watch) if readings and worker.device == "cpu" else None
-        self.check_outputs(worker)
-        self.finish(worker, watch, readings, usage, memcpy_ns)
+        self._look_for_a_rare_cost(process, readings)
+        usage = monitor.usage().since(start)
+        memcpy_ns = self._time_memcpy(monitor) if readings and process.device == "cpu" else None
+        self.check_outputs(process)
+        self.finish(process, monitor, readings, usage, memcpy_ns)
         self._spent_ns += time.perf_counter_ns() - started
 
-    def load(self, worker: Worker, *, check: bool = False) -> None:
+    def load(self, process: WorkerProcess, *, check: bool = False) -> None:
         """With `check`, even a large case that has passed is checked again."""
-        _require_declared(self.task, worker.hello)
+        _require_declared(self.task, process.hello)
         if (check or not self._posed) and not self._problem:
             self._pose()
         request = self._scratch.request(self.task, self.key.threads, self._problem)
         asked = time.perf_counter_ns()
-        loaded = worker.load(request)
-        self._threads = worker.hello.threads if loaded.threads is None else loaded.threads
+        loaded = process.load(request)
+        self._threads = process.hello.threads if loaded.threads is None else loaded.threads
         if self._threads not in (None, self.key.threads):
-            raise Failure(
+            raise RowFailed(
                 f"asked for {self.key.threads} thread(s), the library has {self._threads}"
             )
-        if worker.device == "cuda":
+        if process.device == "cuda":
             self._tf32 = _checked_precision(self.task.workload.tf32, loaded.tf32)
         if self.planted:
             self.planted.made = 0
         for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
-            self._first_ns = self._clock(worker)(1, 1).ns
+            self._first_ns = self._clock(process)(1, 1).ns
         self._ready_ns = time.perf_counter_ns() - asked
 
-    def size_batch(self, worker: Worker) -> Batch:
+    def size_batch(self, process: WorkerProcess) -> Batch:
         if self.batch is None:
             timing, singly = self.task.timing, self._accumulates
-            self.batch = calibrate(self._clock(worker), timing, self._output_bytes, singly=singly)
+            self.batch = calibrate(self._clock(process), timing, self._output_bytes, singly=singly)
         return self.batch
 
-    def time(self, worker: Worker) -> Reading:
-        batch = self.size_batch(worker)
-        return batch.time(self._clock(worker, batch.warm))
+    def time(self, process: WorkerProcess) -> Reading:
+        batch = self.size_batch(process)
+        return batch.time(self._clock(process, batch.warm))
 
     @property
     def can_hide_a_cost(self) -> bool:
@@ -162,41 +162,43 @@ class Attempt:
             return False
         return self.batch.calls * self.batch.call_ns < self.task.timing.tail_ns
 
-    def time_long(self, worker: Worker, readings: Sequence[Reading], length: float) -> Reading:
+    def time_long(
+        self, process: WorkerProcess, readings: Sequence[Reading], length: float
+    ) -> Reading:
         """A batch of `length` times `tail_ns`, at the speed of the round's usual batches."""
         assert self.batch and self.task.timing.tail_ns
         batch_ns = statistics.median(reading.ns for reading in readings)
         count = math.ceil(length * self.task.timing.tail_ns / batch_ns)
         # Whole batches, so that its clock intervals are as theirs.
         batch = replace(self.batch, calls=count * self.batch.calls)
-        reading = batch.time(self._clock(worker, self.batch.warm))
+        reading = batch.time(self._clock(process, self.batch.warm))
         self._long_batches.append(
             LongBatch(calls=count * (self.credited or self.batch.calls), ns=reading.ns)
         )
         return reading
 
-    def _look_for_a_rare_cost(self, worker: Worker, readings: Sequence[Reading]) -> None:
+    def _look_for_a_rare_cost(self, process: WorkerProcess, readings: Sequence[Reading]) -> None:
         if not (readings and self.batch and self.can_hide_a_cost) or self.task.metered:
             return
         if tail.is_cleared(tail.own_looks(self._rounds, self.batch.calls), tail.ROW_GAP):
             return
-        self.time_long(worker, readings, _FIRST_LOOK)
+        self.time_long(process, readings, _FIRST_LOOK)
         batch_ns = [reading.ns for reading in readings]
         if tail.own_gap(self._long_batches[0], batch_ns, self.batch.calls) > tail.ROW_GAP:
-            self.time_long(worker, readings, random.uniform(*_SECOND_LOOK))
+            self.time_long(process, readings, random.uniform(*_SECOND_LOOK))
 
     def finish(
         self,
-        worker: Worker,
-        watch: Watch,
+        process: WorkerProcess,
+        monitor: Monitor,
         readings: Sequence[Reading],
         usage: Usage,
         memcpy_ns: int | None = None,
     ) -> None:
         """Keeps a round's readings, if its threads can be believed."""
-        masks = watch.checked_masks()
-        if readings and masks is None and not self._probed:  # Masks are proof enough.
-            self._probed = watch.check_busy(usage, lambda: self.time(worker))
+        masks = monitor.checked_masks()
+        if readings and masks is None and not self._busy_rechecked:  # Masks are proof enough.
+            self._busy_rechecked = monitor.check_busy(usage, lambda: self.time(process))
         self._rounds.append(
             Round(
                 batch_ns=tuple(reading.ns for reading in readings),
@@ -215,24 +217,24 @@ class Attempt:
         )
         self._long_batches.clear()
 
-    def _clock(self, worker: Worker, warm: int = 0) -> Clock:
+    def _clock(self, process: WorkerProcess, warm: int = 0) -> Clock:
         def clock(calls: int, hold: int) -> Reading:
             if self.planted:
                 self.planted.during(warm)
                 calls += self.planted.during(calls)
             pauses, mode = stopwatch.pauses(), self.task.timing.mode
-            reading = worker.time(calls, hold, warm, mode)
+            reading = process.time(calls, hold, warm, mode)
             if stopwatch.pauses() != pauses and not self.task.nth_call:
-                reading = worker.time(calls, hold, warm, mode)  # The pause may be in that time.
+                reading = process.time(calls, hold, warm, mode)  # The pause may be in that time.
             self._timed_ns += reading.ns
             return reading
 
         return clock
 
-    def _time_nth(self, worker: Worker) -> list[Reading]:
+    def _time_nth(self, process: WorkerProcess) -> list[Reading]:
         if not self.task.nth_call:
             return []
-        reading = once(self._clock(worker))
+        reading = once(self._clock(process))
         if not self.task.effort.samples:
             return []
         self.batch = Batch(calls=1, hold=1, slow=True)
@@ -248,7 +250,7 @@ class Attempt:
         except MemoryError as error:
             raise room.TooLarge(f"this host's memory is short: {error}") from None
         except (ValueError, TypeError, LookupError) as error:
-            raise Failure(f"the reference cannot compute this case: {error}") from None
+            raise RowFailed(f"the reference cannot compute this case: {error}") from None
         written = sum(output.nbytes for output in problem.outputs)
         self._large, self._accumulates = read + written > _LARGE_BYTES, problem.accumulates
         self._output_bytes = _VIEW_BYTES if problem.views else written
@@ -256,24 +258,24 @@ class Attempt:
             whole = sum(recipe.bytes for recipe in recipes if recipe.view != "broadcast") + written
             self._least_bytes = min(whole, self._cost.traffic_bytes or whole)
 
-    def _time_memcpy(self, watch: Watch) -> int | None:
+    def _time_memcpy(self, monitor: Monitor) -> int | None:
         if self.task.family != "permutation":
             return None
-        watch.pause()
+        monitor.pause()
         try:
-            return limits.memcpy_ns(self._output_bytes, watch.cpus)
+            return limits.memcpy_ns(self._output_bytes, monitor.cpus)
         finally:
-            watch.resume()
+            monitor.resume()
 
-    def check_outputs(self, worker: Worker) -> None:
+    def check_outputs(self, process: WorkerProcess) -> None:
         if self._problem is None:
             return
         try:
-            error, self._allocations = self._scratch.judge(worker, self._problem)
+            error, self._allocations = self._scratch.judge(process, self._problem)
         except Mismatch as mismatch:
-            raise Failure(str(mismatch)) from None
+            raise RowFailed(str(mismatch)) from None
         if self.task.counts and not self._allocations:
-            raise Failure("the worker counted no allocations")
+            raise RowFailed("the worker counted no allocations")
         self._error = max(self._error, error)
         if self._large:
             self._problem = None
@@ -284,7 +286,9 @@ def _checked_precision(asked: bool, reported: bool | None) -> bool | None:
     if asked and reported is None:
         raise Unsupported("the worker does not say that it turned TF32 on")
     if reported not in (None, asked):
-        raise Failure(f"TF32 is {'on' if reported else 'off'}, and the case asks for the opposite")
+        raise RowFailed(
+            f"TF32 is {'on' if reported else 'off'}, and the case asks for the opposite"
+        )
     return reported
 
 

@@ -1,10 +1,10 @@
-"""What the workflow says to the user. All of it goes to stderr."""
+"""Tells the user how each report came out."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..analysis.outcome import outcome_of
+from ..console import say
 from ..model.base import ExitStatus
 from ..model.manifest import Entry
 from ..report.text import change, one_line
@@ -14,14 +14,6 @@ from .orders import suffixes_of
 
 _MOST_LISTED = 5
 _LONGEST_REASON = 300
-
-
-def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
-def error(cause: object) -> None:
-    say(f"error: {cause}")
 
 
 def announce(
@@ -44,18 +36,18 @@ def announce(
         if len(faults) > _MOST_LISTED:
             say(f"  and {len(faults) - _MOST_LISTED} more; see {report}")
     # A result counts before the lack of one.
-    return min(statuses - {ExitStatus.WELL}, default=ExitStatus.WELL)
+    return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
 
 
 def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
     manifest = manifests.read_manifest(path)
-    outcome = outcome_of(manifests.entries_of(manifest), manifest.outline)
+    outcome = outcome_of(manifests.entries_of(manifest), manifest.spec)
     faults = [
         f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
         for entry in outcome.problems
     ]
-    status = ExitStatus.NEGATIVE if faults else ExitStatus.WELL
-    return status, f"{manifest.outline.suite}: {outcome.tally()}", faults
+    status = ExitStatus.NEGATIVE if faults else ExitStatus.OK
+    return status, f"{manifest.spec.suite}: {outcome.tally()}", faults
 
 
 def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:
@@ -71,7 +63,7 @@ def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]
         remark = f", {words}" if (words := caveats.of_finding(each)) else ""
         faults.append(f"{_name(each.entry.sides[1])} {each.verdict}: {change(each.ratio)}{remark}")
     tally = found.tally() + (f". {caveats.OUT_OF_TIME}." if comparison.run.out_of_time else "")
-    sides = " to ".join(manifest.outline.sides)
+    sides = " to ".join(manifest.spec.sides)
     return found.status(strict=strict), f"{sides}: {tally}", faults
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pynvml as nvml
 
+from ..model.base import Unavailable
 from ..model.run import Card, CardState, Peaks
-from ..provision.environments import Unavailable
 
 _THROTTLES = {
     0x02: "a clock setting",
@@ -28,7 +28,7 @@ _CACHE_OVER_MEMORY = 8
 
 
 @dataclass(frozen=True)
-class Sighting:
+class CardReading:
     state: CardState
     vacant: bool
     """Whether nothing at all is on the card."""
@@ -108,7 +108,7 @@ def _describe(uuid: str) -> Card:
     )
 
 
-def look_at(uuid: str, workers: int) -> Sighting:
+def look_at(uuid: str, workers: int) -> CardReading:
     """Processes are counted, not matched: in a container NVML gives the host's ids, or none."""
     read = _reader(uuid)
     reasons = read(nvml.nvmlDeviceGetCurrentClocksThrottleReasons) or 0
@@ -122,7 +122,9 @@ def look_at(uuid: str, workers: int) -> Sighting:
         throttled=tuple(sorted({name for bit, name in _THROTTLES.items() if reasons & bit})),
         other_processes=max(0, len(computing) - workers) + len(drawing) if computing else None,
     )
-    return Sighting(state, computing == [] and bool(memory) and memory.used < _LEAST_CONTEXT_BYTES)
+    return CardReading(
+        state, computing == [] and bool(memory) and memory.used < _LEAST_CONTEXT_BYTES
+    )
 
 
 def used_bytes(uuid: str) -> int | None:

@@ -1,20 +1,20 @@
-"""One row of a comparison in the making: two attempts that take turns."""
+"""A comparison's row while it is measured. Each side has a row of its own, and they take turns."""
 
 import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..analysis import tail
-from ..analysis.verdicts import Samples, samples_of
-from ..model.comparison import PairedRow, Rule
-from ..model.task import Timing
-from .attempt import Attempt
-from .batches import Batch
-from .corner import Corner
-from .planting import RareCost, calls_with
-from .watch import Usage, Watch
-from .worker import Reading, Worker
+from ...analysis import tail
+from ...analysis.verdicts import Samples, samples_of
+from ...model.comparison import PairedRow, Rule
+from ...model.task import Timing
+from ..batches import Batch
+from ..monitor import Monitor, Usage
+from ..pending import PendingRow
+from ..planting import RareCost, calls_with
+from ..process import Reading, WorkerProcess
+from .side import Side
 
 _FAR_APART = 4
 
@@ -23,10 +23,10 @@ _FIRST_LOOKS = (1.1, 1.3)
 
 
 @dataclass
-class Bout:
+class PendingPairedRow:
     asked: list[str]
-    corners: tuple[Corner, Corner]
-    attempts: tuple[Attempt, Attempt]
+    sides: tuple[Side, Side]
+    by_side: tuple[PendingRow, PendingRow]
     planted: float = 0
     rare: bool = False
     """Whether what is planted comes seldom, and not in every batch."""
@@ -38,76 +38,78 @@ class Bout:
 
     @property
     def open(self) -> bool:
-        return all(attempt.open for attempt in self.attempts)
+        return all(pending.open for pending in self.by_side)
 
-    def row(self) -> PairedRow:
+    def result(self) -> PairedRow:
         return PairedRow(
             asked=tuple(self.asked),
-            rows=(self.attempts[0].row(), self.attempts[1].row()),
-            runs=(self.corners[0].index, self.corners[1].index),
+            rows=(self.by_side[0].result(), self.by_side[1].result()),
+            runs=(self.sides[0].index, self.sides[1].index),
             firsts=tuple(self.firsts),
             layouts=tuple(self.layouts),
             planted=self.planted,
             rare=self.rare,
         )
 
-    def again(self, planted: float, *, rare: bool = False) -> "Bout":
+    def again(self, planted: float, *, rare: bool = False) -> "PendingPairedRow":
         """The same question, with nothing measured."""
-        attempts = self.attempts[0].again(), self.attempts[1].again()
-        return Bout([], self.corners, attempts, planted, rare)
+        by_side = self.by_side[0].again(), self.by_side[1].again()
+        return PendingPairedRow([], self.sides, by_side, planted, rare)
 
     def go_on_from(self, earlier: PairedRow) -> None:
         self.earlier, self.firsts, self.layouts = earlier, [*earlier.firsts], [*earlier.layouts]
-        for side, corner in enumerate(self.corners):
-            self.attempts[side].go_on_from(earlier.rows[side])
-            if corner.layouts:
-                corner.layouts.leave_out({seeds[side] for seeds in earlier.layouts})
+        for index, side in enumerate(self.sides):
+            self.by_side[index].go_on_from(earlier.rows[index])
+            if side.link_orders:
+                side.link_orders.leave_out({seeds[index] for seeds in earlier.layouts})
 
     def run_pair(self, rule: Rule) -> None:
         """One round of each side. If a side fails, the other is still checked."""
         first = random.getrandbits(1)
-        readings: dict[Attempt, list[Reading]] = {attempt: [] for attempt in self.attempts}
-        starts: dict[Attempt, Usage] = {}
-        longs: dict[Attempt, list[Reading]] = {attempt: [] for attempt in self.attempts}
+        readings: dict[PendingRow, list[Reading]] = {pending: [] for pending in self.by_side}
+        starts: dict[PendingRow, Usage] = {}
+        longs: dict[PendingRow, list[Reading]] = {pending: [] for pending in self.by_side}
 
-        def in_turn(step: Callable[[Attempt, Worker, Watch], object]) -> None:
-            for side in (first, 1 - first):
-                self.corners[side].turn(self.attempts[side], step)
+        def in_turn(step: Callable[[PendingRow, WorkerProcess, Monitor], object]) -> None:
+            for index in (first, 1 - first):
+                self.sides[index].turn(self.by_side[index], step)
 
-        def warm_up(attempt: Attempt, worker: Worker, watch: Watch) -> None:
+        def warm_up(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
             if turns > 1:
-                attempt.time(worker)
-            starts[attempt] = watch.usage()
+                pending.time(process)
+            starts[pending] = monitor.usage()
 
-        def finish(attempt: Attempt, worker: Worker, watch: Watch) -> None:
-            usage = watch.usage().since(starts[attempt])
-            awake_ns = sum(reading.elapsed_ns for reading in readings[attempt] + longs[attempt])
+        def finish(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
+            usage = monitor.usage().since(starts[pending])
+            awake_ns = sum(reading.elapsed_ns for reading in readings[pending] + longs[pending])
             # A check costs as much as a side's turns. Screening and confirming each open with one.
             if len(self.firsts) % rule.screen_pairs == 0:
-                attempt.check_outputs(worker)
+                pending.check_outputs(process)
             usage = replace(usage, wall_ns=awake_ns or usage.wall_ns)
-            attempt.finish(worker, watch, readings[attempt], usage)
+            pending.finish(process, monitor, readings[pending], usage)
 
         def time_long(length: float) -> None:
-            in_turn(lambda a, worker, _: longs[a].append(a.time_long(worker, readings[a], length)))
+            in_turn(
+                lambda a, process, _: longs[a].append(a.time_long(process, readings[a], length))
+            )
 
-        in_turn(lambda attempt, worker, _: attempt.load(worker))
+        in_turn(lambda pending, process, _: pending.load(process))
         if self.open and not self._sized:
-            in_turn(lambda attempt, worker, _: attempt.size_batch(worker))
+            in_turn(lambda pending, process, _: pending.size_batch(process))
             self._match_batches(rule)
         turns = self._turns(rule) if self.open else 0
         lengths = self._long_batches(rule) if self.open else []
         in_turn(warm_up)
         for _ in range(turns):
-            in_turn(lambda attempt, worker, _: readings[attempt].append(attempt.time(worker)))
+            in_turn(lambda pending, process, _: readings[pending].append(pending.time(process)))
         for length in lengths:
             time_long(length)
         in_turn(finish)
         self.firsts.append(first)
-        self.layouts.append((self.corners[0].layout, self.corners[1].layout))
+        self.layouts.append((self.sides[0].link_order, self.sides[1].link_order))
 
     def _batches(self) -> list[Batch]:
-        return [attempt.batch for attempt in self.attempts if attempt.batch]
+        return [pending.batch for pending in self.by_side if pending.batch]
 
     def _turns(self, rule: Rule) -> int:
         if any(batch.slow for batch in self._batches()):
@@ -116,8 +118,8 @@ class Bout:
         return min(max(round(rule.side_ns / longest_ns), rule.turns[0]), rule.turns[1])
 
     def _long_batches(self, rule: Rule) -> list[float]:
-        samples = samples_of(self.row(), rule.screen_pairs)
-        if not (samples.looks or any(each.can_hide_a_cost for each in self.attempts)):
+        samples = samples_of(self.result(), rule.screen_pairs)
+        if not (samples.looks or any(each.can_hide_a_cost for each in self.by_side)):
             return []
         return long_batches(samples, len(self.firsts), rule)
 
@@ -129,17 +131,17 @@ class Bout:
 
         if not self.open:
             return
-        timing, self._sized = self.attempts[0].task.timing, True
+        timing, self._sized = self.by_side[0].task.timing, True
         batches = matched([*map(short, self._batches())], 0 if self.rare else self.planted)
-        for side, batch in enumerate(batches):
-            if row := self.earlier and self.earlier.rows[side]:
+        for index, batch in enumerate(batches):
+            if row := self.earlier and self.earlier.rows[index]:
                 batch = replace(batch, calls=row.calls, hold=row.hold)
-            self.attempts[side].batch = batch
+            self.by_side[index].batch = batch
         if self.planted and not self.rare:
-            self.attempts[1].credited = batches[0].calls
+            self.by_side[1].credited = batches[0].calls
         if self.rare:
             tail_ns = timing.tail_ns or 0
-            self.attempts[1].planted = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
+            self.by_side[1].planted = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
 
 
 def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:

@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import console
 from ..catalog.slurm import Slurm
 from ..model.base import Stop, UserError
 from ..model.task import Device
-from . import console
 
 RESOURCES = {
     "slurm_partition": "partition",
@@ -77,7 +77,7 @@ def ending_of(output: Path) -> str | None:
     for job in jobs_of_this_folder("--states=all"):
         if job.name == name:
             log = f".snakemake/slurm_logs/rule_allocate/{name}/{job.id}.log"
-            mend = " (`slurm.time` sets the limit)" * (job.state == "TIMEOUT")
+            mend = " (`slurm.time` sets the limit)" if job.state == "TIMEOUT" else ""
             return f"Slurm job {job.id} ended as {job.state}{mend}; its log is {log}"
     return None
 

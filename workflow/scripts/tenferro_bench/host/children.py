@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-_GUARD = """
+_SUPERVISOR = """
 trap '' HUP  # A group with a stopped member gets this when we die.
 strays=
 while read -r pid; do strays="$strays $pid"; done
@@ -16,32 +16,32 @@ kill -9 $strays 0 2>/dev/null
 
 
 class Child(subprocess.Popen[bytes]):
-    guard: "subprocess.Popen[bytes]"
+    supervisor: "subprocess.Popen[bytes]"
 
-    def tether(self, pid: int) -> None:
+    def adopt(self, pid: int) -> None:
         """Has one more process killed with the group, which it may have left."""
-        assert self.guard.stdin
+        assert self.supervisor.stdin
         with suppress(BrokenPipeError):
-            self.guard.stdin.write(b"%d\n" % pid)
+            self.supervisor.stdin.write(b"%d\n" % pid)
 
 
 @contextmanager
-def tethered(command: Sequence[str], **options: Any) -> Iterator[Child]:
+def supervised(command: Sequence[str], **options: Any) -> Iterator[Child]:
     """Runs a command whose whole process group is killed when the block or this process ends.
 
     The group's leader is a shell that waits on a pipe from us. The kernel closes that pipe even
     if we get SIGKILL, and the shell then kills its group.
     """
-    shell = ["/bin/sh", "-c", _GUARD]
+    shell = ["/bin/sh", "-c", _SUPERVISOR]
     with (
-        subprocess.Popen(shell, stdin=subprocess.PIPE, bufsize=0, process_group=0) as guard,
-        Child(command, process_group=guard.pid, **options) as child,
+        subprocess.Popen(shell, stdin=subprocess.PIPE, bufsize=0, process_group=0) as supervisor,
+        Child(command, process_group=supervisor.pid, **options) as child,
     ):
-        child.guard = guard
+        child.supervisor = supervisor
         try:
             yield child
         finally:
             # macOS refuses to signal a group that has only zombies left.
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(guard.pid, signal.SIGKILL)
+                os.killpg(supervisor.pid, signal.SIGKILL)
             child.kill()  # It may have left the group.

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..host import surroundings, system
 from ..model.run import Surroundings
-from . import surroundings, system
 
 _COPY_BYTES = 4 << 20
 _TRIES = 21
@@ -18,7 +18,7 @@ _LOOK_S = 0.05
 """The system counts its CPUs' time in ticks of 10 ms."""
 
 
-class Sentinels:
+class Probes:
     def __init__(self, cpus: Sequence[int] | None) -> None:
         source, matrix = np.ones(_COPY_BYTES // 8), np.ones((128, 128))
         target, product = source.copy(), matrix.copy()

@@ -1,0 +1,1 @@
+"""Measures two sides in turns."""

@@ -1,0 +1,80 @@
+"""Measures a comparison: pair after pair of processes, for the rows that are still open."""
+
+import random
+from collections.abc import Sequence
+
+from ...analysis.verdicts import judge_all, samples_of
+from ...console import Progress
+from ...host import system
+from ...model.comparison import Rule
+from ...model.stopwatch import Stopwatch
+from ...provision import link_orders
+from .row import PendingPairedRow
+from .side import Side
+
+_LEAST_BUDGET_S = 60
+_BUDGET_IN_SCREENS = 4
+_LEAST_PAIR_S = 0.001
+
+
+def screen_and_confirm(
+    rows: Sequence[PendingPairedRow], rule: Rule, budget_s: float | None, stopwatch: Stopwatch
+) -> bool:
+    """Goes on from whatever pairs the rows have. Returns False if confirming ran out of time."""
+    screen_s = 0.0
+    if unscreened := [row for row in rows if not row.firsts]:
+        _draw_link_orders(unscreened, rule.screen_pairs)
+        with Progress("Screening", rule.screen_pairs * len(unscreened)) as progress:
+            for _ in range(rule.screen_pairs):
+                screen_s += _run_pairs(unscreened, rule, progress, stopwatch)
+    left_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * screen_s)
+
+    for look in rule.looks:
+        samples = [samples_of(row.result()) for row in rows]
+        judged = judge_all(samples, rule, [bool(row.planted) for row in rows])
+        suspects = [row for row, found in zip(rows, judged, strict=True) if found and found.open]
+        if not suspects:
+            break
+        if (pairs := rule.screen_pairs + look - len(suspects[0].firsts)) <= 0:
+            continue
+        _draw_link_orders(suspects, pairs)
+        title = f"Confirming {len(suspects)}, up to pair {look}"
+        with Progress(title, pairs * len(suspects)) as progress:
+            for _ in range(pairs):
+                if left_s < _LEAST_PAIR_S:
+                    return False
+                left_s -= _run_pairs(suspects, rule, progress, stopwatch)
+    return True
+
+
+def _draw_link_orders(rows: Sequence[PendingPairedRow], pairs: int) -> None:
+    """Links those that so many more pairs need, all at once and while no clock runs."""
+    sides = dict.fromkeys(side for row in rows for side in row.sides)
+    link_orders.draw([side.link_orders for side in sides if side.link_orders], pairs)
+
+
+def _run_pairs(
+    rows: Sequence[PendingPairedRow], rule: Rule, progress: Progress, stopwatch: Stopwatch
+) -> float:
+    """Gives each row one more pair, and returns the seconds that this took.
+
+    Only one pair of processes is alive at a time.
+    """
+    started = stopwatch.seconds()
+    by_sides: dict[tuple[Side, Side], list[PendingPairedRow]] = {}
+    for row in random.sample(rows, len(rows)):
+        by_sides.setdefault(row.sides, []).append(row)
+    for sides, own in by_sides.items():
+        for side in random.sample(sides, 2):
+            side.next_link_order()
+        cpus = sides[0].worker.launch.cpus
+        # We run only while the workers wait. On their CPU, we keep it from falling asleep.
+        with system.confined_to(cpus and cpus[:1]):
+            for row in own:
+                if row.open or not row.firsts:
+                    row.run_pair(rule)
+                progress.advance("")
+                stopwatch.seconds()  # So that a pause takes little other time with it.
+        for side in sides:
+            side.worker.stop()
+    return stopwatch.seconds() - started

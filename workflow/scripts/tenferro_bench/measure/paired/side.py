@@ -1,0 +1,40 @@
+"""One side of a comparison: a worker that runs only in its turn, in a new link order per pair."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ...provision.link_orders import LinkOrders
+from ..monitor import Monitor
+from ..pending import PendingRow
+from ..process import WorkerProcess
+from ..worker import Worker
+
+
+class Side:
+    def __init__(
+        self, index: int, worker: Worker, link_orders: LinkOrders | None, scratch: Path
+    ) -> None:
+        self.index, self.worker = index, worker
+        self.link_order: int | None = None
+        self.link_orders = link_orders
+        self._copy = scratch.absolute() / f"worker{index:03}"
+
+    def next_link_order(self) -> None:
+        if self.link_orders:
+            binary = self.link_orders.take()
+            # A copy, so that neither side's file has had longer to settle in memory.
+            self._copy.parent.mkdir(parents=True, exist_ok=True)
+            self._copy.unlink(missing_ok=True)
+            shutil.copy(binary, self._copy)
+            self.link_order = int(binary.name)
+            self.worker.launch = replace(self.worker.launch, command=(str(self._copy),))
+
+    def turn(
+        self, pending: PendingRow, step: Callable[[PendingRow, WorkerProcess, Monitor], object]
+    ) -> None:
+        self.worker.resume()
+        self.worker.guarded(pending, partial(step, pending))
+        self.worker.pause()
