@@ -1,50 +1,60 @@
 # Ask for a report: snakemake -j1 result/amd-cpu/cpu/small_work.md
-# docs/architecture.md says how the jobs are planned, and config/README.md what can be set.
-
-import shlex
-import sys
+#
+#   setup_extern → build → measure → aggregate → render → publish
+#
+# The rules state these edges. `bench` answers their questions, such as which lanes a suite has.
+# docs/workflow.md explains the paths, and config/README.md what can be set.
 
 from snakemake.utils import min_version
 
-from tenferro_bench.jobs.workflow import Bench
 from tenferro_bench.model.base import NAME, SUITE_NAME
+from tenferro_bench.plan.workflow import Bench, job
 
 min_version("9.27")
 
-bench = Bench(workflow)
-
-# With exec, a job is Snakemake's own child, and notices if Snakemake is killed.
-JOB = f"exec {shlex.quote(sys.executable)} -P -m tenferro_bench.jobs"
+bench = Bench(workflow, config, rules)
 
 # Every local rule takes the one machine, so that nothing runs beside a clock under any -j.
 workflow.register_resource("machine", 1)
 
+# A user's rules may lack that resource, so a timing job takes all the cores too.
+ALL_CORES = 1 << 16
+
 
 wildcard_constraints:
+    # A target profile's name, or trial/ and that name.
     area=f"(trial/)?{NAME}",
+    profile=NAME,
     suite=SUITE_NAME,
-    sides="[^/]+",
     suites=f"{SUITE_NAME}([+]{NAME})*",
+    backend=NAME,
+    threads="[0-9]+",
+    kind="compare|calibrate",
+    sides="[^/]+",
+    side="[^/]+",
+    source="[^/]+",
+    features="[^/]+",
+    name="[^/]+",
+    # Fingerprints: of what was asked for, and of the code that renders it.
+    key="[^/]+",
+    templates="[^/]+",
+    # It counts up when a result no longer holds, for example because a row failed.
+    attempt="[0-9]+",
 
 
-rule all:
-    default_target: True
-    input:
-        bench.default_reports,
-
-
-include: "workflow/rules/provision.smk"
+include: "workflow/rules/build.smk"
 include: "workflow/rules/measure.smk"
-include: "workflow/rules/allocate.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/matrix.smk"
 include: "workflow/rules/compare.smk"
-include: "workflow/rules/calibrate.smk"
 include: "workflow/rules/unit_tests.smk"
 
 
-# On a cluster, all but the timing stays on the login node, which has the network.
-workflow.localrules(*(rule.name for rule in workflow.rules if rule.name != "allocate"))
+rule all:
+    default_target: workflow.modifier.is_main_snakefile()
+    input:
+        bench.default_reports,
+    localrule: True
 
 
 onstart:

@@ -17,10 +17,12 @@ _JOBS = "tenferro_bench.jobs"
 _LOOK_S = 0.1
 
 
-def doing(front: psutil.Process) -> str:
+def doing(parent: psutil.Process) -> str:
     """The rule that is running and, in a build, what it waits for."""
-    commands = [child.cmdline() for child in front.children(recursive=True)]
-    rule = next((c[c.index(_JOBS) + 1] for c in commands if _JOBS in c), "the front and Snakemake")
+    commands = [child.cmdline() for child in parent.children(recursive=True)]
+    rule = next(
+        (c[c.index(_JOBS) + 1] for c in commands if _JOBS in c), "the command and Snakemake"
+    )
     if crates := {c[c.index("--crate-name") + 1] for c in commands if "--crate-name" in c}:
         return f"{rule}: compiling {'the worker' if crates == {'worker'} else 'other crates'}"
     if any(word.startswith("--shuffle-sections") for command in commands for word in command):
@@ -29,18 +31,18 @@ def doing(front: psutil.Process) -> str:
 
 
 def main(*arguments: str) -> int:
-    front = psutil.Popen([*RUN[:-1], *arguments], stdout=sys.stderr)
+    parent = psutil.Popen([*RUN[:-1], *arguments], stdout=sys.stderr)
     spent, last = Counter[str](), time.monotonic_ns()
-    while front.poll() is None:
+    while parent.poll() is None:
         time.sleep(_LOOK_S)
         with contextlib.suppress(psutil.Error):  # The next look then takes this time too.
-            what, now = doing(front), time.monotonic_ns()
+            what, now = doing(parent), time.monotonic_ns()
             spent[what] += now - last
             last = now
     print("| Part | Seconds |\n| --- | --: |")
     for what, ns in [*spent.most_common(), ("In all", spent.total())]:
         print(f"| {what} | {ns / 1e9:.1f} |")
-    return int(front.returncode)
+    return int(parent.returncode)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from statistics import median
 import scipy.stats
 
 from tenferro_bench.catalog.config import load_config
-from tenferro_bench.jobs.request import Requests
 from tenferro_bench.report.provenance import describe_host
+from tenferro_bench.selection.requests import Requests
 
 RUN = [sys.executable, "-m", "tenferro_bench.cli", "run"]
 

@@ -20,7 +20,6 @@ from figures import RUN, Figure, agreement, seconds, tabulate
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.host import locks, system
-from tenferro_bench.jobs.request import Requests
 from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
@@ -28,6 +27,7 @@ from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
 from tenferro_bench.provision.builds import build
+from tenferro_bench.selection.requests import Requests
 from tenferro_bench.store.runs import read_run
 
 PAIRS, SUITE_RUNS, STARTS = 200, 3, 15
@@ -38,7 +38,7 @@ PLAIN_LOOPS = {
     "matmul_4": "einsum_f64_prepared-repeat_n4_single",
     "matmul_16": "einsum_f64_prepared-repeat_n16_single",
 }
-FRONT = [*RUN, "cpu/small_work"]
+MAIN_JOB = [*RUN, "cpu/small_work"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 WORKFLOW = [*SNAKEMAKE, "result/local/cpu/small_work.md", "-s", str(BUNDLED / "Snakefile")]
 
@@ -78,7 +78,7 @@ def suite_figures(scratch: Path) -> Iterator[Figure]:
     totals, own = [], []
     for index in range(SUITE_RUNS):
         (folder := scratch / f"suite{index}").mkdir()
-        totals.append(seconds(FRONT, folder))
+        totals.append(seconds(MAIN_JOB, folder))
         runs = [read_run(str(path), folder / RUNS) for path in (folder / RUNS).glob("*/*/*/*")]
         assert len(runs) == 2, "this needs two usable CPUs"
         own.append(totals[-1] - sum(row.timed_ns for r in runs for row in r.rows.values()) / 1e9)
@@ -95,8 +95,8 @@ def start_figures(scratch: Path) -> Iterator[Figure]:
     commands = {
         "`snakemake`, nothing to do": ([*WORKFLOW, "-j1"], done),
         "`snakemake -n`, everything to do": ([*WORKFLOW, "-n"], empty),
-        "`run`, nothing to do": (FRONT, done),
-        "`run -n`, everything to do": ([*FRONT, "-n"], empty),
+        "`run`, nothing to do": (MAIN_JOB, done),
+        "`run -n`, everything to do": ([*MAIN_JOB, "-n"], empty),
     }
     for name, (command, folder) in commands.items():
         pairs = [
@@ -110,21 +110,23 @@ def start_figures(scratch: Path) -> Iterator[Figure]:
 def memory_figure(scratch: Path) -> Figure:
     """In a run of its own, since watching would disturb the timed ones."""
     (folder := scratch / "memory").mkdir()
-    front = psutil.Popen(FRONT, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    parent = psutil.Popen(
+        MAIN_JOB, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     peak = 0
-    while front.poll() is None:
+    while parent.poll() is None:
         with contextlib.suppress(psutil.Error):
-            ours = [p for p in [front, *front.children()] if p.name().startswith("python")]
+            ours = [p for p in [parent, *parent.children()] if p.name().startswith("python")]
             peak = max(peak, sum(process.memory_info().rss for process in ours))
         time.sleep(0.02)
-    assert front.returncode == 0
-    name = "Peak memory, the front and its job together"
+    assert parent.returncode == 0
+    name = "Peak memory, the command and its job together"
     return Figure(name, f"{peak / 1e6:.0f} MB", "under 300 MB", peak < 300e6)
 
 
 def figures(requests: Requests) -> Iterator[Figure]:
     request = requests.request("local", "cpu/small_work")
-    recipe, mask = request.participants[0].recipe, requests.host.cpu_mask
+    recipe, mask = request.backends[0].recipe, requests.host.cpu_mask
     if not (recipe and recipe.built):
         sys.exit("Build the worker first: ./bench run cpu/small_work")
     one_round = Effort(rounds=1, warmups=3, samples=3)

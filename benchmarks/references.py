@@ -21,13 +21,13 @@ from figures import RUN, Figure, agreement, seconds, tabulate
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.host import locks, system
-from tenferro_bench.jobs.request import Requests
 from tenferro_bench.measure.pending import PendingRow
 from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.selection.requests import Requests
 
 PROCESS_PAIRS, TURNS = 15, 12
 CASES = [
@@ -120,16 +120,17 @@ def reporting_seconds(folder: Path, cases: int) -> float:
     suite.write_text(json.dumps({"backends": backends, "sections": sections, "cases": [product]}))
     seconds([*RUN, "cpu/many", "--threads", "1", "--effort", "scan"], folder)
     job = [sys.executable, "-m", "tenferro_bench.jobs"]
-    (manifest,) = folder.glob("work/aggregate/*.json")
+    (spec,) = folder.glob("work/aggregate/**/*.spec")
+    rows, page = sorted(folder.glob("work/measure/**/*.json"), reverse=True), "result/a/b/c.md"
     return median(
-        seconds([*job, "aggregate", manifest], folder)
-        + seconds([*job, "render", manifest, "again.md"], folder)
+        seconds([*job, "aggregate", "log", "manifest.json", spec, *rows], folder)
+        + seconds([*job, "render", "log", "again.md", "manifest.json", page], folder)
         for _ in range(3)
     )
 
 
 def figures(requests: Requests) -> Iterator[Figure]:
-    backends = {each.name: each for each in requests.request("local", "cpu/cpu_ops").participants}
+    backends = {each.name: each for each in requests.request("local", "cpu/cpu_ops").backends}
     needed = [*(each.environment.installed for each in backends.values() if each.environment)]
     if not all(needed) or not all(each.recipe.built for each in backends.values() if each.recipe):
         sys.exit("Set the backends up first: ./bench run cpu/cpu_ops")

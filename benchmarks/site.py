@@ -21,12 +21,13 @@ import psutil
 from figures import Figure, tabulate
 
 from tenferro_bench.catalog.config import EFFORTS
-from tenferro_bench.jobs.request import Requests
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.manifest import Labels, LaneRows, Listing, Manifest, ReportSpec
+from tenferro_bench.model.listing import Labels, Listing
+from tenferro_bench.model.manifest import LaneRows, Manifest, ReportSpec
 from tenferro_bench.model.places import RESULT, write_atomically
 from tenferro_bench.model.run import Build, Host, Peaks, Round, Row, RowRef, Run, Source, timestamp
 from tenferro_bench.model.task import Input, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.selection.requests import Requests
 from tenferro_bench.store.runs import write_run
 
 MACHINES, THREADS, LIBRARIES, COMMITS = ("one", "two"), (1, 4), ("pytorch-cpu", "jax-cpu"), 48

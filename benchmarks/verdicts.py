@@ -16,11 +16,11 @@ from pathlib import Path
 import released
 from figures import RUN, Figure, seconds, tabulate
 
-from tenferro_bench.jobs.request import Requests
+from tenferro_bench.selection.requests import Requests
 
 COMPARE = [*RUN[:-1], "compare", "--suite", "cpu/small_work", "--fresh"]
 ONE_THREAD = ["--threads", "1"]
-BUILD_LOGS = "work/build/*/*.log"
+BUILD_LOGS = "work/build/**/*.log"
 
 
 def verdict(folder: Path, *arguments: str) -> tuple[float, str]:
@@ -62,7 +62,7 @@ def figure_of_a_new_commit(folder: Path) -> Figure:
 
 
 def figures(requests: Requests) -> Iterator[Figure]:
-    recipe = requests.request("local", "cpu/small_work").participants[0].recipe
+    recipe = requests.request("local", "cpu/small_work").backends[0].recipe
     if not (recipe and recipe.built):
         sys.exit("Build the worker first: ./bench run cpu/small_work")
     with tempfile.TemporaryDirectory() as scratch:

@@ -9,7 +9,6 @@ from typing import get_args
 
 from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.host import locks
-from tenferro_bench.jobs.backends import Backends
 from tenferro_bench.model.places import cache
 from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory, mirror
 from tenferro_bench.provision.builds import build
@@ -17,6 +16,7 @@ from tenferro_bench.provision.cargo_settings import cargo_environment
 from tenferro_bench.provision.crates import crate_worker
 from tenferro_bench.provision.recipe import CORE, Recipe
 from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.selection.backends import Backends
 
 TOOLS = Path(sys.executable).parent
 SELECTIONS = {None: "not real and not slow", "--real": "real and not slow", "--slow": ""}
@@ -60,7 +60,7 @@ def check_adapters():
     Path("work").mkdir(exist_ok=True)
     with Path("work/test-build.log").open("w+b", buffering=0) as log:
         pinned, older, on_card = (
-            build(Backends(config).participant(name, config.targets["local"], source).recipe, log)
+            build(Backends(config).resolve(name, config.targets["local"], source).recipe, log)
             for name, source in wanted
         )
     for recipe in (older, on_card, pinned.with_features(*pinned.features, "_plain")):

@@ -34,9 +34,9 @@ from inline_worker import started_inline
 from tenferro_bench import cli
 from tenferro_bench.host import cards, surroundings
 from tenferro_bench.jobs import __main__ as jobs
-from tenferro_bench.jobs.workflow import Bench
 from tenferro_bench.measure import probes, process, worker
 from tenferro_bench.model.places import BUNDLED
+from tenferro_bench.plan.execution import Execution
 
 PROGRAMS = {"tenferro_bench.cli": cli.execute, "snakemake": snakemake.cli.main}
 COMPILE, TEMPLATES = jinja2.Environment.compile, {}
@@ -149,7 +149,13 @@ def as_a_new_process(project, clock, popen):
         if "CARDS" in project.env:
             patch(cards, "nvml", stand_in_nvml())
             patch(stand_in_nvml(), "time", clock)
-        stack.callback(lambda: Bench.current and Bench.current.close())
+        start_execution = Execution.__init__
+
+        def end_with_the_process(execution, requests):
+            start_execution(execution, requests)
+            stack.callback(execution.held.close)
+
+        patch(Execution, "__init__", end_with_the_process)
         yield
 
 
@@ -176,7 +182,7 @@ def _fresh(value):
     if isinstance(value, Path):
         return value.is_relative_to(BUNDLED)
     # A memo of a file's text cannot go stale.
-    is_memo = hasattr(value, "cache_clear") and value.__name__ not in ("_fingerprint_of", "_parsed")
+    is_memo = hasattr(value, "cache_clear") and value.__name__ != "_fingerprint_of"
     return value is time or is_memo
 
 

@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 import in_process
+from tenferro_bench.catalog.config import load_config
 from tenferro_bench.host.identity import this_host
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.store.runs import read_run
@@ -23,6 +24,7 @@ TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 WORKER = TESTS / "scripted_worker.py"
 
+SHIPPED = load_config([], {})
 HOST = this_host()
 _SHIFT = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % HOST.usable_cpus
 OWN_CPUS = HOST.cpu_mask and [*HOST.cpu_mask[_SHIFT:], *HOST.cpu_mask[:_SHIFT]]

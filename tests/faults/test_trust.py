@@ -186,7 +186,6 @@ def test_files_and_runs_from_the_future_change_nothing(project, monkeypatch):
     check = (*RUN, "--effort", "check")
     with monkeypatch.context() as patch:
         patch.setattr("tenferro_bench.jobs.measure.timestamp", lambda: "2099-01-01T00:00:00.000Z")
-        patch.setattr("tenferro_bench.jobs.plan._next_attempt", lambda: 10**19)
         project.bench(*check, "--cases", "add_4")
         report = project.bench(*check).stdout.strip()
     put_the_clock_back(project.folder)
@@ -224,14 +223,14 @@ def test_a_job_that_is_stopped_for_longer_than_the_time_limit_loses_no_row(proje
     project.configure(timeout_s=2, effort="scan")
     project.suite("one", [add_case(4)])
     project.script("alpha", faults={4: "slow"})
-    front = project.start("tenferro_bench.cli", *RUN)
+    command_process = project.start("tenferro_bench.cli", *RUN)
     worker = psutil.Process(wait_until(lambda: project.journal()[1:])[0]["pid"])
     for each in (stopped := [worker.parent(), worker]):
         each.suspend()
     time.sleep(2.2)
     for each in stopped:
         each.resume()
-    project.finish(front)
+    project.finish(command_process)
 
 
 def test_a_comparison_that_ran_out_of_time_goes_on_from_its_pairs(project):
@@ -273,10 +272,10 @@ def test_a_helper_is_stopped_in_the_other_sides_turn_and_ends_with_a_killed_run(
     project.suite("one", [add_case(4)])
     project.script("alpha", faults={4: "starts a helper"})
     project.script("beta", faults={4: "looks around"})
-    front = project.start("tenferro_bench.cli", *COMPARE)
+    command_process = project.start("tenferro_bench.cli", *COMPARE)
     seen = wait_until(lambda: [e["others"] for e in project.journal() if "others" in e][20:])
-    front.send_signal(signal.SIGKILL)
-    front.communicate()
+    command_process.send_signal(signal.SIGKILL)
+    command_process.communicate()
     assert [state for state in seen[0] if state != "zombie"] == ["stopped"] * 2
     wait_until(lambda: all(map(is_gone, helpers(project.journal()))), 10)
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -109,12 +110,12 @@ def test_making_room_spares_every_build_and_the_layouts_in_use(tmp_path, monkeyp
 
 
 def test_clean_waits_for_a_command_that_is_between_its_jobs(project, repository, monkeypatch):
-    def aggregate(output):
+    def aggregate(*paths: Path):
         project.apart = True
         cleaning.append(project.start("tenferro_bench.cli", "clean"))
         assert "Waiting for the commands that use the cache" in cleaning[0].stderr.readline()
         assert list(project.base.glob("cache/builds/*/worker"))
-        return run_aggregate(output)
+        return run_aggregate(*paths)
 
     cleaning = []
     monkeypatch.setattr("tenferro_bench.jobs.aggregate.run", aggregate)

@@ -42,7 +42,9 @@ def test_a_new_commit_reruns_tenferro_alone_and_going_back_only_republishes(proj
     project.snakemake("-j1", *REPORTS)
     assert project.measured() == {("tenferro", 4), ("tenferro", 8), ("tenferro", 16)}
     assert providers(project) == providers(project, REPORTS[1]) == {"second"}
-    log = max(project.folder.glob("work/build/*/*.log"), key=lambda path: path.name).read_text()
+    log = max(
+        project.folder.glob("work/build/**/*.log"), key=lambda p: p.stat().st_mtime
+    ).read_text()
     assert "Compiling tenferro-cpu" in log
     assert "Compiling tenferro-tensor" not in log
 

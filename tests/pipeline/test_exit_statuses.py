@@ -25,9 +25,9 @@ def test_the_version_is_the_packages_and_heads_the_changelog(project):
     ("command", "place"),
     [
         (RUN, "jobs.aggregate.run"),
-        (RUN, "cli.results.hand_over"),
+        (RUN, "cli.results.print_paths"),
         (COMPARE, "jobs.compare.run"),
-        (COMPARE, "jobs.plan.Plan.hand_out"),
+        (COMPARE, "plan.execution.Execution.start"),
     ],
 )
 def test_a_harness_that_cannot_finish_exits_with_3(project, monkeypatch, command, place, error):

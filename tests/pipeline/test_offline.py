@@ -46,6 +46,6 @@ def test_an_environment_that_cannot_be_fetched_does_not_pass_as_installed(projec
     assert "could not install jax" in said
     assert all("Check the network" in row["reason"] for row in project.rows(ONE))
     assert not list(project.base.glob("cache/envs/*/.installed"))
-    (log,) = project.folder.glob("work/setup/**/*.log")
+    (log,) = project.folder.glob("work/setup_extern/**/*.log")
     assert "could not install jax" in log.read_text("utf-8")
     assert "Set up the pinned jax environment" in project.planned(ONE)[1]

@@ -8,8 +8,9 @@ import pytest
 from support import ROOT, git
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import load_suite, suite_files
-from tenferro_bench.jobs.reuse import as_taken
+from tenferro_bench.model.reports import Report
 from tenferro_bench.store import manifests
+from tenferro_bench.store.reuse import as_taken
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 
@@ -39,7 +40,7 @@ def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
     monkeypatch.chdir(ROOT)
     config, rows = load_config([], {}), 0
     for path in map(Path, tracked("result/*/cpu/*.json")):
-        if manifests.is_comparison(path):
+        if Report.at(path).kind == "compare":
             continue
         manifest = manifests.read_manifest(path)
         cases = {case.listing.id: case for case in load_suite(manifest.spec.suite, config).cases}

@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -15,14 +14,14 @@ from urllib.parse import unquote
 import matplotlib.image
 import pytest
 
-from support import HOST, ROOT, Repository, add_case, require, write
+from support import HOST, ROOT, SHIPPED, Repository, add_case, require, write
 from tenferro_bench import cli
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
-from tenferro_bench.cli.settings import Settings
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.manifest import Labels, Listing, Manifest, ReportSpec
+from tenferro_bench.model.listing import Labels, Listing
+from tenferro_bench.model.manifest import Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.provision import sources
@@ -251,7 +250,7 @@ def test_a_history_goes_on_from_a_committed_run_after_the_harness_has_changed():
     place = "amd-cpu/cpu/small_work"
     shutil.copytree(ROOT / "data/results" / place, Path("data/results", place))
     manifest = read_manifest(ROOT / f"result/{place}.json")
-    old, case = entries_of(manifest)[0], load_suite("cpu/small_work").cases[0]
+    old, case = entries_of(manifest)[0], load_suite("cpu/small_work", SHIPPED).cases[0]
     task = case.task(EFFORTS["standard"])
     lane = Lane(subject=Subject(core="refactored"), host=old.run.host.key, threads=old.threads)
     row = old.row.model_copy(update={"task": task, "key": lane.row_key(task)})
@@ -361,15 +360,9 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     assert planned.returncode == 0, planned.stderr
     assert f"lab/compare/{commits[0][:12]}..{commits[1][:12]}/toy/one.md" in planned.stdout
 
-    # `bisect` has no dry run, so it is stopped at its first comparison.
-    asked = []
-    monkeypatch.setattr(Settings, "make", lambda self, _: sys.exit(asked.append(self.flags)))
-    project.bench(
-        *shlex.split(bisect.replace("${TENFERRO_RS:-../tenferro-rs}", str(repository.folder)))[1:]
-    )
-    (first,) = asked
-    assert [first["baseline"], first["candidate"]] == [f"{repository.folder}@{c}" for c in commits]
-    assert f"--cases={first['cases']}" in shlex.split(compare)
+    again = subprocess.run(bisect, shell=True, env=project.env, capture_output=True, text=True)
+    assert again.returncode == 0, again.stderr
+    assert planned.stdout.splitlines()[-1] in again.stdout + again.stderr
 
 
 def test_faults_10_and_11_any_id_has_its_page_and_stays_text():

@@ -6,16 +6,16 @@ from importlib.util import find_spec
 
 import pytest
 
-from support import HOST, ROOT
+from support import HOST, ROOT, SHIPPED
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.host.cards import chosen_card
-from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.task import Effort, Lane, Subject
+from tenferro_bench.store.reuse import as_taken
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA card")
 
@@ -41,7 +41,7 @@ def on_card(request, tmp_path):
 
 
 def product(n, dtype):
-    case = next(c for c in load_suite("cpu/cpu_ops").cases if c.workload.op == "matmul")
+    case = next(c for c in load_suite("cpu/cpu_ops", SHIPPED).cases if c.workload.op == "matmul")
     task = case.task(SCAN)
     inputs = tuple(
         given.model_copy(update={"shape": (n, n), "dtype": dtype, "kind": "normal"})
@@ -52,7 +52,7 @@ def product(n, dtype):
 
 @pytest.mark.parametrize("suite", ["small_work", "cpu_ops", "linalg_jvp_vjp", "einsum", "fft"])
 def test_every_quick_workload_passes_its_check(on_card, suite):
-    cases = [case for case in load_suite(f"cpu/{suite}").cases if case.coverage == "quick"]
+    cases = [case for case in load_suite(f"cpu/{suite}", SHIPPED).cases if case.coverage == "quick"]
     tasks = [as_taken(case.task(SCAN), None).without_route() for case in cases]
     dense = [t for t in tasks if not any(given.view for given in t.workload.inputs)]
     rows = on_card(task for task in dense if not task.setup and not task.instance)

@@ -154,7 +154,7 @@ def test_a_commit_to_the_real_sources_is_rebuilt_and_measured(real, tmp_path):
     solves = [row for row in real.rows(report) if row["operation"] == "solve"]
     assert min(float(row["median_ns"]) for row in solves) > 20_000
     assert min(float(row["median_ns"]) for row in before if row["operation"] == "solve") < 20_000
-    log = max(real.folder.glob("work/build/*/*.log"), key=lambda path: path.name).read_text()
+    log = max(real.folder.glob("work/build/**/*.log"), key=lambda p: p.stat().st_mtime).read_text()
     compiled = {line.split()[1] for line in log.splitlines() if "Compiling" in line}
     assert compiled == {"tenferro-linalg", "worker"}
 

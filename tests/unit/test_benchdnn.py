@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ROOT
+from support import ROOT, SHIPPED
 from tenferro_bench.catalog.benchdnn import entries
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.catalog.tags import letters
@@ -26,7 +26,9 @@ def test_the_suite_has_the_problems_of_the_page_that_it_follows():
         for line in lines
         for entry in entries(line)
     }
-    ours = [c.workload for c in load_suite("cpu/dnn").cases if c.listing.section == "reused"]
+    ours = [
+        c.workload for c in load_suite("cpu/dnn", SHIPPED).cases if c.listing.section == "reused"
+    ]
     assert {essence(w.params, (recipe.shape for recipe in w.inputs)) for w in ours} == theirs
     assert len(ours) == len(lines) == 86
 

@@ -7,13 +7,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ROOT
+from support import ROOT, SHIPPED
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.products import expand
 from tenferro_bench.catalog.suites import load_suite, read_suite
 from tenferro_bench.cli.pin import with_pin
 from tenferro_bench.model.base import UserError
-from tenferro_bench.model.manifest import base_route
+from tenferro_bench.model.listing import base_route
 
 SUITE = """\
 backends: [tenferro]
@@ -38,7 +38,7 @@ def saved(tmp_path, monkeypatch):
 
 
 def test_small_work_has_34_operations_and_132_diagnostics():
-    sections = Counter(case.listing.section for case in load_suite("cpu/small_work").cases)
+    sections = Counter(case.listing.section for case in load_suite("cpu/small_work", SHIPPED).cases)
     assert sections == {"operations": 34, "diagnostics": 132}
 
 
@@ -49,7 +49,7 @@ def test_small_work_has_the_ids_of_the_report_that_it_replaces():
     parts = original.read_text(encoding="utf-8").split("Explicit setup diagnostics")
     for section, text in zip(["operations", "diagnostics"], parts, strict=True):
         ids = set(re.findall(r"^\w+_[fc]64_\S+", text, re.M))
-        cases = load_suite("cpu/small_work").cases
+        cases = load_suite("cpu/small_work", SHIPPED).cases
         assert {case.listing.id for case in cases if case.listing.section == section} == ids
 
 
@@ -67,7 +67,7 @@ def test_small_work_has_the_ids_of_the_report_that_it_replaces():
     ],
 )
 def test_each_suite_has_its_cases(suite, quick, full):
-    cases = load_suite(f"cpu/{suite}").cases
+    cases = load_suite(f"cpu/{suite}", SHIPPED).cases
     assert (sum(case.coverage == "quick" for case in cases), len(cases)) == (quick, full)
 
 
@@ -99,7 +99,10 @@ def test_each_gpu_suite_has_its_rows_and_reduced_sizes_for_all_its_operations(su
 
 def test_a_selected_case_is_the_same_row():
     def keys(suite):
-        return {case.task(EFFORTS["standard"]).workload_key() for case in load_suite(suite).cases}
+        return {
+            case.task(EFFORTS["standard"]).workload_key()
+            for case in load_suite(suite, SHIPPED).cases
+        }
 
     assert keys("cpu/large_ad") < keys("cpu/cpu_ops") | keys("cpu/linalg_jvp_vjp")
 
@@ -110,7 +113,7 @@ def test_cpu_ops_has_the_cases_of_the_report_that_it_replaces():
         pytest.skip("the earlier report is not beside this checkout")
     text = original.read_text(encoding="utf-8")
     theirs = re.findall(r"^1 (small|large|batched) (\S+) (.*?)(?: [\d.]+){5}$", text, re.M)
-    labels = [case.listing.labels for case in load_suite("cpu/cpu_ops").cases]
+    labels = [case.listing.labels for case in load_suite("cpu/cpu_ops", SHIPPED).cases]
     assert len(theirs) == 194
     assert set(theirs) <= {(each.group, each.operation, each.shape) for each in labels}
 
@@ -120,7 +123,7 @@ def test_operators_has_the_ids_of_the_matrix_that_it_follows():
     if original is None:
         pytest.skip("the earlier matrix is not beside this checkout")
     theirs = re.findall(r"^\d+\t(\w+/\w+)\t", original.read_text(encoding="utf-8"), re.M)
-    assert {case.listing.id for case in load_suite("cpu/operators").cases} == set(theirs)
+    assert {case.listing.id for case in load_suite("cpu/operators", SHIPPED).cases} == set(theirs)
 
 
 @given(st.lists(st.lists(st.text("ab1"), min_size=1, max_size=3), min_size=1, max_size=3))
@@ -143,8 +146,8 @@ def test_a_product_has_every_combination_in_order(lists):
     ],
 )
 def test_a_suite_reads_the_same_however_it_was_saved(saved, resave):
-    clean = read_suite("a/b", saved(SUITE))
-    again = read_suite("a/b", saved(resave(SUITE)))
+    clean = read_suite("a/b", saved(SUITE), SHIPPED)
+    again = read_suite("a/b", saved(resave(SUITE)), SHIPPED)
     assert (again.cases, again.backends) == (clean.cases, clean.backends)
     assert clean.cases[0].workload.tolerance == 1e-8
 
@@ -152,7 +155,7 @@ def test_a_suite_reads_the_same_however_it_was_saved(saved, resave):
 @pytest.mark.parametrize("name", ["007", "1e5", "no", "1.10", "2026-01-01"])
 def test_an_id_that_looks_like_something_else_stays_text(saved, name):
     text = SUITE.replace("add_${n}", name).replace("[4, 8]", "[4]")
-    assert read_suite("a/b", saved(text)).cases[0].listing.id == name
+    assert read_suite("a/b", saved(text), SHIPPED).cases[0].listing.id == name
 
 
 @pytest.mark.parametrize(
@@ -177,7 +180,7 @@ def test_an_id_that_looks_like_something_else_stays_text(saved, name):
 )
 def test_a_slip_in_a_suite_is_named(saved, old, new, message):
     with pytest.raises(UserError, match=f"^my.yaml, .*{re.escape(message)}"):
-        read_suite("a/b", saved(SUITE.replace(old, new)))
+        read_suite("a/b", saved(SUITE.replace(old, new)), SHIPPED)
 
 
 @pytest.mark.parametrize("text", ["1,4", '"1, 4"', "[1, 4]", "\n  - 1\n  - 4"])

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support import SHIPPED
 from tenferro_bench.analysis.drift import drift
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
@@ -13,7 +14,7 @@ from tenferro_bench.model.run import Round, Row, Run
 from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.report.page import render
 
-SUITE = load_suite("cpu/large_ad")
+SUITE = load_suite("cpu/large_ad", SHIPPED)
 
 
 def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):

@@ -26,7 +26,7 @@ from tenferro_bench.store.folders import DamagedRun
 @pytest.fixture(params=sorted(TESTS.glob("samples/format*")), ids=lambda path: path.name)
 def sample(request, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "sample"))
-    (path,) = manifests.find_manifests()
+    (path,) = (report.manifest for report in manifests.find_reports())
     return manifests.read_manifest(path)
 
 
@@ -107,7 +107,7 @@ def test_a_later_format_asks_for_an_upgrade(sample):
 @pytest.mark.parametrize("folder", sorted(TESTS.glob("samples/comparison*")), ids=lambda p: p.name)
 def test_a_stored_comparison_is_read_whole_and_keeps_its_verdicts(folder, monkeypatch):
     monkeypatch.chdir(folder)
-    (path,) = manifests.find_manifests()
+    (path,) = (report.manifest for report in manifests.find_reports())
     manifest = manifests.read_comparison_manifest(path)
     assert_read_whole(manifest.run, read_pairs(manifest.run).rows)
     sheet = comparison.render(comparison_of(manifest))[".csv"]

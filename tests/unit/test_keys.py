@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import write
+from support import SHIPPED, write
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite
-from tenferro_bench.jobs.backends import Backends
 from tenferro_bench.model.base import Record
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.places import PACKAGE
 from tenferro_bench.model.task import Input, InstanceRef, Lane, Subject, Task, Timing
 from tenferro_bench.provision.adapters import RUST_WORKERS
+from tenferro_bench.selection.backends import Backends
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(),
@@ -25,9 +25,9 @@ JSON = st.recursive(
 )
 
 
-def participant(name="tenferro", **flags):
+def backend(name="tenferro", **flags):
     config = load_config([], flags)
-    return Backends(config).participant(name, config.targets["local"])
+    return Backends(config).resolve(name, config.targets["local"])
 
 
 @given(JSON, JSON)
@@ -68,7 +68,7 @@ def another(value):
 
 def fields_that_leave(key):
     instance = InstanceRef(content="c", like=Input(shape=[2]))
-    task = load_suite("cpu/small_work").cases[0].task(EFFORTS["standard"])
+    task = load_suite("cpu/small_work", SHIPPED).cases[0].task(EFFORTS["standard"])
     task = task.model_copy(update={"instance": instance})
     edits = dict(edits_of(task))
     assert edits.keys() > {"reuses", "setup", "timing.batch_ns", "workload.inputs.shape"}
@@ -125,9 +125,9 @@ def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
         {"rust": {"optimised": False}},
         patched,
     ]
-    subjects = [participant(**flags).subject.core for flags in settings]
+    subjects = [backend(**flags).subject.core for flags in settings]
     write(tmp_path / "src/lib.rs", "")
-    subjects.append(participant(**patched).subject.core)
+    subjects.append(backend(**patched).subject.core)
     assert len(set(subjects)) == len(subjects)
 
 
@@ -145,12 +145,12 @@ def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
 def test_an_edit_to_one_family_leaves_the_others_standing(tmp_path, file, changed):
     adapter = shutil.copytree(RUST_WORKERS / "adapters/engines", tmp_path / "adapter")
     (adapter / file).touch()
-    before, text = participant(rust={"adapter": str(adapter)}), (adapter / file).read_text()
+    before, text = backend(rust={"adapter": str(adapter)}), (adapter / file).read_text()
     write(adapter / file, text + "// A comment.\n")
-    assert participant(rust={"adapter": str(adapter)}).recipe.key == before.recipe.key
+    assert backend(rust={"adapter": str(adapter)}).recipe.key == before.recipe.key
 
     write(adapter / file, text + "fn edited() {}\n")
-    after = participant(rust={"adapter": str(adapter)})
+    after = backend(rust={"adapter": str(adapter)})
     families = ("linalg", "einsum")
     assert {f for f in families if before.subject.key(f) != after.subject.key(f)} == changed
     assert (before.recipe.key != after.recipe.key) == bool(changed)
@@ -163,8 +163,8 @@ def test_every_file_that_an_outside_worker_names_or_watches_counts(tmp_path):
     worker = {"command": command, "watch": [str(tmp_path / "lib")]}
     for file in files:
         write(file, "")
-    subjects = [participant("mine", workers={"mine": worker}).subject.core]
+    subjects = [backend("mine", workers={"mine": worker}).subject.core]
     for file in files:
         write(file, "# edited")
-        subjects.append(participant("mine", workers={"mine": worker}).subject.core)
+        subjects.append(backend("mine", workers={"mine": worker}).subject.core)
     assert len(set(subjects)) == 4

@@ -5,18 +5,20 @@ import pkgutil
 import numpy as np
 import pytest
 
-from support import TESTS
+from support import SHIPPED, TESTS
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite, read_suite, suite_files
-from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference import families
 from tenferro_bench.reference.check import Mismatch, pose
 from tenferro_bench.reference.families import derivatives, einsum, elementwise
 from tenferro_bench.reference.inputs import make_inputs, normal, strides
+from tenferro_bench.store.reuse import as_taken
 
-TASKS = {c.listing.id: c.task(EFFORTS["check"]) for c in load_suite("cpu/small_work").cases}
+TASKS = {
+    c.listing.id: c.task(EFFORTS["check"]) for c in load_suite("cpu/small_work", SHIPPED).cases
+}
 
 
 def made(**recipe):
@@ -93,11 +95,14 @@ def small_tasks(suite):
 
 def test_every_operations_check_rejects_a_subtly_wrong_answer():
     tried = set()
-    suites = [read_suite("all", path) for path in TESTS.glob("conformance/*.yaml")]
+    suites = [read_suite("all", path, SHIPPED) for path in TESTS.glob("conformance/*.yaml")]
     reduced = load_config([], {"reduced": True})
     suites += [load_suite(name, reduced) for name in suite_files() if name.startswith("gpu/")]
-    suites += [load_suite("cpu/operators")]
-    suites += map(load_suite, ["cpu/small_work", "cpu/cpu_ops", "cpu/linalg_jvp_vjp", "cpu/fft"])
+    suites += [load_suite("cpu/operators", SHIPPED)]
+    suites += [
+        load_suite(name, SHIPPED)
+        for name in ["cpu/small_work", "cpu/cpu_ops", "cpu/linalg_jvp_vjp", "cpu/fft"]
+    ]
     for task in (task for suite in suites for task in small_tasks(suite)):
         problem = pose(task)
         answer, outputs = [*problem.outputs, *problem.gradients], len(problem.outputs)
@@ -113,7 +118,7 @@ def test_every_operations_check_rejects_a_subtly_wrong_answer():
 
 @pytest.mark.parametrize("name", ["small_svd_4x4", "small_qr_4x4", "small_eigh_4x4"])
 def test_a_factorisation_may_choose_its_own_signs(name):
-    (case,) = (case for case in load_suite("cpu/cpu_ops").cases if case.listing.id == name)
+    (case,) = (case for case in load_suite("cpu/cpu_ops", SHIPPED).cases if case.listing.id == name)
     problem = pose(case.task(EFFORTS["check"]))
     flipped = [-factor if factor.ndim == 2 else factor for factor in problem.outputs]
     assert problem.judge(flipped, []) < 1e-13

@@ -9,11 +9,11 @@ from support import ROOT
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.catalog.trees import tree_workload
-from tenferro_bench.jobs.reuse import as_taken
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.task import Input
 from tenferro_bench.reference.families.network import contract
 from tenferro_bench.reference.inputs import make_inputs
+from tenferro_bench.store.reuse import as_taken
 
 LIKE = Input(shape=(2,), kind="positive")
 

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ROOT, TESTS
+from support import ROOT, SHIPPED, TESTS
 from tenferro_bench.catalog import files, limits
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.instances import read_instance
@@ -63,7 +63,7 @@ PATTERNS = """\
 """
 KINDS = {
     "config.yaml": (CONFIG, lambda path: load_config([path], {})),
-    "suite.yaml": (SUITE, lambda path: read_suite("a/b", path).cases),
+    "suite.yaml": (SUITE, lambda path: read_suite("a/b", path, SHIPPED).cases),
     "instance.json": (INSTANCE, read_instance),
     "patterns.json": (PATTERNS, lambda path: list(read_patterns(path, ["hptt"]))),
 }

@@ -1,4 +1,4 @@
-"""The original scripts' variables, as the front takes them on the shipped suites."""
+"""The original scripts' variables, as a command takes them on the shipped suites."""
 
 import re
 
@@ -16,7 +16,7 @@ def told(monkeypatch):
     def settings(variables, suites=("all",), **flags):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
-        return Settings(None, suites, **UNSET | flags)
+        return Settings(UNSET | flags, suites)
 
     return settings
 
@@ -59,7 +59,7 @@ def test_a_variable_that_changes_nothing_is_not_announced(told, capsys):
     }
     settings = told(variables, ["cpu/small_work"], target="amd-cpu", samples=7)
     assert (settings.target, settings.requests.config.samples) == ("amd-cpu", 7)
-    assert settings.flags == {"samples": "7"}
+    assert settings.typed == ["target", "samples"]
     assert capsys.readouterr().err == ""
 
 

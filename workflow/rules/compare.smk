@@ -1,45 +1,98 @@
+# A comparison, such as result/amd-cpu/compare/0.7.1..0.9.0/cpu/small_work.md, and
+# a calibration, such as result/trial/local/calibrate/0.9.0/cpu/small_work.md.
+
+
 rule compare:
-    """Both sides in one job, at every thread count. Stores a raw run, and names it."""
+    """Both sides in turns, at every thread count. Stores one raw run."""
     input:
-        unpack(bench.inputs("work/compare/{job}.json")),
+        spec=ancient(bench.spec("compare")),
+        builds=bench.needs("compare", rules.build),
+        setups=bench.needs("compare", rules.setup_extern),
     output:
-        receipt="work/compare/{job}.json",
+        result="work/compare/{profile}/{sides}/{suites}/{key}/{attempt}.json",
     log:
-        "work/compare/{job}.log",
+        "work/compare/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+    localrule: True
+    threads: ALL_CORES
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("compare"),
     message:
         "{params.about}"
     shell:
-        "{JOB} compare {output.receipt:q}"
+        job("compare {log:q} {output.result:q} {input.spec:q}")
 
 
-rule render_comparison:
-    """Turns the stored pairs into verdicts."""
+rule calibrate:
+    """Compares a side with itself again and again. Each run is stored as it ends."""
     input:
-        unpack(bench.inputs("work/render_comparison/{job}/report.md")),
+        spec=ancient(bench.spec("calibrate")),
+        builds=bench.needs("calibrate", rules.build),
+        setups=bench.needs("calibrate", rules.setup_extern),
     output:
-        page="work/render_comparison/{job}/report.md",
-        beside=multiext("work/render_comparison/{job}/report", ".csv", ".svg", ".json"),
-        short="work/render_comparison/{job}/report.comment.md",
+        result="work/calibrate/{profile}/{sides}/{suites}/{key}/{attempt}.json",
     log:
-        "work/render_comparison/{job}/report.log",
+        "work/calibrate/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+    localrule: True
+    threads: ALL_CORES
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("calibrate"),
     message:
         "{params.about}"
     shell:
-        "{JOB} render_comparison {output.page:q}"
+        job("calibrate {log:q} {output.result:q} {input.spec:q}")
 
 
-rule publish_comparison:
-    """Such as result/amd-cpu/compare/0.7.1..0.9.0/cpu/small_work.md."""
+rule aggregate_pairs:
+    """Joins the stored pairs, and a reference backend's rows, to the cases."""
     input:
-        unpack(bench.comparison_inputs),
+        spec=ancient(bench.spec("aggregate_pairs")),
+        pairs=bench.needs("aggregate_pairs", rules.compare, rules.calibrate, rules.allocate),
+        references=bench.needs("aggregate_pairs", rules.measure),
+    output:
+        manifest="work/aggregate_pairs/{area}/{kind}/{sides}/{suites}/{key}/{attempt}.json",
+    log:
+        "work/aggregate_pairs/{area}/{kind}/{sides}/{suites}/{key}/{attempt}.log",
+    localrule: True
+    resources:
+        machine=1,
+    params:
+        about=bench.about("aggregate_pairs"),
+    message:
+        "{params.about}"
+    shell:
+        job(
+            "aggregate_pairs {log:q} {output.manifest:q} {input.spec:q} {input.pairs:q} {input.references:q}"
+        )
+
+
+use rule render as render_comparison with:
+    input:
+        manifest=rules.aggregate_pairs.output.manifest,
+    output:
+        page="work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.md",
+        beside=multiext(
+            "work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report",
+            ".csv",
+            ".svg",
+            ".json",
+            ".comment.md",
+        ),
+    log:
+        "work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.log",
+    localrule: True
+    params:
+        about=bench.about("render_comparison"),
+        report=bench.report("compare"),
+
+
+use rule publish as publish_comparison with:
+    input:
+        rendered=bench.rendered("compare", rules.render_comparison),
+        outdated=bench.outdated("compare"),
     output:
         page=report(update("result/{area}/compare/{sides}/{suites}.md"), category="Comparisons"),
         sheet=report(update("result/{area}/compare/{sides}/{suites}.csv"), category="Comparisons"),
@@ -47,9 +100,28 @@ rule publish_comparison:
         manifest=update("result/{area}/compare/{sides}/{suites}.json"),
     log:
         "work/state/logs/{area}/compare/{sides}/{suites}.log",
-    resources:
-        machine=1,
-    message:
-        "Publish {output.page}"
-    shell:
-        "{JOB} publish {input.page:q} {output.page:q}"
+    localrule: True
+
+
+use rule render as render_calibration with:
+    input:
+        manifest=rules.aggregate_pairs.output.manifest,
+    output:
+        page="work/render_calibration/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.md",
+    log:
+        "work/render_calibration/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.log",
+    localrule: True
+    params:
+        about=bench.about("render_calibration"),
+        report=bench.report("calibrate"),
+
+
+use rule publish as publish_calibration with:
+    input:
+        rendered=bench.rendered("calibrate", rules.render_calibration),
+        outdated=bench.outdated("calibrate"),
+    output:
+        page=update("result/{area}/calibrate/{sides}/{suites}.md"),
+    log:
+        "work/state/logs/{area}/calibrate/{sides}/{suites}.log",
+    localrule: True

@@ -1,35 +1,30 @@
-rule render_matrix:
-    """Sets each case's two modes side by side."""
+# A validation matrix, such as result/amd-cpu/matrix/cpu/operators.md.
+
+
+use rule render as render_matrix with:
     input:
-        unpack(bench.inputs("work/render_matrix/{job}/report.md")),
+        manifest=rules.aggregate.output.manifest,
     output:
-        page="work/render_matrix/{job}/report.md",
-        beside=multiext("work/render_matrix/{job}/report", ".csv", ".json"),
+        page="work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report.md",
+        beside=multiext(
+            "work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report", ".csv", ".json"
+        ),
     log:
-        "work/render_matrix/{job}/report.log",
-    resources:
-        machine=1,
+        "work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report.log",
+    localrule: True
     params:
-        about=bench.about,
-    message:
-        "{params.about}"
-    shell:
-        "{JOB} render {input.manifest:q} {output.page:q}"
+        about=bench.about("render_matrix"),
+        report=bench.report("matrix"),
 
 
-rule publish_matrix:
-    """Such as result/amd-cpu/matrix/cpu/operators.md."""
+use rule publish as publish_matrix with:
     input:
-        unpack(bench.matrix_inputs),
+        rendered=bench.rendered("matrix", rules.render_matrix),
+        outdated=bench.outdated("matrix"),
     output:
         page=report(update("result/{area}/matrix/{suite}.md"), category="Matrices"),
         sheet=report(update("result/{area}/matrix/{suite}.csv"), category="Matrices"),
         manifest=update("result/{area}/matrix/{suite}.json"),
     log:
         "work/state/logs/{area}/matrix/{suite}.log",
-    resources:
-        machine=1,
-    message:
-        "Publish {output.page}"
-    shell:
-        "{JOB} publish {input.page:q} {output.page:q}"
+    localrule: True

@@ -1,16 +1,46 @@
+# A job that finds all its rows in the store needs no build and no set-up.
+
+
 rule measure:
-    """One suite on one backend at one thread count. Stores a raw run, and lists its rows."""
+    """One suite on one backend at one thread count. Stores the rows that the store lacks."""
     input:
-        unpack(bench.inputs("work/measure/{job}.json")),
+        spec=ancient(bench.spec("measure")),
+        builds=bench.needs("measure", rules.build),
+        setups=bench.needs("measure", rules.setup_extern),
     output:
-        receipt="work/measure/{job}.json",
+        result="work/measure/{profile}/{suite}/{backend}/t{threads}/{key}/{attempt}.json",
     log:
-        "work/measure/{job}.log",
+        "work/measure/{profile}/{suite}/{backend}/t{threads}/{key}/{attempt}.log",
+    localrule: True
+    threads: ALL_CORES
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("measure"),
+        later_s=bench.seconds_after,
     message:
         "{params.about}"
     shell:
-        "{JOB} measure {output.receipt:q}"
+        job("measure {log:q} {output.result:q} {input.spec:q} {params.later_s}")
+
+
+rule allocate:
+    """On a cluster, takes the place of all of a report's timing jobs, on a node of its own."""
+    input:
+        spec=ancient(bench.spec("allocate")),
+        builds=bench.needs("allocate", rules.build),
+        setups=bench.needs("allocate", rules.setup_extern),
+    output:
+        result="work/allocate/{profile}/{suite}/{key}/{attempt}.json",
+    log:
+        "work/allocate/{profile}/{suite}/{key}/{attempt}.log",
+    resources:
+        **bench.slurm_resources(),
+        allocations=1,
+        slurm_extra="--exclusive --threads-per-core=1",
+    params:
+        about=bench.about("allocate"),
+    message:
+        "{params.about}"
+    shell:
+        job("allocate {log:q} {output.result:q} {input.spec:q}")

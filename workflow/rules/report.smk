@@ -1,44 +1,54 @@
 rule aggregate:
-    """Joins the measured rows to the suite's cases."""
+    """Joins the measured rows to the suite's cases, in a manifest."""
     input:
-        unpack(bench.inputs("work/aggregate/{job}.json")),
+        spec=ancient(bench.spec("aggregate")),
+        rows=bench.needs("aggregate", rules.measure, rules.allocate),
     output:
-        manifest="work/aggregate/{job}.json",
+        manifest="work/aggregate/{area}/{suite}/{key}/{attempt}.json",
     log:
-        "work/aggregate/{job}.log",
+        "work/aggregate/{area}/{suite}/{key}/{attempt}.log",
+    localrule: True
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("aggregate"),
     message:
         "{params.about}"
     shell:
-        "{JOB} aggregate {output.manifest:q}"
+        job("aggregate {log:q} {output.manifest:q} {input.spec:q} {input.rows:q}")
 
 
 rule render:
-    """Under work/, because Snakemake deletes the outputs of a rule that fails."""
+    """Renders under work/, because Snakemake deletes the outputs of a rule that fails."""
     input:
-        unpack(bench.inputs("work/render/{job}/report.md")),
+        manifest=rules.aggregate.output.manifest,
     output:
-        page="work/render/{job}/report.md",
-        beside=multiext("work/render/{job}/report", ".csv", ".svg", ".json"),
+        page="work/render/{area}/{suite}/{key}/{attempt}/{templates}/report.md",
+        beside=multiext(
+            "work/render/{area}/{suite}/{key}/{attempt}/{templates}/report",
+            ".csv",
+            ".svg",
+            ".json",
+        ),
     log:
-        "work/render/{job}/report.log",
+        "work/render/{area}/{suite}/{key}/{attempt}/{templates}/report.log",
+    localrule: True
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("render"),
+        report=bench.report("suite"),
     message:
         "{params.about}"
     shell:
-        "{JOB} render {input.manifest:q} {output.page:q}"
+        job("render {log:q} {output.page:q} {input.manifest:q} {params.report:q}")
 
 
 rule publish:
-    """With update(), the old report stays until the new one replaces it."""
+    """Such as result/amd-cpu/cpu/small_work.md. The old report stays until the new one is whole."""
     input:
-        unpack(bench.report_inputs),
+        rendered=bench.rendered("suite", rules.render),
+        outdated=bench.outdated("suite"),
     output:
         page=report(update("result/{area}/{suite}.md"), category="Suites"),
         sheet=report(update("result/{area}/{suite}.csv"), category="Suites"),
@@ -46,9 +56,10 @@ rule publish:
         manifest=update("result/{area}/{suite}.json"),
     log:
         "work/state/logs/{area}/{suite}.log",
+    localrule: True
     resources:
         machine=1,
     message:
-        "Publish {output.page}"
+        "Publish {output.page}, because it is missing or differs from its rendering"
     shell:
-        "{JOB} publish {input.page:q} {output.page:q}"
+        job("publish {log:q} {output.page:q} {input.rendered[0]:q}")

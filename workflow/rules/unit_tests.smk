@@ -1,34 +1,34 @@
+# A side's own tests, such as result/amd-cpu/unit-tests/0.9.0.txt.
+
+
 rule unit_tests:
-    """Runs a subject's own tests, and keeps their output whether they pass or not."""
+    """Runs the tests, and keeps their output whether they pass or not."""
     input:
-        unpack(bench.inputs("work/unit_tests/{job}.txt")),
+        spec=ancient(bench.spec("unit_tests")),
+        setups=bench.needs("unit_tests", rules.setup_extern),
     output:
-        page="work/unit_tests/{job}.txt",
-        record="work/unit_tests/{job}.yaml",
+        page="work/unit_tests/{profile}/{side}/{key}/{attempt}/report.txt",
+        record="work/unit_tests/{profile}/{side}/{key}/{attempt}/report.yaml",
     log:
-        "work/unit_tests/{job}.log",
+        "work/unit_tests/{profile}/{side}/{key}/{attempt}/report.log",
+    localrule: True
     resources:
         machine=1,
     params:
-        about=bench.about,
+        about=bench.about("unit_tests"),
     message:
         "{params.about}"
     shell:
-        "{JOB} unit_tests {output.page:q}"
+        job("unit_tests {log:q} {output.page:q} {input.spec:q} {input.setups:q}")
 
 
-rule publish_unit_tests:
-    """Such as result/amd-cpu/unit-tests/0.9.0.txt."""
+use rule publish as publish_unit_tests with:
     input:
-        unpack(bench.unit_test_inputs),
+        rendered=bench.rendered("unit-tests", rules.unit_tests),
+        outdated=bench.outdated("unit-tests"),
     output:
-        page=update("result/{area}/unit-tests/{sides}.txt"),
-        record=update("result/{area}/unit-tests/{sides}.yaml"),
+        page=update("result/{area}/unit-tests/{side}.txt"),
+        record=update("result/{area}/unit-tests/{side}.yaml"),
     log:
-        "work/state/logs/{area}/unit-tests/{sides}.log",
-    resources:
-        machine=1,
-    message:
-        "Publish {output.page}"
-    shell:
-        "{JOB} publish {input.page:q} {output.page:q}"
+        "work/state/logs/{area}/unit-tests/{side}.log",
+    localrule: True

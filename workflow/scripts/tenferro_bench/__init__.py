@@ -1,1 +1,7 @@
-"""Benchmarks of tenferro in which every published number is checked."""
+"""Benchmarks of tenferro. docs/workflow.md shows how to use the workflow from your own."""
+
+from .model.places import BUNDLED
+
+__all__ = ["SNAKEFILE"]
+
+SNAKEFILE = str(BUNDLED / "Snakefile")

@@ -14,7 +14,8 @@ def say(text: str) -> None:
 
 
 def error(cause: object) -> None:
-    say(f"error: {cause}")
+    mend = ". Mend that, and the same command resumes." if isinstance(cause, OSError) else ""
+    say(f"error: {cause}{mend}")
 
 
 class Progress:

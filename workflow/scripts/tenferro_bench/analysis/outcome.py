@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model.manifest import Entry, KnownFailure, ReportSpec, matches
+from ..model.listing import matches
+from ..model.manifest import Entry, KnownFailure, ReportSpec
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ..model.manifest import Labels, Listing, Route, base_route, matches
+from ..model.listing import Labels, Listing, Route, base_route, matches
 from ..model.task import Effort, InstanceRef, Mode, Task, Timing, Workload
 from .config import EFFORTS, Coverage
 from .operations import operations

@@ -140,6 +140,7 @@ class Config(Record):
     cases: Words | None = None
     cases_of: dict[Word, Words] = Field(default_factory=dict)
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
+    suite_files: CommaList[Path] = ()
     skip: CommaList[Word] = ()
     require: CommaList[Word] = ()
     values: dict[Word, dict[str, Words]] = Field(default_factory=dict)
@@ -203,9 +204,23 @@ def folders() -> list[Path]:
 def load_config(
     extra_files: Sequence[Path], flags: Mapping[str, object], variables: Sequence[Document] = ()
 ) -> Config:
-    standing = [folder / name for folder in folders() for name in ("config.yaml", "targets.yaml")]
-    paths = [*filter(Path.exists, standing), *extra_files]
-    layers = [*map(files.read, paths), *variables, Document(None, dict(flags))]
+    paths = [*_files_in(folders()), *extra_files]
+    return _config_of([*map(files.read, paths), *variables, Document(None, dict(flags))])
+
+
+def module_config(keys: Mapping[str, object]) -> Config:
+    """For use as a Snakemake module. The current folder's config files are the user's own then."""
+    own = Document(None, dict(keys), origin="the module's config")
+    return _config_of([*map(files.read, _files_in([BUNDLED / "config"])), own])
+
+
+def _files_in(places: Sequence[Path]) -> list[Path]:
+    paths = (folder / name for folder in places for name in ("config.yaml", "targets.yaml"))
+    return list(filter(Path.exists, paths))
+
+
+def _config_of(layers: Sequence[Document]) -> Config:
+    flags = layers[-1].content
     layers = [layer.folded(Config) for layer in layers]
     content = merged(layers)
     if "cases" in flags and "cases_of" not in flags:

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
 
 from ..model.base import Record
-from ..model.manifest import Route, Section
+from ..model.listing import Route
+from ..model.manifest import Section
 from ..model.task import Input, Timing, Workload
 from .config import Coverage, Issue, Names, Threads, Words
 from .files import CommaList

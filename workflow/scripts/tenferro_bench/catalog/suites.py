@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..model.base import SUITE_NAME, UserError
-from ..model.manifest import Labels, Listing, Route, Section
+from ..model.fingerprint import fingerprint
+from ..model.listing import Labels, Listing, Route
+from ..model.manifest import Section
 from ..model.task import Device, Workload
 from . import benchdnn, files, products
 from .cases import Case, resolve
-from .config import Config, folders, load_config
+from .config import Config, folders
 from .files import Document, Location
 from .instances import find_instances
 from .limits import MOST_CASES
@@ -20,6 +22,9 @@ from .patterns import find_patterns
 from .spelling import Typo, folded, suggest, unknown, with_keys_as_known
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
 from .trees import find_tree
+
+_GIVEN = "file"
+"""The group of the suites that are given by their paths."""
 
 _PRODUCT_KEYS = {*products.OWN_KEYS, *CaseEntry.model_fields}
 
@@ -40,51 +45,71 @@ class Suite:
     changed: bool
     """Whether the config's `values` replace some of its own, or of a suite it selects from."""
 
+    device: Device
+
     @property
-    def device(self) -> Device:
-        return "cuda" if self.name.startswith("gpu/") else "cpu"
+    def is_given_as_a_file(self) -> bool:
+        return self.name.startswith(f"{_GIVEN}/")
 
 
-def suite_files() -> dict[str, Path]:
+def suite_files(given: Sequence[Path] = ()) -> dict[str, Path]:
+    """By name, those in the config's folders and those `given` from anywhere else."""
     found = {}
     for folder in folders():
-        for path in (folder / "suites").glob("*/[!.]*"):
-            if path.suffix.lower() not in (".yaml", ".yml"):
-                continue
+        for path in filter(is_suite_file, (folder / "suites").glob("*/[!.]*")):
             name = f"{path.parent.name}/{path.stem}"
             if not re.fullmatch(SUITE_NAME, name):
                 raise UserError(f"{path}: name it with lower-case letters, digits, - _ and .")
             found[name] = path
+    for path in given:
+        if not path.is_file():
+            raise UserError(f"the suite file {path} does not exist")
+        other = found.setdefault(_name_among(found, path), path)
+        if not other.samefile(path):
+            raise UserError(f"the suite files {other} and {path} would share a report; rename one")
     return dict(sorted(found.items()))
 
 
-def load_suite(name: str, config: Config | None = None, within: tuple[str, ...] = ()) -> Suite:
-    name, known = name.lower(), suite_files()
+def is_suite_file(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def name_of_file(path: Path) -> str:
+    return _name_among(suite_files([path]), path)
+
+
+def _name_among(known: Mapping[str, Path], path: Path) -> str:
+    """Such as `file/my_suite` for "My Suite.yaml", unless it is a known suite's file."""
+    words = "_".join(re.findall(r"[a-z0-9]+(?:[.-][a-z0-9]+)*", path.stem.lower()))[:64]
+    own = f"{_GIVEN}/{words or fingerprint(path.stem)}"
+    return next((name for name, other in known.items() if other.samefile(path)), own)
+
+
+def load_suite(name: str, config: Config, within: tuple[str, ...] = ()) -> Suite:
+    name, known = name.lower(), suite_files(config.suite_files)
     if problem := unknown("suite", [name], known):
         raise UserError(problem)
     return read_suite(name, known[name], config, within)
 
 
-def read_suite(
-    name: str, path: Path, config: Config | None = None, within: tuple[str, ...] = ()
-) -> Suite:
+def read_suite(name: str, path: Path, config: Config, within: tuple[str, ...] = ()) -> Suite:
     """`within` names the suites whose `select` led here."""
     document = files.read(path)
     suite = files.parse(SuiteFile, document)
     if not suite.sections:
         suite = suite.model_copy(update={"sections": {"cases": SectionEntry(title="Cases")}})
-    values = config.values if config else {}
+    values = config.values
     cases = _own(suite, document, values.get(name, {}), config)
     for index, case in _of_problems(suite, document):
         if cases.setdefault(case.listing.id, case) != case:
             raise document.error(["problems", index], f"two cases have the id {case.listing.id!r}")
     borrowed = [*_selected(suite, document, config, (*within, name))]
     if suite.instances:
-        borrowed += _of_instances(suite, config or load_config([], {}))
+        borrowed += _of_instances(suite, config)
     for case in borrowed:
         if cases.setdefault(case.listing.id, case) is not case:
             raise document.error([], f"two cases have the id {case.listing.id!r}")
-    if suite.patterns and config:
+    if suite.patterns:
         for entry in find_patterns(config, suite.backends):
             cases[entry.id] = replace(resolve(entry, suite), added=True)
     if not cases:
@@ -95,25 +120,29 @@ def read_suite(
         title=suite.title or name,
         about=suite.about,
         backends=suite.backends,
-        sections={
-            key: Section(**section.model_dump(exclude={"timing"}))
-            for key, section in suite.sections.items()
-        },
+        sections={key: _section(entry) for key, entry in suite.sections.items()},
         routes=suite.routes,
         cases=_with_issues([*cases.values()], suite, document),
         headings=suite.headings,
         threads=suite.threads,
         timeout_s=suite.timeout_s,
         changed=any(map(values.get, [name, *(selection.suite for selection in suite.select)])),
+        device="cuda" if path.absolute().parent.name == "gpu" else "cpu",
     )
 
 
+def _section(entry: SectionEntry) -> Section:
+    """One that chooses no columns opens with its backends side by side."""
+    given = entry.model_dump(exclude={"timing"}, exclude_unset=True)
+    return Section(**{"overview": "columns" not in given} | given)
+
+
 def _own(
-    suite: SuiteFile, document: Document, values: Mapping[str, Sequence[str]], config: Config | None
+    suite: SuiteFile, document: Document, values: Mapping[str, Sequence[str]], config: Config
 ) -> dict[str, Case]:
     cases: dict[str, Case] = {}
     places: dict[str, Location] = {}
-    unused, reduced = set(suite.rename), bool(config and config.reduced)
+    unused, reduced = set(suite.rename), config.reduced
     named, total = set[str](), 0
     expansions = []
     for index, typed in enumerate(suite.cases):
@@ -130,7 +159,7 @@ def _own(
                 unused.discard(given.id)
                 case = resolve(given, suite)
                 if given.tree:
-                    tree = find_tree(given.tree, given.inputs[0], config or load_config([], {}))
+                    tree = find_tree(given.tree, given.inputs[0], config)
                     case = replace(case, instance=tree)
                 if cases.setdefault(case.listing.id, case) is not case:
                     raise ValueError(f"two cases have the id {case.listing.id!r}")
@@ -186,7 +215,7 @@ def _with_issues(cases: list[Case], suite: SuiteFile, document: Document) -> tup
 
 
 def _selected(
-    suite: SuiteFile, document: Document, config: Config | None, within: tuple[str, ...]
+    suite: SuiteFile, document: Document, config: Config, within: tuple[str, ...]
 ) -> Iterator[Case]:
     """Other suites' cases keep their timing, so that they stay the same rows."""
     section = next(iter(suite.sections))

@@ -2,95 +2,80 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from .. import console
 from ..analysis.bisection import narrow
-from ..catalog.config import Config, load_config
-from ..jobs.announce import announce
-from ..jobs.backends import resolve_once
-from ..jobs.pairing import pair_up
-from ..jobs.sides import side_of
+from ..catalog.config import Config
 from ..model.base import ExitStatus, Negative, Stop, UserError
+from ..model.reports import Report
 from ..provision import sources
-from ..report.text import change, one_line
+from ..report.text import change, counted, one_line
+from ..selection.backends import resolve_once
+from ..selection.sides import side_of
 from ..store.comparisons import comparison_of
-from ..store.manifests import SUFFIX, read_comparison_manifest
-from . import options
-from .repeats import LIST
-from .settings import Settings
+from ..store.manifests import read_comparison_manifest
+from . import options, results
+from .options import Flags
+from .settings import Settings, required
 
 if TYPE_CHECKING:
     from ..analysis.findings import Conclusion, Finding
 
+_UNSURE = "Any of these may be the first: all but the last could not be built or judged."
 
+
+@options.takes(*options.MEASURING, "Verdicts", "Output", but=["reference", "strict"])
 def bisect(
+    flags: Flags,
     good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --tenferro.")],
     bad: Annotated[str, Argument(help="A later commit, in which the case has changed.")],
-    suites: Annotated[list[str], Option("--suite", metavar="SUITE", help="That has the case.")],
-    cases: Annotated[
-        str, Option(metavar=LIST, help="The case. Of several, the most changed is followed.")
-    ],
-    target: options.Target = None,
-    tenferro: options.Tenferro = None,
-    features: options.Features = None,
-    threads: options.Threads = "1",
-    backends: options.Backends = None,
-    instances: options.Instances = None,
-    config_files: options.ConfigFiles = None,
+    suites: options.Suites = None,
 ) -> None:
-    """Find the commit that changed a case's speed. Run it again to resume."""
-    config = load_config(config_files or [], options.given(tenferro=tenferro))
-    (start, older), (place, newer) = _commit(good, config), _commit(bad, config)
-    subjects = sources.history(older, newer)
-    names = options.split(suites)
-    reports: dict[str, Path] = {}
+    """Find the commit that changed a case's speed, by default at one thread. It resumes.
 
-    def against_good(commit: str) -> "Conclusion":
+    Name the case with --cases or --issue. Of several, it follows the one that changed most.
+    """
+    if not (flags["cases"] or flags["issue"]):
+        raise UserError("name the case that changed with --cases, or give --issue")
+    settings = Settings(flags, required(suites, flags), threads="1")
+    (start, older), (place, newer) = (_commit(each, settings.config) for each in (good, bad))
+    subjects = sources.history(older, newer)
+    commits = list(subjects)
+    reports: dict[str, Report] = {}
+
+    def compare(commit: str) -> Report:
         if commit not in reports:
             console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
             sides = f"{start}@{older.source.commit}", f"{place}@{commit}"
-            settings = Settings(
-                config_files,
-                names,
-                target=target,
-                baseline=sides[0],
-                candidate=sides[1],
-                features=features,
-                threads=threads,
-                backends=backends,
-                cases=cases,
-                coverage=None,
-                instances=instances,
-            )
-            report = pair_up(settings.requests, "compare", settings.target, sides, names).path()
-            if (settings.make([report]) or announce([report])) is ExitStatus.UNFINISHED:
-                raise Stop(f"this host could not measure {commit[:12]}; see {report}")
-            reports[commit] = report
-        return _conclusion(reports[commit])
+            report = reports[commit] = settings.pair_up("compare", *sides).report
+            if settings.make([report]) is ExitStatus.UNFINISHED:
+                raise Stop(f"this host could not measure {commit[:12]}; see {report.page}")
+        return reports[commit]
 
-    commits = list(subjects)
-    ends = against_good(commits[-1])
-    if not (changes := ends.of("slower") or ends.of("faster")):
-        raise Negative(
-            f"the two ends show no confirmed change to follow; see {reports[commits[-1]]}"
-        )
-    follow = _follower(changes[0], against_good)
+    ends = compare(commits[-1])
+    if settings.dry:
+        steps = counted(math.ceil(math.log2(len(commits))), "more comparison")
+        console.say(f"About {steps} would follow, among {counted(len(commits), 'commit')}.")
+        return
+    whole = _conclusion(ends)
+    if not (changes := whole.of("slower") or whole.of("faster")):
+        raise Negative(f"the two ends show no confirmed change to follow; see {ends.page}")
+    follow = _follower(changes[0], lambda commit: _conclusion(compare(commit)))
     suspects = narrow(commits, lambda commit: _has_changed(follow(commit), changes[0]))
 
-    found = follow(suspects[-1])
+    found, out = follow(suspects[-1]), results.beside(settings.csv)
     question = found.entry.question
     row = f"{question.case.id} ({question.backends[1]}, t{question.threads})"
-    print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"))
+    print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"), file=out)
     for commit in suspects:
-        print(f"  {commit} {one_line(subjects[commit])}")
+        print(f"  {commit} {one_line(subjects[commit])}", file=out)
     if len(suspects) > 1:
-        print("Any of these may be the first: all but the last could not be built or judged.")
-    print(reports[suspects[-1]])
-    raise Exit(int(len(suspects) > 1))
+        print(_UNSURE, file=out)
+    settings.print_paths([reports[suspects[-1]]])
+    raise Exit(ExitStatus.NEGATIVE if len(suspects) > 1 else ExitStatus.OK)
 
 
 def _commit(text: str, config: Config) -> tuple[str, sources.Resolved]:
@@ -103,10 +88,10 @@ def _commit(text: str, config: Config) -> tuple[str, sources.Resolved]:
     return sources.parse(source)[1], resolve_once(source)
 
 
-def _conclusion(report: Path) -> "Conclusion":
+def _conclusion(report: Report) -> "Conclusion":
     from ..analysis.findings import conclude  # SciPy would slow every other command.
 
-    return conclude(comparison_of(read_comparison_manifest(report.with_suffix(SUFFIX))))
+    return conclude(comparison_of(read_comparison_manifest(report.manifest)))
 
 
 def _follower(

@@ -6,9 +6,6 @@ from typing import Literal
 
 from typer import Exit
 
-from ..jobs.backends import ResolvedBackend
-from ..jobs.orders import Machine
-from ..jobs.request import Requests
 from ..measure.process import RowFailed, hello_of
 from ..model.base import Unavailable, UserError
 from ..model.places import cache
@@ -16,7 +13,11 @@ from ..provision.builds import NO_LINKER
 from ..provision.recipe import Recipe
 from ..report.provenance import describe_card, describe_host
 from ..report.text import one_line
+from ..selection.backends import ResolvedBackend
+from ..selection.requests import Requests
+from ..specs.workers import Machine
 from . import options
+from .options import Flags
 from .settings import Settings
 
 Finding = tuple[Literal["ok", "note", "problem"], str]
@@ -24,13 +25,10 @@ Finding = tuple[Literal["ok", "note", "problem"], str]
 _BUILD_BYTES = 4 * 2**30
 
 
-def doctor(
-    target: options.Target = None,
-    tenferro: options.Tenferro = None,
-    config_files: options.ConfigFiles = None,
-) -> None:
+@options.takes("Config")
+def doctor(flags: Flags) -> None:
     """Say what this host can run, and what to do about the rest. Installs and builds nothing."""
-    settings = Settings(config_files, target=target, tenferro=tenferro)
+    settings = Settings(flags)
     findings = dict.fromkeys(_examine(settings.requests, settings.target))
     for verdict, text in findings:
         print(f"{verdict:8}{one_line(text)}")
@@ -44,7 +42,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):
         yield "note", "git is missing. Install it to measure a commit; a release needs none."
-    participants: dict[str, tuple[ResolvedBackend, Machine]] = {}
+    backends: dict[str, tuple[ResolvedBackend, Machine]] = {}
     for name in requests.suites_of(profile):
         try:
             request = requests.request(profile, name)
@@ -56,21 +54,21 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
             continue
         if card := request.machine.host.card:
             yield "ok", describe_card(card)
-        participants |= {each.name: (each, request.machine) for each in request.participants}
+        backends |= {each.name: (each, request.machine) for each in request.backends}
         threads = ", ".join(map(str, request.threads))
         yield "ok", f"{name}: {len(request.cases)} cases, threads {threads}"
         yield from (("note", note) for note in request.notes)
-    for participant, machine in participants.values():
-        if participant.recipe and not participant.recipe.built:
-            yield from _prospects(participant.recipe)
-        elif participant.environment and not participant.environment.installed:
-            about = participant.environment.about
+    for backend, machine in backends.values():
+        if backend.recipe and not backend.recipe.built:
+            yield from _prospects(backend.recipe)
+        elif backend.environment and not backend.environment.installed:
+            about = backend.environment.about
             yield (
                 "note",
-                f"{participant.name}: `run` will install {about}, which needs the network.",
+                f"{backend.name}: `run` will install {about}, which needs the network.",
             )
         else:
-            yield _greet(participant, machine, requests.config.timeout_s or 60)
+            yield _greet(backend, machine, requests.config.timeout_s or 60)
 
 
 def _prospects(recipe: Recipe) -> Iterator[Finding]:
@@ -90,10 +88,10 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
         )
 
 
-def _greet(participant: ResolvedBackend, machine: Machine, timeout_s: float) -> Finding:
+def _greet(backend: ResolvedBackend, machine: Machine, timeout_s: float) -> Finding:
     card = machine.host.card.uuid if machine.host.card else None
     try:
-        hello = hello_of(participant.launch(1, card=card, timeout_s=timeout_s))
+        hello = hello_of(backend.launch(1, card=card, timeout_s=timeout_s))
     except (RowFailed, Unavailable) as error:
-        return "problem", f"{participant.name}: {error}. Check its entry in the config."
-    return "ok", f"{participant.name}: {hello.library} {hello.version} answers"
+        return "problem", f"{backend.name}: {error}. Check its entry in the config."
+    return "ok", f"{backend.name}: {hello.library} {hello.version} answers"

@@ -3,42 +3,35 @@
 import contextlib
 import errno
 import io
-import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from .. import console
-from ..jobs.workflow import Bench, RowsFailed
-from ..model.base import ExitStatus, Stop
+from ..model.base import Stop
 from ..model.places import BUNDLED
+from ..model.reports import Report
+from ..plan.execution import OF_THE_COMMAND, Execution
+from ..plan.forecast import forecast
+from ..selection.requests import Requests
 
 _FULL_DISK = os.strerror(errno.ENOSPC)
 
 
-def make(
-    targets: Sequence[Path],
-    config_files: Sequence[Path],
-    flags: Mapping[str, object],
-    *,
-    dry: bool,
-    slurm: bool = False,
-) -> ExitStatus:
-    """If all is not well, the workflow has announced the reports."""
+def make(requests: Requests, reports: Sequence[Report], *, dry: bool) -> None:
+    """Exits if a job fails."""
     import snakemake.cli
 
-    arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile")]
-    arguments += ["--profile", str(BUNDLED / "profiles/slurm")] if slurm else ["--cores", "1"]
+    arguments = [
+        *(str(report.page) for report in reports),
+        "--snakefile",
+        str(BUNDLED / "Snakefile"),
+    ]
+    arguments += (
+        ["--profile", str(BUNDLED / "profiles/slurm")] if requests.cluster else ["--cores", "1"]
+    )
     # Named, so that a profiles/default in the user's folder cannot stand in for ours.
     arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
-    if config_files:
-        arguments += ["--configfile", *(str(path.absolute()) for path in config_files)]
-    if flags:
-        # Snakemake strips a value's outer quotes, and reads the rest as a number or as YAML.
-        # The spaces keep the quotes on, and the value stays the text that was typed.
-        quoted = (f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in flags.items())
-        arguments += ["--config", *quoted]
     if dry:
         arguments += ["--dry-run", "--quiet", "host"]
     else:
@@ -52,19 +45,18 @@ def make(
         del os.environ[name]
     with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
         parser, parsed = snakemake.cli.parse_args(arguments)
+    execution = Execution(requests)
+    token = OF_THE_COMMAND.set(execution)
     try:
         finished = snakemake.cli.args_to_api(parsed, parser)
-    except RowsFailed as failed:
-        return ExitStatus(int(failed.code or 0))
     finally:
         logging.getLogger("snakemake.logging").removeFilter(_worth_showing)
-        if Bench.current:
-            Bench.current.close()
+        OF_THE_COMMAND.reset(token)
+        execution.held.close()
     if not finished:
         raise Stop("the run could not start")
-    if dry and Bench.current:
-        console.say(Bench.current.forecast())
-    return ExitStatus.OK
+    if dry:
+        console.say(forecast(execution.jobs.values()))
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

@@ -1,72 +1,128 @@
-"""Options that several commands share."""
+"""The flags that several commands share. Each group is declared once, here."""
 
+import copy
+import functools
+import inspect
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
-from ..model.base import UserError
 from .repeats import LIST
 
-Target = Annotated[
-    str | None, Option(metavar="PROFILE", help="One of targets.yaml. By default, local.")
-]
-Tenferro = Annotated[
-    str | None,
-    Option(metavar="SOURCE", help="A release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV."),
-]
-ConfigFiles = Annotated[
-    list[Path] | None,
-    Option("--config-file", metavar="FILE", help="More config, in YAML. May be repeated."),
-]
-Csv = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Also write the result's rows here, or with - to stdout."),
-]
-Features = Annotated[str | None, Option(metavar=LIST, help="tenferro's features.")]
-Threads = Annotated[str | None, Option(metavar=LIST, help="Thread counts.")]
-Backends = Annotated[str | None, Option(metavar=LIST, help="Only these backends.")]
-Cases = Annotated[
-    str | None,
-    Option(
-        metavar=LIST, help="Only the cases with these ids or globs, or section:KEY or group:KEY."
-    ),
-]
-Coverage = Annotated[str | None, Option(help="quick or full.")]
-Fresh = Annotated[bool, Option("--fresh", help="Measure again what is stored.")]
-Instances = Annotated[
-    str | None, Option(metavar="DIR", help="A folder of einsum instances, for cpu/einsum.")
-]
-Patterns = Annotated[
-    str | None, Option(metavar="FILE", help="A file of patterns, for cpu/permutation.")
-]
-Issue = Annotated[
-    str | None, Option(metavar=LIST, help="Only the cases of these tenferro issues, in any suite.")
-]
-Device = Annotated[
-    str | None, Option(metavar="cpu", help="Try a GPU suite on the CPU device, as a trial.")
-]
-Reduced = Annotated[bool, Option("--reduced", help="Take the GPU suites' small sizes.")]
-Slurm = Annotated[bool, Option("--slurm", help="Measure on the nodes of a Slurm cluster.")]
-DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
+Flags = dict[str, Any]
+"""By name. Most are config keys, and one that was not given is None or False."""
+
 Suites = Annotated[
     list[str] | None,
-    Option("--suite", metavar="SUITE", help="Such as cpu/small_work, or `all`. May be repeated."),
+    Option(
+        "--suite", metavar="SUITE", help="Such as cpu/fft, FILE.yaml or `all`. May be repeated."
+    ),
 ]
+DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
 
 
-def split(lists: list[str]) -> list[str]:
-    return [word.strip() for words in lists for word in words.split(",") if word.strip()]
+def _value(help_text: str, metavar: str | None = None) -> Any:
+    return Annotated[str | None, Option(metavar=metavar, help=help_text)], None
 
 
-def suites_or_issue(suites: list[str] | None, issue: str | None) -> list[str]:
-    if not (suites or issue):
-        raise UserError("name a suite, such as cpu/small_work or `all`, or give --issue")
-    return split(suites or ["all"])
+def _switch(name: str, help_text: str) -> Any:
+    return Annotated[bool, Option(name, help=help_text)], False
 
 
-def given(**flags: object) -> dict[str, str]:
-    """The flags that were set, as config keys."""
+_GROUPS: dict[str, dict[str, Any]] = {
+    "Config": {
+        "target": _value("One of targets.yaml. By default, local.", "PROFILE"),
+        "tenferro": _value("A release (0.9.0), a checkout's PATH, PATH@REV or URL@REV.", "SOURCE"),
+        "config_files": (
+            Annotated[
+                list[Path] | None,
+                Option("--config-file", metavar="FILE", help="More config. May be repeated."),
+            ],
+            None,
+        ),
+    },
+    "Selection": {
+        "features": _value("tenferro's features.", LIST),
+        "threads": _value("Thread counts.", LIST),
+        "backends": _value("Only these backends.", LIST),
+        "cases": _value("Only the cases with these ids or globs, section:KEY or group:KEY.", LIST),
+        "issue": _value("Only the cases of these tenferro issues, in any suite.", LIST),
+        "coverage": _value("quick or full."),
+        "instances": _value("A folder of einsum instances, for cpu/einsum.", "DIR"),
+        "patterns": _value("A file of patterns, for cpu/permutation.", "FILE"),
+        "device": _value("Try a GPU suite on the CPU device, as a trial.", "cpu"),
+        "reduced": _switch("--reduced", "Take the GPU suites' small sizes."),
+    },
+    "Execution": {
+        "fresh": _switch("--fresh", "Measure again what is stored."),
+        "slurm": _switch("--slurm", "Measure on the nodes of a Slurm cluster."),
+        "dry_run": (DryRun, False),
+    },
+    "Verdicts": {
+        "reference": _value("Also show this backend's times.", "BACKEND"),
+        "strict": _switch("--strict", "Exit 1 on an inconclusive row too."),
+        "budget_s": (
+            Annotated[
+                float | None,
+                Option("--budget", metavar="SECONDS", help="The longest that confirming may take."),
+            ],
+            None,
+        ),
+    },
+    "Output": {
+        "csv": (
+            Annotated[
+                Path | None,
+                Option(metavar="FILE", help="Also write the rows here, or with - to stdout."),
+            ],
+            None,
+        ),
+    },
+}
+MEASURING = ("Config", "Selection", "Execution")
+
+
+def takes(*groups: str, but: Collection[str] = ()) -> Callable[[Callable[..., None]], Any]:
+    """Gives a command these groups of flags. It gets their values as its first argument."""
+    shared = [
+        _parameter(group, name, *flag)
+        for group in groups
+        for name, flag in _GROUPS[group].items()
+        if name not in but
+    ]
+
+    def decorate(command: Callable[..., None]) -> Any:
+        @functools.wraps(command)
+        def call(**given: object) -> None:
+            flags = {each.name: given.pop(each.name) for each in shared}
+            command(flags, **given)
+
+        parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared]
+        vars(call)["__signature__"] = inspect.Signature(parameters)
+        call.__annotations__ = {each.name: each.annotation for each in parameters}
+        return call
+
+    return decorate
+
+
+def _parameter(group: str, name: str, annotation: Any, default: object) -> inspect.Parameter:
+    kind, option = get_args(annotation)
+    (option := copy.copy(option)).rich_help_panel = group
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+def given(flags: Flags) -> Flags:
     return {
-        key: str(value) for key, value in flags.items() if value is not None and value is not False
+        name: value for name, value in flags.items() if value is not None and value is not False
     }
+
+
+def spelt(name: str) -> str:
+    """As a user types the flag."""
+    return "--" + {"budget_s": "budget", "config_files": "config-file"}.get(name, name).replace(
+        "_", "-"
+    )

@@ -5,21 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..jobs import kit
-from . import options
+from . import kit, options
+from .options import Flags
 from .settings import Settings
 
 
+@options.takes("Config", but=["target"])
 def pack(
+    flags: Flags,
     folder: Annotated[Path, Argument(help="A new folder.")],
     python_version: Annotated[
         str, Option(help="That of the other machine's interpreter.")
     ] = "3.12",
     rust: Annotated[bool, Option(help="Whether to build and bring the Rust workers.")] = True,
-    tenferro: options.Tenferro = None,
-    config_files: options.ConfigFiles = None,
 ) -> None:
     """Make a folder that runs the GPU suites where there is no network: `python3 FOLDER`."""
-    settings = Settings(config_files, tenferro=tenferro, standalone=True)
+    settings = Settings(flags | {"standalone": True})
     kit.pack(settings.requests, folder, python_version, rust=rust)
     print(folder)

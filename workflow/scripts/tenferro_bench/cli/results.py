@@ -1,12 +1,14 @@
-"""How `run` and `report` end."""
+"""What a command gives back: the paths of its reports, and their rows as CSV."""
 
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TextIO
 
 from ..model.base import UserError
 from ..model.places import RESULT, RUNS
+from ..model.reports import Report
 
 
 def check_csv(path: Path | None) -> None:
@@ -23,20 +25,30 @@ def _is_report(path: Path) -> bool:
     return path.resolve().is_relative_to(RESULT.resolve()) and path.with_suffix(".json").exists()
 
 
-def hand_over(reports: Sequence[Path], csv: Path | None, others: Sequence[Path] = ()) -> None:
-    """Prints the reports' paths, those of `others` first. These are no part of the CSV."""
-    paths = sys.stdout
+def print_paths(reports: Sequence[Report], csv: Path | None, others: Sequence[Report] = ()) -> None:
+    """Those of `others` come first, and are no part of the CSV."""
     if csv:
-        first, *rest = (report.with_suffix(".csv").read_bytes() for report in reports)
-        content = first + b"".join(sheet.partition(b"\n")[2] for sheet in rest)
-        if _is_stdout(csv):
-            paths = sys.stderr
-            sys.stdout.buffer.write(content)
-        else:
-            csv.parent.mkdir(parents=True, exist_ok=True)
-            csv.write_bytes(content)
+        write_csv(csv, rows_of(reports))
     for report in (*others, *reports):
-        print(report, file=paths)
+        print(report.page, file=beside(csv))
+
+
+def rows_of(reports: Sequence[Report]) -> bytes:
+    first, *rest = (report.file(".csv").read_bytes() for report in reports)
+    return first + b"".join(sheet.partition(b"\n")[2] for sheet in rest)
+
+
+def write_csv(path: Path, content: bytes) -> None:
+    if _is_stdout(path):
+        sys.stdout.buffer.write(content)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def beside(csv: Path | None) -> TextIO:
+    """Where a command's other output goes."""
+    return sys.stderr if csv and _is_stdout(csv) else sys.stdout
 
 
 def _is_stdout(path: Path) -> bool:

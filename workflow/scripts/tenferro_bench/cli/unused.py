@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..catalog.config import Config
 from ..catalog.suites import load_suite
-from ..jobs.pairing import Pairing
-from ..jobs.request import Request
 from ..model.base import UserError
+from ..selection.pairing import Pairing
+from ..selection.request import Request
+from . import options
 
 
-def refuse_in_run(typed: Mapping[str, str], config: Config, requests: Sequence[Request]) -> None:
-    names = {each.name for request in requests for each in request.participants}
+def refuse_in_run(typed: Sequence[str], config: Config, requests: Sequence[Request]) -> None:
+    names = {each.name for request in requests for each in request.backends}
     reasons = dict(_of_the_cases(config, requests))
     if not any(map(config.follows_pin, names)):
         reasons["tenferro"] = "none of the chosen backends is a build of it"
@@ -20,7 +21,7 @@ def refuse_in_run(typed: Mapping[str, str], config: Config, requests: Sequence[R
     _refuse(typed, reasons)
 
 
-def refuse_in_comparison(typed: Mapping[str, str], config: Config, pairing: Pairing) -> None:
+def refuse_in_comparison(typed: Sequence[str], config: Config, pairing: Pairing) -> None:
     names = {each.name for suite in pairing.suites for match in suite.matches for each in match}
     names |= {config.reference} if config.reference else set()
     reasons = dict(_of_the_cases(config, [suite.request for suite in pairing.suites]))
@@ -54,6 +55,8 @@ def _of_the_cases(config: Config, requests: Sequence[Request]) -> Iterator[tuple
         yield "threads", "each of the chosen cases has a thread count of its own"
 
 
-def _refuse(typed: Mapping[str, str], reasons: Mapping[str, str]) -> None:
+def _refuse(typed: Sequence[str], reasons: Mapping[str, str]) -> None:
     if unused := [flag for flag in typed if flag in reasons]:
-        raise UserError(f"--{unused[0]} would have no effect, because {reasons[unused[0]]}")
+        raise UserError(
+            f"{options.spelt(unused[0])} would have no effect, because {reasons[unused[0]]}"
+        )

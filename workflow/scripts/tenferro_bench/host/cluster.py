@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +34,7 @@ class Queued:
     id: str
     state: str
     name: str
-    """Its output below work/allocate, with _ for each /."""
+    """Its wildcards, with _ between them and for each /."""
 
 
 def resources(slurm: Slurm, device: Device, cpus: int) -> dict[str, int | str]:
@@ -71,9 +72,9 @@ def jobs_of_this_folder(*options: str) -> list[Queued]:
     ]
 
 
-def ending_of(output: Path) -> str | None:
+def ending_of(wildcards: Iterable[str]) -> str | None:
     """What Slurm says became of an allocation. None if it was never queued."""
-    name = "_".join(output.with_suffix("").parts[2:])
+    name = "_".join(wildcards).replace("/", "_")
     for job in jobs_of_this_folder("--states=all"):
         if job.name == name:
             log = f".snakemake/slurm_logs/rule_allocate/{name}/{job.id}.log"

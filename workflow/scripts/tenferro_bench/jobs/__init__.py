@@ -1,1 +1,1 @@
-"""One entry point a rule, and what the rules ask while Snakemake plans."""
+"""The entry point of each rule."""

@@ -1,4 +1,4 @@
-"""`python -m tenferro_bench.jobs RULE PATH...`, which is how every rule runs."""
+"""`python -m tenferro_bench.jobs RULE LOG OUTPUT INPUT...`, which is how every rule runs."""
 
 import importlib
 import os
@@ -7,52 +7,42 @@ import threading
 import time
 from pathlib import Path
 
+from .. import console
 from ..host import locks
 from ..model import startup, stopwatch
-from ..model.places import REFUSAL, write_atomically
 
 
-def main(rule: str, *paths: str) -> int:
+def main(*words: str) -> int:
     startup.prepare()
     stopwatch.watch_for_pauses()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
     os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
-    return run_job(rule, *paths)
+    return run_job(*words)
 
 
-def run_job(rule: str, *paths: str) -> int:
+def run_job(rule: str, log: str, *arguments: str) -> int:
     # Even a job's imports would disturb the timing job of another checkout.
-    lock = locks.hold_host()
-    from ..model.base import Stop, UserError
+    with locks.hold_host():
+        from pydantic import validate_call
 
-    try:
-        _run(rule, *map(Path, paths))
-    except Stop as error:
-        print(f"error: {error}", file=sys.stderr)
-        if isinstance(error, UserError):
-            write_atomically(REFUSAL, str(error))
-        return 1
-    except OSError as error:
-        print(f"error: {error}. Mend that, and the same command resumes.", file=sys.stderr)
-        return 1
-    finally:
-        lock.release()
+        from ..model.base import ExitStatus, Stop
+        from ..specs.logs import log_exception
+
+        try:
+            validate_call(importlib.import_module(f"{__package__}.{rule}").run)(log, *arguments)
+        except Exception as error:
+            status = error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED
+            log_exception(Path(log), status)
+            if not isinstance(error, Stop | OSError):
+                raise
+            console.error(error)
+            return status
     return 0
 
 
-def _run(rule: str, *paths: Path) -> None:
-    try:
-        importlib.import_module(f"{__package__}.{rule}").run(*paths)
-    except Exception:
-        from .orders import log_failure
-
-        log_failure(paths[-1])
-        raise
-
-
 def _end_with(parent: int) -> None:
-    """A job whose Snakemake was killed must not go on writing. Its children are supervised."""
+    """A job whose Snakemake was killed must not go on writing. Its children end with it."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

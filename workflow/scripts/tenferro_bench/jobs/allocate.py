@@ -1,14 +1,25 @@
 """Rule `allocate`: on a node of a cluster, runs all the timing jobs behind one report."""
 
-import importlib
 from pathlib import Path
 
-from ..model.places import write_atomically
-from .orders import AllocationOrder, order_path, rule_of
+from ..specs.timing import (
+    AllocationSpec,
+    CompareSpec,
+    MeasureSpec,
+    TimingResult,
+    TimingSpec,
+    write_results,
+)
+from . import calibrate, compare, measure
 
 
-def run(output: Path) -> None:
-    order = AllocationOrder.model_validate_json(order_path(output).read_bytes())
-    for job in order.jobs:
-        importlib.import_module(f"{__package__}.{rule_of(job)}").run(job)
-    write_atomically(output, "")
+def run(log: Path, output: Path, spec: Path) -> None:
+    write_results(output, *(_answer(job, log) for job in AllocationSpec.read(spec).jobs))
+
+
+def _answer(spec: TimingSpec, log: Path) -> TimingResult:
+    if isinstance(spec, MeasureSpec):
+        return measure.answer(spec, log)
+    if isinstance(spec, CompareSpec):
+        return compare.answer(spec, log)
+    return calibrate.answer(spec, log)

@@ -3,22 +3,27 @@
 from pathlib import Path
 
 from .. import console
+from ..measure.hellos import current_pairs
+from ..measure.paired.run import run_paired
 from ..model.base import Stop
-from . import reuse
-from .contest import as_found, contest, hand_in
-from .orders import CalibrateOrder, log_path, order_path
+from ..selection import machines
+from ..specs.timing import CalibrateSpec, TimingResult, write_results
+from .compare import result_of
 
 _SLOWDOWNS = ((0.02, False), (0.03, False), (0.05, False), (0.10, False), (0.10, True))
 """Each one's size, and whether it comes seldom."""
 
 
-def run(output: Path) -> None:
-    order = CalibrateOrder.model_validate_json(order_path(output).read_bytes())
-    comparison = as_found(order.comparison)
-    stored = reuse.usable_pairs(comparison)
-    while len(stored) < order.runs:
-        console.say(f"Run {len(stored) + 1} of {order.runs}")
-        stored.append(contest(comparison, log_path(output), _SLOWDOWNS, unpaired=order.unpaired))
+def run(log: Path, output: Path, spec: Path) -> None:
+    write_results(output, answer(CalibrateSpec.read(spec), log))
+
+
+def answer(spec: CalibrateSpec, log: Path) -> TimingResult:
+    comparison = spec.comparison.with_workers(machines.as_found)
+    stored = current_pairs(comparison)
+    while len(stored) < spec.runs:
+        console.say(f"Run {len(stored) + 1} of {spec.runs}")
+        stored.append(run_paired(comparison, log, _SLOWDOWNS, unpaired=spec.unpaired))
         rows = [row for paired in stored[-1].rows for row in paired.rows]
         faults = [row for row in rows if not row.settled]
         if faults or not any(row.rounds for row in rows):
@@ -27,4 +32,4 @@ def run(output: Path) -> None:
                 f"a calibration needs cases that pass, and {row.task.workload.op} is "
                 f"{row.status}: {row.reason}. Choose others with --cases"
             )
-    hand_in(output, order.comparison, stored[-order.runs :])
+    return result_of(spec.comparison, stored[-spec.runs :], whole=True)

@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from ..model.places import DRAFT, is_ours, write_together
+from ..model.reports import Report
 from ..store import ignores
-from .orders import suffixes_of
 
 
-def run(page: Path, report: Path) -> None:
-    ignores.hide_private(report)
+def run(_: Path, page: Path, rendered: Path) -> None:
+    ignores.hide_private(report := Report.at(page))
     # Git would see what a killed job left.
-    for abandoned in filter(is_ours, report.parent.glob(f"{DRAFT}*")):
+    for abandoned in filter(is_ours, page.parent.glob(f"{DRAFT}*")):
         abandoned.unlink()
-    suffixes = suffixes_of(report)
-    write_together({report.with_suffix(s): page.with_suffix(s).read_bytes() for s in suffixes})
+    write_together({report.file(s): rendered.with_suffix(s).read_bytes() for s in report.suffixes})
     ignores.show_published_runs()

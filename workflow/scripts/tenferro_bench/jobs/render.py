@@ -3,16 +3,10 @@
 from pathlib import Path
 
 from ..model.places import write_together
-from ..report import matrix
-from ..report import page as suite
-from ..store import manifests
-from .orders import suffixes_of
+from ..model.reports import Report
+from ..report.files import files_of
 
 
-def run(manifest_path: Path, page: Path) -> None:
-    manifest = manifests.read_manifest(manifest_path)
-    files: dict[str, str | bytes] = {manifests.SUFFIX: manifest_path.read_bytes()}
-    report = Path(manifest.spec.path)
-    render = matrix.render if manifests.is_matrix(report) else suite.render
-    files |= render(manifest.spec, manifests.entries_of(manifest))
-    write_together({page.with_suffix(suffix): files[suffix] for suffix in suffixes_of(report)})
+def run(_: Path, page: Path, manifest: Path, report_page: Path) -> None:
+    files = files_of(Report.at(report_page), manifest)
+    write_together({page.with_suffix(suffix): content for suffix, content in files.items()})

@@ -6,16 +6,16 @@ from .. import console
 from ..model.base import Unavailable
 from ..model.places import write_atomically
 from ..provision.build_directory import CompileError
-from .orders import Failure, SetupOrder, SetupReceipt, log_failure, order_path
+from ..specs.logs import log_exception
+from ..specs.setup import Failure, SetupResult, SetupSpec
 
 
-def run(output: Path) -> None:
-    order = SetupOrder.model_validate_json(order_path(output).read_bytes())
-    console.say(f"Setting up {order.wanted.about}")
-    failure = None
+def run(log: Path, output: Path, spec: Path) -> None:
+    wanted, failure = SetupSpec.read(spec).wanted, None
+    console.say(f"Setting up {wanted.about}")
     try:
-        order.wanted.install()
+        wanted.install()
     except (Unavailable, CompileError) as error:
         failure = Failure.of(error)
-        log_failure(output)
-    write_atomically(output, SetupReceipt(failure=failure).model_dump_json())
+        log_exception(log)
+    write_atomically(output, SetupResult(failure=failure).model_dump_json())

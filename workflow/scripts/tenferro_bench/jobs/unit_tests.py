@@ -16,26 +16,25 @@ from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
 from ..provision import own_tests
 from ..provision.build_directory import CompileError, hold_build_directory
+from ..specs.setup import Failure, UnitTestsSpec, failure_in
 from ..store.checksums import with_checksum
-from .orders import Failure, UnitTestsOrder, failure_of, log_path, order_path
 
 _LONGEST_LOG = 1 << 20
 
 
-def run(output: Path) -> None:
-    order = UnitTestsOrder.model_validate_json(order_path(output).read_bytes())
-    console.say(f"Running the unit tests of {order.side}; their output goes to {log_path(output)}")
-    started, log = timestamp(), log_path(output)
+def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
+    spec, started = UnitTestsSpec.read(spec_file), timestamp()
+    console.say(f"Running the unit tests of {spec.side}; their output goes to {log}")
     log.write_bytes(b"")
-    flags = order.recipe.flags if order.recipe else ()
-    secrets = secrets_in(order.side, order.env, order.command, flags)
-    failure = next(filter(None, map(failure_of, order.setups)), None) or _test(order, log)
+    flags = spec.recipe.flags if spec.recipe else ()
+    secrets = secrets_in(spec.side, spec.env, spec.command, flags)
+    failure = failure_in(*setups) or _test(spec, log)
     record = UnitTests(
         format=1,
         timestamp=started,
-        side=order.side,
-        command=public_command(order.command, order.host.key),
-        host=public_host(order.host),
+        side=spec.side,
+        command=public_command(spec.command, spec.host.key),
+        host=public_host(spec.host),
         status=failure.status if failure else "passed",
         reason=public_text(failure.reason, secrets) if failure else "",
     )
@@ -48,23 +47,23 @@ def run(output: Path) -> None:
     )
 
 
-def _test(order: UnitTestsOrder, log_file: Path) -> Failure | None:
+def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
     # Their output is published, so they get no more of the caller's variables than a worker does.
-    folder, env = Path(), inherited_variables() | order.env
+    folder, env = Path(), inherited_variables() | spec.env
     held = ExitStack()
     try:
-        if order.recipe:
-            held.enter_context(hold_build_directory(order.recipe.build_directory))
-            folder = own_tests.workspace_of(order.recipe)
-            env = own_tests.environment_of(order.recipe, folder)
+        if spec.recipe:
+            held.enter_context(hold_build_directory(spec.recipe.build_directory))
+            folder = own_tests.workspace_of(spec.recipe)
+            env = own_tests.environment_of(spec.recipe, folder)
         with log_file.open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            with supervised(order.command, cwd=folder, env=env, **streams) as tests:
+            with supervised(spec.command, cwd=folder, env=env, **streams) as tests:
                 status = tests.wait()
     except (Unavailable, CompileError) as error:
         return Failure.of(error)
     except (FileNotFoundError, PermissionError) as error:
-        reason = f"cannot start {order.command[0]}: {error.strerror}"
+        reason = f"cannot start {spec.command[0]}: {error.strerror}"
         return Failure(status="unavailable", reason=reason)
     finally:
         held.close()

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..analysis import tail
 from ..model import stopwatch
-from ..model.manifest import base_route
+from ..model.listing import base_route
 from ..model.run import Allocation, Hello, LongBatch, Metrics, Round, Row, Status
 from ..model.task import RowKey, Task
 from ..reference.check import Mismatch, Problem, cost

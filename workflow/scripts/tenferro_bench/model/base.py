@@ -1,7 +1,8 @@
 """What every record is made of."""
 
 from enum import IntEnum
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
@@ -16,6 +17,10 @@ class Record(BaseModel):
         serialize_by_alias=True,
         defer_build=True,
     )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
 
 
 NAME = r"[a-z0-9][a-z0-9_.-]{0,63}"

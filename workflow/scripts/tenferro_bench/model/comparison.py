@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from .base import Record
-from .manifest import Entry, KnownFailure, Listing
+from .listing import Listing
+from .manifest import Entry, KnownFailure
 from .run import Row, RowRef, Run
 
 SIDES = ("baseline", "candidate")
@@ -51,6 +52,7 @@ class PairedRow(Record):
     """By pair, the side whose batch came first. After it they alternate."""
     layouts: tuple[tuple[int | None, int | None], ...] = ()
     """By pair, the seeds of the two workers' link orders."""
+    suite: str = ""
     planted: float = 0
     """In a calibration, about how much more work the candidate's batches were given."""
     rare: bool = False
@@ -100,6 +102,13 @@ class ComparisonManifest(Record):
 
     def runs(self) -> list[str]:
         return sorted({self.run, *(q.reference.run for q in self.spec.questions if q.reference)})
+
+
+class CalibrationManifest(Record):
+    """It is never published, since a calibration's report is only a page."""
+
+    spec: ComparisonSpec
+    runs: tuple[str, ...]
 
 
 @dataclass(frozen=True)

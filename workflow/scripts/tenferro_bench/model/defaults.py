@@ -67,8 +67,16 @@ _ROW: Json = {
     "least_bytes": 0,
     "allocations": [],
     "spent_ns": 0,
+    "case": None,
 }
-_PAIRED_ROW: Json = {"firsts": [], "layouts": [], "planted": 0.0, "rare": False, "unpaired": False}
+_PAIRED_ROW: Json = {
+    "firsts": [],
+    "layouts": [],
+    "suite": "",
+    "planted": 0.0,
+    "rare": False,
+    "unpaired": False,
+}
 
 RULE_OF_FORMAT_1: Json = {
     "batch_ns": 100_000,

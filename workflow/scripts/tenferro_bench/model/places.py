@@ -18,17 +18,12 @@ PYTHON_WORKER = BUNDLED / "workflow/workers/python"
 RUNS = Path("data/results")
 RESULT = Path("result")
 TRIAL = RESULT / "trial"
-UNIT_TESTS = "unit-tests"
-"""The folder of these logs, beside a profile's reports."""
 WORK = Path("work")
 SCRATCH = WORK / "scratch"
 STATE = WORK / "state"
-REFUSAL = STATE / "refusal"
-"""Left by a job that met a user's mistake, since Snakemake does not pass exit statuses on."""
 
 DRAFT = ".draft-"
 LOCAL_PROFILE = "local"
-UNPUBLISHED = (TRIAL, RESULT / LOCAL_PROFILE)
 
 _TAG = ".tenferro-bench"
 _FINGERPRINTED = re.compile(rf"([\w.-]+-)?[0-9a-f]{{16}}(\.lock)?|{re.escape(DRAFT)}[0-9a-f]{{8}}")

@@ -66,6 +66,7 @@ def public_run(run: Run, secrets: Sequence[str] = ()) -> Run:
         device=run.device,
         slurm_job=run.slurm_job,
         private=run.private,
+        trial=run.trial,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Final, Literal, Self
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
 from .base import Record
+from .listing import Listing
 from .task import Device, RowKey, Task
 
 FORMAT: Final = 2
@@ -88,6 +89,12 @@ class Source(Record):
     """How many commits lead up to this one. A shallow clone cannot tell."""
     committed: int | None = None
     """When, in seconds since 1970."""
+
+    @property
+    def label(self) -> str:
+        """As it stands in a path."""
+        commit = str(self.commit)[:12]
+        return self.release or (f"{commit}+{self.edits[:8]}" if self.edits else commit)
 
     def describe(self) -> str:
         commit = self.commit and f"commit {self.commit[:12]}"
@@ -225,6 +232,8 @@ class Row(Record):
     allocations: tuple[Allocation, ...] = ()
     spent_ns: int = 0
     """The job's time on it, inputs and checks included."""
+    case: Listing | None = None
+    """The case that it was measured for. A report may show the row under another id."""
 
     @model_validator(mode="after")
     def _no_check_no_number(self) -> Self:
@@ -268,7 +277,8 @@ class Run(Record):
     device: Device = "cpu"
     slurm_job: str | None = None
     private: bool = False
-    """Whether it was measured for a report that is not published."""
+    """Whether it was measured for a report that is not published: a trial, or a local one."""
+    trial: bool = False
 
     def own_variables(self) -> dict[str, str]:
         """Those that the config set."""

@@ -30,7 +30,7 @@ Dtype = Literal["f32", "f64", "c32", "c64", "i64", "bool"]
 MemoryOrder = Literal[
     "col_major_contiguous", "row_major_contiguous", "strided", "padded", "broadcast"
 ]
-Kind = Literal[
+InputKind = Literal[
     "normal",
     "positive",
     "well_conditioned",
@@ -65,7 +65,7 @@ class Input(Record):
 
     shape: tuple[PositiveInt, ...]
     dtype: Dtype = "f64"
-    kind: Kind = "normal"
+    kind: InputKind = "normal"
     scale: NonNegativeFloat = 1.0
     offset: float = 0.0
     below: PositiveInt | None = None

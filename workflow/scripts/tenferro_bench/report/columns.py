@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..analysis.statistics import Summary
-from ..model.manifest import Column, base_route
+from ..model.listing import base_route
+from ..model.manifest import Column
 from . import text
 from .lines import Line, shape_of
 from .side_by_side import comparable, ratio

@@ -7,7 +7,8 @@ from ..analysis.limits import beyond_peak
 from ..analysis.statistics import Summary, summarise_row
 from ..analysis.tail import mean_over_median
 from ..model.fingerprint import fingerprint
-from ..model.manifest import Entry, ReportSpec, Route, base_route
+from ..model.listing import Route, base_route
+from ..model.manifest import Entry, ReportSpec
 from ..model.run import Row
 
 _MOST_SHAPES = 4

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from ..analysis.drift import drift
 from ..analysis.outcome import outcome_of
 from ..analysis.statistics import NOISY_COV
-from ..model.manifest import Entry, ReportSpec, Route, base_route
+from ..model.listing import Route, base_route
+from ..model.manifest import Entry, ReportSpec
 from . import conditions, provenance, side_by_side
 from .lines import Line, anchor, lines_of, route_key
 from .plot import ratios_svg, times_svg

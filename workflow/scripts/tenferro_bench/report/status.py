@@ -1,7 +1,7 @@
 """The status page: for each machine, its unit tests and its confirmed changes of speed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ..analysis.findings import Conclusion, Finding, conclude
 from ..analysis.statistics import deciles
 from ..model.comparison import Comparison
-from ..model.places import UNIT_TESTS
+from ..model.reports import Report
 from ..model.unit_tests import UnitTests
 from ..store.folders import stamp_of
 from ..store.unit_tests import read_unit_tests
@@ -72,14 +72,14 @@ def by_machine(comparisons: Sequence[Comparison]) -> list[MachineStatus]:
 def _latest(comparisons: list[Comparison]) -> MachineStatus:
     """The newest, with the others of its sides and its host that repeat none of its suites."""
     newest, *older = sorted(comparisons, key=lambda each: stamp_of(each.run_name), reverse=True)
-    chosen, folder = [newest], Path(newest.spec.path).parents[1]
+    chosen, report = [newest], Report.at(newest.spec.path)
     for each in older:
         seen = {suite for other in chosen for suite in other.spec.suites}
         same_host = each.run.runs[0].host.key == newest.run.runs[0].host.key
-        beside = Path(each.spec.path).parents[1] == folder
+        beside = replace(Report.at(each.spec.path), name=report.name) == report
         if beside and same_host and seen.isdisjoint(each.spec.suites):
             chosen.append(each)
-    log = folder.parents[1] / UNIT_TESTS / f"{newest.spec.sides[1]}.txt"
+    log = Report("unit-tests", report.profile, newest.spec.sides[1], trial=report.trial).page
     return MachineStatus(sorted(chosen, key=lambda c: c.spec.path), read_unit_tests(log), log)
 
 

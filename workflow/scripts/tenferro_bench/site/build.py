@@ -5,11 +5,10 @@ from pathlib import Path
 from ..analysis.steps import LEAST_STEP
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
-from ..model.places import TRIAL
 from ..report import matrix, status
 from ..report.side_by_side import by_case
 from ..report.templating import distinct
-from ..store.manifests import find_manifests
+from ..store.manifests import find_reports
 from .cases import CasePage, case_pages
 from .folder import replacing
 from .gaps import by_family, once_each
@@ -22,15 +21,15 @@ from .reports import ComparisonReport, MatrixReport, SuiteReport, read_reports
 
 def build(folder: Path, *, trials: bool = False) -> list[str]:
     """Returns what was damaged, and so left out."""
-    if not (found := find_manifests()):
+    if not (found := find_reports()):
         raise UserError("result/ has no report; `run` makes one")
-    if not (manifests := [path for path in found if trials or not path.is_relative_to(TRIAL)]):
+    if not (shown := [report for report in found if trials or not report.trial]):
         raise UserError("result/ has only trials; --trials puts them on a site")
     with replacing(folder) as draft:
         pages, history, overview = Pages(draft), History(), Overview()
         compared: list[ComparisonReport] = []
         skipped = list(history.damaged.values())
-        for report in read_reports(manifests, history, skipped):
+        for report in read_reports(shown, history, skipped):
             if isinstance(report, SuiteReport):
                 _suite(pages, report, history, overview)
             elif isinstance(report, MatrixReport):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..model.manifest import Listing
+from ..model.listing import Listing
 from ..report.lines import Line
 from ..report.templating import distinct
 from .charts import Chart, history_chart, scaling_chart

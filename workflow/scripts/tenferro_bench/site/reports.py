@@ -11,6 +11,7 @@ from ..model.comparison import Comparison
 from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry, Manifest, ReportSpec
 from ..model.places import LOCAL_PROFILE, RESULT, RUNS
+from ..model.reports import Report
 from ..report.lines import Line, lines_of
 from ..store import manifests
 from ..store.comparisons import comparison_of
@@ -72,17 +73,17 @@ class ComparisonReport:
 
 
 def read_reports(
-    paths: Sequence[Path], history: History, skipped: list[str]
+    reports: Sequence[Report], history: History, skipped: list[str]
 ) -> Iterator[SuiteReport | MatrixReport | ComparisonReport]:
     """Adds to `skipped` what cannot be read."""
-    for path in paths:
+    for report in reports:
         try:
-            if manifests.is_comparison(path):
-                yield _comparison(path)
-            elif manifests.is_matrix(path):
-                yield _matrix(path)
-            elif (report := _suite(path, history, skipped)).lines:
-                yield report
+            if report.kind == "compare":
+                yield _comparison(report.manifest)
+            elif report.kind == "matrix":
+                yield _matrix(report.manifest)
+            elif (suite := _suite(report.manifest, history, skipped)).lines:
+                yield suite
         except UserError as error:
             skipped.append(str(error))
 

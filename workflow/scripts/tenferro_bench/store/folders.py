@@ -100,7 +100,7 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
         raise DamagedRun(f"the run {folder} is missing or damaged ({cause})") from None
 
 
-def seal(name: str) -> str | None:
+def checksum_of(name: str) -> str | None:
     """Tells cheaply whether a run is still as it was. None if it is gone."""
     try:
         return fingerprint([file_fingerprint(RUNS / name / file) for file in (_ABOUT, _ROWS)])

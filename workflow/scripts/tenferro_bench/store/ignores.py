@@ -8,14 +8,13 @@ import re
 from pathlib import Path
 
 from ..model.base import UserError
-from ..model.places import DRAFT, RUNS, UNPUBLISHED, write_atomically
+from ..model.places import DRAFT, RUNS, write_atomically
+from ..model.reports import Report
 from . import folders
-from .manifests import find_manifests, runs_behind
+from .manifests import find_reports, runs_behind
 
 _FILE = ".gitignore"
-_OUR_FILES = re.compile(
-    rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|(attempt|forecast.json|lock|refusal)$)"
-)
+_OUR_FILES = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|lock$)")
 _HEADING = "# Written by tenferro-bench: git sees only the runs behind published reports."
 
 
@@ -36,10 +35,9 @@ def hide_snakemakes_folder() -> None:
         write_atomically(path, "*\n")
 
 
-def hide_private(report: Path) -> None:
-    for folder in UNPUBLISHED:
-        if report.is_relative_to(folder):
-            claim(folder)
+def hide_private(report: Report) -> None:
+    if report.hidden_folder:
+        claim(report.hidden_folder)
 
 
 def hide_new_runs(place: str) -> None:
@@ -50,10 +48,10 @@ def hide_new_runs(place: str) -> None:
 
 def show_published_runs(*more: Path) -> None:
     published: set[Path] = set()
-    for path in find_manifests():
-        if not any(map(path.is_relative_to, UNPUBLISHED)):
+    for report in find_reports():
+        if not report.hidden_folder:
             try:
-                published.update(RUNS / name for name in runs_behind(path))
+                published.update(RUNS / name for name in runs_behind(report))
             except UserError:
                 continue  # Not ours to mend here, and no reason to hold this report back.
     for place in {*more, *(run.parent for run in folders.all_runs())}:

@@ -10,12 +10,11 @@ from ..model.base import Record, UserError
 from ..model.comparison import ComparisonManifest
 from ..model.manifest import Entry, Manifest
 from ..model.places import RESULT, TRIAL
+from ..model.reports import Report
 from .checksums import verified, with_checksum
 from .runs import read_for_showing
 
 M = TypeVar("M", bound=Record)
-
-SUFFIX = ".json"
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -26,16 +25,9 @@ def read_comparison_manifest(path: Path) -> ComparisonManifest:
     return _read(ComparisonManifest, path)
 
 
-def runs_behind(path: Path) -> list[str]:
-    return (read_comparison_manifest(path) if is_comparison(path) else read_manifest(path)).runs()
-
-
-def is_comparison(report: Path) -> bool:
-    return report.match(f"{RESULT}/*/compare/*/*/*") or report.match(f"{TRIAL}/*/compare/*/*/*")
-
-
-def is_matrix(report: Path) -> bool:
-    return report.match(f"{RESULT}/*/matrix/*/*") or report.match(f"{TRIAL}/*/matrix/*/*")
+def runs_behind(report: Report) -> list[str]:
+    read = read_comparison_manifest if report.kind == "compare" else read_manifest
+    return read(report.manifest).runs()
 
 
 def _read(kind: type[M], path: Path) -> M:
@@ -51,10 +43,11 @@ def text_of(manifest: Manifest | ComparisonManifest) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def find_manifests() -> list[Path]:
-    """Those of the reports under result/, trial ones last."""
-    patterns = [f"*/*/*{SUFFIX}", f"*/matrix/*/*{SUFFIX}", f"*/compare/*/*/*{SUFFIX}"]
-    return [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
+def find_reports() -> list[Report]:
+    """Those under result/ that have a manifest, the trials last."""
+    patterns = ["*/*/*.json", "*/matrix/*/*.json", "*/compare/*/*/*.json"]
+    paths = [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
+    return list(map(Report.at, paths))
 
 
 def entries_of(manifest: Manifest) -> list[Entry]:

@@ -9,6 +9,7 @@ from ...analysis import tail
 from ...analysis.verdicts import Samples, samples_of
 from ...model.comparison import PairedRow, Rule
 from ...model.task import Timing
+from ...specs.timing import PairedTask
 from ..batches import Batch
 from ..monitor import Monitor, Usage
 from ..pending import PendingRow
@@ -25,11 +26,13 @@ _FIRST_LOOKS = (1.1, 1.3)
 @dataclass
 class PendingPairedRow:
     asked: list[str]
+    task: PairedTask
     sides: tuple[Side, Side]
     by_side: tuple[PendingRow, PendingRow]
     planted: float = 0
     rare: bool = False
     """Whether what is planted comes seldom, and not in every batch."""
+    unpaired: bool = False
     firsts: list[int] = field(default_factory=list)
     layouts: list[tuple[int | None, int | None]] = field(default_factory=list)
     earlier: PairedRow | None = None
@@ -47,14 +50,16 @@ class PendingPairedRow:
             runs=(self.sides[0].index, self.sides[1].index),
             firsts=tuple(self.firsts),
             layouts=tuple(self.layouts),
+            suite=self.task.suite,
             planted=self.planted,
             rare=self.rare,
+            unpaired=self.unpaired,
         )
 
     def again(self, planted: float, *, rare: bool = False) -> "PendingPairedRow":
         """The same question, with nothing measured."""
         by_side = self.by_side[0].again(), self.by_side[1].again()
-        return PendingPairedRow([], self.sides, by_side, planted, rare)
+        return PendingPairedRow([], self.task, self.sides, by_side, planted, rare)
 
     def go_on_from(self, earlier: PairedRow) -> None:
         self.earlier, self.firsts, self.layouts = earlier, [*earlier.firsts], [*earlier.layouts]

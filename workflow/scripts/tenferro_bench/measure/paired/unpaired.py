@@ -1,9 +1,9 @@
 """All of the baseline and then all of the candidate, so that a calibration can show its errors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from ...model.comparison import PairedRow
 from ...model.task import Effort
 from ..monitor import Monitor
 from ..process import WorkerProcess
@@ -12,7 +12,7 @@ from .row import PendingPairedRow, matched
 _EFFORT = Effort(rounds=1, warmups=3, samples=15)
 
 
-def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PairedRow]:
+def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PendingPairedRow]:
     """In the batches of a suite's run, and with one binary for both sides."""
     rows = [row.again(row.planted) for row in measured if row.open and not row.rare]
     for baseline, candidate in dict.fromkeys(row.sides for row in rows):
@@ -21,7 +21,7 @@ def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PairedRow]
             for row in (row for row in rows if row.sides[index] is side):
                 side.worker.guarded(row.by_side[index], partial(_run, row, index))
             side.worker.stop()
-    return [row.result().model_copy(update={"unpaired": True}) for row in rows]
+    return [replace(row, unpaired=True) for row in rows]
 
 
 def _run(row: PendingPairedRow, index: int, process: WorkerProcess, monitor: Monitor) -> None:

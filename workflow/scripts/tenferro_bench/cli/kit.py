@@ -1,0 +1,120 @@
+"""A folder with the harness, its packages and its Rust workers, to carry to another machine."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from importlib.metadata import requires, version
+from pathlib import Path
+
+from .. import console
+from ..host import locks
+from ..model.base import Stop, Unavailable, UserError
+from ..model.places import BUNDLED, LOCAL_PROFILE, PACKAGE, WORK, cache, draft_of, public_instance
+from ..provision.build_directory import CompileError
+from ..provision.builds import build
+from ..provision.crates import Crate
+from ..provision.public import Download
+from ..selection.requests import Requests
+from ..store import ignores
+
+_NAME = "tenferro-bench"
+_PARTS = ("config", "data/instances", "data/trees", "envs", "workflow/workers")
+_LEFT_BEHIND = re.compile(r"snakemake|py-rattler|onnx|uv\b")
+
+_MAIN = """\
+\"""`python3 THIS_FOLDER [SUITE...] [OPTIONS]`, with the options of `tenferro-bench run`.\"""
+
+import os
+import sys
+from pathlib import Path
+
+kit = Path(__file__).resolve().parent
+if "{{}}.{{}}".format(*sys.version_info) != {python!r}:
+    sys.exit("error: this kit is for Python {python}; pack it again with --python-version")
+os.environ["PYTHONPATH"] = str(kit / "packages")
+os.environ["TENFERRO_BENCH_CACHE"] = str(kit / "cache")
+suites = [] if sys.argv[1:] and not sys.argv[1].startswith("-") else ["gpu/*"]
+run = ["run", "--standalone", "--config-file", str(kit / "kit.yaml"), *suites, *sys.argv[1:]]
+os.execv(sys.executable, [sys.executable, "-P", "-m", "tenferro_bench.cli", *run])
+"""
+
+
+def pack(requests: Requests, folder: Path, python: str, *, rust: bool) -> None:
+    if folder.exists():
+        raise UserError(f"{folder} exists; give a new folder, or remove that one")
+    if not re.fullmatch(r"3\.\d+", python):
+        raise UserError(f"--python-version: give one such as 3.12, not {python!r}")
+    draft = draft_of(folder)
+    try:
+        _bring_harness(draft / "packages", python)
+        with locks.hold_host():
+            for path in [*_fetch_trees(requests), *(_build_workers(requests) if rust else [])]:
+                copy = draft / "cache" / path.relative_to(cache())
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                (shutil.copytree if path.is_dir() else shutil.copy)(path, copy)
+        # These decide which build a run looks for. JSON is YAML too.
+        keys = requests.config.model_dump(
+            mode="json", include={"tenferro", "features", "rust", "env"}
+        )
+        (draft / "kit.yaml").write_text(json.dumps(keys), encoding="utf-8")
+        (draft / "__main__.py").write_text(_MAIN.format(python=python), encoding="utf-8")
+        draft.rename(folder)
+    except (Unavailable, CompileError) as error:
+        raise Stop(f"a Rust worker could not be built: {error}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _bring_harness(packages: Path, python: str) -> None:
+    wanted = [each for each in requires(_NAME) or () if not _LEFT_BEHIND.match(each)]
+    uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--link-mode", "copy"]
+    uv += ["--target", str(packages), "--python-version", python, "--only-binary", ":all:"]
+    # On the command line, uv would part a path at its spaces.
+    if subprocess.run([*uv, "--constraints", "-", *wanted], input=_pins()).returncode:
+        raise Stop("the harness's packages could not be downloaded; check the network")
+    own, skipped = (
+        packages / PACKAGE.name,
+        shutil.ignore_patterns("__pycache__", "target", "bundled"),
+    )
+    shutil.copytree(PACKAGE, own, ignore=skipped)
+    for part in _PARTS:
+        shutil.copytree(BUNDLED / part, own / "bundled" / part, ignore=skipped)
+    (about := packages / f"{PACKAGE.name}-{version(_NAME)}.dist-info").mkdir()
+    metadata = f"Metadata-Version: 2.1\nName: {_NAME}\nVersion: {version(_NAME)}\n"
+    (about / "METADATA").write_text(metadata, encoding="utf-8")
+
+
+def _pins() -> bytes:
+    return (BUNDLED / "envs/harness.txt").read_bytes()
+
+
+def _fetch_trees(requests: Requests) -> list[Path]:
+    if not (pins := requests.config.public_trees):
+        return []
+    if not (download := Download(kind="instances", pins=pins)).installed:
+        try:
+            download.install()
+        except Unavailable as error:
+            console.say(f"The kit will lack the network of gpu/tensornetwork: {error}")
+    return list(filter(Path.exists, map(public_instance, pins.files.values())))
+
+
+def _build_workers(requests: Requests) -> set[Path]:
+    config, target, paths = requests.config, requests.target(LOCAL_PROFILE), set[Path]()
+    for name in (name for name, own in config.all_backends().items() if own.device == "cuda"):
+        backend = requests.backends.resolve(name, target)
+        if recipe := backend.recipe:
+            if not recipe.resolved.source.release:
+                raise UserError("tenferro: a kit takes a release, since a checkout is not carried")
+            for environment in recipe.environments():
+                environment.install()
+            ignores.claim(WORK / "pack")
+            with (WORK / "pack/build.log").open("a+b", buffering=0) as log:
+                folder = build(recipe, log).folder
+            paths.update(filter(Path.is_file, folder.iterdir()))  # A kit compares nothing.
+        elif isinstance(crate := backend.environment, Crate):
+            crate.install()
+            paths.add(crate.worker.parent)
+    return paths

@@ -1,0 +1,51 @@
+"""Starts a spec's worker, to learn whether what is stored for it is still current."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from ..model.base import Unavailable
+from ..model.public import public_hello
+from ..model.run import Hello
+from ..model.task import CPUS_BESIDE_A_CARD
+from ..specs.timing import CompareSpec
+from ..specs.workers import WorkerSpec
+from ..store.comparisons import StoredPairs, find_pairs
+from .process import Launch, RowFailed, hello_of
+
+
+def launch_of(spec: WorkerSpec) -> Launch:
+    host, threads, built = spec.machine.host, spec.lane.threads, spec.built()
+    cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
+    return Launch(
+        command=(str(built.worker),) if built else spec.command,
+        threads=threads,
+        cpus=host.cpu_mask and host.cpu_mask[:cpus],
+        env=spec.env,
+        timeout_s=spec.timeout_s,
+        build=built.build.key if built else None,
+        card=host.card.uuid if host.card else None,
+        paths=spec.paths,
+        pinned=spec.pinned,
+    )
+
+
+def hello_now(spec: WorkerSpec) -> Hello | None:
+    """None if the worker does not answer, or belongs on a cluster's node."""
+    if not (spec.machine.failure or spec.machine.node):
+        with suppress(RowFailed, Unavailable):
+            return public_hello(hello_of(launch_of(spec)), spec.secrets)
+    return None
+
+
+def hello_check(workers: Sequence[WorkerSpec]) -> Callable[[Sequence[Hello | None]], bool]:
+    """Says whether these workers still give some earlier hellos, where their keys cannot tell."""
+    now = {index: hello_now(each) for index, each in enumerate(workers) if each.trust == "hello"}
+    return lambda then: all(hello and hello == then[index] for index, hello in now.items())
+
+
+def current_pairs(spec: CompareSpec) -> list[StoredPairs]:
+    """A comparison is one family of tests, so it is reused whole or not at all."""
+    if not (found := [each for each in find_pairs(spec.key, spec.after) if each.settled]):
+        return []
+    is_current = hello_check(spec.workers)
+    return [each for each in found if is_current(each.hellos)]

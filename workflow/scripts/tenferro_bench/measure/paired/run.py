@@ -1,0 +1,142 @@
+"""A paired run: sets up the rows of one comparison, measures them and stores what was seen."""
+
+import itertools
+import random
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from ...model.comparison import PairedRow, PairedRun, Rule
+from ...model.run import FORMAT, timestamp
+from ...model.stopwatch import Stopwatch
+from ...model.task import Task
+from ...provision import link_orders
+from ...provision.builds import locked_crates
+from ...specs.timing import CompareSpec, MatchSpec
+from ...store import ignores, reuse
+from ...store.comparisons import StoredPairs, write_pairs
+from ..pending import PendingRow
+from ..recorder import Recorder, timing
+from ..scratch import Scratch
+from .row import PendingPairedRow
+from .schedule import screen_and_confirm
+from .side import Side
+from .unpaired import one_after_the_other
+
+
+def run_paired(
+    spec: CompareSpec,
+    log_file: Path,
+    planted: Sequence[tuple[float, bool]] = (),
+    *,
+    unpaired: bool = False,
+    earlier: StoredPairs | None = None,
+) -> StoredPairs:
+    """For each `planted` slowdown, one row chosen at random is repeated with it.
+
+    An `earlier` comparison that ran out of time is continued. A new start would give it a second
+    chance to pass.
+    """
+    started, stopwatch, rule = timestamp(), Stopwatch(), earlier.run.rule if earlier else Rule()
+    with timing(log_file) as (log, folder), ExitStack() as stack:
+        sides = _Sides(log, Scratch(folder), stack)
+        rows = [row for match in spec.matches for row in sides.rows_of(match)]
+        if sound := [row for row in rows if row.open]:
+            rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
+        if earlier:
+            _go_on_from(earlier, rows, sides.recorders)
+        pairs = sum(len(row.firsts) for row in rows)
+        in_time = screen_and_confirm(rows, rule, spec.budget_s, stopwatch)
+        if earlier and not in_time and pairs == sum(len(row.firsts) for row in rows):
+            return earlier
+        seconds = stopwatch.seconds() + (earlier.run.seconds if earlier else 0)
+        if unpaired:
+            rows += one_after_the_other(rows)
+        link_orders.remove_old()
+    recorders, results = sides.recorders, [row.result() for row in rows]
+    peaks = [
+        recorder.peaks([result.rows[index % 2] for result in results if index in result.runs])
+        for index, recorder in enumerate(recorders)
+    ]
+
+    def to_store(result: PairedRow, row: PendingPairedRow) -> PairedRow:
+        own = zip(result.runs, result.rows, strict=True)
+        stored = tuple(recorders[at].to_store(each, peaks[at], row.task.case) for at, each in own)
+        return result.model_copy(update={"rows": stored})
+
+    run = PairedRun(
+        format=FORMAT,
+        timestamp=started,
+        seconds=round(seconds, 1),
+        rule=rule,
+        runs=tuple(each.record(started, own) for each, own in zip(recorders, peaks, strict=True)),
+        crates=_changed_crates(recorders),
+        out_of_time=not in_time,
+    )
+    ignores.hide_new_runs(spec.place)
+    return write_pairs(spec.place, spec.key, run, list(map(to_store, results, rows)))
+
+
+def _go_on_from(
+    earlier: StoredPairs, rows: Sequence[PendingPairedRow], recorders: Sequence[Recorder]
+) -> None:
+    stored = {asked: row for row in earlier.rows for asked in row.asked}
+    for row in rows:
+        row.go_on_from(stored[row.asked[0]])
+    for recorder, run in zip(recorders, earlier.run.runs, strict=True):
+        recorder.worker.probes.surroundings += run.surroundings
+
+
+class _Sides:
+    """Starts each side's worker, and gives it its rows."""
+
+    def __init__(self, log: BinaryIO, scratch: Scratch, stack: ExitStack) -> None:
+        self.recorders: list[Recorder] = []
+        """Baselines and candidates in alternation."""
+        self._log, self._scratch, self._stack = log, scratch, stack
+
+    def rows_of(self, match: MatchSpec) -> list[PendingPairedRow]:
+        before, after = (
+            Recorder(worker, self._log, workers=2, scratch=self._scratch.folder)
+            for worker in match.workers
+        )
+        one_build = bool(before.built and after.built and before.built.worker == after.built.worker)
+        sides = self._side(before, one_build), self._side(after, one_build)
+        rows: dict[tuple[str, str], PendingPairedRow] = {}
+        for asked, paired in match.rows.items():
+            by_side = self._row(before, paired.tasks[0]), self._row(after, paired.tasks[1])
+            if by_side[0].task.allocates != by_side[1].task.allocates:
+                allocating = next(row for row in by_side if row.task.allocates)
+                allocating.close("unsupported", "it allocates where the other side reuses")
+            keys = by_side[0].key.id, by_side[1].key.id
+            rows.setdefault(keys, PendingPairedRow([], paired, sides, by_side)).asked.append(asked)
+        return list(rows.values())
+
+    def _side(self, recorder: Recorder, one_build: bool) -> Side:
+        self._stack.callback(recorder.worker.stop)
+        recorder.worker.probes.sample()
+        recorder.greet()
+        recorder.worker.stop()
+        self.recorders.append(recorder)
+        orders = None
+        if recorder.built and link_orders.can_shuffle(build := recorder.built.worker.parent):
+            orders = self._stack.enter_context(link_orders.LinkOrders(build, replacing=one_build))
+        return Side(len(self.recorders) - 1, recorder.worker, orders, self._scratch.folder)
+
+    def _row(self, recorder: Recorder, asked: Task) -> PendingRow:
+        task = reuse.as_taken(asked, recorder.hello)
+        row = PendingRow(recorder.spec.lane.row_key(task), task, self._scratch)
+        if failure := recorder.failure_of(task):
+            row.close(failure.status, failure.reason)
+        return row
+
+
+def _changed_crates(recorders: Sequence[Recorder]) -> dict[str, tuple[str | None, str | None]]:
+    locked: tuple[dict[str, str], dict[str, str]] = {}, {}
+    for crates, recorder in zip(itertools.cycle(locked), recorders):
+        if recorder.built and recorder.built.build.lock:
+            crates |= locked_crates(recorder.built.build.key)
+    before, after = locked
+    names = sorted(before | after) if before and after else []
+    return {n: (before.get(n), after.get(n)) for n in names if before.get(n) != after.get(n)}

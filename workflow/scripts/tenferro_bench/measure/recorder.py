@@ -1,0 +1,111 @@
+"""Records what a job sees of one worker: whether it starts, what it cannot do, and its run."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import BinaryIO
+
+from ..host.cards import rated_peaks
+from ..measure.limits import believed, measure_peaks
+from ..measure.process import COMPILED, RowFailed
+from ..measure.worker import Worker, WrongBuild
+from ..model.base import Stop, Unavailable
+from ..model.fingerprint import fingerprint
+from ..model.listing import Listing
+from ..model.places import SCRATCH
+from ..model.public import public_hello, public_row, public_run
+from ..model.run import FORMAT, Hello, Peaks, Row, Run
+from ..model.task import Task
+from ..provision.recipe import cached_build
+from ..specs.setup import Failure, failure_in
+from ..specs.workers import WorkerSpec
+from .hellos import launch_of
+
+_NOT_FETCHED = Failure(status="unavailable", reason="the instance is not in the cache")
+
+
+class Recorder:
+    def __init__(
+        self, spec: WorkerSpec, log: BinaryIO, workers: int = 1, scratch: Path | None = None
+    ) -> None:
+        self.spec, self._secrets = spec, spec.secrets
+        self.built = built = spec.built()
+        if not (built or spec.command or spec.machine.failure):
+            raise Stop("the stored runs changed after this one was planned; run it again")
+        compiled = {COMPILED: str(scratch / spec.lane.id)} if scratch else {}
+        self.worker = Worker(
+            replace(launch_of(spec), workers=workers, paths=spec.paths | compiled), log
+        )
+        self.hello: Hello | None = None
+        self._failure = spec.machine.failure or (built.failure if built else failure_in(spec.setup))
+
+    def greet(self) -> None:
+        try:
+            if not self._failure:
+                self.hello = public_hello(self.worker.current()[0].hello, self._secrets)
+        except Unavailable as error:
+            self._failure = Failure(status="unavailable", reason=str(error))
+        except RowFailed as error:
+            self._failure = Failure(status="failed", reason=str(error))
+
+    def failure_of(self, task: Task) -> Failure | None:
+        if self._failure:
+            return self._failure
+        if self.built and (message := self.built.build.broken.get(task.family)):
+            return Failure(status="failed", reason=f"its family does not compile: {message}")
+        return (failure_in(self.spec.download) or _NOT_FETCHED) if task.instance else None
+
+    def peaks(self, rows: Sequence[Row]) -> Peaks | None:
+        """Call it once the worker has gone."""
+        card = self.spec.machine.host.card
+        return rated_peaks(card) if card else measure_peaks(rows, self.worker.launch.cpus)
+
+    def to_store(self, row: Row, peaks: Peaks | None, case: Listing) -> Row:
+        return public_row(believed(row, peaks), self._secrets).model_copy(update={"case": case})
+
+    def record(self, started: str, peaks: Peaks | None = None) -> Run:
+        spec, worker = self.spec, self.worker
+        run = Run(
+            format=FORMAT,
+            timestamp=started,
+            harness=version("tenferro-bench"),
+            profile=spec.profile,
+            suite=spec.suite,
+            backend=spec.backend,
+            threads=spec.lane.threads,
+            host=spec.machine.host,
+            pinned_to=worker.launch.cpus,
+            build=self.built.build if self.built else None,
+            command=spec.shown_command,
+            worker=self.hello,
+            blas=None if worker.blas is None else tuple(sorted(worker.blas)),
+            env=worker.launch.variables(),
+            environment=spec.environment,
+            sentinels={name: tuple(ns) for name, ns in worker.probes.times_ns.items() if ns},
+            surroundings=tuple(worker.probes.surroundings),
+            peaks=peaks,
+            device=spec.machine.device,
+            slurm_job=os.environ.get("SLURM_JOB_ID"),
+            private=spec.private,
+            trial=spec.trial,
+        )
+        return public_run(run, self._secrets)
+
+
+@contextmanager
+def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
+    """A job's log, and an empty scratch folder of its own, since a cluster runs several at once."""
+    scratch = SCRATCH / fingerprint(str(log_file))
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        with log_file.open("a+b", buffering=0) as log:
+            yield log, scratch
+    except WrongBuild as error:
+        shutil.rmtree(cached_build(error.asked))
+        raise Stop(f"{error}. That build is removed; the next run makes it anew") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,76 @@
+"""A report's identity, and the one place that turns it into a path and back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self, cast
+
+from .places import LOCAL_PROFILE, RESULT, TRIAL
+
+Kind = Literal["suite", "matrix", "compare", "calibrate", "unit-tests"]
+
+_SUFFIXES: dict[Kind, tuple[str, ...]] = {
+    "suite": (".json", ".csv", ".svg", ".md"),
+    "matrix": (".json", ".csv", ".md"),
+    "compare": (".comment.md", ".json", ".csv", ".svg", ".md"),
+    "calibrate": (".md",),
+    "unit-tests": (".yaml", ".txt"),
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    kind: Kind
+    profile: str
+    name: str
+    """Its suite, or several as in `cpu/a+b`. For unit tests, the side that was tested."""
+    sides: str = ""
+    """Such as `0.7.1..0.9.0`. A calibration has one."""
+    trial: bool = False
+
+    @classmethod
+    def at(cls, path: Path | str) -> Self:
+        """From the path of its page or of its manifest."""
+        trial = Path(path).is_relative_to(TRIAL)
+        profile, *rest = Path(path).with_suffix("").relative_to(TRIAL if trial else RESULT).parts
+        match rest:
+            case ["unit-tests", side]:
+                return cls("unit-tests", profile, side, trial=trial)
+            case ["matrix", group, name]:
+                return cls("matrix", profile, f"{group}/{name}", trial=trial)
+            case [kind, sides, group, name]:
+                return cls(cast(Kind, kind), profile, f"{group}/{name}", sides, trial)
+        return cls("suite", profile, "/".join(rest), trial=trial)
+
+    @property
+    def area(self) -> str:
+        """Its profile's folder below result/."""
+        return f"{TRIAL.name}/{self.profile}" if self.trial else self.profile
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """In the order of writing: the page comes last, so that what it links to is there."""
+        return _SUFFIXES[self.kind]
+
+    def file(self, suffix: str) -> Path:
+        kind = "" if self.kind == "suite" else self.kind
+        return RESULT / self.area / kind / self.sides / f"{self.name}{suffix}"
+
+    @property
+    def page(self) -> Path:
+        return self.file(self.suffixes[-1])
+
+    @property
+    def manifest(self) -> Path:
+        return self.file(".json")
+
+    @property
+    def suites(self) -> list[str]:
+        group, names = self.name.split("/")
+        return [f"{group}/{name}" for name in names.split("+")]
+
+    @property
+    def hidden_folder(self) -> Path | None:
+        """The folder that keeps it out of git. A published report has none."""
+        if self.trial:
+            return TRIAL
+        return RESULT / LOCAL_PROFILE if self.profile == LOCAL_PROFILE else None

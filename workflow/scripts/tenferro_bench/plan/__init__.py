@@ -1,0 +1,1 @@
+"""Answers the rules' questions: which jobs a report needs, and whose results still hold."""

@@ -1,0 +1,131 @@
+"""Plans the measuring of a comparison or a calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ..catalog.cases import Case
+from ..catalog.config import EFFORTS
+from ..measure.hellos import current_pairs
+from ..model.comparison import Question, Rule
+from ..model.fingerprint import fingerprint
+from ..model.task import Task
+from ..selection.backends import ResolvedBackend
+from ..selection.pairing import Pairing
+from ..selection.request import Request
+from ..specs.timing import CalibrateSpec, CompareSpec, MatchSpec, PairedTask
+from ..store import reuse
+from .builds import plan_needs
+from .estimate import Estimator
+from .plan import Job, Plan, Work
+from .timing import TimingJob, why_nothing_is_reused, worker_spec
+
+_PAIRS_IN_ROUNDS = 6
+"""A comparison takes about this many times as long as a suite's run of one side."""
+
+
+@dataclass
+class _Match:
+    request: Request
+    backends: tuple[ResolvedBackend, ResolvedBackend]
+    threads: int
+    rows: dict[str, PairedTask] = field(default_factory=dict)
+
+
+def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
+    """The lines of its report, and the job that measures them."""
+    config, (matches, questions) = plan.requests.config, _ask(pairing)
+    calibrating, report = pairing.kind == "calibrate", pairing.report
+    specs = []
+    for match in matches:
+        before, after = (worker_spec(plan, match.request, b, match.threads) for b in match.backends)
+        specs.append(MatchSpec(workers=(before, after), rows=match.rows))
+    workers = [worker for match in specs for worker in match.workers]
+    settings = (config.budget_s, config.unpaired) if calibrating else (False, False)
+    spec = CompareSpec(
+        method=fingerprint(pairing.kind, Rule(), *settings),
+        place=f"{report.profile}/{report.kind}/{report.sides}",
+        matches=tuple(specs),
+        budget_s=config.budget_s,
+        after=plan.after(workers),
+    )
+    wildcards = {
+        "profile": report.profile,
+        "sides": report.sides,
+        "suites": report.name,
+        "key": fingerprint(spec.key, config.runs) if calibrating else spec.key,
+    }
+    work = partial(_work, plan, pairing, matches, spec)
+    return questions, TimingJob(pairing.kind, wildcards, workers, work)
+
+
+def _ask(pairing: Pairing) -> tuple[list[_Match], list[Question]]:
+    matches: dict[tuple[str, str, int], _Match] = {}
+    questions = []
+    for suite in pairing.suites:
+        request, name = suite.request, suite.request.suite.name
+        plain = {case.listing.id: _task(case) for case in request.cases}
+        for threads, pair, cases in suite.rows():
+            names = pair[0].name, pair[1].name
+            match = matches.setdefault((*names, threads), _Match(request, pair, threads))
+            if request.suite.timeout_s > match.request.suite.timeout_s:
+                match.request = request
+            for case in (case.listing for case in cases):
+                task = plain[case.id]
+                tasks = pair[0].routed(task), pair[1].routed(task)
+                # No subject counts here, since only a build can tell which adapter fits.
+                asked = fingerprint(task.workload_key(), [t.route for t in tasks], threads, names)
+                match.rows.setdefault(asked, PairedTask(suite=name, case=case, tasks=tasks))
+                questions.append(
+                    Question(suite=name, case=case, backends=names, threads=threads, asked=asked)
+                )
+    return list(matches.values()), questions
+
+
+def _task(case: Case) -> Task:
+    """Two sides cannot take turns quickly in batches of a thousand calls."""
+    timing = case.timing.model_copy(update={"min_calls": 1})
+    return replace(case, timing=timing).task(EFFORTS["standard"])
+
+
+def _work(plan: Plan, pairing: Pairing, matches: Sequence[_Match], spec: CompareSpec) -> Work:
+    config, found = plan.requests.config, current_pairs(spec)
+    why = why_nothing_is_reused(plan, spec.workers) or "the store lacks them"
+    if pairing.kind == "calibrate":
+        runs = max(0, config.runs - len(found))
+        what = f"{runs} of {config.runs} runs to measure, because {why}"
+    elif found and found[-1].run.out_of_time:
+        runs, what = 1, "it goes on from where it ran out of time"
+    else:
+        runs = 0 if found else 1
+        what = f"{sum(len(match.rows) for match in matches)} rows to measure, because {why}"
+
+    needs: list[Job] = []
+    if runs:
+        planned = tuple(map(partial(_with_needs, plan, needs), matches, spec.matches))
+        spec = spec.model_copy(update={"matches": planned})
+    labels = " and ".join(dict.fromkeys(side.label for side in pairing.sides))
+    calibration = CalibrateSpec(comparison=spec, runs=config.runs, unpaired=config.unpaired)
+    return Work(
+        f"{pairing.kind.capitalize()} {labels} on {pairing.name}: "
+        + (what if runs else "it is stored, so it is only listed"),
+        calibration if pairing.kind == "calibrate" else spec,
+        list({need.output: need for need in needs}.values()),
+        runs * _PAIRS_IN_ROUNDS * sum(map(_seconds, matches)),
+    )
+
+
+def _with_needs(plan: Plan, needs: list[Job], match: _Match, spec: MatchSpec) -> MatchSpec:
+    """Plans both workers' builds and set-ups, and adds them to `needs`."""
+    tasks, workers = [reuse.as_taken(row.tasks[0], None) for row in match.rows.values()], []
+    for idle, backend in zip(spec.workers, match.backends, strict=True):
+        worker, jobs = plan_needs(plan, idle, backend, tasks)
+        workers.append(worker)
+        needs += jobs
+    return spec.model_copy(update={"workers": tuple(workers)})
+
+
+def _seconds(match: _Match) -> float:
+    """Of one side in a suite's run."""
+    estimator = Estimator(match.request.suite.name, match.backends[0].name, match.threads)
+    return sum(estimator.seconds(row.tasks[0]) for row in match.rows.values())

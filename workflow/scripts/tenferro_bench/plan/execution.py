@@ -1,0 +1,94 @@
+"""One execution of the workflow: its locks, the jobs that it was asked for, and how it ends."""
+
+import shutil
+import signal
+import socket
+from contextlib import ExitStack, suppress
+from contextvars import ContextVar
+from pathlib import Path
+
+from .. import console
+from ..host import cluster, locks
+from ..model.base import ExitStatus
+from ..model.places import SCRATCH, STATE, is_ours
+from ..model.reports import Report
+from ..report.terminal import announce
+from ..selection.requests import Requests
+from ..specs.logs import ended_with
+from ..store import ignores
+from .forecast import remarks_at_start
+from .plan import Job
+from .publishing import is_published
+
+
+class Execution:
+    def __init__(self, requests: Requests) -> None:
+        self.requests = requests
+        self.jobs: dict[Path, Job] = {}
+        """By output, those that Snakemake has asked about, with all that they need."""
+        self.pages: dict[Report, Job] = {}
+        """The job that renders each report that was asked for."""
+        self.held = ExitStack()
+        self._signals: socket.socket | None = None
+        self.held.enter_context(locks.use_cache())
+        ignores.hide_snakemakes_folder()
+        ignores.claim(STATE)
+
+    def take_on(self, job: Job, *, dry: bool) -> Job:
+        for output, each in job.with_all_needs().items():
+            if output not in self.jobs:
+                each.prepare(overwrite=not dry)
+                self.jobs[output] = each
+        ignores.claim(SCRATCH)
+        return job
+
+    def start(self) -> None:
+        """Call it with this folder's lock held."""
+        if self.requests.cluster:
+            cluster.cancel_leftovers()
+        with suppress(ValueError):  # Only the main thread may attend to signals.
+            self._attend_to_signals()
+        for left in filter(is_ours, SCRATCH.glob("*")):  # A killed job leaves gigabytes there.
+            shutil.rmtree(left)
+        for job in (job for job in self.jobs.values() if job.pending):
+            job.log.unlink(missing_ok=True)
+        for remark in remarks_at_start(self.jobs.values(), self.requests):
+            console.say(remark)
+
+    def _attend_to_signals(self) -> None:
+        if not self.requests.cluster:  # Snakemake would let the current job end, in an hour.
+            before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            self.held.callback(signal.signal, signal.SIGTERM, before)
+        # Snakemake ends alike after Ctrl-C and after a failed job, so the signals are recorded.
+        # A handler of ours would displace asyncio's, without which the event loop can hang.
+        self._signals, inlet = map(self.held.enter_context, socket.socketpair())
+        for end in (self._signals, inlet):
+            end.setblocking(False)
+        self.held.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(inlet.fileno()))
+
+    def published(self) -> list[Report]:
+        """With --until or --omit-from, a run can succeed and publish nothing."""
+        return [report for report, job in self.pages.items() if is_published(job.output, report)]
+
+    def explain_failure(self) -> ExitStatus:
+        """Snakemake's own exit status, 1, would pass for a regression."""
+        unfinished = [job for job in self.jobs.values() if job.pending]
+        if self.requests.cluster:
+            for job in (job for job in unfinished if job.rule == "allocate"):
+                if ending := cluster.ending_of(job.wildcards.values()):
+                    suite = job.wildcards["suite"]
+                    console.error(
+                        f"{suite}: {ending}. What it stored is kept, and a rerun resumes."
+                    )
+            announce(self.published(), strict=self.requests.config.strict)
+        with suppress(BlockingIOError):
+            if self._signals and signal.SIGINT in self._signals.recv(4096):
+                return ExitStatus.INTERRUPTED
+        if any(ended_with(job.log, ExitStatus.USAGE) for job in unfinished):
+            return ExitStatus.USAGE
+        console.error("the run stopped early; the same command resumes it")
+        return ExitStatus.UNFINISHED
+
+
+OF_THE_COMMAND: ContextVar[Execution | None] = ContextVar("execution", default=None)
+"""Set while `tenferro-bench` runs Snakemake in its own process, with the config that it loaded."""

@@ -1,0 +1,37 @@
+"""What to tell the user before the planned jobs run."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from ..host import surroundings
+from ..model.durations import about
+from ..provision.recipe import Recipe
+from ..selection.requests import Requests
+from .plan import Job
+
+_WORTH_A_FORECAST_S = 60
+_LONG_BUILD = (
+    "The first build of tenferro is long: 15 to 30 minutes on 2 cores, or a fifth unoptimised. "
+    "It is kept in the cache, and later builds reuse its dependencies."
+)
+
+
+def seconds_left(jobs: Iterable[Job]) -> float:
+    return sum(job.work.seconds for job in jobs if job.pending)
+
+
+def forecast(jobs: Collection[Job]) -> str:
+    if not (total := seconds_left(jobs)):
+        return "Nothing is left to build or to measure."
+    preparing = seconds_left(job for job in jobs if job.rule in ("setup_extern", "build"))
+    share = f", with {about(preparing)} of set-up and builds" if preparing else ""
+    return f"The run should take {about(total)}{share}."
+
+
+def remarks_at_start(jobs: Collection[Job], requests: Requests) -> Iterator[str]:
+    recipes = (job.work.spec for job in jobs if isinstance(job.work.spec, Recipe))
+    if any(recipe.cold and not recipe.built for recipe in recipes):
+        yield _LONG_BUILD
+    if seconds_left(jobs) and not requests.cluster:
+        yield from surroundings.warnings(requests.host.logical_cpus)
+    if seconds_left(jobs) > _WORTH_A_FORECAST_S:
+        yield forecast(jobs)

@@ -1,0 +1,85 @@
+"""Plans a file under work/ that was asked for by itself, from the wildcards in its path."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+from ..catalog.config import Target
+from ..catalog.spelling import unknown
+from ..model.base import UserError
+from ..model.reports import Kind, Report
+from ..selection.sides import side_of
+from .builds import downloads_of, plan_build, plan_setup
+from .plan import Job, Plan
+from .reports import pairing_of, plan_comparison, plan_report, plan_suite
+
+
+def plan_towards(plan: Plan, asked: Job) -> Job:
+    """Raises UserError, with the right path where there is one, if today's plan lacks the job."""
+    problems = []
+    for step in _steps(plan, asked):
+        try:
+            step()
+        except UserError as error:
+            problems.append(f" ({error})")
+        if asked.output in plan.jobs:
+            return plan.jobs[asked.output]
+    if alike := [job.output for job in plan.jobs.values() if _is_alike(job, asked)]:
+        raise UserError(f"{asked.output} is not the present result. Ask for {alike[0]} instead.")
+    why = problems[0] if problems and not plan.jobs else ""
+    raise UserError(f"no job makes {asked.output}{why}; `snakemake -n REPORT` shows the paths")
+
+
+def _is_alike(job: Job, asked: Job) -> bool:
+    named = job.wildcards.keys() - {"key", "attempt", "templates"}
+    return job.rule == asked.rule and all(job.wildcards[n] == asked.wildcards[n] for n in named)
+
+
+def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
+    """Each plans something that may need the job."""
+    requests, named = plan.requests, asked.wildcards
+    area, _, profile = (named.get("area") or named.get("profile", "")).rpartition("/")
+    if asked.rule in ("setup_extern", "build"):
+        yield from (partial(plan_setup, plan, each) for each in downloads_of(requests.config))
+        sources = [None, named["source"]] if asked.rule == "build" else [None]
+        for choice in itertools.product(
+            sources, requests.config.targets.values(), requests.config.all_backends()
+        ):
+            yield partial(_plan_backend, plan, *choice)
+    elif asked.rule == "unit_tests":
+        yield partial(plan_report, plan, Report("unit-tests", profile, named["side"]))
+    elif "sides" in named:
+        kind = cast(Kind, named.get("kind", asked.rule))
+        report = Report(kind, profile, named["suites"], named["sides"], trial=bool(area))
+        yield partial(_plan_comparison, plan, report)
+    else:
+        for backend, matrix in [(None, False), (None, True), (named.get("backend"), False)]:
+            yield partial(_plan_suite, plan, profile, named["suite"], backend, matrix, bool(area))
+
+
+def _plan_backend(plan: Plan, side: str | None, target: Target, name: str) -> None:
+    source = side and side_of(side, plan.requests.config).source
+    backend = plan.requests.backends.resolve(name, target, source)
+    toolchain = backend.recipe.toolchain.environment if backend.recipe else None
+    for wanted in filter(None, [backend.environment, toolchain]):
+        plan_setup(plan, wanted)
+    if backend.recipe:
+        plan_build(plan, backend.recipe)
+
+
+def _plan_comparison(plan: Plan, report: Report) -> None:
+    pairing = pairing_of(plan.requests, report)
+    plan_comparison(plan, pairing, replace(report, trial=report.trial or pairing.report.trial))
+
+
+def _plan_suite(
+    plan: Plan, profile: str, suite: str, backend: str | None, matrix: bool, trial: bool
+) -> None:
+    if backend and (problem := unknown("backend", [backend], plan.requests.config.all_backends())):
+        raise UserError(problem)
+    request = plan.requests.request(profile, suite, backend=backend)
+    if request.cases and request.backends:
+        request = request.as_matrix() if matrix else request
+        plan_suite(plan, request, replace(request.report, trial=trial or request.report.trial))

@@ -1,0 +1,148 @@
+"""Plans all the jobs behind a report, up to the one that renders it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..model.base import Record, UserError
+from ..model.comparison import ComparisonSpec
+from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.manifest import ReportSpec, known_among
+from ..model.places import PACKAGE
+from ..model.reports import Report
+from ..selection.pairing import Pairing, pair_up
+from ..selection.request import Request
+from ..selection.requests import Requests
+from ..selection.trials import reasons_to_show
+from ..selection.unit_tests import tested
+from ..specs.reports import AggregatePairsSpec, AggregateSpec, LaneSpec
+from .comparisons import pairs_of
+from .lanes import lanes_of
+from .plan import Job, Plan, Work, attempt
+from .timing import TimingJob, plan_timing
+from .unit_tests import plan_unit_tests
+
+_RENDERING_CODE = ("analysis", "report")
+_RENDER_RULES = {
+    "suite": "render",
+    "matrix": "render_matrix",
+    "compare": "render_comparison",
+    "calibrate": "render_calibration",
+}
+
+
+def plan_report(plan: Plan, report: Report) -> Job:
+    """Refuses a report whose settings belong at another path."""
+    requests, config = plan.requests, plan.requests.config
+    if report.kind == "unit-tests":
+        side = config.candidate or report.name
+        subject = tested(requests, report.profile, side, trial=report.trial)
+        _require(report, subject.report, ())
+        return plan_unit_tests(plan, subject)
+    if report.kind in ("suite", "matrix"):
+        request = requests.request(report.profile, report.name)
+        if not (request.cases and request.backends):
+            raise requests.nothing_left(report.name)
+        request = request.as_matrix() if report.kind == "matrix" else request
+        _require(report, request.report, request.trial)
+        return plan_suite(plan, request, report)
+    pairing = pairing_of(requests, report)
+    _require(report, pairing.report, pairing.trial)
+    return plan_comparison(plan, pairing, report)
+
+
+def pairing_of(requests: Requests, report: Report) -> Pairing:
+    before, _, after = report.sides.partition("..")
+    baseline = requests.config.baseline or before
+    candidate = requests.config.candidate or after if report.kind == "compare" else baseline
+    return pair_up(requests, report.kind, report.profile, (baseline, candidate), report.suites)
+
+
+def _require(asked: Report, own: Report, reasons: Sequence[str]) -> None:
+    right = replace(own, trial=own.trial or asked.trial)
+    if asked != right:
+        why = "is not where this report goes"
+        if reasons and not asked.trial:
+            why = f"is for published results, and this is a trial: {'; '.join(reasons)}"
+        raise UserError(f"{asked.page} {why}. Ask for {right.page} instead.")
+
+
+def plan_suite(plan: Plan, request: Request, report: Report) -> Job:
+    config, suite = plan.requests.config, request.suite
+    names = [backend.name for backend in request.backends]
+    optional = {name for name, backend in config.all_backends().items() if backend.optional}
+    optional -= {*config.require, *(config.backends or ())}
+    rows = {(name, case.listing.id) for name in names for case in request.cases}
+    spec = ReportSpec(
+        path=report.page.as_posix(),
+        profile=request.profile,
+        suite=suite.name,
+        title=suite.title,
+        about=suite.about,
+        sections=suite.sections,
+        routes=suite.routes,
+        cases=tuple(case.listing for case in request.cases),
+        headings=suite.headings,
+        backends=tuple(names),
+        optional=tuple(name for name in names if name in optional),
+        trial=reasons_to_show(report, request.trial),
+        notes=request.notes,
+        known_failures=known_among(config.known_failures, rows),
+    )
+    lanes, jobs = zip(*lanes_of(plan, request), strict=True)
+    wildcards = {"area": report.area, "suite": report.name}
+    joining = AggregateSpec(report=spec, lanes=lanes)
+    return _plan_rendering(plan, report, "aggregate", wildcards, joining, jobs)
+
+
+def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
+    config, (questions, paired) = plan.requests.config, pairs_of(plan, pairing)
+    rows = {(question.backends[1], question.case.id) for question in questions}
+    spec = ComparisonSpec(
+        path=report.page.as_posix(),
+        profile=pairing.profile,
+        sides=(pairing.sides[0].label, pairing.sides[1].label),
+        suites=tuple(report.suites),
+        questions=tuple(questions),
+        reference=config.reference,
+        trial=reasons_to_show(report, pairing.trial),
+        notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
+        known_failures=known_among(config.known_failures, rows),
+    )
+    references, jobs = [], [paired]
+    for request in (each.reference for each in pairing.suites if each.reference):
+        for lane, job in lanes_of(plan, request):
+            references.append(_with_named_references(lane, request))
+            jobs.append(job)
+    wildcards = {"area": report.area, "kind": report.kind}
+    wildcards |= {"sides": report.sides, "suites": report.name}
+    joining = AggregatePairsSpec(report=spec, references=tuple(references))
+    return _plan_rendering(plan, report, "aggregate_pairs", wildcards, joining, jobs)
+
+
+def _with_named_references(lane: LaneSpec, request: Request) -> LaneSpec:
+    """A case that is the `reference_for` another gives that one its row."""
+    listings = (case.listing for case in request.cases if case.listing.id in lane.keys)
+    named = {case.reference_for: lane.keys[case.id] for case in listings if case.reference_for}
+    return lane.model_copy(update={"keys": lane.keys | named})
+
+
+def _plan_rendering(
+    plan: Plan,
+    report: Report,
+    rule: str,
+    wildcards: dict[str, str],
+    spec: Record,
+    timing: Sequence[TimingJob],
+) -> Job:
+    needs = plan_timing(plan, report, timing)
+    key = fingerprint(spec, [str(need.output) for need in needs])
+    measured = not any(need.pending for need in needs)
+    why = "its cases or their labels are new" if measured else "its rows are listed anew"
+    manifest = plan.add(
+        attempt(rule, lambda _: measured, **wildcards, key=key),
+        Work(f"Join the rows of {report.page} to its cases, because {why}", spec, needs),
+    )
+    code = fingerprint([folder_fingerprints(PACKAGE / part) for part in _RENDERING_CODE])
+    why = "its manifest is new" if manifest.pending else "these templates have not rendered it"
+    page = Job(_RENDER_RULES[report.kind], {**manifest.wildcards, "templates": code})
+    return plan.add(page, Work(f"Render {report.page}, because {why}", None, [manifest]))

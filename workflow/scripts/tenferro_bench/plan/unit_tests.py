@@ -1,0 +1,32 @@
+"""Plans the run of a side's unit tests."""
+
+from pathlib import Path
+
+from ..model.base import UserError
+from ..model.fingerprint import fingerprint
+from ..selection.unit_tests import Tested
+from ..specs.setup import UnitTestsSpec
+from ..store.unit_tests import read_unit_tests
+from .builds import plan_setups
+from .plan import Job, Plan, Work, attempt
+
+
+def plan_unit_tests(plan: Plan, subject: Tested) -> Job:
+    side, backend, host = subject.report.name, subject.backend, plan.requests.host
+    if not subject.command:
+        raise UserError(f"the backend {side} has no `unit_tests` in the config")
+    # Only cargo in an exported source is known to read nothing else.
+    reusable = backend.recipe and subject.command[0] == "cargo" and not plan.fresh
+
+    def holds(log: Path) -> bool:
+        found = read_unit_tests(log)
+        return bool(reusable and found and found.status == "passed")
+
+    key = fingerprint(side, backend.subject.core, subject.command, host.key)
+    job = attempt("unit_tests", holds, profile=subject.report.profile, side=side, key=key)
+    spec = UnitTestsSpec(
+        side=side, command=subject.command, recipe=backend.recipe, host=host, env=backend.env
+    )
+    toolchain = backend.recipe.toolchain.environment if backend.recipe and job.pending else None
+    about = f"Run the unit tests of {side}, because no earlier pass can be reused"
+    return plan.add(job, Work(about, spec, plan_setups(plan, [toolchain])))

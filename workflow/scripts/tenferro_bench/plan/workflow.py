@@ -1,0 +1,223 @@
+"""What the Snakefile and its rules call."""
+
+import functools
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from snakemake.io import IOFile
+
+from .. import console
+from ..catalog.config import load_config, module_config
+from ..catalog.suites import suite_files
+from ..host import cluster, locks
+from ..model.base import ExitStatus, Stop, UserError
+from ..model.places import LOCAL_PROFILE, WORK
+from ..model.reports import Kind, Report
+from ..report.terminal import announce
+from ..selection.filters import check_filters
+from ..selection.requests import Requests
+from ..specs.timing import AllocationSpec
+from ..store import ignores
+from .execution import OF_THE_COMMAND, Execution
+from .forecast import seconds_left
+from .intermediates import plan_towards
+from .plan import Job, Plan, Work
+from .publishing import is_published, mark_outdated
+from .reports import plan_report
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Wildcards = Any
+Rule = Any
+
+_ALLOCATIONS = 8
+"""How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
+_BEFORE_AGGREGATING = (
+    *("setup_extern", "build", "measure", "compare", "calibrate", "allocate", "unit_tests"),
+)
+
+
+def job(arguments: str) -> str:
+    """A rule's shell command. With exec, the job notices if Snakemake is killed."""
+    python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+    return f"exec {python} -P -m tenferro_bench.jobs {arguments}"
+
+
+def _plainly(function: Callable[P, T]) -> Callable[P, T]:
+    """Snakemake would wrap a user's mistake, a full disk or Ctrl-C in a traceback."""
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except (Stop, OSError) as error:
+            console.error(error)
+            status = error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED
+            raise SystemExit(status) from None
+        except KeyboardInterrupt:
+            raise SystemExit(ExitStatus.INTERRUPTED) from None
+
+    return call
+
+
+class Bench:
+    """Its methods give a rule's input functions and params. Each takes the rule's own name."""
+
+    @_plainly
+    def __init__(self, workflow: Any, config: Mapping[str, object], rules: Any) -> None:
+        self._workflow, self._rules = workflow, rules
+        self._is_module = not workflow.modifier.is_main_snakefile()
+        self._outdated: dict[Report, list[str]] = {}
+        if not workflow.remote_exec:  # A node reads its spec, and neither config nor sources.
+            self.execution = OF_THE_COMMAND.get() or Execution(self._requests(config))
+            if self.execution.requests.cluster and not self._has_allocations():
+                workflow.register_resource("allocations", _ALLOCATIONS)
+
+    def _has_allocations(self) -> bool:
+        return "allocations" in self._workflow.resource_settings.resources
+
+    def _requests(self, keys: Mapping[str, object]) -> Requests:
+        # Snakemake's own reading of the files would lose their lines, and turn 1.10 into 1.1.
+        given = self._workflow.config_settings
+        if self._is_module:
+            config = module_config(keys)
+        else:
+            config = load_config(given.configfiles, given.config or {})
+        # The profile's `resources` would not do as the sign: any --resources flag replaces them.
+        on_cluster = "allocations" in self._workflow.resource_settings.overwrite_resource_scopes
+        requests = Requests(config, cluster=on_cluster)
+        check_filters(config, requests.suite, suite_files(config.suite_files))
+        return requests
+
+    @property
+    def _dry(self) -> bool:
+        return bool(self._workflow.executor_plugin is None or self._workflow.dryrun)
+
+    @functools.cached_property
+    def _plan(self) -> Plan:
+        """Snakemake knows its executor, and what was forced, only once the Snakefile is read."""
+        requests, dag = self.execution.requests, self._workflow.dag_settings
+        if self._workflow.non_local_exec and not requests.cluster:
+            raise UserError("this would time the login node; use --profile profiles/slurm")
+        if not (self._dry or self._is_module):  # A user's workflow has Snakemake's own lock.
+            self.execution.held.enter_context(locks.hold_folder())
+        early = [getattr(self._rules, name, None) for name in _BEFORE_AGGREGATING]
+        forced = dag.forceall or any(
+            name == rule.rule.name or name.startswith(f"{WORK / _folder_of(rule)}/")
+            for name in map(str, dag.forcerun)
+            for rule in filter(None, early)
+        )
+        return Plan(requests, fresh=requests.config.fresh or forced)
+
+    def _job(self, rule: str, wildcards: Wildcards) -> Job:
+        asked = Job(rule, dict(wildcards.items()))
+        if self._workflow.remote_exec:
+            return replace(asked, work=Work("Take the times", AllocationSpec.read(asked.spec_file)))
+        return self._take_on(self._plan.jobs.get(asked.output) or plan_towards(self._plan, asked))
+
+    def _take_on(self, job: Job) -> Job:
+        if job.output not in self.execution.jobs:
+            self.execution.take_on(job, dry=self._dry)
+            for each in job.with_all_needs().values():
+                self._overrule_records(each.output)
+        return job
+
+    def _overrule_records(self, output: Path) -> None:
+        """A job has fewer inputs once it is done. Without our profile, that would rerun it."""
+        if len(self._workflow.rerun_triggers) > 1 and output.exists():
+            self._workflow.persistence.cleanup_metadata(IOFile(str(output)))
+
+    def spec(self, rule: str) -> Callable[[Wildcards], str]:
+        """The file that tells the job what to do, so that it reads no config and no source."""
+        return _plainly(lambda wildcards: str(self._job(rule, wildcards).spec_file))
+
+    def needs(self, rule: str, *earlier: Rule) -> Callable[[Wildcards], list[str]]:
+        """The outputs of those jobs of the earlier rules that this job needs."""
+        return _plainly(lambda wildcards: _outputs(earlier, self._job(rule, wildcards).work.needs))
+
+    def about(self, rule: str) -> Callable[[Wildcards], str]:
+        return _plainly(lambda wildcards: self._job(rule, wildcards).work.about)
+
+    def seconds_after(self, wildcards: Wildcards, output: Any) -> int:
+        others = (job for path, job in self.execution.jobs.items() if str(path) != output[0])
+        return round(seconds_left(others))
+
+    def slurm_resources(self) -> dict[str, Callable[[Wildcards], int | str | None]]:
+        """None leaves a resource unset."""
+
+        @_plainly
+        def resource(name: str, wildcards: Wildcards) -> int | str | None:
+            spec = self._job("allocate", wildcards).work.spec
+            return spec.resources.get(name) if isinstance(spec, AllocationSpec) else None
+
+        return {name: functools.partial(resource, name) for name in cluster.RESOURCES}
+
+    def report(self, kind: Kind) -> Callable[[Wildcards], str]:
+        """The page of the report that a job renders."""
+        return _plainly(lambda wildcards: str(_report_of(kind, wildcards).page))
+
+    def rendered(self, kind: Kind, rule: Rule) -> Callable[[Wildcards], list[str]]:
+        """The outputs of the rule's job for a report. Asking for them plans all its jobs."""
+        return _plainly(
+            lambda wildcards: _outputs([rule], [self._page(_report_of(kind, wildcards))])
+        )
+
+    def outdated(self, kind: Kind) -> Callable[[Wildcards], list[str]]:
+        """An input that a report has only while it differs from its rendering."""
+
+        def marks(wildcards: Wildcards) -> list[str]:
+            self._page(report := _report_of(kind, wildcards))
+            return self._outdated[report]
+
+        return _plainly(marks)
+
+    def _page(self, report: Report) -> Job:
+        pages = self.execution.pages
+        if report not in pages:
+            ignores.hide_private(report)
+            job = pages[report] = self._take_on(plan_report(self._plan, report))
+            current = is_published(job.output, report)
+            self._outdated[report] = [] if current else [str(mark_outdated(report))]
+            self._overrule_records(report.page)
+        return pages[report]
+
+    @_plainly
+    def default_reports(self, _: Wildcards) -> list[str]:
+        requests = self.execution.requests.select(LOCAL_PROFILE, ["all"])
+        return [str(request.report.page) for request in requests]
+
+    @_plainly
+    def start(self) -> None:
+        self.execution.start()
+
+    @_plainly
+    def finish(self) -> None:
+        if OF_THE_COMMAND.get():  # The command says more, and has the exit status.
+            return
+        strict = self.execution.requests.config.strict
+        if status := announce(self.execution.published(), only_problems=True, strict=strict):
+            raise SystemExit(status)
+
+    @_plainly
+    def stop(self) -> None:
+        raise SystemExit(self.execution.explain_failure())
+
+
+def _report_of(kind: Kind, wildcards: Wildcards) -> Report:
+    trial, _, profile = wildcards.area.rpartition("/")
+    name = wildcards.get("suite") or wildcards.get("suites") or wildcards.side
+    return Report(kind, profile, name, wildcards.get("sides", ""), trial=bool(trial))
+
+
+def _folder_of(rule: Rule) -> str:
+    """Its own name, which a user's workflow may have changed in Snakemake's eyes."""
+    return Path(rule.output[0]).parts[1]
+
+
+def _outputs(rules: Sequence[Rule], jobs: Sequence[Job]) -> list[str]:
+    patterns = {_folder_of(rule): rule.output for rule in rules}
+    return [str(p).format_map(job.wildcards) for job in jobs for p in patterns.get(job.rule, ())]

@@ -1,0 +1,1 @@
+"""What was asked for: which cases, on which backends, and whether that may be published."""

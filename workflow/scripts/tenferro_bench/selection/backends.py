@@ -1,0 +1,208 @@
+"""Turns a backend's entry in the config into what is run, and the subject that it stands for."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
+from ..measure.process import Launch
+from ..model.base import UserError
+from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
+from ..model.task import Device, Subject, Task
+from ..provision import cuda, sources
+from ..provision.adapters import find_adapters
+from ..provision.cargo_settings import linkers
+from ..provision.crates import Crate, crate_worker
+from ..provision.environments import pinned
+from ..provision.julia import julia_worker
+from ..provision.libraries import LibraryWorker, python_worker
+from ..provision.recipe import Recipe, code_of, find_blas
+from ..provision.toolchain import find_toolchain
+from ..specs.setup import Installable
+from ..specs.workers import Trust
+
+
+@dataclass(frozen=True)
+class ResolvedBackend:
+    """It has either a command or the recipe of its build."""
+
+    name: str
+    subject: Subject
+    env: dict[str, str]
+    route: str | None
+    command: tuple[str, ...] = ()
+    shown_command: tuple[str, ...] = ()
+    environment: Installable | None = None
+    recipe: Recipe | None = None
+    trust: Trust = "key"
+
+    @property
+    def pinned(self) -> bool:
+        """Whether all its libraries are ours. HPTT takes its compiler's, and a kit the host's."""
+        if self.recipe:
+            return "cuda" not in self.recipe.features or self.recipe.cuda is not None
+        return self.trust == "key" and not (
+            isinstance(self.environment, Crate) and self.environment.cxx
+        )
+
+    def launch(self, threads: int, *, card: str | None, timeout_s: float = 0) -> Launch:
+        """On any CPUs."""
+        return Launch(
+            self.worker_command,
+            threads,
+            None,
+            self.env,
+            timeout_s,
+            card=card,
+            paths=self.paths,
+            pinned=self.pinned,
+        )
+
+    @property
+    def worker_command(self) -> tuple[str, ...]:
+        return (str(self.recipe.worker),) if self.recipe else self.command
+
+    @property
+    def paths(self) -> dict[str, str]:
+        on_card = self.recipe and "cuda" in self.recipe.features
+        return cuda.worker_paths(self.recipe.cuda) if self.recipe and on_card else {}
+
+    def describe(self) -> str:
+        return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name
+
+    def routed(self, task: Task) -> Task:
+        """The backend's route serves the cases that name none."""
+        return task.model_copy(update={"route": task.route or self.route})
+
+    def trial_reasons(self) -> list[str]:
+        """Why its rows may not be published."""
+        if isinstance(self.environment, Crate) and not self.environment.optimised:
+            return [f"{self.name} is an unoptimised build"]
+        if self.recipe is None:
+            return []
+        faults = {
+            "has uncommitted edits": self.recipe.resolved.source.edits is not None,
+            "has patched crates": bool(self.recipe.patches),
+            "is an unoptimised build": not self.recipe.optimised,
+        }
+        return [f"{self.name} {fault}" for fault, holds in faults.items() if holds]
+
+
+# A branch may move and files may change. One process sees one state of a source.
+resolve_once = cache(sources.resolve)
+
+
+class Backends:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._resolved: dict[tuple[str, int, str | None], ResolvedBackend] = {}
+
+    def resolve(self, name: str, target: Target, source: str | None = None) -> ResolvedBackend:
+        """`source` is a tenferro to take in place of the configured one."""
+        if (key := (name, id(target), source)) not in self._resolved:
+            self._resolved[key] = self._resolve(name, target, source)
+        return self._resolved[key]
+
+    def _resolve(self, name: str, target: Target, source: str | None) -> ResolvedBackend:
+        config, backend = self._config, self._config.all_backends()[name]
+        env = config.env | backend.env
+        if backend.command:
+            subject = _command_subject(name, backend, env)
+            return ResolvedBackend(
+                name, subject, env, backend.route, backend.command, trust=_trust_in(backend)
+            )
+        device = config.device or backend.device or "cpu"
+        if backend.library:
+            return _library(name, backend, device, config, target)
+        usual = config.features or target.features
+        named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
+        features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
+        recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
+        loaded = recipe.cuda or recipe.blas
+        return ResolvedBackend(
+            name, recipe.subject, env, backend.route, environment=loaded, recipe=recipe
+        )
+
+    def _recipe(self, source: str, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
+        config, rust = self._config, self._config.rust
+        adapter, *fallbacks = find_adapters(rust.adapter, features)
+        patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
+        pinning_cuda = "cuda" in features and not config.standalone
+
+        def recipe(*, optimised: bool) -> Recipe:
+            return Recipe(
+                resolved=resolve_once(source),
+                features=features,
+                optimised=optimised,
+                toolchain=find_toolchain(rust.toolchain),
+                blas=find_blas(features),
+                flags=rust.flags,
+                linkers=linkers(),
+                patches=patches,
+                env=env,
+                adapter=adapter,
+                code=code_of(adapter, features, patches),
+                fallbacks=tuple(fallbacks),
+                cuda=pinned("cuda-libraries") if pinning_cuda else None,
+            ).without_misfits()
+
+        chosen = recipe(optimised=rust.optimised is not False)
+        if rust.optimised is None and config.effort == "check" and not chosen.built:
+            return recipe(optimised=False)  # It will do for a check, and takes far less time.
+        return chosen
+
+
+def _blas_among(features: Sequence[str]) -> str:
+    """What the feature `blas` stands for: the run's own BLAS, or else the system's usual one."""
+    usual = "blas-accelerate" if sys.platform == "darwin" else "blas-openblas"
+    return next((name for name in features if name.startswith("blas-")), usual)
+
+
+def _library(
+    name: str, backend: Backend, device: Device, config: Config, target: Target
+) -> ResolvedBackend:
+    library, env = str(backend.library), config.env | backend.env
+    worker: LibraryWorker[Installable | None]
+    if library in get_args(JuliaLibrary):
+        worker = julia_worker(library)
+    elif library in get_args(RustLibrary) + get_args(OneDnn):
+        worker = crate_worker(library, optimised=config.rust.optimised is not False)
+    else:
+        python = backend.python and os.path.expanduser(backend.python)  # noqa: PTH111
+        python = python or (sys.executable if config.standalone else None)
+        worker = python_worker(library, device, config.pytorch_blas or target.pytorch_blas, python)
+    own = backend.model_copy(update={"command": worker.command[:1]})
+    content = worker.needs.key if worker.needs else _command_subject(name, own, env).core
+    return ResolvedBackend(
+        name,
+        Subject.of((content, env), worker.code, worker.families),
+        {**worker.env, **env},
+        backend.route,
+        command=worker.command,
+        shown_command=worker.shown_command,
+        environment=worker.needs,
+        trust="key" if worker.needs else _trust_in(backend),
+    )
+
+
+def _trust_in(backend: Backend) -> Trust:
+    """Only its user knows what a command reads."""
+    return "nothing" if backend.watch is None else "hello"
+
+
+def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:
+    """Every file and program that the command names, and what the user lists."""
+    words = [part for word in backend.command for part in (word, word.partition("=")[2]) if part]
+    files = [word if os.path.isfile(word) else shutil.which(word) for word in words]  # noqa: PTH113
+    contents: list[object] = [(file, file_fingerprint(Path(file))) for file in files if file]
+    contents.append(os.environ.get("LD_LIBRARY_PATH"))
+    for path in backend.watch or ():
+        if not path.exists():
+            raise UserError(f"the backend {name} watches {path}, which does not exist")
+        contents.append(folder_fingerprints(path) if path.is_dir() else file_fingerprint(path))
+    return Subject(core=fingerprint(backend.command, contents, env))

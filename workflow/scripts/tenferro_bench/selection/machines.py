@@ -1,0 +1,70 @@
+"""The machine behind a lane: this one, or whichever node a cluster will give the job."""
+
+from ..catalog.config import Hardware
+from ..catalog.slurm import Slurm
+from ..host.cards import chosen_card
+from ..host.identity import this_host, with_card
+from ..model.base import Unavailable, UserError
+from ..model.fingerprint import fingerprint
+from ..model.run import Host
+from ..model.task import Device
+from ..specs.setup import Failure
+from ..specs.workers import Machine, NodeSpec, WorkerSpec
+
+_ANY_NUMBER_OF_CPUS = 1 << 16
+
+
+def this_machine(host: Host, device: Device, *, node: bool = False) -> Machine:
+    if device == "cpu":
+        return Machine(host=host)
+    try:
+        return Machine(host=with_card(host, chosen_card(), node=node), device=device)
+    except Unavailable as error:
+        return Machine(host=with_card(host, None), device=device, failure=Failure.of(error))
+
+
+def some_node(slurm: Slurm, device: Device, node: NodeSpec) -> Machine:
+    """No stored row has its key: only the job, on its node, can tell which rows are lacking."""
+    key = fingerprint(slurm.partition, slurm.constraint, slurm.gpu_type, slurm.cpus, device, node)
+    unknown = Host(
+        key=key,
+        hostname="",
+        os="",
+        arch="",
+        cpu="",
+        logical_cpus=_ANY_NUMBER_OF_CPUS,
+        memory_bytes=0,
+        usable_cpus=_ANY_NUMBER_OF_CPUS,
+        cpu_mask=None,
+    )
+    return Machine(host=unknown, device=device, node=node)
+
+
+def as_found(spec: WorkerSpec) -> WorkerSpec:
+    """With the adapter that compiled and, if it was planned for some node, on this one."""
+    if not (node := spec.machine.node):
+        return spec.as_built()
+    machine = this_machine(this_host(node.cpus, node=True), spec.machine.device, node=True)
+    check_hardware(spec.profile, node.hardware, machine)
+    if (usable := machine.host.usable_cpus) < spec.lane.threads:
+        reason = f"{spec.lane.threads} threads were asked for, and Slurm gave {usable} CPU(s)"
+        machine = machine.model_copy(
+            update={"failure": Failure(status="unavailable", reason=reason)}
+        )
+    lane = spec.lane.model_copy(update={"host": machine.host.key})
+    return spec.model_copy(update={"machine": machine, "lane": lane}).as_built()
+
+
+def check_hardware(profile: str, wanted: Hardware | None, machine: Machine) -> None:
+    """A missing card is no error here: its rows will say that they are unavailable."""
+    if not wanted or machine.node:
+        return
+    host, card = machine.host, machine.host.card
+    fits = wanted.cpu.lower() in host.cpu.lower() and wanted.arch in ("", host.arch)
+    if not fits or (card and wanted.gpu.lower() not in card.name.lower()):
+        asked = " ".join(filter(None, [wanted.cpu, wanted.arch, wanted.gpu]))
+        found = " ".join([host.cpu, host.arch, *([card.name] if card else [])])
+        raise UserError(
+            f"the profile {profile} is for {asked}, and this machine is {found}; "
+            "use the profile local, or add one"
+        )

@@ -1,0 +1,105 @@
+"""What a comparison was asked to show, and where its report goes."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..catalog.cases import Case
+from ..catalog.spelling import unknown
+from ..model.base import UserError
+from ..model.reports import Kind, Report
+from .backends import ResolvedBackend
+from .request import Request
+from .requests import Requests
+from .sides import Side, side_of
+
+
+@dataclass(frozen=True)
+class SuitePairing:
+    request: Request
+    matches: tuple[tuple[ResolvedBackend, ResolvedBackend], ...]
+    reference: Request | None
+
+    def rows(self) -> list[tuple[int, tuple[ResolvedBackend, ResolvedBackend], list[Case]]]:
+        """By thread count, each match with the timed cases in which both take part."""
+        found = [
+            (threads, pair, timed)
+            for pair in self.matches
+            for threads, cases in self.request.cases_at(pair[0].name, pair[1].name).items()
+            if (timed := [case for case in cases if _comparable(case)])
+        ]
+        return sorted(found, key=lambda each: each[0])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        cases = self.request.cases
+        left_out = {
+            "Allocation counts have no time to compare": [c for c in cases if c.route.counts],
+            "A process's first calls cannot take turns": [c for c in cases if c.route.nth_call],
+        }
+        return self.request.notes + tuple(
+            f"{why}, and `run` shows them: {', '.join(case.listing.id for case in own)}."
+            for why, own in left_out.items()
+            if own
+        )
+
+
+def _comparable(case: Case) -> bool:
+    return not (case.route.counts or case.route.nth_call)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    kind: Kind
+    profile: str
+    sides: tuple[Side, Side]
+    name: str
+    """Its suites, as they stand in a path."""
+    suites: tuple[SuitePairing, ...]
+    trial: tuple[str, ...]
+
+    @property
+    def report(self) -> Report:
+        before, after = (side.label for side in self.sides)
+        if self.kind == "calibrate":  # It is of this host on this day, and so is not for git.
+            return Report(self.kind, self.profile, self.name, before, trial=True)
+        return Report(self.kind, self.profile, self.name, f"{before}..{after}", bool(self.trial))
+
+
+def pair_up(
+    requests: Requests, kind: Kind, profile: str, typed: Sequence[str], suites: Sequence[str]
+) -> Pairing:
+    config = requests.config
+    baseline, candidate = (side_of(text, config) for text in typed)
+    reference = config.reference if kind == "compare" else None
+    if reference and (problem := unknown("backend", [reference], config.all_backends())):
+        raise UserError(f"reference: {problem}")
+
+    names, paired = sorted(requests.expand(profile, suites)), []
+    trial: list[str] = []
+    for name in names:
+        ours, theirs = (
+            requests.request(profile, name, backend=side.backend, source=side.source)
+            for side in (baseline, candidate)
+        )
+        pairing = SuitePairing(ours, tuple(_matches(ours.backends, theirs.backends)), None)
+        if pairing.rows():
+            beside = requests.request(profile, name, backend=reference) if reference else None
+            paired.append(replace(pairing, reference=beside))
+            trial += ours.trial + theirs.trial
+    if not paired:
+        raise requests.nothing_left(", ".join(names))
+    groups, stems = zip(*(each.request.suite.name.split("/") for each in paired), strict=True)
+    if len(set(groups)) > 1:
+        raise UserError(f"suites of {' and '.join(sorted(set(groups)))} need a comparison each")
+    name, reasons = f"{groups[0]}/{'+'.join(stems)}", tuple(dict.fromkeys(trial))
+    return Pairing(kind, profile, (baseline, candidate), name, tuple(paired), reasons)
+
+
+def _matches(
+    baselines: Sequence[ResolvedBackend], candidates: Sequence[ResolvedBackend]
+) -> Iterator[tuple[ResolvedBackend, ResolvedBackend]]:
+    """Two sources meet backend by backend. A single backend meets each of the other side's."""
+    for ours, theirs in itertools.product(baselines, candidates):
+        if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):
+            yield ours, theirs

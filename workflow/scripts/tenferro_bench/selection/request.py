@@ -1,0 +1,51 @@
+"""What one suite's report was asked to show."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from ..catalog.cases import Case
+from ..catalog.suites import Suite
+from ..model.base import UserError
+from ..model.reports import Kind, Report
+from ..model.task import Mode
+from ..specs.workers import Machine
+from .backends import ResolvedBackend
+
+_METERED_BATCH_NS = {"cpu": 10_000_000, "cuda": 100_000_000}
+"""A row's batches must span many steps of an energy counter: RAPL's are 1 ms, NVML's up to 100."""
+
+
+@dataclass(frozen=True)
+class Request:
+    profile: str
+    machine: Machine
+    suite: Suite
+    cases: tuple[Case, ...]
+    backends: tuple[ResolvedBackend, ...]
+    threads: tuple[int, ...]
+    notes: tuple[str, ...]
+    trial: tuple[str, ...] = ()
+    """Each way in which it differs from what the profile publishes."""
+    matrix: bool = False
+
+    def as_matrix(self) -> "Request":
+        """Each case in both modes, but for those that time no ordinary call."""
+        batch_ns = _METERED_BATCH_NS[self.machine.device]
+        plain = [c for c in self.cases if not (c.route.setup or c.route.counts or c.route.nth_call)]
+        if not plain:
+            raise UserError(f"the chosen cases of {self.suite.name} time no ordinary call")
+        cases = (case.in_matrix(mode, batch_ns) for case in plain for mode in get_args(Mode))
+        return replace(self, cases=tuple(cases), matrix=True)
+
+    def cases_at(self, *backends: str) -> dict[int, list[Case]]:
+        """By thread count, the cases in which all these backends take part."""
+        found: dict[int, list[Case]] = {}
+        for case in (case for case in self.cases if case.absent.isdisjoint(backends)):
+            for threads in [case.threads] if case.threads else self.threads:
+                found.setdefault(threads, []).append(case)
+        return dict(sorted(found.items()))
+
+    @property
+    def report(self) -> Report:
+        kind: Kind = "matrix" if self.matrix else "suite"
+        return Report(kind, self.profile, self.suite.name, trial=bool(self.trial))

@@ -1,0 +1,100 @@
+"""Turns one configuration into requests."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from ..catalog.cases import Case
+from ..catalog.config import Config, Target
+from ..catalog.spelling import unknown
+from ..catalog.suites import Suite, load_suite
+from ..host.identity import this_host
+from ..model.base import UserError
+from ..specs.workers import Machine, NodeSpec
+from . import filters, machines
+from .backends import Backends
+from .request import Request
+from .trials import trial_reasons
+
+
+class Requests:
+    """Answers for one configuration on this host or, on a `cluster`, on its nodes."""
+
+    def __init__(self, config: Config, *, cluster: bool = False) -> None:
+        self.config, self.cluster = config, cluster
+        self.host = this_host(None if cluster else config.cpus)
+        self._here = cache(lambda device: machines.this_machine(self.host, device))
+        self.backends = Backends(config)
+        self.suite = cache(lambda name: load_suite(name, config))
+
+    def target(self, profile: str) -> Target:
+        if problem := unknown("target profile", [profile], self.config.targets):
+            raise UserError(problem)
+        return self.config.targets[profile]
+
+    def suites_of(self, profile: str) -> list[str]:
+        return filters.suites_like(self.config, self.target(profile).suites)
+
+    def select(self, profile: str, names: Sequence[str]) -> list[Request]:
+        """The requests of those suites that the filters leave something of."""
+        names = self.expand(profile, names)
+        requests = [self.request(profile, name) for name in names]
+        if chosen := [request for request in requests if request.cases and request.backends]:
+            return chosen
+        raise self.nothing_left(", ".join(names) or f"the profile {profile}")
+
+    def expand(self, profile: str, patterns: Sequence[str]) -> list[str]:
+        every = [name for name in self.suites_of(profile) if name not in self.config.skip]
+        found: list[str] = []
+        for name in map(str.lower, patterns):
+            found += every if name == "all" else filters.suites_like(self.config, [name]) or [name]
+        filters.check_filters(self.config, self.suite, found)
+        return list(dict.fromkeys(found))
+
+    def nothing_left(self, what: str) -> UserError:
+        return UserError(f"nothing in {what} fits the chosen cases, backends and coverage")
+
+    def request(
+        self, profile: str, name: str, *, backend: str | None = None, source: str | None = None
+    ) -> Request:
+        """For one side of a comparison, give its backend or its tenferro source."""
+        config, target, suite = self.config, self.target(profile), self.suite(name)
+        machine = self._machine(profile, suite)
+        usable = machine.host.usable_cpus
+        names, usual_backends = filters.chosen_backends(config, target, suite, backend, source)
+        threads, notes = filters.chosen_threads(config, target, suite, usable)
+
+        on_card = [name for name in names if config.all_backends()[name].needs_a_card]
+        if on_card and machine.device != suite.device:
+            notes.append(f"These run only on a GPU, and take no part: {', '.join(on_card)}.")
+            names = [name for name in names if name not in on_card]
+        cases = _runnable(filters.chosen_cases(config, target, suite), names, usable)
+        names = [name for name in names if any(name not in case.absent for case in cases)]
+
+        backends = tuple(self.backends.resolve(name, target, source) for name in names)
+        request = Request(profile, machine, suite, cases, backends, threads, tuple(notes))
+        reasons = trial_reasons(request, config, target, usual_backends=usual_backends)
+        return replace(request, trial=reasons)
+
+    def _machine(self, profile: str, suite: Suite) -> Machine:
+        """Refuses a suite or a machine that the profile is not for."""
+        config, target = self.config, self.target(profile)
+        listed = filters.suites_like(config, [*target.suites, *target.by_name])
+        if suite.name not in listed and not suite.is_given_as_a_file:
+            raise UserError(f"the profile {profile} does not list {suite.name} under its `suites`")
+        device = config.device or suite.device
+        if self.cluster:
+            node = NodeSpec(cpus=config.cpus, hardware=target.hardware)
+            return machines.some_node(config.slurm_for(target), device, node)
+        machines.check_hardware(profile, target.hardware, self._here(device))
+        return self._here(device)
+
+
+def _runnable(cases: Sequence[Case], backends: Sequence[str], usable: int) -> tuple[Case, ...]:
+    """Those that one of the backends takes part in."""
+    found = tuple(case for case in cases if not case.absent.issuperset(backends))
+    if wide := next((case for case in found if (case.threads or 1) > usable), None):
+        raise UserError(
+            f"{wide.listing.id} needs {wide.threads} threads, and this host has {usable} usable"
+        )
+    return found

@@ -1,0 +1,51 @@
+"""A side of a comparison, as it was typed and as it stands in a path."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..catalog.config import Config
+from ..catalog.spelling import suggest
+from ..model.base import UserError
+from ..provision import sources
+from ..provision.git import public
+from .backends import resolve_once
+
+
+@dataclass(frozen=True)
+class Side:
+    label: str
+    backend: str | None = None
+    source: str | None = None
+
+
+def side_of(text: str, config: Config) -> Side:
+    """A backend's name, else a tenferro source, else a revision of the configured source."""
+    if text in config.all_backends():
+        return Side(text, backend=text)
+    try:
+        sources.parse(text)
+    except UserError:
+        if "://" in text:
+            raise
+        return _revision(text, config)
+    return _source(text)
+
+
+def _source(text: str) -> Side:
+    return Side(resolve_once(text).source.label, source=text)
+
+
+def _revision(text: str, config: Config) -> Side:
+    kind, place, _ = sources.parse(config.tenferro)
+    if kind != "release":
+        with suppress(UserError):
+            # No revision names uncommitted edits, but a report's path does.
+            side = _source(config.tenferro if "+" in text else f"{place}@{text}")
+            if "+" not in text or side.label == text:
+                return side
+    known = "backend, release, folder or URL"
+    if kind == "release":
+        mend = "; for a revision, give PATH@REV, or its repository with --tenferro"
+    else:
+        mend = f", nor a revision of {public(place)}"
+    raise UserError(f"{public(text)!r} is no {known}{mend}{suggest(text, config.all_backends())}")

@@ -1,0 +1,69 @@
+"""Set-ups, builds and unit tests."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field
+
+from ..model.base import Record, Unavailable
+from ..model.public import public_text
+from ..model.run import Build, Host
+from ..model.task import Subject
+from ..provision.build_directory import CompileError
+from ..provision.crates import Crate
+from ..provision.environments import Environment
+from ..provision.julia import JuliaSetup
+from ..provision.public import Download
+from ..provision.recipe import Recipe
+
+_LONGEST_REASON = 1000
+
+Installable = Environment | JuliaSetup | Crate | Download
+
+
+class Failure(Record):
+    """A set-up or build that fails still finishes its job, so that the report can say so."""
+
+    status: Literal["failed", "unavailable"]
+    reason: str
+
+    @classmethod
+    def of(cls, error: Unavailable | CompileError) -> Self:
+        if isinstance(error, Unavailable):
+            return cls(status="unavailable", reason=shortened(error))
+        return cls(status="failed", reason=f"the build failed: {shortened(error)}")
+
+
+def shortened(message: object) -> str:
+    """Fit to be a stored row's reason."""
+    return public_text(str(message))[:_LONGEST_REASON]
+
+
+class SetupSpec(Record):
+    wanted: Installable = Field(discriminator="kind")
+
+
+class SetupResult(Record):
+    failure: Failure | None = None
+
+
+def failure_in(*setups: Path | None) -> Failure | None:
+    """The first in the results of these set-ups."""
+    return next(filter(None, (SetupResult.read(path).failure for path in setups if path)), None)
+
+
+class BuildResult(Record):
+    build: Build
+    worker: Path
+    subject: Subject
+    """It differs from the plan's if a fallback adapter was needed."""
+    failure: Failure | None = None
+
+
+class UnitTestsSpec(Record):
+    side: str
+    command: tuple[str, ...]
+    recipe: Recipe | None
+    """For tenferro, whose command runs in its source."""
+    host: Host
+    env: dict[str, str]

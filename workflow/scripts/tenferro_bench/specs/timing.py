@@ -1,0 +1,105 @@
+"""The jobs that take times."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field
+
+from ..model.base import Record
+from ..model.fingerprint import fingerprint
+from ..model.listing import Listing
+from ..model.places import write_atomically
+from ..model.run import Hello, RowRef
+from ..model.task import Task
+from .workers import WorkerSpec
+
+
+class MeasureSpec(Record):
+    worker: WorkerSpec
+    tasks: tuple[Task, ...]
+    cases: tuple[Listing, ...]
+    """Each task's."""
+    after: str | None
+    """Only runs after this stamp may be reused."""
+
+
+class PairedTask(Record):
+    suite: str
+    case: Listing
+    tasks: tuple[Task, Task]
+
+
+class MatchSpec(Record):
+    """The two workers that are compared at one thread count."""
+
+    workers: tuple[WorkerSpec, WorkerSpec]
+    rows: dict[str, PairedTask]
+    """By the id under which the report asks for each."""
+
+
+class CompareSpec(Record):
+    method: str
+    """The fingerprint of how its rows are measured and judged."""
+    place: str
+    """Where below data/results its runs go."""
+    matches: tuple[MatchSpec, ...]
+    budget_s: float | None
+    after: str | None
+
+    @property
+    def workers(self) -> list[WorkerSpec]:
+        return [worker for match in self.matches for worker in match.workers]
+
+    @property
+    def key(self) -> str:
+        """Ends the name of each stored run that answers it."""
+        rows = [
+            (asked, [w.lane.row_key(t).id for w, t in zip(match.workers, row.tasks, strict=True)])
+            for match in self.matches
+            for asked, row in match.rows.items()
+        ]
+        return fingerprint(self.method, sorted(rows))
+
+    def with_workers(self, change: Callable[[WorkerSpec], WorkerSpec]) -> Self:
+        matches = tuple(
+            match.model_copy(update={"workers": tuple(map(change, match.workers))})
+            for match in self.matches
+        )
+        return self.model_copy(update={"matches": matches})
+
+
+class CalibrateSpec(Record):
+    comparison: CompareSpec
+    runs: int
+    unpaired: bool
+
+
+TimingSpec = MeasureSpec | CompareSpec | CalibrateSpec
+
+
+class AllocationSpec(Record):
+    jobs: tuple[TimingSpec, ...]
+    """Those that share one node, in order."""
+    resources: dict[str, int | str]
+    """By the names that Snakemake's Slurm executor reads."""
+
+
+class TimingResult(Record):
+    checksums: dict[str, str | None]
+    """By the name of each stored run that answers the spec."""
+    hellos: tuple[Hello | None, ...]
+    settled: bool
+    """Whether the next command may reuse it."""
+    rows: dict[str, RowRef] = Field(default_factory=dict)
+    """Of a lane, by the id of the key that was asked for."""
+
+
+def write_results(output: Path, *results: TimingResult) -> None:
+    """A line for each timing job: one, or all those of an allocation."""
+    write_atomically(output, "".join(f"{result.model_dump_json()}\n" for result in results))
+
+
+def read_results(*paths: Path) -> list[TimingResult]:
+    lines = (line for path in paths for line in path.read_bytes().splitlines())
+    return list(map(TimingResult.model_validate_json, lines))

@@ -1,0 +1,75 @@
+"""A worker, and the machine that it runs on."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from ..catalog.config import Hardware
+from ..model.base import Record
+from ..model.places import LOCAL_PROFILE
+from ..model.public import secrets_in
+from ..model.run import Host
+from ..model.task import Device, Lane
+from .setup import BuildResult, Failure
+
+Trust = Literal["key", "hello", "nothing"]
+"""What shows that a stored row is current: its key alone, its worker's hello too, or nothing."""
+
+
+class NodeSpec(Record):
+    """What a job needs to describe and check its node."""
+
+    cpus: tuple[int, ...] | None = None
+    hardware: Hardware | None = None
+
+
+class Machine(Record):
+    host: Host
+    device: Device = "cpu"
+    failure: Failure | None = None
+    """Why nothing can be measured on it."""
+    node: NodeSpec | None = None
+    """Set while `host` only stands for a node that a cluster has yet to choose."""
+
+
+class WorkerSpec(Record):
+    """How to start a lane's worker, and what to record of it."""
+
+    profile: str
+    suite: str
+    backend: str
+    machine: Machine
+    lane: Lane
+    command: tuple[str, ...]
+    shown_command: tuple[str, ...]
+    environment: str | None
+    env: dict[str, str]
+    paths: dict[str, str]
+    timeout_s: float
+    trust: Trust
+    pinned: bool
+    trial: bool
+    build: Path | None = None
+    setup: Path | None = None
+    download: Path | None = None
+    """These three are results of earlier jobs. A worker with nothing to measure needs none."""
+
+    @property
+    def private(self) -> bool:
+        """Whether its report is not a published one."""
+        return self.trial or self.profile == LOCAL_PROFILE
+
+    @property
+    def secrets(self) -> list[str]:
+        ours = self.environment is not None
+        flags = built.build.flags if (built := self.built()) else ()
+        return secrets_in(self.backend, self.env, () if ours else self.shown_command, flags)
+
+    def built(self) -> BuildResult | None:
+        return BuildResult.read(self.build) if self.build else None
+
+    def as_built(self) -> Self:
+        """With the subject that the build turned out to have."""
+        if not (built := self.built()):
+            return self
+        lane = self.lane.model_copy(update={"subject": built.subject})
+        return self.model_copy(update={"lane": lane})
