@@ -12,6 +12,7 @@ from collections import Counter
 
 import psutil
 from figures import RUN
+from tabulate import tabulate
 
 _JOBS = "tenferro_bench.jobs"
 _LOOK_S = 0.1
@@ -39,9 +40,8 @@ def main(*arguments: str) -> int:
             what, now = doing(parent), time.monotonic_ns()
             spent[what] += now - last
             last = now
-    print("| Part | Seconds |\n| --- | --: |")
-    for what, ns in [*spent.most_common(), ("In all", spent.total())]:
-        print(f"| {what} | {ns / 1e9:.1f} |")
+    rows = [(what, ns / 1e9) for what, ns in [*spent.most_common(), ("In all", spent.total())]]
+    print(tabulate(rows, ["Part", "Seconds"], "pipe", floatfmt=".1f"))
     return int(parent.returncode)
 
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from statistics import median
 
 import scipy.stats
+from tabulate import tabulate
 
+from tenferro_bench import console
 from tenferro_bench.catalog.config import load_config
-from tenferro_bench.report.provenance import describe_host
 from tenferro_bench.selection.requests import Requests
+from tenferro_bench.views.provenance import describe_host
 
 RUN = [sys.executable, "-m", "tenferro_bench.cli", "run"]
 
@@ -39,17 +41,17 @@ def seconds(command: Sequence[str | Path], folder: Path) -> float:
     return time.perf_counter() - start
 
 
-def tabulate(figures: Callable[[Requests], Iterable[Figure]]) -> int:
+def report(figures: Callable[[Requests], Iterable[Figure]]) -> int:
     """Prints a Markdown table, and returns 1 if a target was missed."""
     if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
         # As in a job: NumPy's idle threads would spin beside the clock. It reads this on import.
         os.execve(sys.executable, sys.orig_argv, os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     requests = Requests(load_config([], {}))
     print(describe_host(requests.host), end="\n\n")
-    print("| Figure | Measured | Target | |\n| --- | --- | --- | --- |")
-    missed = False
+    found = []
     for figure in figures(requests):
-        verdict = "met" if figure.met else "**missed**"
-        print(f"| {figure.name} | {figure.value} | {figure.target} | {verdict} |", flush=True)
-        missed |= not figure.met
-    return int(missed)
+        console.say(f"{figure.name}: {figure.value}")
+        found.append(figure)
+    rows = [(f.name, f.value, f.target, "met" if f.met else "**missed**") for f in found]
+    print(tabulate(rows, ["Figure", "Measured", "Target", ""], "pipe", disable_numparse=True))
+    return int(not all(figure.met for figure in found))

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from figures import RUN, Figure, agreement, seconds, tabulate
+from figures import RUN, Figure, agreement, report, seconds
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.host import locks, system
@@ -144,4 +144,4 @@ def figures(requests: Requests) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    sys.exit(tabulate(figures))
+    sys.exit(report(figures))

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from figures import RUN, Figure, agreement, seconds, tabulate
+from figures import RUN, Figure, agreement, report, seconds
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.operations import operations
@@ -154,4 +154,4 @@ def figures(requests: Requests) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    sys.exit(tabulate(figures))
+    sys.exit(report(figures))

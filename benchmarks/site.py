@@ -18,7 +18,7 @@ from itertools import product
 from pathlib import Path
 
 import psutil
-from figures import Figure, tabulate
+from figures import Figure, report
 
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.model.fingerprint import fingerprint
@@ -161,4 +161,4 @@ def figures(requests: Requests) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    sys.exit(tabulate(figures))
+    sys.exit(report(figures))

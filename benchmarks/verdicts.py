@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import released
-from figures import RUN, Figure, seconds, tabulate
+from figures import RUN, Figure, report, seconds
 
 from tenferro_bench.selection.requests import Requests
 
@@ -71,4 +71,4 @@ def figures(requests: Requests) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    sys.exit(tabulate(figures))
+    sys.exit(report(figures))

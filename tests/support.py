@@ -77,6 +77,11 @@ def write(path, text):
     path.write_text(text, encoding="utf-8")
 
 
+def unpadded(page):
+    """Its tables without the spaces that align them."""
+    return re.sub(r" +\|", " |", re.sub(r"\| +", "| ", page))
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

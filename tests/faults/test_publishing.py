@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from support import ROOT, TESTS, Project, add_case, git, write
+from support import ROOT, TESTS, Project, add_case, git, unpadded, write
 from tenferro_bench.model import public
 from tenferro_bench.model.run import Build, Hello, Run, Source, Surroundings
 
@@ -210,7 +210,7 @@ def test_the_committed_reports_label_truly():
     }
     assert "one BLAS" not in (ROOT / "result/small-vm/cpu/linalg_jvp_jvp.md").read_text("utf-8")
     compared = ROOT / "result/amd-cpu/compare/0.7.1..0.9.0/cpu/small_work.md"
-    assert "\n| 1 | cpu/small_work |" in compared.read_text("utf-8")
+    assert "\n| 1 | cpu/small_work |" in unpadded(compared.read_text("utf-8"))
 
 
 def test_the_readme_quotes_its_report_with_the_caveat():

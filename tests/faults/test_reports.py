@@ -18,7 +18,8 @@ ONE = "result/lab/toy/one.md"
 
 
 def rendered(project, report=ONE):
-    return MarkdownIt("commonmark").enable("table").render(project.text(report))
+    page = MarkdownIt("commonmark").enable("table").render(project.text(report))
+    return page.replace(' style="text-align:left"', "")
 
 
 def test_fault_07_a_locale_with_decimal_commas_changes_nothing(project, tmp_path):

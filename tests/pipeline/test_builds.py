@@ -30,7 +30,9 @@ def stored_pairs(project, done):
 
 
 @needs_lld
-def test_all_commands_share_one_build_and_only_the_layouts_in_use_are_linked(project, repository):
+def test_all_commands_share_one_build_and_only_the_link_order_in_use_are_linked(
+    project, repository
+):
     project.bench("run", "toy/one")
     repository.commit("second", slowdown=30)
     project.bench("run", "toy/one")
@@ -97,7 +99,7 @@ def test_two_commits_get_the_same_crates_unless_one_changes_its_own_lock(project
     assert changed_crates() == {"helper": ("1.0.0", "1.1.0")}
 
 
-def test_making_room_spares_every_build_and_the_layouts_in_use(tmp_path, monkeypatch):
+def test_making_room_spares_every_build_and_the_link_order_in_use(tmp_path, monkeypatch):
     monkeypatch.setenv("TENFERRO_BENCH_CACHE", str(tmp_path))
     builds = [tmp_path / f"builds/{number}" for number in range(5)]
     for build in builds:

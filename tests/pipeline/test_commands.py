@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 
-from support import HOST, ROOT, SHIPPED, add_case, write
+from support import HOST, ROOT, SHIPPED, add_case, unpadded, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import read_suite
 from tenferro_bench.plan.plan import Plan
@@ -45,7 +45,7 @@ def test_saying_the_profiles_own_settings_is_no_trial(project):
         (["toy/one", "--target", "far"], "the profile far is for Z80"),
     ],
 )
-def test_a_slip_exits_with_2_and_names_the_mend(project, arguments, message):
+def test_a_typo_exits_with_2_and_names_the_mend(project, arguments, message):
     project.configure(targets=project.config["targets"] | {"far": {"hardware": {"cpu": "Z80"}}})
     assert message in project.bench("run", *arguments, status=2).stderr
 
@@ -73,7 +73,7 @@ def test_an_outside_worker_joins_every_suite_once_a_workload(project):
     assert rows["mine", "plain"]["median_ns"] == rows["mine", "eager"]["median_ns"] != ""
     loads = [e["route"] for e in project.journal() if e["do"] == "load" and e["name"] == "mine"]
     assert loads == [None] * 5
-    assert "| Case | Backend |" in project.text(TRIAL)
+    assert "| Case | Backend |" in unpadded(project.text(TRIAL))
     assert "Nothing to be done" in project.planned(TRIAL, "--configfile", extra)[1]
 
 

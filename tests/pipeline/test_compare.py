@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SHORT_BATCHES, TESTS, add_case, git, needs_lld, wait_until, write
+from support import SHORT_BATCHES, TESTS, add_case, git, needs_lld, unpadded, wait_until, write
 from tenferro_bench.store.comparisons import read_pairs
 
 ONE = ["--suite", "toy/one"]
@@ -38,7 +38,7 @@ def test_a_slower_commit_fails_the_gate_and_its_report_lasts(project, repository
     assert float(slowed["candidate_ns"]) == pytest.approx(55_000, rel=0.2)
 
     page, comment = project.text(report), project.text(Path(report).with_suffix(".comment.md"))
-    assert "| baseline µs | candidate µs | alpha µs | speedup | candidate/alpha |" in page
+    assert "| baseline µs | candidate µs | alpha µs | speedup | candidate/alpha |" in unpadded(page)
     assert "The two lock files name the same versions" in page
     for text in (page, comment):
         assert "**1 slower, 0 faster, 1 same.** Tested: 2 cases" in text
@@ -141,8 +141,8 @@ def test_calibrate_resumes_and_finds_what_it_planted(project, repository):
     done = project.bench("calibrate", *ONE, "--runs", 2, "--unpaired")
     assert "Run 1 of" not in done.stderr
     assert first.items() < project.stored().items()
-    assert "| Slowdowns of 10% found | 2 of 2, 100.0% (15.8–100.0%) |" in done.stdout
-    assert "| Runs with a false `slower` | 0 of 2, 0.0% (0.0–84.2%) |" in done.stdout
+    assert "| Slowdowns of 10% found | 2 of 2, 100.0% (15.8–100.0%) |" in unpadded(done.stdout)
+    assert "| Runs with a false “slower” | 0 of 2, 0.0% (0.0–84.2%) |" in unpadded(done.stdout)
     assert "All of A, then all of B" in project.text(last_line(done))
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import SHORT_BATCHES, add_case, write
+from support import SHORT_BATCHES, add_case, unpadded, write
 
 REPORT, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
 SIDE_BY_SIDE = {"all": {"title": "All", "columns": ["case", "backends", "ratio"]}}
@@ -42,10 +42,12 @@ def test_allocating_and_reusing_rows_are_never_compared(project):
     project.suite("one", cases, ["alpha", "beta"], routes=routes, sections=SIDE_BY_SIDE)
     project.script("alpha", hello={"routes": list(routes)})
     run(project, "--effort", "scan")
-    rows = {line.split()[1]: line for line in project.text(TRIAL).splitlines() if "±" in line}
+    rows = {
+        line.split()[1]: line for line in unpadded(project.text(TRIAL)).splitlines() if "±" in line
+    }
     assert rows["into"].endswith("| — |")
     assert not rows["plain"].endswith("| — |")
-    assert "(1) |" in project.text(TRIAL)  # The mean has one case.
+    assert "(1) |" in unpadded(project.text(TRIAL))  # The mean has one case.
 
     sides = ["alpha", "beta", "--suite", "toy/one", "--target", "lab", "--cases", "into"]
     report = project.bench("compare", *sides, status=1).stdout.strip()
@@ -59,7 +61,9 @@ def test_a_users_patterns_show_their_share_of_a_memcpy(project):
     write(project.folder / "p.json", json.dumps({"index_base": 1, "patterns": [pattern]}))
     run(project, "--patterns", "p.json", "--cases", "mine,add_4", "--effort", "scan")
     assert 0.001 < float(by_case(project, "memcpy_share", TRIAL)["mine"]) < 2
-    (line,) = (line for line in project.text(TRIAL).splitlines() if line.startswith("| mine |"))
+    (line,) = (
+        line for line in unpadded(project.text(TRIAL)).splitlines() if line.startswith("| mine |")
+    )
     assert "% of memcpy" in line
     assert line.endswith("| takes no part |")
 
@@ -106,7 +110,7 @@ def test_a_row_that_beats_the_hosts_peaks_is_flagged(project, monkeypatch):
         "product_200": "beyond this host's arithmetic peak",
         "product_201": "",
     }
-    assert "Faster than this host should allow" in project.text(TRIAL)
+    assert "Faster than this host should allow" in unpadded(project.text(TRIAL))
 
 
 @pytest.mark.parametrize(("arguments", "status"), [([], 0), (["--backends", "alpha,rare"], 1)])
@@ -115,8 +119,8 @@ def test_an_optional_reference_that_is_missing_says_so_in_every_cell(project, ar
     project.configure(declared_backends=project.config["declared_backends"] | {"rare": rare})
     project.suite("one", [add_case(4), add_case(8)], ["alpha", "rare"], sections=SIDE_BY_SIDE)
     run(project, "--effort", "check", *arguments, status=status)
-    assert project.text(TRIAL).count("unavailable (note 1)") == 2
-    assert "- Note 1: cannot start …/worker" in project.text(TRIAL)
+    assert unpadded(project.text(TRIAL)).count("unavailable (note 1)") == 2
+    assert "- Note 1: cannot start …/worker" in unpadded(project.text(TRIAL))
 
 
 @pytest.fixture
@@ -153,7 +157,7 @@ def test_one_command_runs_an_issues_cases_across_suites(with_issues):
     done = project.bench("run", "--issue", "#7", "--target", "lab")
     assert done.stdout.split() == [TRIAL, "result/trial/lab/toy/two.md"]
     assert project.measured() == {("alpha", 4), ("beta", 4), ("alpha", 6), ("alpha", 10)}
-    page = project.text(TRIAL)
+    page = unpadded(project.text(TRIAL))
     assert "| counted | &lt;add> | 48 | 3 | 96 | 2.00 |" in page.partition("## Counts")[2]
     assert "| 7 | theirs | ours: " in page
     assert "| 7 | Why so slow? |" in page
@@ -171,4 +175,4 @@ def test_one_command_compares_an_issues_cases(with_issues):
     references = by_case(project, "reference_ns", report)
     assert list(references) == ["add_ours", "add_10"]
     assert all(references.values())
-    assert "Allocation counts have no time to compare" in project.text(report)
+    assert "Allocation counts have no time to compare" in unpadded(project.text(report))

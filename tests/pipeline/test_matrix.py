@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import add_case, needs_masks, write
+from support import add_case, needs_masks, unpadded, write
 from tenferro_bench.host import energy
 
 REPORT = "result/lab/matrix/toy/one.md"
@@ -38,7 +38,10 @@ def test_each_case_has_its_result_and_its_costs_in_both_modes(project):
     assert len(pids) == len(set(pids)) == 8
 
     page = project.text(REPORT)
-    assert "| add | 3 of 4, 1 FAIL |\n| vdot | 0 of 1 |\n| All together | 3 of 5, 1 FAIL |" in page
+    assert (
+        "| add | 3 of 4, 1 FAIL |\n| vdot | 0 of 1 |\n| All together | 3 of 5, 1 FAIL |"
+        in unpadded(page)
+    )
     project.bench("report", status=1)
     assert project.text(REPORT) == page
     project.bench("site")

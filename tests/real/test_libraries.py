@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import HOST, ODD_INSTANCES, run_unoptimised, write
+from support import HOST, ODD_INSTANCES, run_unoptimised, unpadded, write
 
 TRIAL = "result/trial/local/cpu/{}.md"
 
@@ -41,7 +41,9 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
     settings = ["cpu/cpu_ops", "--cases", "small_svd_8x8", "--effort", "scan", "--threads", 1]
     references = ["--backends", "pytorch-cpu,jax-cpu", "--config-file", real.base / "no_rust.yaml"]
     real.bench("run", *settings, *references)
-    assert "| Family | Threads | pytorch-cpu / jax-cpu |" in real.text(TRIAL.format("cpu_ops"))
+    assert "| Family | Threads | pytorch-cpu / jax-cpu |" in unpadded(
+        real.text(TRIAL.format("cpu_ops"))
+    )
     assert HOST.cpu_mask is None or "BLAS loaded: lib" in real.text(TRIAL.format("cpu_ops"))
 
     def to_measure():

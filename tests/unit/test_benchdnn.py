@@ -41,7 +41,7 @@ def test_a_tag_has_many_spellings(typed, rank, tag):
     assert letters(typed, rank) == tag
 
 
-def test_a_blocked_layout_is_the_one_that_onednn_documents():
+def test_a_blocked_link_order_is_the_one_that_onednn_documents():
     values = np.arange(1, 7, dtype=np.float32)
     (memory,) = dnn.dnn_reorder(values, shape=[1, 3, 2], dtypes=["f32"] * 2, tags=["abc", "aBc2b"])
     assert memory.tolist() == [1, 3, 2, 4, 5, 0, 6, 0]
@@ -84,6 +84,6 @@ def test_a_convolution_has_the_extent_that_its_descriptor_implies(n, kernel, str
         ("ic3ih8oc4kh3oh20ph-1", "is no convolution"),
     ],
 )
-def test_a_slip_in_a_problem_is_named(line, message):
+def test_a_typo_in_a_problem_is_named(line, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         entries(line)

@@ -178,7 +178,7 @@ def test_an_id_that_looks_like_something_else_stays_text(saved, name):
         ("    op: add", "\top: add", "token, in '\\top: add'"),
     ],
 )
-def test_a_slip_in_a_suite_is_named(saved, old, new, message):
+def test_a_typo_in_a_suite_is_named(saved, old, new, message):
     with pytest.raises(UserError, match=f"^my.yaml, .*{re.escape(message)}"):
         read_suite("a/b", saved(SUITE.replace(old, new)), SHIPPED)
 
@@ -202,12 +202,12 @@ def test_threads_may_be_typed_in_any_usual_way(saved, text):
         ("- a list", "my.yaml: expected lines of the form"),
     ],
 )
-def test_a_slip_in_the_config_is_named(saved, text, message):
+def test_a_typo_in_the_config_is_named(saved, text, message):
     with pytest.raises(UserError, match=re.escape(message)):
         load_config([saved(text)], {})
 
 
-def test_flags_override_files_and_are_blamed_for_their_own_slips(saved):
+def test_flags_override_files_and_are_blamed_for_their_own_typos(saved):
     path = saved("effort: scan\nsamples: 2")
     assert load_config([path], {"samples": "7"}).chosen_effort().samples == 7
     with pytest.raises(UserError, match=r"^the command line: effort: 'hard' is not a choice"):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import SHIPPED
+from support import SHIPPED, unpadded
 from tenferro_bench.analysis.drift import drift
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
@@ -12,7 +12,8 @@ from tenferro_bench.host.identity import this_host
 from tenferro_bench.model.manifest import Entry, ReportSpec
 from tenferro_bench.model.run import Round, Row, Run
 from tenferro_bench.model.task import Lane, Subject
-from tenferro_bench.report.page import render
+from tenferro_bench.report.files import report_files
+from tenferro_bench.views.suite import SuiteView
 
 SUITE = load_suite("cpu/large_ad", SHIPPED)
 
@@ -42,7 +43,7 @@ def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):
         routes={},
         cases=[case.listing for case in cases],
     )
-    return render(spec, entries)[".md"]
+    return unpadded(report_files(SuiteView(spec, entries))[".md"])
 
 
 def test_the_summary_has_the_geometric_mean_and_the_worst_cases_first():

@@ -15,12 +15,13 @@ from support import TESTS
 from tenferro_bench.model.base import Record
 from tenferro_bench.model.defaults import whole_row
 from tenferro_bench.model.run import Row
-from tenferro_bench.report import comparison
-from tenferro_bench.report.page import render
-from tenferro_bench.report.provenance import describe_backends
+from tenferro_bench.report.files import comparison_files, report_files
 from tenferro_bench.store import manifests, runs
 from tenferro_bench.store.comparisons import comparison_of, read_pairs
 from tenferro_bench.store.folders import DamagedRun
+from tenferro_bench.views.comparison import ComparisonView
+from tenferro_bench.views.provenance import describe_backends
+from tenferro_bench.views.suite import SuiteView
 
 
 @pytest.fixture(params=sorted(TESTS.glob("samples/format*")), ids=lambda path: path.name)
@@ -83,7 +84,7 @@ def test_a_new_default_does_not_change_a_stored_row(sample, project):
 
 
 def test_a_stored_report_renders(sample):
-    files = render(sample.spec, manifests.entries_of(sample))
+    files = report_files(SuiteView(sample.spec, manifests.entries_of(sample)))
     assert "3 of 3 rows passed their checks" in files[".md"]
     assert files[".csv"].count(",15,") == 3
 
@@ -110,7 +111,7 @@ def test_a_stored_comparison_is_read_whole_and_keeps_its_verdicts(folder, monkey
     (path,) = (report.manifest for report in manifests.find_reports())
     manifest = manifests.read_comparison_manifest(path)
     assert_read_whole(manifest.run, read_pairs(manifest.run).rows)
-    sheet = comparison.render(comparison_of(manifest))[".csv"]
+    sheet = comparison_files(ComparisonView(comparison_of(manifest)))[".csv"]
     then = csv.DictReader(path.with_suffix(".csv").read_text("utf-8").splitlines())
     for old, new in zip(then, csv.DictReader(sheet.splitlines()), strict=True):
         assert old.items() <= new.items()

@@ -49,7 +49,7 @@ def test_any_index_base_and_encoding_give_the_same_axes(tmp_path_factory, axes, 
         ({"src_layout": {"kind": "explicit_strides", "strides": [1]}}, "1 strides for 2 axes"),
     ],
 )
-def test_a_slip_in_a_pattern_is_named(tmp_path, change, message):
+def test_a_typo_in_a_pattern_is_named(tmp_path, change, message):
     (path := tmp_path / "mine.json").write_text(json.dumps({"patterns": [PATTERN | change]}))
     with pytest.raises(UserError, match=f"mine.json, line 1: patterns.0.*{message}"):
         list(read_patterns(path, ["hptt"]))

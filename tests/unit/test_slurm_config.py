@@ -32,7 +32,7 @@ def test_memory_is_in_powers_of_two_as_in_slurm(typed):
         ({"partiton": "gpu"}, "partition"),
     ],
 )
-def test_a_slip_names_its_mend(keys, cause):
+def test_a_typo_names_its_mend(keys, cause):
     with pytest.raises(UserError, match=cause):
         slurm(**keys)
 

@@ -125,7 +125,7 @@ def test_a_flag_overrides_a_key_in_another_case(folder):
         ("patterns.json", "«kind»", "knid", "line 4: patterns.0.src_layout.knid: unknown key; did"),
     ],
 )
-def test_a_slip_is_named_with_its_file_and_line(folder, name, old, new, message):
+def test_a_typo_is_named_with_its_file_and_line(folder, name, old, new, message):
     with pytest.raises(UserError, match=re.escape(f"{name}, {message}")):
         read(folder, name, KINDS[name][0].replace(old, new))
 
@@ -207,7 +207,7 @@ def test_an_editor_accepts_every_shipped_file(kind, paths):
         ("patterns.json", "«perm»", "prem"),
     ],
 )
-def test_an_editor_marks_a_slip(name, old, new):
+def test_an_editor_marks_a_typo(name, old, new):
     parse = json.loads if name.endswith("json") else as_an_editor_reads
     clean, spoilt = (
         faults(Path(name).stem, parse(re.sub("[«»]", "", text)))

@@ -1,7 +1,19 @@
-"""Benchmarks of tenferro. docs/workflow.md shows how to use the workflow from your own."""
+"""Benchmarks of tenferro. docs/tables.md describes `load`, and docs/workflow.md `SNAKEFILE`."""
+
+from typing import TYPE_CHECKING
 
 from .model.places import BUNDLED
 
-__all__ = ["SNAKEFILE"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .stored_tables import TableName
 
 SNAKEFILE = str(BUNDLED / "Snakefile")
+
+
+def load(table: "TableName" = "measurements") -> "pd.DataFrame":
+    """The current folder's stored `measurements`, `samples` or `comparisons`, as a tidy table."""
+    from . import stored_tables  # pandas would slow the start of every command and job.
+
+    return stored_tables.load(table)

@@ -10,6 +10,7 @@ from ..model.base import ExitStatus
 from ..model.comparison import SIDES, Comparison, PairedEntry
 from ..model.run import Round
 from .outcome import listed
+from .statistics import summarise_row
 from .verdicts import Judgement, judge_all, samples_of
 
 _VERDICTS = ("slower", "faster", "same", "inconclusive", "failed", "unsupported", "unavailable")
@@ -77,6 +78,21 @@ class Finding:
             return None
         before, after = (float(median(each)) for each in firsts)
         return (before, after) if after > before / 2 else None
+
+    @property
+    def judged_by(self) -> str:
+        if not self.judgement:
+            return ""
+        return "mean" if self.judgement.by_mean else "median"
+
+    @property
+    def reference_ns(self) -> float | None:
+        summary = self.entry.reference and summarise_row(self.entry.reference.row)
+        return summary.median_ns if summary else None
+
+    @property
+    def backend(self) -> str:
+        return " → ".join(dict.fromkeys(self.entry.question.backends))
 
     @property
     def ratio(self) -> float:

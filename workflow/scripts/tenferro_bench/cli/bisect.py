@@ -12,11 +12,11 @@ from ..catalog.config import Config
 from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..model.reports import Report
 from ..provision import sources
-from ..report.text import change, counted, one_line
 from ..selection.backends import resolve_once
 from ..selection.sides import side_of
 from ..store.comparisons import comparison_of
 from ..store.manifests import read_comparison_manifest
+from ..views.text import change, counted, one_line
 from . import options, results
 from .options import Flags
 from .settings import Settings, required

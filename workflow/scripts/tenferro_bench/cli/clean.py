@@ -25,15 +25,18 @@ _MADE_AGAIN = (
 
 def clean(dry_run: options.DryRun = False) -> None:
     """Free the builds, environments and downloads in the cache. Raw runs and reports stay."""
+    from tabulate import tabulate  # No command that plans needs it.
+
+    sizes, seen = {}, set[int]()
     with locks.hold_cache(), locks.hold_host():
-        seen, total = set[int](), 0
         for folder in filter(Path.is_dir, (cache() / name for name in _MADE_AGAIN)):
             ours = [path for path in folder.iterdir() if is_ours(path)]
-            total += (size := sum(_bytes_in(path, seen) for path in ours))
-            print(f"{size / 2**20:10,.0f} MiB  {folder}")
+            sizes[str(folder)] = sum(_bytes_in(path, seen) for path in ours)
             if not dry_run:
                 _remove(ours, folder)
-    print(f"{total / 2**20:10,.0f} MiB  {'would be freed' if dry_run else 'freed'}")
+    sizes["would be freed" if dry_run else "freed"] = sum(sizes.values())
+    rows = [(f"{size / 2**20:,.0f} MiB", what) for what, size in sizes.items()]
+    print(tabulate(rows, tablefmt="plain", colalign=["right"]))
 
 
 def _remove(paths: list[Path], folder: Path) -> None:

@@ -11,11 +11,11 @@ from ..model.base import Unavailable, UserError
 from ..model.places import cache
 from ..provision.builds import NO_LINKER
 from ..provision.recipe import Recipe
-from ..report.provenance import describe_card, describe_host
-from ..report.text import one_line
 from ..selection.backends import ResolvedBackend
 from ..selection.requests import Requests
 from ..specs.workers import Machine
+from ..views.provenance import describe_card, describe_host
+from ..views.text import one_line
 from . import options
 from .options import Flags
 from .settings import Settings

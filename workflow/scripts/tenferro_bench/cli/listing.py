@@ -7,7 +7,7 @@ from typer import Argument
 
 from ..catalog.config import load_config
 from ..catalog.suites import is_suite_file, load_suite, name_of_file, suite_files
-from ..report.text import one_line
+from ..views.text import one_line
 from . import options
 from .options import Flags
 

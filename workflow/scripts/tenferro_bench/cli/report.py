@@ -1,6 +1,7 @@
 """`report`"""
 
-from typing import Annotated, get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Argument, Exit, Option
 
@@ -14,6 +15,9 @@ from ..store.manifests import find_reports
 from . import options, results
 from .options import Flags
 
+if TYPE_CHECKING:
+    from ..stored_tables import TableName
+
 
 @options.takes("Output")
 def report(
@@ -22,9 +26,16 @@ def report(
         list[str] | None, Argument(metavar="[SUITE...]", help="By default, every report.")
     ] = None,
     target: Annotated[str | None, Option(metavar="PROFILE", help="Only this profile's.")] = None,
+    table: Annotated[
+        Literal["measurements", "samples", "comparisons"] | None,
+        Option(help="Render nothing, and write this table of all the stored runs to --csv."),
+    ] = None,
 ) -> None:
     """Render the reports in result/ again from stored runs. Builds and measures nothing."""
     results.check_csv(flags["csv"])
+    if table:
+        _export(table, suites or ["all"], target, flags["csv"])
+        return
     chosen = _chosen(suites or ["all"], target)
     with locks.hold_host():
         reports = list(filter(_render, chosen))
@@ -36,6 +47,22 @@ def report(
     status = announce(judged)
     results.print_paths(judged, flags["csv"], [each for each in reports if each.kind != kind])
     raise Exit(ExitStatus.USAGE if len(reports) < len(chosen) else status)
+
+
+def _export(table: "TableName", suites: list[str], target: str | None, csv: Path | None) -> None:
+    from ..report.sheet import to_csv  # pandas would slow every other command.
+    from ..stored_tables import load
+
+    if not csv:
+        raise UserError("--table needs --csv FILE, or --csv - for stdout")
+    rows = load(table)
+    if target:
+        rows = rows[rows.profile == target]
+    if "all" not in suites:
+        rows = rows[rows.suite.isin(suites)]
+    if rows.empty:
+        raise UserError(f"data/results/ has no {table} of {', '.join(suites)}; `run` stores some")
+    results.write_csv(csv, to_csv(rows).encode())
 
 
 def _chosen(suites: list[str], target: str | None) -> list[Report]:

@@ -12,9 +12,9 @@ from ..model.base import ExitStatus, UserError
 from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
 from ..report.terminal import announce
-from ..report.text import one_line
 from ..selection.pairing import Pairing, pair_up
 from ..selection.requests import Requests
+from ..views.text import one_line
 from . import engine, options, results, unused, variables
 from .options import Flags
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from .. import console
 from ..host import locks
-from ..report.text import one_line
+from ..views.text import one_line
 
 
 def site(

@@ -7,9 +7,12 @@ from .. import console
 from ..model.base import UserError
 from ..model.places import RESULT, RUNS, TRIAL, write_atomically
 from ..provision.git import git
-from ..report.status import by_machine, render
+from ..report.files import status_page
 from ..store import ignores, manifests
 from ..store.comparisons import comparison_of
+from ..store.unit_tests import read_unit_tests
+from ..views.comparison import ComparisonView
+from ..views.status import by_machine
 
 _SECTION = "\n## "
 
@@ -21,7 +24,7 @@ def write(base_url: str | None, *, private: bool) -> Path:
         if report.kind == "compare" and (private or not report.hidden_folder):
             try:
                 manifest = manifests.read_comparison_manifest(report.manifest)
-                comparisons.append(comparison_of(manifest))
+                comparisons.append(ComparisonView(comparison_of(manifest)))
             except UserError as error:
                 console.say(f"warning: {error}; {report.page} is left out")
     page = (TRIAL if private else RESULT) / "status.md"
@@ -31,7 +34,7 @@ def write(base_url: str | None, *, private: bool) -> Path:
 
     if private:
         ignores.claim(TRIAL)
-    text = render(by_machine(comparisons), page, base_url)
+    text = status_page(by_machine(comparisons, read_unit_tests), page, base_url)
     sections = kept | _sections(text)
     heading = text.partition(_SECTION)[0]
     write_atomically(page, heading + "".join(sections[name] for name in sorted(sections)))

@@ -21,7 +21,7 @@ from .plan import Job, Plan, Work, attempt
 from .timing import TimingJob, plan_timing
 from .unit_tests import plan_unit_tests
 
-_RENDERING_CODE = ("analysis", "report")
+_RENDERING_CODE = ("analysis", "views", "report")
 _RENDER_RULES = {
     "suite": "render",
     "matrix": "render_matrix",

@@ -1,1 +1,1 @@
-"""Markdown, CSV and plots, as pure functions of raw runs."""
+"""Renders views as Markdown, CSV and plots, and for the terminal."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from .text import one_line
+from ..views.text import one_line
 
 _STYLE = {
     "svg.hashsalt": "tenferro-bench",  # Without it, the ids in the file are random.

@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from ..analysis.statistics import Summary
 from ..model.listing import base_route
 from ..model.manifest import Column
-from . import text
-from .lines import Line, shape_of
-from .side_by_side import comparable, ratio
-from .text import duration, duration_range, number
+from ..views import text
+from ..views.lines import Line, shape_of
+from ..views.ratios import comparable, ratio_of
+from ..views.table import Heading
+from ..views.text import duration, duration_range, number
 
 
 @dataclass(frozen=True)
 class Cells:
     """One column of a table."""
 
-    heading: str
+    title: str
     cell: Callable[[Line], str | None]
     numeric: bool = False
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.title, self.numeric)
 
 
 def _figure(heading: str, cell: Callable[[Summary], str | None]) -> Cells:
@@ -60,7 +65,7 @@ def _reference_for(line: Line) -> str | None:
     name = subject.entry.case.arm or subject.entry.case.id
     if not comparable(subject, line):
         return f"{name}, with no ratio"
-    return f"{name}: {text.ratio(found.value)}" if (found := ratio(subject, line)) else name
+    return f"{name}: {text.ratio(found.value)}" if (found := ratio_of(subject, line)) else name
 
 
 def _shape(heading: str) -> Cells:
@@ -77,7 +82,7 @@ _COLUMNS: dict[Column, Cells] = {
     ),
     "dtype": Cells("Dtype", lambda line: line.entry.case.labels.dtype),
     "shape": _shape("Shape"),
-    "layout": Cells("Layout", lambda line: line.layout),
+    "layout": Cells("Layout", lambda line: line.memory_order),
     "workflow": Cells("Workflow", lambda line: line.entry.case.labels.workflow),
     "threads": Cells("Threads", lambda line: str(line.entry.threads), numeric=True),
     "provider": Cells("Provider", lambda line: line.provider),

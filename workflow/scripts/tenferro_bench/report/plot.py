@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from ..views.lines import Line
+from ..views.ratios import Ratio
+from ..views.text import round_duration, threads_label
 from . import canvas
-from .lines import Line
-from .side_by_side import Ratio
-from .text import round_duration, threads_label
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "oD^sv"
@@ -40,7 +40,10 @@ def times_svg(lines: Sequence[Line]) -> str:
 
 
 def ratios_svg(ratios: Sequence[Ratio]) -> str:
-    dots = [_Dot(f"{r.family}, {threads_label(r.threads)}", r.pair, r.value) for r in ratios]
+    dots = [
+        _Dot(f"{r.subject.family}, {threads_label(r.subject.entry.threads)}", r.pair, r.value)
+        for r in ratios
+    ]
     groups = list(dict.fromkeys(dot.group for dot in dots))
     title = "Ratio of median times; a dot is a case, and right of the line the first is slower"
     return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", line_at=1)

@@ -8,9 +8,9 @@ from ..analysis.outcome import outcome_of
 from ..model.base import ExitStatus
 from ..model.manifest import Entry
 from ..model.reports import Report
-from ..report.text import change, one_line
 from ..store import manifests
 from ..store.comparisons import comparison_of
+from ..views.text import change, one_line
 
 _MOST_LISTED = 5
 _LONGEST_REASON = 300
@@ -50,7 +50,7 @@ def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
 
 def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:
     from ..analysis.findings import conclude  # SciPy would slow every dry run.
-    from ..report import caveats
+    from ..views import caveats
 
     manifest = manifests.read_comparison_manifest(path)
     found = conclude(comparison := comparison_of(manifest))

@@ -1,15 +1,19 @@
 """Tables with a row a case and a column a backend."""
 
-import itertools
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from ..analysis.limits import memcpy_share
-from ..model.manifest import Column, ReportSpec
-from . import columns, text
-from .lines import Line, anchored
-from .side_by_side import by_case, fastest, ratio
-from .text import NOTHING, markdown, number, table, threads_label
+from ..model.manifest import Column
+from ..views import text
+from ..views.lines import Line
+from ..views.ratios import fastest, ratio_of
+from ..views.suite import SuiteView
+from ..views.table import numeric
+from ..views.text import NOTHING, number, threads_label
+from . import columns
+from .markdown import Page, aligned, markdown
 
 _LEAST_WORK = 100_000
 """Below so many flops or bytes, a rate would only restate the cost of a call."""
@@ -18,10 +22,9 @@ _LONGEST_REPEATED = 20
 """A longer reason that several cells have is written once, below the tables."""
 
 
-def wide_tables(
-    spec: ReportSpec, names: Sequence[Column], lines: Sequence[Line], linked: Container[str]
-) -> str:
+def wide_tables(page: Page, view: SuiteView, section: str, names: Sequence[Column]) -> str:
     """One for each thread count. The ratio is the first backend's time over the last's."""
+    spec, lines = view.spec, view.sections[section]
     present = [line.entry.backend for line in lines]
     backends = [name for name in dict.fromkeys([*spec.backends, *present]) if name in present]
     titles = [f"{name} ms {spec.headings.get(name, '')}".strip() for name in backends]
@@ -38,24 +41,21 @@ def wide_tables(
             words = f"{line.status} (note {notes.index(line.entry.row.reason) + 1})"
         else:
             words = _time(line, bold=line is best, quartiles="quartiles" in names)
-        return anchored(line, linked, words)
+        return page.anchored(line.entry, words)
 
-    def row(case: list[Line]) -> list[str]:
-        own, best = {line.entry.backend: line for line in case}, fastest(case)
-        cells = [markdown(column.cell(case[0]) or NOTHING) for column in chosen]
-        cells += [cell(own.get(name), best) for name in backends]
+    def row(own: Sequence[Line | None]) -> list[str]:
+        present = list(filter(None, own))
+        cells = [markdown(column.cell(present[0]) or NOTHING) for column in chosen]
+        cells += map(partial(cell, best=fastest(present)), own)
         if with_ratio:
-            first, last = own.get(backends[0]), own.get(backends[-1])
-            found = first and last and ratio(first, last)
+            found = own[0] and own[-1] and ratio_of(own[0], own[-1])
             cells.append(text.ratio(found.value) if found else NOTHING)
         return cells
 
-    headings = [column.heading for column in chosen] + list(map(markdown, titles))
-    numeric = [column.numeric for column in chosen] + [True] * len(titles)
+    headings = [*(column.heading for column in chosen), *numeric(*titles)]
     parts = []
-    for threads, own in itertools.groupby(lines, lambda line: line.entry.threads):
-        rows = list(map(row, by_case(list(own))))
-        parts += [f"### {threads_label(threads)}", table(headings, numeric, rows)]
+    for threads, cases in view.side_by_side(backends, section).items():
+        parts += [f"### {threads_label(threads)}", aligned(headings, list(map(row, cases)))]
     listed = "\n".join(f"- Note {at}: {markdown(why)}" for at, why in enumerate(notes, 1))
     return "\n\n".join(filter(None, [*parts, listed]))
 
@@ -75,6 +75,6 @@ def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
             notes.append(f"{text.ratio(amount / summary.median_ns)} {unit}")
     if share := memcpy_share(row):
         notes[-1] += f", {share:.0%} of memcpy"
-    return "<br>".join(
-        filter(None, [*notes, "NOISY" * summary.noisy, markdown(line.flag), line.rare_cost])
-    )
+    if summary.noisy:
+        notes.append("NOISY")
+    return "<br>".join(filter(None, [*notes, markdown(line.flag), line.rare_cost]))

@@ -9,7 +9,7 @@ from ..catalog.config import Config, Target
 from ..catalog.spelling import suggest, unknown
 from ..catalog.suites import Suite, suite_files
 from ..model.base import UserError
-from ..report.text import counted
+from ..views.text import counted
 
 
 def check_filters(config: Config, load: Callable[[str], Suite], names: Iterable[str]) -> None:

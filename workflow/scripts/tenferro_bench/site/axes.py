@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from ..report.text import round_duration
+from ..views.text import round_duration
 
 T = TypeVar("T")
 

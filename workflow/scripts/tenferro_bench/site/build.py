@@ -1,22 +1,24 @@
 """Writes the whole site."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..analysis.steps import LEAST_STEP
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
-from ..report import matrix, status
-from ..report.side_by_side import by_case
-from ..report.templating import distinct
 from ..store.manifests import find_reports
+from ..store.unit_tests import read_unit_tests
+from ..views.comparison import ComparisonView
+from ..views.matrix import MatrixView
+from ..views.status import ABOUT_SPEEDUPS, by_machine
+from ..views.text import distinct
 from .cases import CasePage, case_pages
 from .folder import replacing
-from .gaps import by_family, once_each
 from .halves import in_halves
 from .history import History
-from .overview import Overview, digest_of, digest_of_comparison
+from .overview import Overview
 from .pages import Pages
-from .reports import ComparisonReport, MatrixReport, SuiteReport, read_reports
+from .reports import Place, SuiteReport, read_reports
 
 
 def build(folder: Path, *, trials: bool = False) -> list[str]:
@@ -27,77 +29,50 @@ def build(folder: Path, *, trials: bool = False) -> list[str]:
         raise UserError("result/ has only trials; --trials puts them on a site")
     with replacing(folder) as draft:
         pages, history, overview = Pages(draft), History(), Overview()
-        compared: list[ComparisonReport] = []
         skipped = list(history.damaged.values())
-        for report in read_reports(shown, history, skipped):
+        for place, report in read_reports(shown, history, skipped):
             if isinstance(report, SuiteReport):
-                _suite(pages, report, history, overview)
-            elif isinstance(report, MatrixReport):
-                view = matrix.view(report.spec, report.entries)
-                pages.write(report.place.index, "matrix", place=report.place, **view)
-                overview.matrices.append(report.place)
+                _suite(pages, place, report, history, overview)
+            elif isinstance(report, MatrixView):
+                pages.write(place.index, "matrix", place=place, view=report)
+                overview.matrices.append(place)
             else:
-                _comparison(pages, report, overview)
-                compared += [] if report.place.trial else [report]
-        _status(pages, compared)
+                pages.write(place.index, "comparison", place=place, view=report)
+                overview.add_comparison(place, report)
+        _status(pages, overview.comparisons)
         skipped = distinct(skipped)
         pages.write("index.html", "overview", overview=overview, skipped=skipped)
     return skipped
 
 
-def _suite(pages: Pages, report: SuiteReport, history: History, overview: Overview) -> None:
-    place, digest = report.place, digest_of(report)
-    overview.add_suite(report, digest)
-    shared = {
-        "place": place,
-        "spec": report.spec,
-        "backends": distinct(line.entry.backend for line in report.lines),
-        "gaps": {
-            (entry.case.id, entry.backend, entry.threads): gap
-            for gap in report.gaps
-            for entry in [gap.ratio.subject.entry]
-        },
+def _suite(
+    pages: Pages, place: Place, report: SuiteReport, history: History, overview: Overview
+) -> None:
+    view, summary = report.view, overview.add_suite(place, report)
+    gaps = {
+        (e.case.id, e.backend, e.threads): gap for gap in view.gaps for e in [gap.subject.entry]
     }
+    shared = {"place": place, "backends": view.backends, "gaps": gaps}
 
     def write_case(page: CasePage) -> None:
         pages.write(place.page_of(page.case.id), "case", page=page, least=LEAST_STEP, **shared)
 
-    stepped, cases = set(), list(case_pages(report, history))
+    stepped, cases = set(), list(case_pages(view, history))
     in_halves(write_case, cases)
     for page in cases:
         overview.add_case(place, page)
-        stepped |= {(page.case.id, p.line.entry.threads) for p in page.pasts if p.series.suspicions}
-    families, groups = by_family(once_each(report.gaps)), by_case(report.lines)
-    pages.write(
-        place.index,
-        "suite",
-        digest=digest,
-        families=[(place, key, standing) for key, standing in families.items()],
-        groups=groups,
-        stepped=stepped,
-        **shared,
-    )
+        stepped |= {(page.case.id, h.line.entry.threads) for h in page.histories if h.series.steps}
+    pages.write(place.index, "suite", view=view, summary=summary, stepped=stepped, **shared)
 
 
-def _comparison(pages: Pages, report: ComparisonReport, overview: Overview) -> None:
-    digest = digest_of_comparison(report)
-    overview.add_comparison(digest)
-    pages.write(
-        report.place.index,
-        "comparison",
-        place=report.place,
-        digest=digest,
-        comparison=report.comparison,
-        conclusion=report.conclusion,
-    )
-
-
-def _status(pages: Pages, reports: list[ComparisonReport]) -> None:
-    if not reports:
+def _status(pages: Pages, compared: Sequence[tuple[Place, ComparisonView]]) -> None:
+    if not compared:
         return
-    machines, logs = status.by_machine([report.comparison for report in reports]), {}
+    machines, logs = by_machine([view for _, view in compared], read_unit_tests), {}
     for log in (machine.log for machine in machines if machine.tests):
         logs[log] = f"logs/{fingerprint(log.as_posix())}.txt"
         pages.save(logs[log], log.read_bytes())
-    places = {report.comparison.spec.path: report.place for report in reports}
-    pages.write("status.html", "status", machines=machines, places=places, logs=logs)
+    places = {view.spec.path: place for place, view in compared}
+    pages.write(
+        "status.html", "status", machines=machines, places=places, logs=logs, about=ABOUT_SPEEDUPS
+    )

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..report.lines import Line
-from ..report.text import change, duration
+from ..views.lines import Line
+from ..views.marks import Mark, marks_of
+from ..views.text import change, duration
 from .axes import LogAxis, Tick, slot, slot_ticks
 from .history import Series
-from .marks import Mark, marks_of
 from .scaling import grows_into, input_bytes
 
 
@@ -89,20 +89,20 @@ def history_chart(backend: str, series: Series) -> Chart | None:
     if not summaries:
         return None
     axis = LogAxis.around(ns for s in summaries for ns in (s.median_ns, *(s.interval_ns or ())))
-    steps = {id(each.after): each.ratio for each in series.suspicions}
+    steps = {id(each.after): each.ratio for each in series.steps}
     dots, joined, whiskers, rules = [], [], [], []
     for index, point in enumerate(points):
         x = slot(index, count)
         if not (summary := point.summary):
             rules.append(Rule(x, "untimed", f"{point.version}: {point.status}"))
             continue
-        name = f"{point.version} ({point.departure})" if point.departure else point.version
+        name = f"{point.version} ({point.trial_reason})" if point.trial_reason else point.version
         title, doubtful = (
             _title(name, summary.median_ns, point.marks),
-            point.marks or point.departure,
+            point.marks or point.trial_reason,
         )
         dots.append(Dot(x, axis.at(summary.median_ns), title, bool(doubtful)))
-        if not point.departure:
+        if not point.trial_reason:
             joined.append(dots[-1])
         if summary.interval_ns:
             whiskers.append("M{} {}V{}".format(x, *map(axis.at, summary.interval_ns)))

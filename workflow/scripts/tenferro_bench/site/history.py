@@ -14,8 +14,8 @@ from ..model.places import RUNS
 from ..model.run import Row, Run, Source, Status
 from ..store import folders
 from ..store.runs import read_for_showing
+from ..views.marks import Mark, marks
 from .halves import in_halves
-from .marks import Mark, marks
 
 
 class Point(NamedTuple):
@@ -38,7 +38,7 @@ class Point(NamedTuple):
         return self.run.worker.version if self.run.worker else "unknown"
 
     @property
-    def departure(self) -> str:
+    def trial_reason(self) -> str:
         """Why its build could never be published, or nothing."""
         if not (build := self.run.build):
             return ""
@@ -48,7 +48,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Suspicion:
+class SuspectedStep:
     before: Point
     after: Point
     ratio: float
@@ -57,7 +57,7 @@ class Suspicion:
 @dataclass(frozen=True)
 class Series:
     points: list[Point]
-    suspicions: list[Suspicion]
+    steps: list[SuspectedStep]
 
 
 class History:
@@ -82,9 +82,9 @@ class History:
 
     def of(self, entry: Entry) -> Series:
         points = _in_order(self._points[series_key(entry)].values())
-        clean = [(each, each.summary) for each in points if each.summary and not each.departure]
+        clean = [(each, each.summary) for each in points if each.summary and not each.trial_reason]
         steps = suspect_steps([(summary, point.run.sentinels) for point, summary in clean])
-        found = (Suspicion(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps)
+        found = (SuspectedStep(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps)
         return Series(points, [each for each in found if in_known_order(each.before, each.after)])
 
 

@@ -11,12 +11,11 @@ import jinja2
 from markupsafe import Markup
 
 from ..model.places import RUNS
-from ..report import caveats, text
-from ..report.comparison_rows import backend_of
-from ..report.provenance import describe_backends, describe_build, describe_host
-from ..report.status import percentiles_ms
+from ..views import caveats, text
+from ..views.comparison import interval_of
+from ..views.marks import marks_of, paired_marks
+from ..views.provenance import describe_backends, describe_build, describe_host
 from .charts import Dot, samples_chart
-from .marks import marks_of, paired_marks
 
 _HERE = Path(__file__).parent
 
@@ -41,7 +40,7 @@ class Pages:
             text.ratio,
             text.threads_label,
         )
-        words = (backend_of, describe_backends, describe_build, describe_host, percentiles_ms)
+        words = (describe_backends, describe_build, describe_host, interval_of)
         others = (circle, link, marks_of, paired_marks, samples_chart, math.log)
         for function in (*formats, *words, *others):
             self._environment.filters[function.__name__] = function

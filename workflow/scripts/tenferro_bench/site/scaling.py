@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..model.fingerprint import fingerprint
-from ..report.lines import Line
+from ..views.lines import Line
 
 _REACH = 12
 """A case is shown with at most so many sizes on either side."""

@@ -108,9 +108,16 @@ def checksum_of(name: str) -> str | None:
         return None
 
 
-def readable(key: str, reader: Callable[[str], T], after: str | None = None) -> Iterator[T]:
+def readable(
+    key: str,
+    reader: Callable[[str], T],
+    after: str | None = None,
+    among: Callable[[Path], bool] = bool,
+) -> Iterator[T]:
     """The runs whose names end in the key, oldest first. `after` is an earlier `latest_stamp`."""
-    for folder in (path for path in all_runs(f"*{key}") if stamp_of(path.name) > (after or "")):
+    for folder in filter(among, all_runs(f"*{key}")):
+        if stamp_of(folder.name) <= (after or ""):
+            continue
         try:
             yield reader(folder.relative_to(RUNS).as_posix())
         except DamagedRun as error:

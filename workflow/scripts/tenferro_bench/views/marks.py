@@ -6,8 +6,8 @@ from ..analysis.limits import beyond_peak
 from ..analysis.statistics import NOISY_COV, Summary
 from ..model.manifest import Entry
 from ..model.run import Row, Run
-from ..report.conditions import on_battery, other_processes, throttles, was_busy
-from ..report.lines import Line, rare_cost
+from .conditions import on_battery, other_processes, throttles, was_busy
+from .lines import Line, rare_cost
 
 
 class Mark(NamedTuple):

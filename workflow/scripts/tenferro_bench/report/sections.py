@@ -1,46 +1,49 @@
 """A section's tables."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
-from ..model.manifest import Column, ReportSpec, Section
-from . import columns, text
-from .lines import Line, anchored
-from .text import NOTHING, markdown, table
+from ..model.manifest import Column
+from ..views import text
+from ..views.lines import Line
+from ..views.suite import SuiteView
+from ..views.table import Heading, numeric
+from ..views.text import NOTHING
+from . import columns
+from .markdown import Markup, Page, aligned, markdown
 from .wide import wide_tables
 
 _COUNTS = ("Output bytes", "Host allocations/op", "Allocated bytes/op", "Allocated/output")
 
 
-def section_tables(
-    spec: ReportSpec, section: Section, lines: Sequence[Line], linked: Container[str]
-) -> str:
-    """Rows whose anchor is in `linked` can be linked to."""
+def section_tables(page: Page, view: SuiteView, key: str) -> Markup:
+    """Call it after the summary, which makes the links that its rows get anchors for."""
+    section, lines = view.spec.sections[key], view.sections[key]
     if "backends" in section.columns:
-        return wide_tables(spec, section.columns, lines, linked)
+        return Markup(wide_tables(page, view, key, section.columns))
     if "allocations" in section.columns:
-        return _allocations(section.columns, lines, linked)
+        return _allocations(page, section.columns, lines)
     backends = len({line.entry.backend for line in lines})
     names = list(section.columns)
     if backends > 1 and "backend" not in names:
         names.insert(1, "backend")
-    rows = _long(names, lines, linked)
+    rows = _long(page, names, lines)
     if not (section.overview and backends > 1):
         return rows
     brief: list[Column] = ["case_id", "backends"]
     if backends == 2:
         brief.append("ratio")
-    return f"{wide_tables(spec, brief, lines, ())}\n\n### Every row\n\n{rows}"
+    return Markup(f"{wide_tables(Page(), view, key, brief)}\n\n### Every row\n\n{rows}")
 
 
-def _long(names: Sequence[Column], lines: Sequence[Line], linked: Container[str]) -> str:
+def _long(page: Page, names: Sequence[Column], lines: Sequence[Line]) -> Markup:
     chosen, rows = columns.chosen(names), []
     for line in lines:
         cells = [markdown(column.cell(line) or NOTHING) for column in chosen]
-        rows.append([*cells[:-1], anchored(line, linked, cells[-1])])
-    return table([c.heading for c in chosen], [c.numeric for c in chosen], rows)
+        rows.append([*cells[:-1], page.anchored(line.entry, cells[-1])])
+    return aligned([column.heading for column in chosen], rows)
 
 
-def _allocations(names: Sequence[Column], lines: Sequence[Line], linked: Container[str]) -> str:
+def _allocations(page: Page, names: Sequence[Column], lines: Sequence[Line]) -> Markup:
     """A row a step, or one that says why there are none."""
     chosen, rows = columns.chosen(names), []
     for line in lines:
@@ -52,7 +55,6 @@ def _allocations(names: Sequence[Column], lines: Sequence[Line], linked: Contain
             ]
             for each in line.entry.row.allocations
         ] or [[markdown(columns.status(line)), *[NOTHING] * len(_COUNTS)]]
-        steps[0][0] = anchored(line, linked, steps[0][0])
+        steps[0][0] = page.anchored(line.entry, steps[0][0])
         rows += [[markdown(c.cell(line) or NOTHING) for c in chosen] + step for step in steps]
-    numeric = [c.numeric for c in chosen] + [False] + [True] * len(_COUNTS)
-    return table([*(c.heading for c in chosen), "Op", *_COUNTS], numeric, rows)
+    return aligned([*(c.heading for c in chosen), Heading("Op"), *numeric(*_COUNTS)], rows)

@@ -1,12 +1,12 @@
 """A report's entries with their figures."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..analysis.limits import beyond_peak
 from ..analysis.statistics import Summary, summarise_row
 from ..analysis.tail import mean_over_median
-from ..model.fingerprint import fingerprint
 from ..model.listing import Route, base_route
 from ..model.manifest import Entry, ReportSpec
 from ..model.run import Row
@@ -26,7 +26,7 @@ class Line:
     def of(cls, entry: Entry, routes: dict[str, Route]) -> "Line":
         return cls(entry, routes.get(route_key(entry), Route()), summarise_row(entry.row))
 
-    @property
+    @cached_property
     def flag(self) -> str:
         row, peaks = self.entry.row, self.entry.run.peaks
         return beyond_peak(row, self.summary.median_ns, peaks) if self.summary else ""
@@ -36,7 +36,7 @@ class Line:
         return rare_cost(self.entry.row)
 
     @property
-    def layout(self) -> str:
+    def memory_order(self) -> str:
         """Of its first input, as the library got it. Empty if the worker does not say."""
         run = self.entry.run
         stated = "col_major_contiguous" if run.build else run.worker and run.worker.layout
@@ -60,6 +60,11 @@ class Line:
     @property
     def ops_per_batch(self) -> int | None:
         return self.entry.row.calls * self.entry.case.ops_per_call or None
+
+    @property
+    def family(self) -> str:
+        """What its ratios are averaged under."""
+        return self.entry.case.labels.family or self.entry.row.task.family
 
     def per_second(self, amount: int | None) -> float | None:
         return amount / self.summary.median_ns * 1e9 if amount and self.summary else None
@@ -98,12 +103,3 @@ def lines_of(spec: ReportSpec, entries: Sequence[Entry]) -> list[Line]:
 def route_key(entry: Entry) -> str:
     """A suite describes a backend that has no routes under the backend's own name."""
     return base_route(entry.row.task.route or entry.backend)
-
-
-def anchor(entry: Entry) -> str:
-    """Ids may be any text, so a row's link target is a fingerprint."""
-    return f"row-{fingerprint(entry.case.id, entry.backend, entry.threads)[:10]}"
-
-
-def anchored(line: Line, linked: Container[str], cell: str) -> str:
-    return f'<a id="{target}"></a>{cell}' if (target := anchor(line.entry)) in linked else cell

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from ..analysis.findings import Finding
 from ..model.comparison import Comparison, PairedEntry
 from . import conditions
-from .templating import distinct
-from .text import change, duration
+from .text import change, distinct, duration
 
 OUT_OF_TIME = "Confirming ran out of time. The same command goes on from there"
 UNSHUFFLED = (

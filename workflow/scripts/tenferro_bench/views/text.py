@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 NOTHING = "—"
 
 _UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
-# An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+>]")
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -22,6 +22,10 @@ def number(value: float) -> str:
 
 def ratio(value: float) -> str:
     return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
 
 
 def change(ratio: float) -> str:
@@ -68,19 +72,5 @@ def one_line(text: str) -> str:
     return printable(text).replace("\r", "\\r").replace("\n", "\\n")
 
 
-def markdown(text: str) -> str:
-    """Text that reads the same in a paragraph, a heading or a table cell."""
-    escaped = _MARKUP.sub(lambda found: "\\" + found[0], printable(text))
-    escaped = _LIST_NUMBER.sub(r"\1\\\2", escaped).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"\r\n|\r|\n", "<br>", escaped)
-
-
-def spreadsheet(text: str) -> str:
-    """Text that a spreadsheet does not take for a formula."""
-    return ("'" if text.startswith(tuple("=+-@\t\r")) else "") + printable(text)
-
-
-def table(headings: Sequence[str], numeric: Sequence[bool], rows: Sequence[Sequence[str]]) -> str:
-    """Takes cells that are Markdown already."""
-    rule = ["--:" if right else "---" for right in numeric]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, rule, *rows])
+def distinct(values: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(values))

@@ -1,0 +1,170 @@
+"""All the stored runs as tables. docs/tables.md describes them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, get_args
+
+import pandas as pd
+
+from .catalog.config import EFFORTS
+from .catalog.spelling import unknown
+from .model.base import UserError
+from .model.comparison import ComparisonManifest, ComparisonSpec, Question
+from .model.listing import Labels, Listing
+from .model.manifest import Entry
+from .model.run import Row, Run
+from .store import folders, manifests
+from .store.comparisons import StoredPairs, comparison_of, read_pairs
+from .store.runs import read_for_showing
+from .views.comparison import ComparisonView
+from .views.frames import MEASUREMENT, VERDICT, Columns, frame_of
+from .views.lines import Line
+
+TableName = Literal["measurements", "samples", "comparisons"]
+
+_UNKNOWN_TRIAL = "it was measured for a trial"
+
+
+def load(table: TableName = "measurements") -> pd.DataFrame:
+    """Reads the current folder's runs. One that is damaged is named on stderr, and left out."""
+    if table == "comparisons":
+        return _comparisons()
+    if table not in get_args(TableName):
+        raise ValueError(unknown("table", [table], get_args(TableName)))
+    lines, trials = _stored_lines()
+    frame = frame_of({**MEASUREMENT, **_ORIGIN}, lines).assign(trial=pd.Series(trials, dtype=str))
+    frame["timestamp"] = pd.to_datetime(frame.timestamp, utc=True)
+    return _samples(lines, frame) if table == "samples" else frame
+
+
+def _version(run: Run) -> str:
+    if run.build:
+        return run.build.source.label
+    return run.worker.version if run.worker else ""
+
+
+def _effort(line: Line) -> str:
+    effort = line.entry.row.task.effort
+    # A row of a validation matrix has one round at any effort.
+    alike = (
+        n for n, e in EFFORTS.items() if (e.samples, e.warmups) == (effort.samples, effort.warmups)
+    )
+    return next(alike, "custom")
+
+
+_ORIGIN: Columns[Line] = {
+    "version": lambda line: _version(line.entry.run),
+    "commit": lambda line: (line.entry.run.build and line.entry.run.build.source.commit) or "",
+    "features": lambda line: ",".join(build.features) if (build := line.entry.run.build) else "",
+    "timestamp": lambda line: line.entry.run.timestamp,
+    "host": lambda line: line.entry.run.host.key,
+    "cpu": lambda line: line.entry.run.host.cpu,
+    "effort": _effort,
+    "benchmark": lambda line: line.entry.row.task.benchmark_key(),
+    "row": lambda line: line.entry.row.key.id,
+}
+
+
+def _stored_lines() -> tuple[list[Line], list[str]]:
+    """Each measurement once, with what makes it a trial."""
+    shown = _shown_rows()
+    lines: dict[tuple[str, str], tuple[Line, str]] = {}
+    for stored in folders.readable("", read_for_showing, among=_is_a_suites):
+        run = stored.run
+        for key, row in stored.rows.items():
+            case, trial = shown.get((stored.name, key), (None, _UNKNOWN_TRIAL if run.trial else ""))
+            entry = Entry(
+                row.case or case or _unnamed(row), run.backend, run.threads, row, run, stored.name
+            )
+            # A published report takes a copy of a trial's row, which then stands for both.
+            lines[run.timestamp, key] = Line.of(entry, {}), trial
+    return [line for line, _ in lines.values()], [trial for _, trial in lines.values()]
+
+
+def _is_a_suites(folder: Path) -> bool:
+    return folder.parts[-3] not in ("compare", "calibrate")
+
+
+def _shown_rows() -> dict[tuple[str, str], tuple[Listing, str]]:
+    """By run and row, how the first report that shows it lists it. Trials come last."""
+    shown: dict[tuple[str, str], tuple[Listing, str]] = {}
+    for report in (each for each in manifests.find_reports() if each.kind != "compare"):
+        with suppress(UserError):  # Its rows are still read.
+            manifest = manifests.read_manifest(report.manifest)
+            cases, trial = {c.id: c for c in manifest.spec.cases}, "; ".join(manifest.spec.trial)
+            for case_id, ref in (item for lane in manifest.lanes for item in lane.rows.items()):
+                shown.setdefault((ref.run, ref.row), (cases[case_id], trial))
+    return shown
+
+
+def _unnamed(row: Row) -> Listing:
+    """For a row of format 1, which holds no case, if no report shows it."""
+    workload = row.task.workload
+    first = workload.inputs[0] if workload.inputs else None
+    dtype, shape = (first.dtype, "×".join(map(str, first.shape))) if first else ("", "")
+    labels = Labels(operation=workload.op, dtype=dtype, shape=shape, layout="")
+    return Listing(id="", section="", route=row.task.route, labels=labels)
+
+
+def _samples(lines: Sequence[Line], measurements: pd.DataFrame) -> pd.DataFrame:
+    batches = pd.DataFrame(
+        [
+            (index, number, batch, line.entry.row.calls, ns / line.entry.row.calls)
+            for index, line in enumerate(lines)
+            for number, each in enumerate(line.entry.row.rounds, 1)
+            for batch, ns in enumerate(each.batch_ns, 1)
+        ],
+        columns=["measurement", "round", "batch", "calls", "call_ns"],
+    )
+    names = ["suite", "case", "backend", "threads", "profile", "trial", "run", *_ORIGIN]
+    joined = measurements[names].merge(batches, left_index=True, right_on="measurement")
+    return joined.drop(columns="measurement").reset_index(drop=True)
+
+
+def _comparisons() -> pd.DataFrame:
+    shown: dict[str, ComparisonManifest] = {}
+    for report in (each for each in manifests.find_reports() if each.kind == "compare"):
+        with suppress(UserError):  # Its run is still read.
+            manifest = manifests.read_comparison_manifest(report.manifest)
+            shown.setdefault(manifest.run, manifest)
+
+    def read(name: str) -> pd.DataFrame:
+        view = ComparisonView(comparison_of(shown.get(name) or _manifest_of(read_pairs(name))))
+        run, (baseline, candidate) = view.comparison.run, view.spec.sides
+        origin = {"timestamp": run.timestamp, "host": run.runs[0].host.key}
+        return view.frame.assign(baseline=baseline, candidate=candidate, **origin)
+
+    frames = list(folders.readable("", read, among=lambda folder: folder.parts[-3] == "compare"))
+    more = ["profile", "trial", "caveats", "baseline", "candidate", "timestamp", "host"]
+    frame = (
+        pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*VERDICT, *more])
+    )
+    return frame.assign(timestamp=pd.to_datetime(frame.timestamp, utc=True))
+
+
+def _manifest_of(stored: StoredPairs) -> ComparisonManifest:
+    """For a run that no report shows any more."""
+    profile, _, sides, _ = stored.name.split("/")
+    baseline, _, candidate = sides.partition("..")
+    runs = stored.run.runs
+    questions = tuple(
+        Question(
+            suite=row.suite or runs[row.runs[0]].suite,
+            case=row.rows[1].case or _unnamed(row.rows[1]),
+            backends=(runs[row.runs[0]].backend, runs[row.runs[1]].backend),
+            threads=runs[row.runs[0]].threads,
+            asked=asked,
+        )
+        for row in stored.rows
+        for asked in row.asked
+    )
+    spec = ComparisonSpec(
+        path="",
+        profile=profile,
+        sides=(baseline, candidate),
+        suites=(),
+        questions=questions,
+        trial=(_UNKNOWN_TRIAL,) if any(run.trial for run in runs) else (),
+    )
+    return ComparisonManifest(format=1, outline=spec, run=stored.name)

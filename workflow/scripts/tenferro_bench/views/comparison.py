@@ -1,0 +1,220 @@
+"""What a comparison's report shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from ..analysis.findings import Conclusion, Finding, conclude
+from ..model.comparison import SIDES, Comparison, ComparisonSpec
+from ..model.manifest import Entry
+from . import caveats, conditions, provenance, text
+from .frames import VERDICT, as_reported, frame_of
+from .lines import shape_of
+from .table import Cell, Heading, Table, numeric
+from .text import NOTHING, counted, distinct, percent
+
+_MOST_SHOWN = {"slower": 10, "faster": 10, "inconclusive": 5}
+
+
+@dataclass(frozen=True)
+class ComparisonView:
+    comparison: Comparison
+
+    @property
+    def spec(self) -> ComparisonSpec:
+        return self.comparison.spec
+
+    @cached_property
+    def conclusion(self) -> Conclusion:
+        return conclude(self.comparison)
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        return caveats.of_comparison(self.comparison)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row for each finding, with the columns of the CSV."""
+        brief = (caveats.UNSHUFFLED, caveats.OUT_OF_TIME)
+        shared = [each.partition(".")[0] for each in brief if each in self.caveats]
+
+        def warnings(finding: Finding) -> str:
+            of_host = conditions.of_the_host(*(side.run for side in finding.entry.sides))
+            return "; ".join(filter(None, [*of_host, *shared, caveats.of_finding(finding)]))
+
+        frame = as_reported(frame_of(VERDICT, self.conclusion.findings), self.spec)
+        return frame.assign(caveats=list(map(warnings, self.conclusion.findings)))
+
+    @cached_property
+    def _several_backends(self) -> bool:
+        return len({finding.backend for finding in self.conclusion.findings}) > 1
+
+    def name_of(self, finding: Finding) -> str:
+        question, backend = (
+            finding.entry.question,
+            finding.backend if self._several_backends else "",
+        )
+        return ", ".join(filter(None, [question.case.id, backend, f"t{question.threads}"]))
+
+    @property
+    def extent(self) -> str:
+        tested = [finding.entry.question for finding in self.conclusion.tested]
+        cases = counted(len({(question.suite, question.case.id) for question in tested}), "case")
+        threads = counted(distinct(question.threads for question in self.spec.questions), "thread")
+        rows = counted(len(tested), "row")
+        return f"Tested: {cases} of {', '.join(self.spec.suites)} at {threads}, in {rows}."
+
+    @property
+    def not_compared(self) -> dict[str, list[Finding]]:
+        """By title, the rows with no time that decide the exit status."""
+        found = {
+            "Newly failing": self.conclusion.newly_failing,
+            "Not compared, because a side did not start": self.conclusion.blocked,
+        }
+        return {title: findings for title, findings in found.items() if findings}
+
+    @property
+    def changes(self) -> list[Table]:
+        """The largest of each verdict but `same`."""
+
+        def row(finding: Finding) -> list[Cell | str]:
+            name = Cell(self.name_of(finding), note=caveats.of_finding(finding))
+            times = map(text.duration, finding.times_ns)
+            return [name, *times, text.change(finding.ratio), interval_of(finding)]
+
+        tables, figures = [], numeric("Baseline", "Candidate", "Time", "95% interval")
+        for verdict, most in _MOST_SHOWN.items():
+            if found := self.conclusion.of(verdict):
+                rows = list(map(row, found[:most]))
+                if len(found) > most:
+                    rows.append([f"and {len(found) - most} more", "", "", "", ""])
+                tables.append(Table.of([verdict.capitalize(), *figures], rows))
+        return tables
+
+    def _entries(self, side: str) -> list[Entry]:
+        return [entry.sides[SIDES.index(side)] for entry in self.comparison.entries]
+
+    @property
+    def host(self) -> str:
+        return provenance.describe_host(self.comparison.run.runs[0].host)
+
+    @property
+    def facts(self) -> list[str]:
+        described = {side: provenance.describe_backends(self._entries(side)) for side in SIDES}
+        sides = [f"{side.capitalize()}, as {'; '.join(own)}" for side, own in described.items()]
+        return [*sides, f"On: {self.host}", caveats.rarest_seen(self.comparison)]
+
+    @property
+    def references(self) -> list[str]:
+        entries = [entry.reference for entry in self.comparison.entries if entry.reference]
+        return [f"Reference, as {each}" for each in provenance.describe_backends(entries)]
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """Every row, by suite."""
+        findings = pd.Series(self.conclusion.findings, dtype=object)
+        groups = findings.groupby([each.entry.question.suite for each in findings], sort=False)
+        return {str(suite): self._table(list(own)) for suite, own in groups}
+
+    def _table(self, findings: Sequence[Finding]) -> Table:
+        rows = list(map(self._cells, findings))
+        words = {"suite", "group", "operation", "shape", "case", "backend", "verdict"}
+        headings = (Heading(name, numeric=name not in words) for name in rows[0])
+        return Table.of(headings, ([cell or NOTHING for cell in row.values()] for row in rows))
+
+    def _cells(self, finding: Finding) -> dict[str, str | None]:
+        question, found, reference = finding.entry.question, finding.judgement, self.spec.reference
+        before, after = finding.times_ns if found else (None, None)
+        theirs, beside = finding.reference_ns, finding.entry.reference
+        alike = beside and beside.row.task.allocates == finding.entry.sides[1].row.task.allocates
+        cells = {
+            "T": str(question.threads),
+            "suite": question.suite,
+            "group": question.case.labels.group or question.case.section,
+            "operation": question.case.labels.operation,
+            "shape": shape_of(finding.entry.sides[1]),
+            "baseline µs": _microseconds(before),
+            "candidate µs": _microseconds(after),
+        }
+        if reference:
+            cells[f"{reference} µs"] = _microseconds(theirs) or (
+                beside.row.status if beside else None
+            )
+        cells["speedup"] = _speedup(found.ratio) if found else None
+        if reference:
+            ratio = text.ratio(after / theirs) if after and theirs and alike else None
+            cells[f"candidate/{reference}"] = ratio
+        cells["speedup's interval"] = (
+            "–".join(map(_speedup, found.interval[::-1])) if found else None
+        )
+        verdict = ", ".join(filter(None, [finding.verdict, caveats.of_finding(finding)]))
+        cells |= {"verdict": finding.reason or verdict, "case": question.case.id}
+        return cells | {"backend": finding.backend} if self._several_backends else cells
+
+    @property
+    def method(self) -> list[str]:
+        rule = self.comparison.run.rule
+        sentences = [
+            "Both workers ran on the same CPUs and took turns, batch by batch, with the idle one "
+            "stopped. Each side's outputs were checked against NumPy.",
+            f"Every row was screened in {rule.screen_pairs} pairs of processes. A suspect got up "
+            f"to {rule.looks[-1]} fresh pairs, and only those decided it.",
+        ]
+        if self.comparison.run.format > 1:
+            sentences.append(
+                "Each row also ran in long batches, which hold a cost that comes seldom. Where "
+                "those disagreed with the short ones, they decided the row, by its mean time."
+            )
+        sentences.append(
+            "A ratio comes from neighbouring batches, and has a 95% interval. The two times are "
+            "each side's own, so their quotient may differ from it."
+        )
+        return sentences
+
+    @property
+    def meanings(self) -> Table:
+        rule = self.comparison.run.rule
+        changed = (
+            f"Confirmed, and beyond {percent(rule.least_change)}. At most "
+            f"{percent(rule.false_alarms)} of comparisons of unchanged code should have any "
+            "false “slower”, and likewise “faster”."
+        )
+        rows = [
+            ["slower, faster", changed],
+            ["same", f"The interval lies inside ±{percent(rule.same_within)}."],
+            ["inconclusive", "Neither. The interval says what is ruled out."],
+        ]
+        return Table.of(["Verdict", "Means"], rows)
+
+    @property
+    def builds(self) -> list[str]:
+        found = []
+        for side in SIDES:
+            described = (provenance.describe_build(entry.run) for entry in self._entries(side))
+            if own := distinct(filter(None, described)):
+                found.append(f"{side.capitalize()}: {'; '.join(own)}")
+        if len(found) == len(SIDES) and not self.comparison.run.crates:
+            found.append("The two lock files name the same versions.")
+        return found
+
+    @property
+    def crates(self) -> Table:
+        """Those whose locked versions differ."""
+        changed = self.comparison.run.crates.items()
+        rows = ([name, *(each or NOTHING for each in versions)] for name, versions in changed)
+        return Table.of(["Crate", "Baseline", "Candidate"], rows)
+
+
+def interval_of(finding: Finding) -> str:
+    assert finding.judgement
+    return " to ".join(map(text.change, finding.judgement.interval))
+
+
+def _microseconds(ns: float | None) -> str | None:
+    return text.number(ns / 1e3) if ns else None
+
+
+def _speedup(ratio: float) -> str:
+    return f"{1 / ratio:.3f}" if ratio < 10 else text.ratio(1 / ratio)

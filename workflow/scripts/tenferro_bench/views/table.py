@@ -1,0 +1,52 @@
+"""A table, before it is rendered."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ..model.manifest import Entry
+from .text import NOTHING
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """What it is sorted by."""
+    note: str = ""
+    status: str = ""
+    """A row's, which colours the text."""
+    verdict: str = ""
+    """Stands beside a ratio, and colours it."""
+    entry: Entry | None = None
+    """The row that it links to."""
+
+    @classmethod
+    def of(cls, value: float | None, written: Callable[[float], str] = str) -> "Cell":
+        return cls(NOTHING) if value is None else cls(written(value), value)
+
+    @classmethod
+    def case(cls, entry: Entry) -> "Cell":
+        return cls(entry.case.id, entry=entry)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[Heading]
+    rows: Sequence[Sequence[Cell]]
+
+    @classmethod
+    def of(cls, headings: Iterable[Heading | str], rows: Iterable[Iterable[Cell | str]]) -> "Table":
+        return cls(
+            [each if isinstance(each, Heading) else Heading(each) for each in headings],
+            [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows],
+        )
+
+
+def numeric(*headings: str) -> list[Heading]:
+    return [Heading(text, numeric=True) for text in headings]
