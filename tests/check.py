@@ -10,10 +10,11 @@ from typing import get_args
 from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.host import locks
 from tenferro_bench.model.places import cache
-from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory, mirror
+from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory
 from tenferro_bench.provision.builds import build
 from tenferro_bench.provision.cargo_settings import cargo_environment
 from tenferro_bench.provision.crates import crate_worker
+from tenferro_bench.provision.mirror import mirror
 from tenferro_bench.provision.recipe import CORE, Recipe
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.selection.backends import Backends
@@ -74,10 +75,10 @@ def check_adapter(recipe: Recipe):
     )
     with hold_build_directory(recipe.build_directory):
         build_directory.prepare()
-        command = build_directory.command(
+        command = build_directory.cargo.command(
             "clippy", "--quiet", *packages, "--all-targets", *STRICTLY
         )
-        step(*command, cwd=build_directory.cwd, env=build_directory.environment())
+        step(*command, cwd=build_directory.cargo.cwd, env=build_directory.cargo.env)
 
 
 def check_references():

@@ -35,3 +35,23 @@ rule build:
         "{params.about}"
     shell:
         job("build {log:q} {output.result:q} {input.spec:q} {input.setups:q}")
+
+
+rule build_benches:
+    """Compiles a repository's own criterion targets on each side, and lists their ids."""
+    input:
+        spec=ancient(bench.spec("build_benches")),
+        setups=bench.needs("build_benches", rules.setup_extern),
+    output:
+        result="work/build_benches/{sides}/{suites}/{key}/{attempt}.json",
+    log:
+        "work/build_benches/{sides}/{suites}/{key}/{attempt}.log",
+    localrule: True
+    resources:
+        machine=1,
+    params:
+        about=bench.about("build_benches"),
+    message:
+        "{params.about}"
+    shell:
+        job("build_benches {log:q} {output.result:q} {input.spec:q} {input.setups:q}")

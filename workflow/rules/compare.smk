@@ -6,7 +6,7 @@ rule compare:
     """Both sides in turns, at every thread count. Stores one raw run."""
     input:
         spec=ancient(bench.spec("compare")),
-        builds=bench.needs("compare", rules.build),
+        builds=bench.needs("compare", rules.build, rules.build_benches),
         setups=bench.needs("compare", rules.setup_extern),
     output:
         result="work/compare/{profile}/{sides}/{suites}/{key}/{attempt}.json",
@@ -28,7 +28,7 @@ rule calibrate:
     """Compares a side with itself again and again. Each run is stored as it ends."""
     input:
         spec=ancient(bench.spec("calibrate")),
-        builds=bench.needs("calibrate", rules.build),
+        builds=bench.needs("calibrate", rules.build, rules.build_benches),
         setups=bench.needs("calibrate", rules.setup_extern),
     output:
         result="work/calibrate/{profile}/{sides}/{suites}/{key}/{attempt}.json",

@@ -28,7 +28,7 @@ rule allocate:
     """On a cluster, takes the place of all of a report's timing jobs, on a node of its own."""
     input:
         spec=ancient(bench.spec("allocate")),
-        builds=bench.needs("allocate", rules.build),
+        builds=bench.needs("allocate", rules.build, rules.build_benches),
         setups=bench.needs("allocate", rules.setup_extern),
     output:
         result="work/allocate/{profile}/{suite}/{key}/{attempt}.json",

@@ -10,15 +10,15 @@ import pandas as pd
 from .catalog.config import EFFORTS
 from .catalog.spelling import unknown
 from .model.base import UserError
-from .model.comparison import ComparisonManifest, ComparisonSpec, Question
-from .model.listing import Labels, Listing
+from .model.comparison import ComparisonManifest, ComparisonSpec
+from .model.listing import Listing
 from .model.manifest import Entry
-from .model.run import Row, Run
+from .model.run import Run
 from .store import folders, manifests
-from .store.comparisons import StoredPairs, comparison_of, read_pairs
-from .store.runs import read_for_showing
+from .store.comparisons import StoredPairs, comparison_of, questions_of, read_pairs
+from .store.runs import listing_of, read_for_showing
 from .views.comparison import ComparisonView
-from .views.frames import MEASUREMENT, VERDICT, Columns, frame_of
+from .views.frames import MEASUREMENT, OF_A_BENCH, VERDICT, Columns, frame_of
 from .views.lines import Line
 
 TableName = Literal["measurements", "samples", "comparisons"]
@@ -75,7 +75,7 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
         for key, row in stored.rows.items():
             case, trial = shown.get((stored.name, key), (None, _UNKNOWN_TRIAL if run.trial else ""))
             entry = Entry(
-                row.case or case or _unnamed(row), run.backend, run.threads, row, run, stored.name
+                row.case or case or listing_of(row), run.backend, run.threads, row, run, stored.name
             )
             # A published report takes a copy of a trial's row, which then stands for both.
             lines[run.timestamp, key] = Line.of(entry, {}), trial
@@ -96,15 +96,6 @@ def _shown_rows() -> dict[tuple[str, str], tuple[Listing, str]]:
             for case_id, ref in (item for lane in manifest.lanes for item in lane.rows.items()):
                 shown.setdefault((ref.run, ref.row), (cases[case_id], trial))
     return shown
-
-
-def _unnamed(row: Row) -> Listing:
-    """For a row of format 1, which holds no case, if no report shows it."""
-    workload = row.task.workload
-    first = workload.inputs[0] if workload.inputs else None
-    dtype, shape = (first.dtype, "×".join(map(str, first.shape))) if first else ("", "")
-    labels = Labels(operation=workload.op, dtype=dtype, shape=shape, layout="")
-    return Listing(id="", section="", route=row.task.route, labels=labels)
 
 
 def _samples(lines: Sequence[Line], measurements: pd.DataFrame) -> pd.DataFrame:
@@ -136,7 +127,16 @@ def _comparisons() -> pd.DataFrame:
         return view.frame.assign(baseline=baseline, candidate=candidate, **origin)
 
     frames = list(folders.readable("", read, among=lambda folder: folder.parts[-3] == "compare"))
-    more = ["profile", "trial", "caveats", "baseline", "candidate", "timestamp", "host"]
+    more = [
+        "profile",
+        "trial",
+        "caveats",
+        *OF_A_BENCH,
+        "baseline",
+        "candidate",
+        "timestamp",
+        "host",
+    ]
     frame = (
         pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*VERDICT, *more])
     )
@@ -147,24 +147,12 @@ def _manifest_of(stored: StoredPairs) -> ComparisonManifest:
     """For a run that no report shows any more."""
     profile, _, sides, _ = stored.name.split("/")
     baseline, _, candidate = sides.partition("..")
-    runs = stored.run.runs
-    questions = tuple(
-        Question(
-            suite=row.suite or runs[row.runs[0]].suite,
-            case=row.rows[1].case or _unnamed(row.rows[1]),
-            backends=(runs[row.runs[0]].backend, runs[row.runs[1]].backend),
-            threads=runs[row.runs[0]].threads,
-            asked=asked,
-        )
-        for row in stored.rows
-        for asked in row.asked
-    )
     spec = ComparisonSpec(
         path="",
         profile=profile,
         sides=(baseline, candidate),
         suites=(),
-        questions=questions,
-        trial=(_UNKNOWN_TRIAL,) if any(run.trial for run in runs) else (),
+        questions=questions_of(stored),
+        trial=(_UNKNOWN_TRIAL,) if any(run.trial for run in stored.run.runs) else (),
     )
     return ComparisonManifest(format=1, outline=spec, run=stored.name)

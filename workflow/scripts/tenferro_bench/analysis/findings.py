@@ -7,13 +7,24 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 from ..model.base import ExitStatus
-from ..model.comparison import SIDES, Comparison, PairedEntry
+from ..model.comparison import NO_SUCH_ID, SIDES, Comparison, PairedEntry
 from ..model.run import Round
 from .outcome import listed
 from .statistics import summarise_row
 from .verdicts import Judgement, judge_all, samples_of
 
-_VERDICTS = ("slower", "faster", "same", "inconclusive", "failed", "unsupported", "unavailable")
+VERDICTS = (
+    "slower",
+    "faster",
+    "same",
+    "inconclusive",
+    "changed",
+    "added",
+    "removed",
+    "failed",
+    "unsupported",
+    "unavailable",
+)
 _FAR_FASTER = 0.2
 
 
@@ -24,13 +35,22 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        bench, statuses = self.entry.row.bench, {row.status for row in self.entry.row.rows} - {"ok"}
         if self.judgement:
-            return self.judgement.verdict
-        return min({row.status for row in self.entry.row.rows} - {"ok"}, key=_VERDICTS.index)
+            # Two different benchmarks say nothing of the code that they call.
+            return "changed" if bench and bench.source == "changed" else self.judgement.verdict
+        if bench and bench.presence != "both" and statuses == {"unsupported"} and self._is_absent():
+            return bench.presence
+        return min(statuses, key=VERDICTS.index)
+
+    def _is_absent(self) -> bool:
+        return any(row.reason == NO_SUCH_ID for row in self.entry.row.rows)
 
     @property
     def reason(self) -> str:
         """Names the side."""
+        if self.verdict in ("added", "removed"):
+            return ""
         faults = {
             side: f"{row.status}: {row.reason}"
             for side, row in zip(SIDES, self.entry.row.rows, strict=True)
@@ -90,6 +110,16 @@ class Finding:
         summary = self.entry.reference and summarise_row(self.entry.reference.row)
         return summary.median_ns if summary else None
 
+    def per_second(self, side: int) -> float | None:
+        """In the unit of the throughput that a bench declares."""
+        declared = self.entry.row.rows[side].throughput
+        return declared.amount / self.times_ns[side] * 1e9 if declared and self.judgement else None
+
+    @property
+    def throughput_unit(self) -> str:
+        declared = self.entry.row.rows[1].throughput
+        return declared.unit if declared else ""
+
     @property
     def backend(self) -> str:
         return " → ".join(dict.fromkeys(self.entry.question.backends))
@@ -121,7 +151,7 @@ class Conclusion:
 
     def tally(self) -> str:
         counts = Counter(finding.verdict for finding in self.findings)
-        shown = [v for v in _VERDICTS if counts[v] or v in ("slower", "faster")]
+        shown = [v for v in VERDICTS if counts[v] or v in ("slower", "faster")]
         return ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
 
     def status(self, *, strict: bool = False) -> ExitStatus:
@@ -148,6 +178,6 @@ def conclude(comparison: Comparison) -> Conclusion:
         if candidate.row.status == "failed" != baseline.row.status:
             if not listed(candidate, comparison.spec.known_failures):
                 conclusion.newly_failing.append(finding)
-        elif not (baseline.run.worker and candidate.run.worker):
+        elif not (baseline.run.worker and candidate.run.worker) and finding.reason:
             conclusion.blocked.append(finding)
     return conclusion

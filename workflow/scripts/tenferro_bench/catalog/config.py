@@ -35,6 +35,9 @@ Words = Annotated[CommaList[str], Field(min_length=1)]
 Names = Annotated[CommaList[Word], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
 
+TIMEOUT_S = 60
+"""How long a worker may take over one request, unless the config or the suite says otherwise."""
+
 EFFORTS = {
     "check": Effort(rounds=1, warmups=0, samples=0),
     "scan": Effort(rounds=1, warmups=1, samples=3),
@@ -140,6 +143,7 @@ class Config(Record):
     cases: Words | None = None
     cases_of: dict[Word, Words] = Field(default_factory=dict)
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
+    bench: Words | None = None
     suite_files: CommaList[Path] = ()
     skip: CommaList[Word] = ()
     require: CommaList[Word] = ()

@@ -10,7 +10,7 @@ from ..model.base import Record
 from ..model.listing import Route
 from ..model.manifest import Section
 from ..model.task import Input, Timing, Workload
-from .config import Coverage, Issue, Names, Threads, Words
+from .config import TIMEOUT_S, Coverage, Issue, Names, Threads, Words
 from .files import CommaList
 from .spelling import Word
 
@@ -66,7 +66,7 @@ class SuiteFile(Record):
     routes: dict[str, Route] = Field(default_factory=dict)
     headings: dict[Word, str] = Field(default_factory=dict)
     threads: Threads | None = None
-    timeout_s: PositiveFloat = 60
+    timeout_s: PositiveFloat = TIMEOUT_S
     cases: tuple[dict[str, Any], ...] = ()
     select: tuple[_Selection, ...] = ()
     problems: tuple[str, ...] = ()

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..model.base import SUITE_NAME, UserError
+from ..model.base import SUITE_NAME, UserError, as_name
 from ..model.fingerprint import fingerprint
 from ..model.listing import Labels, Listing, Route
 from ..model.manifest import Section
-from ..model.task import Device, Workload
+from ..model.task import CRITERION, Device, Workload
 from . import benchdnn, files, products
 from .cases import Case, resolve
 from .config import Config, folders
@@ -60,6 +60,8 @@ def suite_files(given: Sequence[Path] = ()) -> dict[str, Path]:
             name = f"{path.parent.name}/{path.stem}"
             if not re.fullmatch(SUITE_NAME, name):
                 raise UserError(f"{path}: name it with lower-case letters, digits, - _ and .")
+            if path.parent.name == CRITERION:
+                raise UserError(f"{path.parent}: this name is kept for --bench; choose another")
             found[name] = path
     for path in given:
         if not path.is_file():
@@ -80,8 +82,7 @@ def name_of_file(path: Path) -> str:
 
 def _name_among(known: Mapping[str, Path], path: Path) -> str:
     """Such as `file/my_suite` for "My Suite.yaml", unless it is a known suite's file."""
-    words = "_".join(re.findall(r"[a-z0-9]+(?:[.-][a-z0-9]+)*", path.stem.lower()))[:64]
-    own = f"{_GIVEN}/{words or fingerprint(path.stem)}"
+    own = f"{_GIVEN}/{as_name(path.stem) or fingerprint(path.stem)}"
     return next((name for name, other in known.items() if other.samefile(path)), own)
 
 

@@ -8,12 +8,11 @@ from typer import Argument, Exit
 
 from .. import console
 from ..analysis.bisection import narrow
-from ..catalog.config import Config
 from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..model.reports import Report
 from ..provision import sources
 from ..selection.backends import resolve_once
-from ..selection.sides import side_of
+from ..selection.sides import side_of, source_of_benches
 from ..store.comparisons import comparison_of
 from ..store.manifests import read_comparison_manifest
 from ..views.text import change, counted, one_line
@@ -27,10 +26,10 @@ if TYPE_CHECKING:
 _UNSURE = "Any of these may be the first: all but the last could not be built or judged."
 
 
-@options.takes(*options.MEASURING, "Verdicts", "Output", but=["reference", "strict"])
+@options.takes(*options.MEASURING, "Benches", "Verdicts", "Output", but=["reference", "strict"])
 def bisect(
     flags: Flags,
-    good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --tenferro.")],
+    good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --repo.")],
     bad: Annotated[str, Argument(help="A later commit, in which the case has changed.")],
     suites: options.Suites = None,
 ) -> None:
@@ -38,10 +37,10 @@ def bisect(
 
     Name the case with --cases or --issue. Of several, it follows the one that changed most.
     """
-    if not (flags["cases"] or flags["issue"]):
-        raise UserError("name the case that changed with --cases, or give --issue")
+    if not (flags["cases"] or flags["issue"] or flags["bench"]):
+        raise UserError("name the case that changed with --cases, or give --issue or --bench")
     settings = Settings(flags, required(suites, flags), threads="1")
-    (start, older), (place, newer) = (_commit(each, settings.config) for each in (good, bad))
+    (start, older), (place, newer) = (_commit(each, settings) for each in (good, bad))
     subjects = sources.history(older, newer)
     commits = list(subjects)
     reports: dict[str, Report] = {}
@@ -50,7 +49,7 @@ def bisect(
         if commit not in reports:
             console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
             sides = f"{start}@{older.source.commit}", f"{place}@{commit}"
-            report = reports[commit] = settings.pair_up("compare", *sides).report
+            report = reports[commit] = settings.pair_up("compare", *sides)[0]
             if settings.make([report]) is ExitStatus.UNFINISHED:
                 raise Stop(f"this host could not measure {commit[:12]}; see {report.page}")
         return reports[commit]
@@ -67,8 +66,8 @@ def bisect(
     suspects = narrow(commits, lambda commit: _has_changed(follow(commit), changes[0]))
 
     found, out = follow(suspects[-1]), results.beside(settings.csv)
-    question = found.entry.question
-    row = f"{question.case.id} ({question.backends[1]}, t{question.threads})"
+    assert found
+    row = found.entry.describe()
     print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"), file=out)
     for commit in suspects:
         print(f"  {commit} {one_line(subjects[commit])}", file=out)
@@ -78,9 +77,12 @@ def bisect(
     raise Exit(ExitStatus.NEGATIVE if len(suspects) > 1 else ExitStatus.OK)
 
 
-def _commit(text: str, config: Config) -> tuple[str, sources.Resolved]:
+def _commit(text: str, settings: Settings) -> tuple[str, sources.Resolved]:
     """The repository, as it was typed, and the commit."""
-    source = side_of(text, config).source
+    config = settings.config
+    source = (
+        source_of_benches(text, config) if settings.of_benches else side_of(text, config).source
+    )
     if source is None or resolve_once(source).source.release:
         raise UserError(f"bisect needs commits, and {text} is none; give PATH@REV or GIT_URL@REV")
     if resolve_once(source).source.edits:
@@ -96,17 +98,17 @@ def _conclusion(report: Report) -> "Conclusion":
 
 def _follower(
     sought: "Finding", judge: Callable[[str], "Conclusion"]
-) -> Callable[[str], "Finding"]:
+) -> Callable[[str], "Finding | None"]:
     def same_row(finding: "Finding") -> bool:
         ours, theirs = finding.entry.question, sought.entry.question
         return ours == theirs.model_copy(update={"asked": ours.asked})
 
-    return lambda commit: next(filter(same_row, judge(commit).findings))
+    return lambda commit: next(filter(same_row, judge(commit).findings), None)
 
 
-def _has_changed(found: "Finding", sought: "Finding") -> bool | None:
+def _has_changed(found: "Finding | None", sought: "Finding") -> bool | None:
     """Whether a commit has most of the change. None if that cannot be said."""
-    if found.judgement is None:
+    if found is None or found.judgement is None or found.verdict == "changed":
         return None
     whole = math.log(sought.ratio)
     if math.log(found.ratio) / whole > 0.5:

@@ -9,7 +9,7 @@ from .options import Flags
 from .settings import Settings, required
 
 
-@options.takes(*options.MEASURING, "Verdicts", but=["reference", "strict"])
+@options.takes(*options.MEASURING, "Benches", "Verdicts", but=["reference", "strict"])
 def calibrate(
     flags: Flags,
     side: Annotated[
@@ -26,12 +26,12 @@ def calibrate(
 ) -> None:
     """Measure how often this host's verdicts are wrong, by default at one thread. It resumes."""
     flags |= {"runs": runs, "unpaired": unpaired}
-    if suites or flags["issue"]:
+    if suites or flags["issue"] or flags["bench"]:
         settings = Settings(flags, required(suites, flags), threads="1")
     else:
         settings = Settings(flags, ["cpu/small_work"], threads="1", cases="section:operations")
     side = side or settings.config.tenferro
-    report = settings.pair_up("calibrate", side, side).report
+    report, _ = settings.pair_up("calibrate", side)
     settings.make([report])
     if not settings.dry:
         print(report.page.read_text(encoding="utf-8"))

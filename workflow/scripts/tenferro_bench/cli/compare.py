@@ -9,10 +9,10 @@ from . import options
 from .options import Flags
 from .settings import Settings, required
 
-_SIDE = "A backend's name, a tenferro source, or a revision of the one in --tenferro."
+_SIDE = "A backend's name, a tenferro source, or a revision of the one in --repo."
 
 
-@options.takes(*options.MEASURING, "Verdicts", "Output")
+@options.takes(*options.MEASURING, "Benches", "Verdicts", "Output")
 def compare(
     flags: Flags,
     baseline: Annotated[str, Argument(metavar="BASE", help=_SIDE)],
@@ -21,9 +21,9 @@ def compare(
 ) -> None:
     """Say which cases the candidate made slower or faster. Exits 1 on a regression."""
     settings = Settings(flags, required(suites, flags))
-    pairing = settings.pair_up("compare", baseline, candidate)
-    if pairing.trial:
-        console.say(f"This comparison is a trial: {'; '.join(pairing.trial)}.")
-    status = settings.make([pairing.report])
-    settings.print_paths([pairing.report])
+    report, trial = settings.pair_up("compare", baseline, candidate)
+    if trial:
+        console.say(f"This comparison is a trial: {'; '.join(trial)}.")
+    status = settings.make([report])
+    settings.print_paths([report])
     raise Exit(status)

@@ -6,10 +6,11 @@ from typing import Literal
 
 from typer import Exit
 
+from ..catalog.config import TIMEOUT_S
 from ..measure.process import RowFailed, hello_of
 from ..model.base import Unavailable, UserError
 from ..model.places import cache
-from ..provision.builds import NO_LINKER
+from ..provision.builds import NO_ADAPTER_NEEDED, NO_LINKER
 from ..provision.recipe import Recipe
 from ..selection.backends import ResolvedBackend
 from ..selection.requests import Requests
@@ -42,6 +43,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):
         yield "note", "git is missing. Install it to measure a commit; a release needs none."
+    yield "note", f"The suites need an adapter, which fits tenferro 0.7 to 0.9. {NO_ADAPTER_NEEDED}"
     backends: dict[str, tuple[ResolvedBackend, Machine]] = {}
     for name in requests.suites_of(profile):
         try:
@@ -68,7 +70,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
                 f"{backend.name}: `run` will install {about}, which needs the network.",
             )
         else:
-            yield _greet(backend, machine, requests.config.timeout_s or 60)
+            yield _greet(backend, machine, requests.config.timeout_s or TIMEOUT_S)
 
 
 def _prospects(recipe: Recipe) -> Iterator[Finding]:

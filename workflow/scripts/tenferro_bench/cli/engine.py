@@ -6,11 +6,11 @@ import io
 import logging
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from .. import console
 from ..model.base import Stop
 from ..model.places import BUNDLED
-from ..model.reports import Report
 from ..plan.execution import OF_THE_COMMAND, Execution
 from ..plan.forecast import forecast
 from ..selection.requests import Requests
@@ -18,12 +18,12 @@ from ..selection.requests import Requests
 _FULL_DISK = os.strerror(errno.ENOSPC)
 
 
-def make(requests: Requests, reports: Sequence[Report], *, dry: bool) -> None:
+def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> None:
     """Exits if a job fails."""
     import snakemake.cli
 
     arguments = [
-        *(str(report.page) for report in reports),
+        *map(str, targets),
         "--snakefile",
         str(BUNDLED / "Snakefile"),
     ]

@@ -12,8 +12,8 @@ from .. import console
 from ..host import locks
 from ..model.base import Stop, Unavailable, UserError
 from ..model.places import BUNDLED, LOCAL_PROFILE, PACKAGE, WORK, cache, draft_of, public_instance
-from ..provision.build_directory import CompileError
 from ..provision.builds import build
+from ..provision.cargo import CompileError
 from ..provision.crates import Crate
 from ..provision.public import Download
 from ..selection.requests import Requests

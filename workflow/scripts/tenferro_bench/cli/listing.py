@@ -3,27 +3,59 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit, Option
 
+from .. import console
 from ..catalog.config import load_config
 from ..catalog.suites import is_suite_file, load_suite, name_of_file, suite_files
-from ..views.text import one_line
+from ..model.base import ExitStatus, UserError
+from ..views.text import counted, one_line
 from . import options
 from .options import Flags
+from .repeats import LIST
+from .settings import Settings
 
 
-@options.takes("Config", but=["target", "tenferro"])
+@options.takes("Config", "Benches", but=["target"])
 def list_(
     flags: Flags,
     suite: Annotated[str | None, Argument(help="Such as cpu/small_work, or FILE.yaml.")] = None,
+    features: Annotated[
+        str | None, Option(metavar=LIST, help="With --bench, the package's.")
+    ] = None,
 ) -> None:
-    """Print the suites, or one suite's case ids, one per line."""
-    files = [Path(suite).expanduser()] if suite and is_suite_file(Path(suite)) else []
-    config = load_config(flags["config_files"] or [], {"suite_files": files} if files else {})
-    if suite:
-        cases = load_suite(name_of_file(files[0]) if files else suite, config).cases
-        names = [case.listing.id for case in cases]
+    """Print the suites, or the ids of a suite or of benches, one per line."""
+    if flags["bench"]:
+        _list_benches(Settings(flags | {"features": features}, [suite] if suite else []))
+    elif unused := options.given({"tenferro": flags["tenferro"], "features": features}):
+        raise UserError(f"{options.spelt(next(iter(unused)))} would have no effect without --bench")
     else:
-        names = list(suite_files(config.suite_files))
-    for name in names:
-        print(one_line(name))
+        for name in _names(suite, flags["config_files"] or []):
+            print(one_line(name))
+
+
+def _names(suite: str | None, config_files: list[Path]) -> list[str]:
+    files = [Path(suite).expanduser()] if suite and is_suite_file(Path(suite)) else []
+    config = load_config(config_files, {"suite_files": files} if files else {})
+    if not suite:
+        return list(suite_files(config.suite_files))
+    return [
+        case.listing.id
+        for case in load_suite(name_of_file(files[0]) if files else suite, config).cases
+    ]
+
+
+def _list_benches(settings: Settings) -> None:
+    """Each target's name goes to stderr, so that stdout has only what --cases takes."""
+    built, statuses = settings.build_benches(), {ExitStatus.OK}
+    for name, result in built.targets.items() if built else ():
+        bench, failure = result.sides[0].bench, result.sides[0].failure
+        ids = (bench and bench.ids) or ()
+        console.say(f"{name}: {counted(len(ids), 'id')}")
+        for each in ids:
+            print(one_line(each.listed), flush=True)
+        if problem := failure.reason if failure else bench and bench.stopped:
+            console.error(f"{name}: {problem}")
+            unavailable = failure and failure.status == "unavailable"
+            statuses.add(ExitStatus.UNFINISHED if unavailable else ExitStatus.NEGATIVE)
+    raise Exit(max(statuses))

@@ -34,7 +34,18 @@ def _switch(name: str, help_text: str) -> Any:
 _GROUPS: dict[str, dict[str, Any]] = {
     "Config": {
         "target": _value("One of targets.yaml. By default, local.", "PROFILE"),
-        "tenferro": _value("A release (0.9.0), a checkout's PATH, PATH@REV or URL@REV.", "SOURCE"),
+        "tenferro": (
+            Annotated[
+                str | None,
+                Option(
+                    "--tenferro",
+                    "--repo",
+                    metavar="SOURCE",
+                    help="A release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV.",
+                ),
+            ],
+            None,
+        ),
         "config_files": (
             Annotated[
                 list[Path] | None,
@@ -44,7 +55,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
         ),
     },
     "Selection": {
-        "features": _value("tenferro's features.", LIST),
+        "features": _value("tenferro's features, or with --bench the package's.", LIST),
         "threads": _value("Thread counts.", LIST),
         "backends": _value("Only these backends.", LIST),
         "cases": _value("Only the cases with these ids or globs, section:KEY or group:KEY.", LIST),
@@ -54,6 +65,13 @@ _GROUPS: dict[str, dict[str, Any]] = {
         "patterns": _value("A file of patterns, for cpu/permutation.", "FILE"),
         "device": _value("Try a GPU suite on the CPU device, as a trial.", "cpu"),
         "reduced": _switch("--reduced", "Take the GPU suites' small sizes."),
+    },
+    "Benches": {
+        "bench": _value(
+            "In place of a suite, the repository's own criterion targets: each a name, "
+            "PACKAGE/TARGET or a glob.",
+            LIST,
+        ),
     },
     "Execution": {
         "fresh": _switch("--fresh", "Measure again what is stored."),

@@ -7,16 +7,23 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from .. import console
+from ..catalog.config import TIMEOUT_S
+from ..catalog.spelling import suggest
 from ..host import locks
+from ..measure.hellos import bench_launch
 from ..model.base import ExitStatus, Negative, UserError
+from ..model.listing import matches
 from ..store import manifests
+from ..views.text import one_line
 from . import engine, options
 from .options import Flags
 from .settings import Settings
 
 
 @options.takes(
-    *options.MEASURING, but=["cases", "backends", "threads", "issue", "coverage", "fresh", "slurm"]
+    *options.MEASURING,
+    "Benches",
+    but=["cases", "backends", "threads", "issue", "coverage", "fresh", "slurm"],
 )
 def profile(
     flags: Flags,
@@ -24,40 +31,76 @@ def profile(
     profiler: Annotated[
         list[str] | None, Argument(metavar="-- PROFILER...", help="Such as perf record.")
     ] = None,
-    suite: Annotated[str, Option(help="By default, the first that has the case.")] = "all",
+    suite: Annotated[str | None, Option(help="By default, the first that has the case.")] = None,
     backend: Annotated[str | None, Option(help="By default, the suite's first.")] = None,
     seconds: Annotated[float, Option(min=0.001, help="About how long to loop.")] = 5,
-    threads: Annotated[int, Option(help="The thread count.")] = 1,
+    threads: Annotated[int | None, Option(help="The thread count. By default, 1.")] = None,
 ) -> None:
     """Check one case, then loop its timed calls under a profiler. Prints that command."""
-    from .replay import replay_command  # NumPy would slow every other command.
-
     if profiler and not shutil.which(profiler[0]):
         raise UserError(f"the profiler {profiler[0]!r} is not installed, or not on PATH")
-    flags |= {"cases": case, "backends": backend, "threads": threads}
-    settings = Settings(flags, [suite], effort="scan")
-    request = settings.requests.select(settings.target, settings.suites)[0]
-    if len(request.cases) > 1:
-        some = ", ".join(each.listing.id for each in request.cases[:3])
-        raise UserError(f"{case!r} matches {len(request.cases)} cases, such as {some}; give one")
-    chosen = request.backends[0]
-
-    # Afresh, since a stored row does not mean that its build is still in the cache.
-    settings.update(backends=(chosen.name,), fresh=True)
-    engine.make(settings.requests, [request.report], dry=settings.dry)
-    if settings.dry:
+    flags |= {"cases": case, "backends": backend}
+    flags |= {"threads": threads} if threads is not None else {}
+    if flags["bench"]:
+        command = _of_bench(
+            Settings(flags, [suite] if suite else []), case, profiler or [], seconds
+        )
+    else:
+        settings = Settings(flags, [suite or "all"], effort="scan", threads="1")
+        command = _of_case(settings, case, profiler or [], seconds)
+    if not command:
         return
-    (entry,) = manifests.entries_of(manifests.read_manifest(request.report.manifest))
-    if entry.row.status != "ok":
-        raise Negative(f"{case} is {entry.row.status} on {chosen.name}: {entry.row.reason}")
-
-    if not entry.row.timed:
-        raise UserError(f"{case} counts allocations, and has no timed calls to loop")
-
-    command = replay_command(entry, chosen, profiler or [], seconds)
-    console.say(f"Looping {case} of {request.suite.name} on {chosen.describe()}")
     with locks.hold_host():
         status = subprocess.run(command, shell=True).returncode
     console.say("To replay it without the harness:")
     print(command)
     raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.OK)
+
+
+def _of_case(settings: Settings, case: str, profiler: list[str], seconds: float) -> str | None:
+    from .replay import replay_of_case  # NumPy would slow every other command.
+
+    request = settings.requests.select(settings.target, settings.suites)[0]
+    _require_one(case, [each.listing.id for each in request.cases])
+    chosen = request.backends[0]
+
+    # Afresh, since a stored row does not mean that its build is still in the cache.
+    settings.update(backends=(chosen.name,), fresh=True)
+    engine.make(settings.requests, [request.report.page], dry=settings.dry)
+    if settings.dry:
+        return None
+    (entry,) = manifests.entries_of(manifests.read_manifest(request.report.manifest))
+    if entry.row.status != "ok":
+        raise Negative(f"{case} is {entry.row.status} on {chosen.name}: {entry.row.reason}")
+    if not entry.row.timed:
+        raise UserError(f"{case} counts allocations, and has no timed calls to loop")
+    console.say(f"Looping {case} of {request.suite.name} on {chosen.describe()}")
+    return replay_of_case(entry, chosen, profiler, seconds)
+
+
+def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float) -> str | None:
+    from .replay import replay_of_bench
+
+    if not (built := settings.build_benches()):
+        return None
+    sides = [result.sides[0] for result in built.targets.values()]
+    known = [(s.bench, each.listed) for s in sides if s.bench for each in s.bench.ids or ()]
+    found = [each for each in known if each[1] == case] or [e for e in known if matches(e[1], case)]
+    if not found and (failure := next(filter(None, (side.failure for side in sides)), None)):
+        raise Negative(failure.reason)
+    if not found:
+        raise UserError(
+            f"no id of these benches matches {case!r}{suggest(case, [name for _, name in known])}"
+        )
+    _require_one(case, [f"{case_id} ({bench.build.bench})" for bench, case_id in found])
+    ((bench, case_id),), config = found, settings.config
+    launch = bench_launch(bench, settings.requests.host, config.env, config.timeout_s or TIMEOUT_S)
+    console.say(one_line(f"Looping {case_id} of {bench.build.bench}"))
+    with locks.hold_host():
+        return replay_of_bench(case_id, launch, profiler, seconds)
+
+
+def _require_one(case: str, found: list[str]) -> None:
+    if len(found) > 1:
+        some = ", ".join(found[:3])
+        raise UserError(f"{case!r} matches {len(found)} cases, such as {some}; give one")

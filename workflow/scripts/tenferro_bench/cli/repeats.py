@@ -38,7 +38,7 @@ class Command(TyperCommand):
                     return  # Click will say that its value is missing.
                 yield (value := following)
             if name in takes_a_value and not takes_a_value[name].multiple:
-                typed[name].append(value)
+                typed[takes_a_value[name].opts[0]].append(value)
         for name, values in typed.items():
             if len(set(values)) > 1:
                 if takes_a_value[name].metavar != LIST:

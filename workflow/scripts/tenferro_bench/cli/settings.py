@@ -11,9 +11,13 @@ from ..catalog.suites import is_suite_file, name_of_file
 from ..model.base import ExitStatus, UserError
 from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
+from ..plan.benches import plan_bench_builds
+from ..plan.plan import Plan
 from ..report.terminal import announce
-from ..selection.pairing import Pairing, pair_up
+from ..selection.benches import BenchRequest, bench_request
+from ..selection.pairing import pair_up
 from ..selection.requests import Requests
+from ..specs.benches import BenchesResult
 from ..views.text import one_line
 from . import engine, options, results, unused, variables
 from .options import Flags
@@ -28,10 +32,14 @@ class Settings:
         config_files, slurm = keys.pop("config_files", []), keys.pop("slurm", False)
         self.typed = list(keys)
         results.check_csv(self.csv)
+        if suites and "bench" in keys:
+            raise UserError("give suites or --bench, not both")
         self.suites, suite_files = _suites_and_files(suites or ["all"])
 
         unset = [key for key in flags if key not in keys and key not in defaults]
-        layers = variables.in_effect(os.environ, unset, self.suites if suites is not None else [])
+        layers = variables.in_effect(os.environ, unset, self.suites if suites else [])
+        if "bench" in keys:
+            layers += variables.for_benches(os.environ)
         for layer in layers:
             ((key, value),) = layer.content.items()
             console.say(one_line(f"{layer.origin} sets {key} to {json.dumps(value)}"))
@@ -40,6 +48,7 @@ class Settings:
         self.target: str = target.lower()
         layers = [layer for layer in layers if "target" not in layer.content]
         self.requests = Requests(load_config(config_files, keys, layers), cluster=slurm)
+        self.of_benches = "bench" in keys
 
     @property
     def config(self) -> Config:
@@ -48,15 +57,32 @@ class Settings:
     def update(self, **keys: object) -> None:
         self.requests = Requests(self.config.model_copy(update=keys), cluster=self.requests.cluster)
 
-    def pair_up(self, kind: Kind, baseline: str, candidate: str) -> Pairing:
-        self.update(baseline=baseline, candidate=candidate)
-        pairing = pair_up(self.requests, kind, self.target, (baseline, candidate), self.suites)
+    def pair_up(self, kind: Kind, *sides: str) -> tuple[Report, tuple[str, ...]]:
+        """The report on two sides, or on one against itself, and what makes it a trial."""
+        self.update(baseline=sides[0], candidate=sides[-1])
+        if self.of_benches:
+            benches = self.benches(*sides)
+            return benches.report(kind), benches.trial
+        pairing = pair_up(self.requests, kind, self.target, (sides[0], sides[-1]), self.suites)
         unused.refuse_in_comparison(self.typed, self.config, pairing)
-        return pairing
+        return pairing.report, pairing.trial
+
+    def benches(self, *sides: str) -> BenchRequest:
+        unused.refuse_with_benches(self.typed)
+        return bench_request(self.requests, self.target, sides, self.config.bench or ())
+
+    def build_benches(self) -> BenchesResult | None:
+        """Those of the configured source. None in a dry run."""
+        self.update(baseline=self.config.tenferro)
+        job = plan_bench_builds(
+            Plan(self.requests, fresh=False), self.benches(self.config.tenferro)
+        )
+        engine.make(self.requests, [job.output], dry=self.dry)
+        return None if self.dry else BenchesResult.read(job.output)
 
     def make(self, reports: Sequence[Report]) -> ExitStatus:
         """Makes the reports, and says how they came out."""
-        engine.make(self.requests, reports, dry=self.dry)
+        engine.make(self.requests, [report.page for report in reports], dry=self.dry)
         return ExitStatus.OK if self.dry else announce(reports, strict=self.config.strict)
 
     def print_paths(self, reports: Sequence[Report]) -> None:
@@ -64,8 +90,12 @@ class Settings:
 
 
 def required(suites: list[str] | None, flags: Flags) -> list[str]:
+    """Empty with --bench."""
+    if flags.get("bench"):
+        return suites or []
     if not (suites or flags["issue"]):
-        raise UserError("name a suite, such as cpu/small_work or `all`, or give --issue")
+        others = "--issue or --bench" if "bench" in flags else "--issue"
+        raise UserError(f"name a suite, such as cpu/small_work or `all`, or give {others}")
     return suites or ["all"]
 
 

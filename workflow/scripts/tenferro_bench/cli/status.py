@@ -36,7 +36,7 @@ def status(
     if not (baseline and candidate):
         raise UserError("give both BASE and CANDIDATE, or neither to only write the page")
     settings = Settings(flags, required(suites, flags))
-    comparison = settings.pair_up("compare", baseline, candidate).report
+    comparison, _ = settings.pair_up("compare", baseline, candidate)
     subject = tested(settings.requests, settings.target, candidate, trial=comparison.trial)
     if not subject.command:
         console.say(f"{subject.report.name} has no `unit_tests` in the config, so none are run.")

@@ -33,6 +33,21 @@ def refuse_in_comparison(typed: Sequence[str], config: Config, pairing: Pairing)
     _refuse(typed, reasons)
 
 
+def refuse_with_benches(typed: Sequence[str]) -> None:
+    of_suites = [
+        "backends",
+        "coverage",
+        "device",
+        "instances",
+        "issue",
+        "patterns",
+        "reduced",
+        "reference",
+    ]
+    reasons = dict.fromkeys(of_suites, "it is for suites, and --bench takes none")
+    _refuse(typed, reasons | {"threads": "a bench chooses its own threads"})
+
+
 def _of_features(config: Config, names: set[str]) -> dict[str, str]:
     backends = (config.all_backends()[name] for name in names)
     builds = (backend for backend in backends if not (backend.command or backend.library))

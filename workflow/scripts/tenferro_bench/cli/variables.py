@@ -32,6 +32,14 @@ def in_effect(
     return [Document(None, content, origin=origin) for origin, content in found]
 
 
+def for_benches(environment: Mapping[str, str]) -> list[Document]:
+    """tenferro's benches read their thread count from this variable."""
+    name = "TENFERRO_BENCH_THREADS"
+    if not environment.get(name):
+        return []
+    return [Document(None, {"env": {name: environment[name]}}, origin=_origin(environment, name))]
+
+
 def _for_flags(given: Mapping[str, str], unset: Collection[str]) -> Iterator[tuple[str, Any]]:
     checking = "effort" in unset and _read(bool, "PERF_ISSUES_CORRECTNESS_ONLY", given)
     for name, key in _FLAGS.items():

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
 _SUPERVISOR = """
 trap '' HUP  # A group with a stopped member gets this when we die.
 strays=
@@ -45,3 +46,8 @@ def supervised(command: Sequence[str], **options: Any) -> Iterator[Child]:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(supervisor.pid, signal.SIGKILL)
             child.kill()  # It may have left the group.
+
+
+def inherited_variables() -> dict[str, str]:
+    """All of the user's variables that measured or tested code gets."""
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ}

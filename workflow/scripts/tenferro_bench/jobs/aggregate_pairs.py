@@ -2,19 +2,25 @@
 
 from pathlib import Path
 
-from ..model.comparison import CalibrationManifest, ComparisonManifest
+from ..model.comparison import CalibrationManifest, ComparisonManifest, ComparisonSpec
+from ..model.manifest import known_among
 from ..model.places import write_atomically
 from ..model.reports import Report
+from ..model.task import CRITERION
 from ..specs.reports import AggregatePairsSpec
 from ..specs.timing import read_results
+from ..store.comparisons import questions_of, read_pairs
 from ..store.manifests import text_of
 
 
 def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     spec = AggregatePairsSpec.read(spec_file)
     paired, *lanes = read_results(*results)
-    if Report.at(spec.report.path).kind == "calibrate":
-        calibration = CalibrationManifest(spec=spec.report, runs=tuple(paired.checksums))
+    report, place = spec.report, Report.at(spec.report.path)
+    if place.is_of_benches:
+        report = _with_listed_ids(report, next(iter(paired.checksums)))
+    if place.kind == "calibrate":
+        calibration = CalibrationManifest(spec=report, runs=tuple(paired.checksums))
         write_atomically(output, calibration.model_dump_json())
         return
 
@@ -25,8 +31,19 @@ def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     }
     questions = tuple(
         q.model_copy(update={"reference": references.get((q.suite, q.threads, q.case.id))})
-        for q in spec.report.questions
+        for q in report.questions
     )
     (name,) = paired.checksums
-    report = spec.report.model_copy(update={"questions": questions})
+    report = report.model_copy(update={"questions": questions})
     write_atomically(output, text_of(ComparisonManifest(format=1, outline=report, run=name)))
+
+
+def _with_listed_ids(report: ComparisonSpec, run: str) -> ComparisonSpec:
+    questions = questions_of(read_pairs(run))
+    rows = {(CRITERION, question.case.id) for question in questions}
+    found = {
+        "questions": questions,
+        "suites": tuple(dict.fromkeys(question.suite for question in questions)),
+        "known_failures": known_among(report.known_failures, rows),
+    }
+    return report.model_copy(update=found)

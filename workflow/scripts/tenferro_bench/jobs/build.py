@@ -5,8 +5,8 @@ from pathlib import Path
 from .. import console
 from ..model.base import Unavailable
 from ..model.places import write_atomically
-from ..provision.build_directory import CompileError
 from ..provision.builds import build, record_of
+from ..provision.cargo import CompileError
 from ..provision.recipe import Recipe
 from ..specs.setup import BuildResult, Failure, failure_in, shortened
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from .. import console
 from ..model.base import Unavailable
 from ..model.places import write_atomically
-from ..provision.build_directory import CompileError
+from ..provision.cargo import CompileError
 from ..specs.logs import log_exception
 from ..specs.setup import Failure, SetupResult, SetupSpec
 

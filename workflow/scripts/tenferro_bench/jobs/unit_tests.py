@@ -7,15 +7,15 @@ from pathlib import Path
 import yaml
 
 from .. import console
-from ..host.children import supervised
-from ..measure.process import inherited_variables
+from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
 from ..model.places import write_atomically
 from ..model.public import public_command, public_host, public_text, secrets_in
 from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
 from ..provision import own_tests
-from ..provision.build_directory import CompileError, hold_build_directory
+from ..provision.build_directory import hold_build_directory
+from ..provision.cargo import CompileError
 from ..specs.setup import Failure, UnitTestsSpec, failure_in
 from ..store.checksums import with_checksum
 
@@ -35,7 +35,11 @@ def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
         side=spec.side,
         command=public_command(spec.command, spec.host.key),
         host=public_host(spec.host),
-        status=failure.status if failure else "passed",
+        status="passed"
+        if not failure
+        else "failed"
+        if failure.status == "failed"
+        else "unavailable",
         reason=public_text(failure.reason, secrets) if failure else "",
     )
     about = yaml.safe_dump(

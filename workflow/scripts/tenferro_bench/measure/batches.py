@@ -37,6 +37,8 @@ class Batch:
     call_ns: float = field(default=math.inf, compare=False)
     """Roughly."""
     singly: bool = False
+    of_a_bench: bool = False
+    """Its `hold` is then the bench's own choice, and `call_ns` includes a call's set-up."""
 
     @property
     def warm(self) -> int:
@@ -46,11 +48,16 @@ class Batch:
         return math.ceil(min(_WARM_NS / self.call_ns, self.calls / 2))
 
     def resized(self, calls: int) -> Self:
+        if self.of_a_bench:
+            return replace(self, calls=max(calls, self.hold))
         whole = self.hold == self.calls and not self.singly
         return replace(self, calls=calls, hold=calls if whole else self.hold)
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""
+        if self.of_a_bench:  # It may leave any share of its time out, or compute its own.
+            reading = clock(self.calls, self.hold)
+            return replace(reading, ns=max(1, reading.ns))
         for _ in range(4):
             reading = clock(self.calls, self.hold)
             if _too_long(reading, self.tick_ns):
@@ -103,6 +110,17 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool =
             raise _disbelief(shorter)
         growth = min(10, 1.1 * target_ns / shorter.ns) if shorter.ns else 2
         calls = min(math.ceil(calls * growth), _MOST_CALLS)
+
+
+def calibrate_bench(clock: Clock, timing: Timing, hold: int) -> Batch:
+    """By wall time, since a call's set-up can take far longer than the call."""
+
+    def wall_clock(calls: int, _: int) -> Reading:
+        reading = clock(calls, hold)
+        return Reading(reading.wall_ns, reading.elapsed_ns)
+
+    batch = calibrate(wall_clock, timing.model_copy(update={"min_calls": hold}), 0)
+    return replace(batch, hold=hold, of_a_bench=True)
 
 
 def _too_long(reading: Reading, tick_ns: int = 0) -> bool:

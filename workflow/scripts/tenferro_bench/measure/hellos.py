@@ -1,12 +1,13 @@
 """Starts a spec's worker, to learn whether what is stored for it is still current."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from ..model.base import Unavailable
 from ..model.public import public_hello
-from ..model.run import Hello
+from ..model.run import Hello, Host
 from ..model.task import CPUS_BESIDE_A_CARD
+from ..provision.benches.build import BuiltBench
 from ..specs.timing import CompareSpec
 from ..specs.workers import WorkerSpec
 from ..store.comparisons import StoredPairs, find_pairs
@@ -15,6 +16,8 @@ from .process import Launch, RowFailed, hello_of
 
 def launch_of(spec: WorkerSpec) -> Launch:
     host, threads, built = spec.machine.host, spec.lane.threads, spec.built()
+    if built and built.bench:
+        return bench_launch(built.bench, host, spec.env, spec.timeout_s)
     cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
     return Launch(
         command=(str(built.worker),) if built else spec.command,
@@ -26,6 +29,19 @@ def launch_of(spec: WorkerSpec) -> Launch:
         card=host.card.uuid if host.card else None,
         paths=spec.paths,
         pinned=spec.pinned,
+    )
+
+
+def bench_launch(bench: BuiltBench, host: Host, env: Mapping[str, str], timeout_s: float) -> Launch:
+    """As under `cargo bench`, it may use every CPU."""
+    return Launch(
+        command=(str(bench.worker), "--bench"),
+        threads=host.usable_cpus,
+        cpus=host.cpu_mask,
+        env=env,
+        timeout_s=timeout_s,
+        paths=bench.variables,
+        package=bench.folder,
     )
 
 

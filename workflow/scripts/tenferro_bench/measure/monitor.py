@@ -100,6 +100,8 @@ class Monitor:
         return set[str]().union(*seen) if seen else None
 
     def checked_masks(self) -> tuple[tuple[int, ...], ...] | None:
+        if self._launch.package:
+            return ()  # Nothing was asked of a bench's threads.
         if self._launch.cpus is None:
             return None
         given, seen = set(self._launch.cpus), []

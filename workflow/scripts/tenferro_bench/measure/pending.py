@@ -9,24 +9,16 @@ from dataclasses import replace
 
 from ..analysis import tail
 from ..model import stopwatch
-from ..model.listing import base_route
-from ..model.run import Allocation, Hello, LongBatch, Metrics, Round, Row, Status
+from ..model.run import LongBatch, Metrics, Round, Row, Status
 from ..model.task import RowKey, Task
-from ..reference.check import Mismatch, Problem, cost
-from ..reference.families import Cost
-from . import limits, room
-from .batches import Batch, Clock, calibrate, once
+from . import limits
+from .batches import Batch, Clock, calibrate, calibrate_bench, once
+from .checks import check_for
 from .meter import Meter
 from .monitor import Monitor, Usage
 from .planting import RareCost
-from .process import Reading, RowFailed, Unsupported, WorkerProcess
+from .process import Loaded, Reading, RowFailed, Unsupported, WorkerProcess
 from .scratch import Scratch
-
-_LARGE_BYTES = 1 << 20
-"""A larger case is checked in its first round only, and a destination also in its last."""
-
-_VIEW_BYTES = 256
-"""About what a view's description takes."""
 
 _COUNTED_AFTER_CALLS = 4
 
@@ -42,16 +34,12 @@ class PendingRow:
         self.planted: RareCost | None = None
         self.credited: int | None = None
         """In a calibration, the calls of a batch that count, if it makes more."""
-        self._cost = Cost()
-        self._problem: Problem | None = None
-        self._output_bytes = self._least_bytes = 0
-        self._large = self._accumulates = False
-        self._allocations: list[Allocation] = []
+        self._check = check_for(task, scratch)
+        self._loaded: Loaded | None = None
         self.batch: Batch | None = None
         self._rounds: list[Round] = []
-        self._error = 0.0
         self._timed_ns = self._spent_ns = 0
-        self._busy_rechecked = self._posed = False
+        self._busy_rechecked = False
         self._earlier: Row | None = None
         self._first_ns: int | None = None
         self._long_batches: list[LongBatch] = []
@@ -72,10 +60,11 @@ class PendingRow:
         if earlier.status != "ok":
             self.close(earlier.status, earlier.reason)
         self._earlier, self._rounds = earlier, [*earlier.rounds]
-        self._error, self._timed_ns = earlier.error or 0, earlier.timed_ns
+        self._check.error, self._timed_ns = earlier.error, earlier.timed_ns
 
     def close(self, status: Status, reason: str) -> None:
-        self._ending, self._problem = (status, reason), None
+        # The new check holds none of the old one's arrays.
+        self._ending, self._check = (status, reason), check_for(self.task, self._scratch)
 
     def result(self) -> Row:
         if self._ending:
@@ -88,14 +77,17 @@ class PendingRow:
             status="ok",
             calls=self.batch.calls if self.batch else 0,
             hold=self.batch.hold if self.batch else 0,
-            error=self._error,
+            error=self._check.error,
             rounds=tuple(self._rounds),
             timed_ns=self._timed_ns,
-            flops=self._cost.flops,
-            traffic_bytes=self._cost.traffic_bytes,
-            least_flops=0 if self.task.setup else self._cost.flops or self._cost.least_flops,
-            least_bytes=self._least_bytes,
-            allocations=tuple(self._allocations),
+            flops=self._check.cost.flops,
+            traffic_bytes=self._check.cost.traffic_bytes,
+            least_flops=0
+            if self.task.setup
+            else self._check.cost.flops or self._check.cost.least_flops,
+            least_bytes=self._check.least_bytes,
+            allocations=tuple(self._check.allocations),
+            throughput=self._loaded and self._loaded.throughput,
             spent_ns=self._spent_ns,
         )
 
@@ -126,12 +118,9 @@ class PendingRow:
 
     def load(self, process: WorkerProcess, *, check: bool = False) -> None:
         """With `check`, even a large case that has passed is checked again."""
-        _require_declared(self.task, process.hello)
-        if (check or not self._posed) and not self._problem:
-            self._pose()
-        request = self._scratch.request(self.task, self.key.threads, self._problem)
+        request = self._check.request(process.hello, self.key.threads, again=check)
         asked = time.perf_counter_ns()
-        loaded = process.load(request)
+        loaded = self._loaded = process.load(request)
         self._threads = process.hello.threads if loaded.threads is None else loaded.threads
         if self._threads not in (None, self.key.threads):
             raise RowFailed(
@@ -146,9 +135,11 @@ class PendingRow:
         self._ready_ns = time.perf_counter_ns() - asked
 
     def size_batch(self, process: WorkerProcess) -> Batch:
-        if self.batch is None:
-            timing, singly = self.task.timing, self._accumulates
-            self.batch = calibrate(self._clock(process), timing, self._output_bytes, singly=singly)
+        timing, clock, check = self.task.timing, self._clock(process), self._check
+        if self.batch is None and self.task.is_of_a_bench and self._loaded:
+            self.batch = calibrate_bench(clock, timing, self._loaded.hold)
+        elif self.batch is None:
+            self.batch = calibrate(clock, timing, check.output_bytes, singly=check.accumulates)
         return self.batch
 
     def time(self, process: WorkerProcess) -> Reading:
@@ -167,7 +158,7 @@ class PendingRow:
     ) -> Reading:
         """A batch of `length` times `tail_ns`, at the speed of the round's usual batches."""
         assert self.batch and self.task.timing.tail_ns
-        batch_ns = statistics.median(reading.ns for reading in readings)
+        batch_ns = statistics.median(reading.wall_ns or reading.ns for reading in readings)
         count = math.ceil(length * self.task.timing.tail_ns / batch_ns)
         # Whole batches, so that its clock intervals are as theirs.
         batch = replace(self.batch, calls=count * self.batch.calls)
@@ -240,45 +231,17 @@ class PendingRow:
         self.batch = Batch(calls=1, hold=1, slow=True)
         return [reading]
 
-    def _pose(self) -> None:
-        recipes, self._posed = self.task.workload.inputs, True
-        read = sum(recipe.bytes for recipe in recipes)
-        try:
-            self._cost = cost(self.task)
-            room.require(read, self._cost.working_bytes, self._scratch.free_bytes)
-            self._problem = problem = self._scratch.problem(self.task)
-        except MemoryError as error:
-            raise room.TooLarge(f"this host's memory is short: {error}") from None
-        except (ValueError, TypeError, LookupError) as error:
-            raise RowFailed(f"the reference cannot compute this case: {error}") from None
-        written = sum(output.nbytes for output in problem.outputs)
-        self._large, self._accumulates = read + written > _LARGE_BYTES, problem.accumulates
-        self._output_bytes = _VIEW_BYTES if problem.views else written
-        if not (problem.views or self.task.setup):
-            whole = sum(recipe.bytes for recipe in recipes if recipe.view != "broadcast") + written
-            self._least_bytes = min(whole, self._cost.traffic_bytes or whole)
-
     def _time_memcpy(self, monitor: Monitor) -> int | None:
         if self.task.family != "permutation":
             return None
         monitor.pause()
         try:
-            return limits.memcpy_ns(self._output_bytes, monitor.cpus)
+            return limits.memcpy_ns(self._check.output_bytes, monitor.cpus)
         finally:
             monitor.resume()
 
     def check_outputs(self, process: WorkerProcess) -> None:
-        if self._problem is None:
-            return
-        try:
-            error, self._allocations = self._scratch.judge(process, self._problem)
-        except Mismatch as mismatch:
-            raise RowFailed(str(mismatch)) from None
-        if self.task.counts and not self._allocations:
-            raise RowFailed("the worker counted no allocations")
-        self._error = max(self._error, error)
-        if self._large:
-            self._problem = None
+        self._check.judge(process)
 
 
 def _checked_precision(asked: bool, reported: bool | None) -> bool | None:
@@ -290,11 +253,3 @@ def _checked_precision(asked: bool, reported: bool | None) -> bool | None:
             f"TF32 is {'on' if reported else 'off'}, and the case asks for the opposite"
         )
     return reported
-
-
-def _require_declared(task: Task, hello: Hello) -> None:
-    """A worker ignores fields that it does not know, and would then time something else."""
-    if task.route and base_route(task.route) not in hello.routes:
-        raise Unsupported(f"the worker declares no route {task.route}")
-    if not hello.views and any(recipe.view for recipe in task.workload.inputs):
-        raise Unsupported("the worker does not declare that it takes views")

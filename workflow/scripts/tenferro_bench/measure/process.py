@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeVar
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
 from ..host import system
-from ..host.children import supervised
+from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
-from ..model.run import Hello, usual_variables
+from ..model.run import Hello, Throughput, usual_variables
 from ..model.stopwatch import Stopwatch
 from ..model.task import Device, Mode
 from ..provision import cuda
@@ -27,7 +27,6 @@ from .descendants import MARK, Descendants
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _LIBRARIES = "LD_LIBRARY_PATH"
-_INHERITED = ("PATH", "HOME", "USER", "TMPDIR", _LIBRARIES)
 COMPILED = "BENCH_COMPILED"
 """Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
@@ -53,6 +52,8 @@ class Loaded(BaseModel):
     ok: Literal[True]
     threads: int | None = None
     tf32: bool | None = None
+    hold: PositiveInt = 1
+    throughput: Throughput | None = None
 
 
 class Allocated(BaseModel):
@@ -76,6 +77,7 @@ class Outputs(BaseModel):
 
 class _Timed(BaseModel):
     ns: NonNegativeInt
+    wall_ns: NonNegativeInt = 0
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Reading:
     """By the worker's clock."""
     elapsed_ns: int
     """By ours, from request to reply."""
+    wall_ns: int = 0
+    """From a bench: the time of the calls with what its clock leaves out, such as their set-up."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,8 @@ class Launch:
     """Variables that name this machine's folders, and so are not stored."""
     pinned: bool = False
     """Whether its libraries are all ours, so that the user's may not take their place."""
+    package: Path | None = None
+    """Set for a repository's own bench. It runs in this folder, and chooses its own threads."""
 
     @property
     def device(self) -> Device:
@@ -111,7 +117,8 @@ class Launch:
     def variables(self) -> dict[str, str]:
         """What the worker gets on top of the few variables that it inherits."""
         card = {"CUDA_VISIBLE_DEVICES": self.card} if self.card else {}
-        return {**usual_variables(self.threads), **self.env, **card}
+        usual = {} if self.package else usual_variables(self.threads)
+        return {**usual, **self.env, **card}
 
     def environment(self) -> dict[str, str]:
         env = inherited_variables()
@@ -146,7 +153,7 @@ class WorkerProcess:
         request = {"do": "time", "calls": calls, "hold": hold, "warm": warm, "mode": mode}
         start = time.perf_counter_ns()
         reply = self._ask(_Timed, request)
-        return Reading(reply.ns, time.perf_counter_ns() - start)
+        return Reading(reply.ns, time.perf_counter_ns() - start, reply.wall_ns)
 
     def outputs(self, folder: Path) -> Outputs:
         return self._ask(Outputs, {"do": "outputs", "dir": str(folder)})
@@ -245,6 +252,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
     with ExitStack() as stack:
         child = supervised(
             launch.command,
+            cwd=launch.package,
             env=launch.environment() | {MARK: descendants.mark},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -269,10 +277,6 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
         process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
-
-
-def inherited_variables() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
 def hello_of(launch: Launch) -> Hello:

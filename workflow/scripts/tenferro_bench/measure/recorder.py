@@ -61,6 +61,8 @@ class Recorder:
 
     def peaks(self, rows: Sequence[Row]) -> Peaks | None:
         """Call it once the worker has gone."""
+        if self.worker.launch.package:  # Nothing says how much work a bench does.
+            return None
         card = self.spec.machine.host.card
         return rated_peaks(card) if card else measure_peaks(rows, self.worker.launch.cpus)
 

@@ -1,5 +1,6 @@
 """What every record is made of."""
 
+import re
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Self
@@ -27,6 +28,12 @@ NAME = r"[a-z0-9][a-z0-9_.-]{0,63}"
 """Names that become parts of paths. Lower case, because macOS folds the case of file names."""
 
 SUITE_NAME = f"{NAME}/{NAME}"
+
+
+def as_name(text: str) -> str:
+    """The letters and digits of any text, as a NAME. It may be empty."""
+    return "_".join(re.findall(r"[a-z0-9]+(?:[.-][a-z0-9]+)*", text.lower()))[:64]
+
 
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 

@@ -11,6 +11,8 @@ from .manifest import Entry, KnownFailure
 from .run import Row, RowRef, Run
 
 SIDES = ("baseline", "candidate")
+NO_SUCH_ID = "it has no such id"
+"""The reason of a side whose bench lacks the row."""
 
 
 class Rule(Record):
@@ -40,6 +42,15 @@ class Rule(Record):
         return self.screen_pairs + self.looks[-1]
 
 
+class BenchChange(Record):
+    """How a repository's own benchmark differs between the two sides."""
+
+    presence: Literal["both", "added", "removed"] = "both"
+    """Which sides' own sources have its id."""
+    source: Literal["same", "candidate", "changed"] = "same"
+    """Where the sources differ, the candidate's ran on both sides, or else each side's own."""
+
+
 class PairedRow(Record):
     """One question put to both sides. Their nth rounds ran in the nth pair of processes."""
 
@@ -53,6 +64,8 @@ class PairedRow(Record):
     layouts: tuple[tuple[int | None, int | None], ...] = ()
     """By pair, the seeds of the two workers' link orders."""
     suite: str = ""
+    """Or a bench's PACKAGE/TARGET."""
+    bench: BenchChange | None = None
     planted: float = 0
     """In a calibration, about how much more work the candidate's batches were given."""
     rare: bool = False
@@ -119,6 +132,16 @@ class PairedEntry:
     row: PairedRow
     sides: tuple[Entry, Entry]
     reference: Entry | None
+
+    @property
+    def threads(self) -> int | None:
+        """None for a bench, which chooses its own."""
+        return None if self.row.bench else self.question.threads
+
+    def describe(self) -> str:
+        question = self.question
+        place = question.suite if self.row.bench else f"{question.backends[1]}, t{question.threads}"
+        return f"{question.case.id} ({place})"
 
 
 @dataclass(frozen=True)

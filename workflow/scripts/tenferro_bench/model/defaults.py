@@ -68,11 +68,13 @@ _ROW: Json = {
     "allocations": [],
     "spent_ns": 0,
     "case": None,
+    "throughput": None,
 }
 _PAIRED_ROW: Json = {
     "firsts": [],
     "layouts": [],
     "suite": "",
+    "bench": None,
     "planted": 0.0,
     "rare": False,
     "unpaired": False,

@@ -21,10 +21,11 @@ _HARMLESS_VARIABLES = {
     *("CUDA_VISIBLE_DEVICES", "KMP_AFFINITY", "KMP_BLOCKTIME", "MKL_CBWR", "MKL_DYNAMIC"),
     *("MKL_ENABLE_INSTRUCTIONS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_WAIT_POLICY"),
     *("ONEDNN_MAX_CPU_ISA", "OPENBLAS_CORETYPE", "RUST_BACKTRACE", "XLA_PYTHON_CLIENT_PREALLOCATE"),
+    "TENFERRO_BENCH_THREADS",
 }
 _HARMLESS_FLAG = re.compile(
-    r"-C|(-C ?)?(codegen-units|force-frame-pointers|linker-features|lto|opt-level|overflow-checks"
-    r"|panic|target-cpu|target-feature)(=[\w+,.-]+)?"
+    r"-C|(-C ?)?(codegen-units|debug-assertions|debuginfo|force-frame-pointers|linker-features"
+    r"|lto|opt-level|overflow-checks|panic|split-debuginfo|strip|target-cpu|target-feature)(=[\w+,.-]+)?"
 )
 _SCRIPT = re.compile(r"[\w.-]+\.(jl|js|py|rb|sh)")
 _CARGO_TEST = re.compile(
@@ -152,6 +153,7 @@ def _public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
         linker=build.linker and PurePath(build.linker).name,
         lock=build.lock,
         adapter=build.adapter,
+        bench=build.bench,
         broken={family: public_text(text, secrets) for family, text in build.broken.items()},
     )
 

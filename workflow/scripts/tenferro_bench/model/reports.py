@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, Self, cast
 
 from .places import LOCAL_PROFILE, RESULT, TRIAL
+from .task import CRITERION
 
 Kind = Literal["suite", "matrix", "compare", "calibrate", "unit-tests"]
 
@@ -67,6 +68,11 @@ class Report:
     def suites(self) -> list[str]:
         group, names = self.name.split("/")
         return [f"{group}/{name}" for name in names.split("+")]
+
+    @property
+    def is_of_benches(self) -> bool:
+        """Its name is then such as `criterion/a+b`."""
+        return self.name.startswith(f"{CRITERION}/")
 
     @property
     def hidden_folder(self) -> Path | None:

@@ -78,7 +78,7 @@ class Host(Record):
 
 
 class Source(Record):
-    """A tenferro source, resolved."""
+    """A source of tenferro, or of another repository with benches, resolved."""
 
     origin: str
     release: str | None = None
@@ -117,6 +117,8 @@ class Build(Record):
     """The one that the user's cargo config names, if it names one."""
     lock: str | None = None
     adapter: str | None = None
+    bench: str | None = None
+    """PACKAGE/TARGET, for a repository's own bench, which has no adapter."""
     broken: dict[str, str] = Field(default_factory=dict)
     """By family of operations, the compiler's message that kept it out of the worker."""
 
@@ -191,6 +193,13 @@ class Allocation(Record):
     output_bytes: int
 
 
+class Throughput(Record):
+    """What a bench says that one call gets through."""
+
+    amount: int
+    unit: Literal["bits", "bytes", "elements"]
+
+
 class Peaks(Record):
     """The most that one CPU did on the harness's own kernels, or a card's rating."""
 
@@ -230,6 +239,7 @@ class Row(Record):
     least_bytes: int = 0
     """What no honest call gets under."""
     allocations: tuple[Allocation, ...] = ()
+    throughput: Throughput | None = None
     spent_ns: int = 0
     """The job's time on it, inputs and checks included."""
     case: Listing | None = None

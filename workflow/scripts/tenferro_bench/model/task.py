@@ -21,6 +21,9 @@ from .fingerprint import fingerprint
 METHOD = 3
 """Raise this when a change to batching or rounds makes stored rows unfit to be reused."""
 
+CRITERION = "criterion"
+"""The operation, the family and the backend of every row of a repository's own benches."""
+
 CPUS_BESIDE_A_CARD = 4
 """A driver and a runtime have threads of their own, which would wait for a lone CPU."""
 
@@ -167,6 +170,16 @@ class Task(Record):
     """Whether it has a process to itself, whose set-up, memory and energy are measured too."""
     instance: InstanceRef | None = None
     """Stands for the workload until a job reads the file, which a plan may not yet have."""
+
+    @classmethod
+    def of_bench(cls, case_id: str, effort: Effort) -> Self:
+        workload = Workload(op=CRITERION, params={"id": case_id}, inputs=())
+        timing = Timing(hold_bytes=None)
+        return cls(workload=workload, family=CRITERION, reference="", timing=timing, effort=effort)
+
+    @property
+    def is_of_a_bench(self) -> bool:
+        return self.family == CRITERION
 
     def without_route(self) -> Self:
         """What a backend with no routes does in its place. Nothing stands in for a diagnostic."""

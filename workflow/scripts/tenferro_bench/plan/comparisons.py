@@ -1,18 +1,21 @@
 """Plans the measuring of a comparison or a calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from ..catalog.cases import Case
 from ..catalog.config import EFFORTS
 from ..measure.hellos import current_pairs
 from ..model.comparison import Question, Rule
 from ..model.fingerprint import fingerprint
+from ..model.reports import Report
 from ..model.task import Task
 from ..selection.backends import ResolvedBackend
 from ..selection.pairing import Pairing
 from ..selection.request import Request
+from ..specs.benches import BenchRows
 from ..specs.timing import CalibrateSpec, CompareSpec, MatchSpec, PairedTask
 from ..store import reuse
 from .builds import plan_needs
@@ -32,22 +35,53 @@ class _Match:
     rows: dict[str, PairedTask] = field(default_factory=dict)
 
 
+class Measuring(NamedTuple):
+    """What a comparison needs if the store lacks it."""
+
+    spec: CompareSpec
+    needs: Sequence[Job]
+    what: str
+    seconds: float | None
+
+
 def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
     """The lines of its report, and the job that measures them."""
-    config, (matches, questions) = plan.requests.config, _ask(pairing)
-    calibrating, report = pairing.kind == "calibrate", pairing.report
+    matches, questions = _ask(pairing)
     specs = []
     for match in matches:
         before, after = (worker_spec(plan, match.request, b, match.threads) for b in match.backends)
         specs.append(MatchSpec(workers=(before, after), rows=match.rows))
-    workers = [worker for match in specs for worker in match.workers]
+
+    def prepare(spec: CompareSpec) -> Measuring:
+        needs: list[Job] = []
+        planned = tuple(map(partial(_with_needs, plan, needs), matches, spec.matches))
+        return Measuring(
+            spec.model_copy(update={"matches": planned}),
+            list({need.output: need for need in needs}.values()),
+            f"{sum(len(match.rows) for match in matches)} rows",
+            _PAIRS_IN_ROUNDS * sum(map(_seconds, matches)),
+        )
+
+    return questions, paired_job(plan, pairing.report, specs, prepare)
+
+
+def paired_job(
+    plan: Plan,
+    report: Report,
+    matches: Sequence[MatchSpec],
+    prepare: Callable[[CompareSpec], Measuring],
+    benches: BenchRows | None = None,
+) -> TimingJob:
+    config, calibrating = plan.requests.config, report.kind == "calibrate"
+    workers = [worker for match in matches for worker in match.workers]
     settings = (config.budget_s, config.unpaired) if calibrating else (False, False)
     spec = CompareSpec(
-        method=fingerprint(pairing.kind, Rule(), *settings),
+        method=fingerprint(report.kind, Rule(), *settings),
         place=f"{report.profile}/{report.kind}/{report.sides}",
-        matches=tuple(specs),
+        matches=tuple(matches),
         budget_s=config.budget_s,
         after=plan.after(workers),
+        benches=benches,
     )
     wildcards = {
         "profile": report.profile,
@@ -55,8 +89,7 @@ def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
         "suites": report.name,
         "key": fingerprint(spec.key, config.runs) if calibrating else spec.key,
     }
-    work = partial(_work, plan, pairing, matches, spec)
-    return questions, TimingJob(pairing.kind, wildcards, workers, work)
+    return TimingJob(report.kind, wildcards, workers, partial(_work, plan, report, spec, prepare))
 
 
 def _ask(pairing: Pairing) -> tuple[list[_Match], list[Question]]:
@@ -88,30 +121,32 @@ def _task(case: Case) -> Task:
     return replace(case, timing=timing).task(EFFORTS["standard"])
 
 
-def _work(plan: Plan, pairing: Pairing, matches: Sequence[_Match], spec: CompareSpec) -> Work:
+def _work(
+    plan: Plan, report: Report, spec: CompareSpec, prepare: Callable[[CompareSpec], Measuring]
+) -> Work:
     config, found = plan.requests.config, current_pairs(spec)
-    why = why_nothing_is_reused(plan, spec.workers) or "the store lacks them"
-    if pairing.kind == "calibrate":
-        runs = max(0, config.runs - len(found))
-        what = f"{runs} of {config.runs} runs to measure, because {why}"
-    elif found and found[-1].run.out_of_time:
-        runs, what = 1, "it goes on from where it ran out of time"
-    else:
-        runs = 0 if found else 1
-        what = f"{sum(len(match.rows) for match in matches)} rows to measure, because {why}"
+    calibrating, unfinished = report.kind == "calibrate", bool(found) and found[-1].run.out_of_time
+    runs = max(0, config.runs - len(found)) if calibrating else int(unfinished or not found)
+    measuring = prepare(spec) if runs else Measuring(spec, [], "", 0)
 
-    needs: list[Job] = []
-    if runs:
-        planned = tuple(map(partial(_with_needs, plan, needs), matches, spec.matches))
-        spec = spec.model_copy(update={"matches": planned})
-    labels = " and ".join(dict.fromkeys(side.label for side in pairing.sides))
-    calibration = CalibrateSpec(comparison=spec, runs=config.runs, unpaired=config.unpaired)
+    why = why_nothing_is_reused(plan, spec.workers) or "the store lacks them"
+    if not runs:
+        what = "it is stored, so it is only listed"
+    elif calibrating:
+        what = f"{runs} of {config.runs} runs to measure, because {why}"
+    elif unfinished:
+        what = "it goes on from where it ran out of time"
+    else:
+        what = f"{measuring.what} to measure, because {why}"
+    sides = report.sides.replace("..", " and ", 1)
+    calibration = CalibrateSpec(
+        comparison=measuring.spec, runs=config.runs, unpaired=config.unpaired
+    )
     return Work(
-        f"{pairing.kind.capitalize()} {labels} on {pairing.name}: "
-        + (what if runs else "it is stored, so it is only listed"),
-        calibration if pairing.kind == "calibrate" else spec,
-        list({need.output: need for need in needs}.values()),
-        runs * _PAIRS_IN_ROUNDS * sum(map(_seconds, matches)),
+        f"{report.kind.capitalize()} {sides} on {report.name}: {what}",
+        calibration if calibrating else measuring.spec,
+        measuring.needs,
+        measuring.seconds and runs * measuring.seconds,
     )
 
 

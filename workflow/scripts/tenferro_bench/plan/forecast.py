@@ -16,10 +16,16 @@ _LONG_BUILD = (
 
 
 def seconds_left(jobs: Iterable[Job]) -> float:
-    return sum(job.work.seconds for job in jobs if job.pending)
+    return sum(job.work.seconds or 0 for job in jobs if job.pending)
+
+
+def _is_open_ended(jobs: Iterable[Job]) -> bool:
+    return any(job.pending and job.work.seconds is None for job in jobs)
 
 
 def forecast(jobs: Collection[Job]) -> str:
+    if _is_open_ended(jobs):
+        return "How long a repository's benches take is not known before they are built."
     if not (total := seconds_left(jobs)):
         return "Nothing is left to build or to measure."
     preparing = seconds_left(job for job in jobs if job.rule in ("setup_extern", "build"))
@@ -31,7 +37,7 @@ def remarks_at_start(jobs: Collection[Job], requests: Requests) -> Iterator[str]
     recipes = (job.work.spec for job in jobs if isinstance(job.work.spec, Recipe))
     if any(recipe.cold and not recipe.built for recipe in recipes):
         yield _LONG_BUILD
-    if seconds_left(jobs) and not requests.cluster:
+    if (seconds_left(jobs) or _is_open_ended(jobs)) and not requests.cluster:
         yield from surroundings.warnings(requests.host.logical_cpus)
     if seconds_left(jobs) > _WORTH_A_FORECAST_S:
         yield forecast(jobs)

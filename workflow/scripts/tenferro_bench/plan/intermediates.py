@@ -9,11 +9,13 @@ from typing import cast
 from ..catalog.config import Target
 from ..catalog.spelling import unknown
 from ..model.base import UserError
+from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
 from ..selection.sides import side_of
+from .benches import plan_bench_builds
 from .builds import downloads_of, plan_build, plan_setup
 from .plan import Job, Plan
-from .reports import pairing_of, plan_comparison, plan_report, plan_suite
+from .reports import benches_of, pairing_of, plan_benches, plan_comparison, plan_report, plan_suite
 
 
 def plan_towards(plan: Plan, asked: Job) -> Job:
@@ -48,6 +50,9 @@ def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
             sources, requests.config.targets.values(), requests.config.all_backends()
         ):
             yield partial(_plan_backend, plan, *choice)
+    elif asked.rule == "build_benches":
+        report = Report("compare", LOCAL_PROFILE, named["suites"], named["sides"])
+        yield lambda: plan_bench_builds(plan, benches_of(requests, report))
     elif asked.rule == "unit_tests":
         yield partial(plan_report, plan, Report("unit-tests", profile, named["side"]))
     elif "sides" in named:
@@ -70,6 +75,10 @@ def _plan_backend(plan: Plan, side: str | None, target: Target, name: str) -> No
 
 
 def _plan_comparison(plan: Plan, report: Report) -> None:
+    if report.is_of_benches:
+        benches = benches_of(plan.requests, report)
+        plan_benches(plan, benches, replace(report, trial=report.trial or bool(benches.trial)))
+        return
     pairing = pairing_of(plan.requests, report)
     plan_comparison(plan, pairing, replace(report, trial=report.trial or pairing.report.trial))
 

@@ -26,8 +26,8 @@ class Work:
     """What the job will do and why, for a dry run."""
     spec: Record | None = None
     needs: Sequence["Job"] = ()
-    seconds: float = 0
-    """About how long it will take."""
+    seconds: float | None = 0
+    """About how long it will take, if that can be known."""
 
 
 @dataclass(frozen=True)

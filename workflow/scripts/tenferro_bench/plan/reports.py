@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..catalog.config import Config
 from ..model.base import Record, UserError
 from ..model.comparison import ComparisonSpec
 from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.manifest import ReportSpec, known_among
 from ..model.places import PACKAGE
 from ..model.reports import Report
+from ..selection.benches import BenchRequest, bench_request
 from ..selection.pairing import Pairing, pair_up
 from ..selection.request import Request
 from ..selection.requests import Requests
 from ..selection.trials import reasons_to_show
 from ..selection.unit_tests import tested
 from ..specs.reports import AggregatePairsSpec, AggregateSpec, LaneSpec
+from .benches import bench_pairs_of
 from .comparisons import pairs_of
 from .lanes import lanes_of
 from .plan import Job, Plan, Work, attempt
@@ -45,16 +48,32 @@ def plan_report(plan: Plan, report: Report) -> Job:
         request = request.as_matrix() if report.kind == "matrix" else request
         _require(report, request.report, request.trial)
         return plan_suite(plan, request, report)
+    if report.is_of_benches:
+        benches = benches_of(requests, report)
+        _require(report, benches.report(report.kind), benches.trial)
+        return plan_benches(plan, benches, report)
     pairing = pairing_of(requests, report)
     _require(report, pairing.report, pairing.trial)
     return plan_comparison(plan, pairing, report)
 
 
+def _sides_of(config: Config, report: Report) -> list[str]:
+    """As the config has them, since a path cannot name every source."""
+    labels = report.sides.split("..", 1)
+    return [
+        typed or label
+        for typed, label in zip([config.baseline, config.candidate], labels, strict=False)
+    ]
+
+
 def pairing_of(requests: Requests, report: Report) -> Pairing:
-    before, _, after = report.sides.partition("..")
-    baseline = requests.config.baseline or before
-    candidate = requests.config.candidate or after if report.kind == "compare" else baseline
-    return pair_up(requests, report.kind, report.profile, (baseline, candidate), report.suites)
+    sides = _sides_of(requests.config, report)
+    return pair_up(requests, report.kind, report.profile, (sides[0], sides[-1]), report.suites)
+
+
+def benches_of(requests: Requests, report: Report) -> BenchRequest:
+    patterns = requests.config.bench or [name.partition("/")[2] for name in report.suites]
+    return bench_request(requests, report.profile, _sides_of(requests.config, report), patterns)
 
 
 def _require(asked: Report, own: Report, reasons: Sequence[str]) -> None:
@@ -113,10 +132,34 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         for lane, job in lanes_of(plan, request):
             references.append(_with_named_references(lane, request))
             jobs.append(job)
-    wildcards = {"area": report.area, "kind": report.kind}
-    wildcards |= {"sides": report.sides, "suites": report.name}
-    joining = AggregatePairsSpec(report=spec, references=tuple(references))
-    return _plan_rendering(plan, report, "aggregate_pairs", wildcards, joining, jobs)
+    return _plan_pairs(
+        plan, report, AggregatePairsSpec(report=spec, references=tuple(references)), jobs
+    )
+
+
+def plan_benches(plan: Plan, request: BenchRequest, report: Report) -> Job:
+    spec = ComparisonSpec(
+        path=report.page.as_posix(),
+        profile=report.profile,
+        sides=(request.labels[0], request.labels[-1]),
+        suites=(),
+        questions=(),
+        trial=reasons_to_show(report, request.trial),
+        known_failures=plan.requests.config.known_failures,
+    )
+    return _plan_pairs(
+        plan, report, AggregatePairsSpec(report=spec), [bench_pairs_of(plan, request, report)]
+    )
+
+
+def _plan_pairs(plan: Plan, report: Report, spec: Record, timing: Sequence[TimingJob]) -> Job:
+    wildcards = {
+        "area": report.area,
+        "kind": report.kind,
+        "sides": report.sides,
+        "suites": report.name,
+    }
+    return _plan_rendering(plan, report, "aggregate_pairs", wildcards, spec, timing)
 
 
 def _with_named_references(lane: LaneSpec, request: Request) -> LaneSpec:

@@ -90,11 +90,12 @@ def _allocation(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> Work:
         jobs=cast(tuple[TimingSpec, ...], tuple(work.spec for work in works)),
         resources=cluster.resources(slurm, device, cpus),
     )
-    seconds = sum(work.seconds for work in works)
+    known = [work.seconds for work in works if work.seconds is not None]
+    seconds = sum(known) if len(known) == len(works) else None
     needs = {need.output: need for work in works for need in work.needs}
     return Work(
         f"Queue {report.page} for a node of its own, which measures the rows that its kind of "
-        f"node lacks: at most {about(seconds)}",
+        f"node lacks{'' if seconds is None else f': at most {about(seconds)}'}",
         spec,
         list(needs.values()),
         seconds,

@@ -37,7 +37,16 @@ Rule = Any
 _ALLOCATIONS = 8
 """How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
 _BEFORE_AGGREGATING = (
-    *("setup_extern", "build", "measure", "compare", "calibrate", "allocate", "unit_tests"),
+    *(
+        "setup_extern",
+        "build",
+        "build_benches",
+        "measure",
+        "compare",
+        "calibrate",
+        "allocate",
+        "unit_tests",
+    ),
 )
 
 

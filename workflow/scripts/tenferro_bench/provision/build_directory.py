@@ -1,11 +1,9 @@
 """A cargo package, in the cache, that joins an adapter to a tenferro source."""
 
-import json
 import os
 import re
 import shutil
-import subprocess
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,19 +11,16 @@ from typing import Any
 import tomli_w
 
 from ..host import locks
-from ..model.base import Unavailable, UserError
+from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import write_atomically
 from ..model.run import Source
-from . import sources
-from .adapters import FAMILIES, compiled_files, crate_files, read_manifest, used_features
+from . import releases, sources
+from .adapters import FAMILIES, compiled_files, read_manifest, used_features
+from .cargo import Cargo, CompileError
 from .cargo_settings import cargo_environment, folder_to_run_in
+from .mirror import mirror, write_if_changed
 from .recipe import CORE, Recipe, code_of
-
-LOCK_CARRIER = "tenferro-linalg"
-"""Of a release's crates, the one whose Cargo.lock covers the most."""
-
-_RETRY = "Check the network, then run the same command again."
 
 
 def hold_build_directory(folder: Path) -> locks.Lock:
@@ -56,10 +51,6 @@ class BuildDirectory:
         self.package = recipe.build_directory / "worker"
         self.lock = self.package / "Cargo.lock"
 
-    @property
-    def cwd(self) -> Path:
-        return folder_to_run_in(self.package)
-
     def prepare(self) -> Source:
         """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
@@ -88,13 +79,17 @@ class BuildDirectory:
             dependencies[name] |= place
         patches = {name: {"path": str(folder)} for name, folder in recipe.patches.items()}
         manifest.setdefault("patch", {}).setdefault("crates-io", {}).update(patches)
-        _write_if_changed(self.package / "Cargo.toml", tomli_w.dumps(manifest).encode())
+        write_if_changed(self.package / "Cargo.toml", tomli_w.dumps(manifest).encode())
 
         # A fresh resolve can pick dependencies that the source was never tested with.
         if source.release:
             self._resolve(b"")
-            checkout = self.released_crates()[LOCK_CARRIER]
-            source = source.model_copy(update={"commit": _released_commit(checkout)})
+            crates = releases.crates_of(self.cargo, recipe.toolchain)
+            if not (carrier := crates.get(releases.LOCK_CARRIER)):
+                needed = releases.LOCK_CARRIER
+                raise UserError(f"rust.adapter: to measure a release, it must depend on {needed}")
+            checkout = carrier
+            source = source.model_copy(update={"commit": releases.commit_of(carrier)})
         own_lock = checkout / "Cargo.lock"
         self._resolve(own_lock.read_bytes() if own_lock.exists() else b"", checkout)
         if recipe.patches:
@@ -105,32 +100,33 @@ class BuildDirectory:
         empty = b"pub const OPERATIONS: &[super::Operation] = &[];\n"
         (self.package / FAMILIES / f"{family}.rs").write_bytes(empty)
 
-    def command(self, subcommand: str, *arguments: str) -> list[str]:
-        features = ["--no-default-features", "--features", ",".join(self.recipe.features)]
-        manifest = ["--manifest-path", str(self.package / "Cargo.toml")]
-        return [
-            str(self.recipe.toolchain.bin / "cargo"),
-            subcommand,
-            *manifest,
-            *features,
-            *arguments,
-        ]
-
-    def environment(self) -> dict[str, str]:
+    @property
+    def cargo(self) -> Cargo:
         recipe, source = self.recipe, self.recipe.resolved.source
         target = recipe.build_directory / "target"
-        return cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
+        env = cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
             "BENCH_BUILD": recipe.key,
             "BENCH_FEATURES": ",".join(recipe.features),
             "BENCH_LIBRARY_VERSION": source.release or str(source.commit)[:12],
             **({"BENCH_LIBRARY_PATH": str(recipe.blas.prefix / "lib")} if recipe.blas else {}),
             **recipe.env,
         }
+        options = ["--manifest-path", str(self.package / "Cargo.toml"), "--no-default-features"]
+        options += ["--features", ",".join(recipe.features)]
+        return Cargo(recipe.toolchain.bin / "cargo", folder_to_run_in(self.package), env, options)
 
     def crates(self) -> set[str]:
-        """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""
-        listing = self._ask("tree", "--prefix", "none", "--edges", "normal,build")
-        return {line.removesuffix(" (*)") for line in listing.splitlines()}
+        source, features = self.recipe.resolved.source, ",".join(self.recipe.features)
+        try:
+            with releases.expected(source.release):
+                return self.cargo.crates("--edges", "normal,build")
+        except CompileError as error:
+            if lacks := re.search(r"`(tenferro-[\w-]+)`.*features?:? `(.+?)` but", str(error)):
+                raise UserError(
+                    f"features: {features} needs the feature `{lacks[2]}` of {lacks[1]}, "
+                    f"which tenferro {source.describe()} does not have"
+                ) from None
+            raise
 
     def _resolve(self, start: bytes, checkout: Path | None = None) -> None:
         """Completes a lock file, and keeps the result.
@@ -150,19 +146,6 @@ class BuildDirectory:
         for kept in (first, exact):
             if not kept.exists():
                 write_atomically(kept, self.lock.read_bytes())
-
-    def released_crates(self) -> dict[str, Path]:
-        """The folder of each of tenferro's crates that the worker depends on."""
-        host = self.recipe.toolchain.host()
-        metadata = self._ask("metadata", "--format-version", "1", "--filter-platform", host)
-        crates = {
-            crate["name"]: Path(crate["manifest_path"]).parent
-            for crate in json.loads(metadata)["packages"]
-            if crate["name"].startswith("tenferro-")
-        }
-        if LOCK_CARRIER not in crates:
-            raise UserError(f"rust.adapter: to measure a release, it must depend on {LOCK_CARRIER}")
-        return crates
 
     def _check_patches(self) -> None:
         recipe = self.recipe
@@ -193,34 +176,6 @@ class BuildDirectory:
                     shutil.rmtree(stamp)
                 write_atomically(last, mark)
 
-    def _ask(self, *arguments: str) -> str:
-        done = subprocess.run(
-            self.command(*arguments),
-            cwd=self.cwd,
-            env=self.environment(),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if not done.returncode:
-            return done.stdout
-        message = done.stderr[max(done.stderr.find("error"), 0) :].strip()
-        source = self.recipe.resolved.source
-        if source.release and "select a version for the requirement `tenferro-" in message:
-            raise UserError(f"tenferro: the registry has no release {source.release}")
-        if lacks := re.search(r"`(tenferro-[\w-]+)`.*features?:? `(.+?)` but", message):
-            raise UserError(
-                f"features: {','.join(self.recipe.features)} needs the feature `{lacks[2]}` of "
-                f"{lacks[1]}, which tenferro {source.describe()} does not have"
-            )
-        if re.search("failed to (download|get|fetch|query)|network|offline", message):
-            raise Unavailable(f"cargo could not download tenferro's crates. {_RETRY}\n{message}")
-        raise CompileError(message)
-
-
-class CompileError(Exception):
-    """The code is at fault, not the host."""
-
 
 def _used_dependencies(manifest: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:
     """Cargo would resolve an optional one that is off, and the source would have to have it."""
@@ -241,7 +196,7 @@ def _crates_in(checkout: Path, wanted: list[str], source: Source) -> dict[str, d
     if missing := [name for name in wanted if name not in found]:
         raise UserError(
             f"tenferro: {source.origin} has no crate {missing[0]} at {source.describe()}; "
-            "is it a checkout of tenferro?"
+            "is it a checkout of tenferro? With --bench, any repository's own benches are compared."
         )
     return {name: {"path": str(found[name])} for name in wanted}
 
@@ -256,27 +211,3 @@ def _patches_of(checkout: Path) -> dict[str, Any]:
             if "path" in patch:
                 patch["path"] = str(checkout / patch["path"])
     return patches
-
-
-def _released_commit(crate: Path) -> str | None:
-    record = crate / ".cargo_vcs_info.json"
-    return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
-
-
-def mirror(origin: Path, copy: Path, names: Collection[str] = ()) -> None:
-    """Copies what differs of the named files, by default all, and removes any others.
-
-    The lock file stays, so that the next build resolves as the last did.
-    """
-    names = names or crate_files(origin)
-    copy.mkdir(parents=True, exist_ok=True)
-    for name in set(crate_files(copy)) - set(names):
-        (copy / name).unlink()
-    for name in names:
-        _write_if_changed(copy / name, (origin / name).read_bytes())
-
-
-def _write_if_changed(path: Path, content: bytes) -> None:
-    if not path.exists() or path.read_bytes() != content:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)

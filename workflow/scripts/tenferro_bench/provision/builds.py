@@ -2,6 +2,8 @@
 
 import shutil
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,10 +12,15 @@ from ..model.fingerprint import file_fingerprint
 from ..model.places import DRAFT, write_atomically
 from ..model.run import Build
 from . import link_orders
-from .build_directory import BuildDirectory, CompileError, hold_build_directory
-from .cargo import compile_worker
+from .build_directory import BuildDirectory, hold_build_directory
+from .cargo import CompileError
+from .families import AdapterError, compile_worker
 from .recipe import Recipe, cached_build
 
+NO_ADAPTER_NEEDED = (
+    "`compare BASE CANDIDATE --bench NAME` needs no adapter: it times the source's own "
+    "criterion benches."
+)
 NO_LINKER = (
     "Rust needs a C linker, and there is no `cc`. "
     "Install build-essential, or on macOS run `xcode-select --install`."
@@ -37,7 +44,10 @@ def build(recipe: Recipe, log: BinaryIO) -> Recipe:
         if not recipe.fallbacks:
             # An adapter that got as far as the compiler is the one that was meant.
             errors = [error for _, error in refusals]
-            raise min(errors, key=lambda error: isinstance(error, UserError))
+            first = min(errors, key=lambda error: isinstance(error, UserError))
+            if isinstance(first, AdapterError):
+                raise CompileError(f"no adapter fits this source. {NO_ADAPTER_NEEDED}\n{first}")
+            raise first
         recipe = recipe.with_fallback()
     for refused, reason in refusals:
         write_atomically(refused.misfit_note, str(reason))
@@ -70,21 +80,32 @@ def _make(recipe: Recipe, log: BinaryIO) -> None:
     with hold_build_directory(recipe.build_directory):
         if recipe.worker.exists():  # Another command has built it while this one waited.
             return
-        # The build directory's lock covers this name, so what a killed build left there can go.
-        draft = recipe.folder.with_name(f"{DRAFT}{recipe.build_directory.name[:8]}")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        try:
+        with drafted(recipe.folder, recipe.build_directory) as draft:
             _compile_into(draft, BuildDirectory(recipe), log)
-            shutil.rmtree(recipe.folder, ignore_errors=True)
-            draft.rename(recipe.folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def drafted(folder: Path, build_directory: Path) -> Iterator[Path]:
+    """A folder to fill, which then takes this one's place whole."""
+    # The build directory's lock covers this name, so what a killed build left there can go.
+    draft = folder.with_name(f"{DRAFT}{build_directory.name[:8]}")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) -> None:
     recipe, source = build_directory.recipe, build_directory.prepare()
-    recording = link_orders.record_link(build_directory, folder) if recipe.optimised else {}
+    recording = (
+        link_orders.record_link(build_directory.package / "src/main.rs", folder)
+        if recipe.optimised
+        else {}
+    )
     found = {
         "broken": compile_worker(build_directory, log, recording),
         "adapter": recipe.adapter.name,

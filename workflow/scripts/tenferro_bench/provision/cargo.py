@@ -1,84 +1,94 @@
-"""Runs `cargo build`, and reads what the compiler says."""
+"""Runs cargo, and reads what it and the compiler say."""
 
 import json
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..console import Progress
 from ..host.children import supervised
-from .adapters import FAMILIES
-from .build_directory import BuildDirectory, CompileError
+from ..model.base import Unavailable
 
-_FAMILY_FILE = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)\.rs")
-
-
-def compile_worker(
-    build_directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
-) -> dict[str, str]:
-    """Leaves out each family that does not compile, and returns those with their messages."""
-    broken: dict[str, str] = {}
-    # The compiler stops at the first stage with errors, so one pass may not show them all.
-    while errors := _build(build_directory, log, env):
-        for error in errors:
-            if _family_of(error) in (None, *broken):
-                raise CompileError(error["rendered"].strip())
-        for error in reversed(errors):
-            broken[str(_family_of(error))] = error["rendered"].strip()
-        for family in broken:
-            build_directory.leave_out(family)
-    return broken
+_OFFLINE = re.compile("failed to (download|get|fetch|query)|network|offline")
 
 
-def _family_of(error: Mapping[str, Any]) -> str | None:
-    span = next(span for span in error["spans"] if span["is_primary"])
-    while span["expansion"]:  # A macro is at fault where it is used.
-        span = span["expansion"]["span"]
-    found = _FAMILY_FILE.fullmatch(span["file_name"])
-    return found[1] if found else None
+class CompileError(Exception):
+    """The code is at fault, not the host."""
 
 
-def _build(
-    build_directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    """The errors in the adapter's own code. Any other failure raises CompileError."""
-    recipe = build_directory.recipe
-    title = f"Building tenferro {recipe.resolved.source.describe()}"
-    command = build_directory.command(
-        "build", "--bin", "worker", "--profile", recipe.profile, "--message-format", "json"
-    )
-    ours, others, finished = [], [], set()
-    with (
-        Progress(title, len(build_directory.crates()), ticking=True) as progress,
-        supervised(
-            command,
-            cwd=build_directory.cwd,
-            env=build_directory.environment() | dict(env),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=log,
-        ) as cargo,
-    ):
-        assert cargo.stdout
-        for event in (json.loads(line) for line in cargo.stdout if line.startswith(b"{")):
-            if event["reason"] == "compiler-message":
-                message = event["message"]
-                log.write(message["rendered"].encode())
-                if message["level"] != "error":
-                    continue
-                if event["target"]["name"] == "worker" and message["spans"]:
-                    ours.append(message)
-                else:
-                    others.append(message["rendered"].strip())
-            elif event["reason"] == "compiler-artifact":
-                crate, target = event["package_id"], event["target"]
-                if crate not in finished and target["kind"] != ["custom-build"]:
-                    finished.add(crate)
-                    progress.advance(target["name"])
-        if cargo.wait() and not ours:
-            raise CompileError(others[0] if others else _last_error(log))
-    return ours
+@dataclass
+class Compiled:
+    errors: list[dict[str, Any]] = field(default_factory=list)
+    """Cargo's events for them. There is none if it succeeded."""
+    executable: Path | None = None
+    """Of the bench that it made."""
+
+
+@dataclass(frozen=True)
+class Cargo:
+    program: Path
+    cwd: Path
+    env: Mapping[str, str]
+    options: Sequence[str]
+    """Those that every subcommand gets."""
+
+    def command(self, subcommand: str, *arguments: str) -> list[str]:
+        return [str(self.program), subcommand, *self.options, *arguments]
+
+    def ask(self, *arguments: str) -> str:
+        """Raises Unavailable or CompileError."""
+        done = subprocess.run(
+            self.command(*arguments),
+            cwd=self.cwd,
+            env=self.env,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if not done.returncode:
+            return done.stdout
+        message = done.stderr[max(done.stderr.find("error"), 0) :].strip()
+        if _OFFLINE.search(message) and "failed to select a version" not in message:
+            raise Unavailable(
+                "cargo could not download the crates. "
+                f"Check the network, then run the same command again.\n{message}"
+            )
+        raise CompileError(message)
+
+    def crates(self, *arguments: str) -> set[str]:
+        """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""
+        listing = self.ask("tree", "--prefix", "none", *arguments)
+        return {line.removesuffix(" (*)") for line in listing.splitlines()}
+
+    def compile(self, arguments: Sequence[str], log: BinaryIO, progress: Progress) -> Compiled:
+        """Raises CompileError if cargo fails with no error from the compiler."""
+        found, finished = Compiled(), set()
+        command = self.command(*arguments, "--message-format", "json")
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": log}
+        with progress, supervised(command, cwd=self.cwd, env=self.env, **streams) as cargo:
+            assert cargo.stdout
+            for event in (json.loads(line) for line in cargo.stdout if line.startswith(b"{")):
+                if event["reason"] == "compiler-message":
+                    log.write(event["message"]["rendered"].encode())
+                    if event["message"]["level"] == "error":
+                        found.errors.append(event)
+                elif event["reason"] == "compiler-artifact":
+                    crate, target = event["package_id"], event["target"]
+                    if event["executable"] and target["kind"] != ["bin"]:
+                        found.executable = Path(event["executable"])
+                    if crate not in finished and target["kind"] != ["custom-build"]:
+                        finished.add(crate)
+                        progress.advance(target["name"])
+            if cargo.wait() and not found.errors:
+                raise CompileError(_last_error(log))
+        return found
+
+
+def rendered(error: Mapping[str, Any]) -> str:
+    return str(error["message"]["rendered"]).strip()
 
 
 def _last_error(log: BinaryIO) -> str:

@@ -48,18 +48,23 @@ _FOR_THE_NETWORK = re.compile(
 def cargo_environment(
     toolchain: Toolchain, profile: str, flags: Sequence[str], target: Path, *, online: bool = True
 ) -> dict[str, str]:
+    """With our own profile and flags, in place of any that the source sets."""
+    env = tool_environment(toolchain, target, online=online)
+    for name, value in PROFILES[profile].items():
+        env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
+    return env | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+
+
+def tool_environment(toolchain: Toolchain, target: Path, *, online: bool = True) -> dict[str, str]:
     """Only one that is `online` has the user's proxies and tokens."""
     env = {
         name: value
         for name, value in os.environ.items()
         if _FOR_TOOLS.fullmatch(name) or (online and _FOR_THE_NETWORK.fullmatch(name))
     }
-    for name, value in PROFILES[profile].items():
-        env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
     return env | {
         "PATH": os.pathsep.join([str(toolchain.bin), env.get("PATH", os.defpath)]),
         "RUSTC": str(toolchain.bin / "rustc"),
-        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
         "CARGO_TARGET_DIR": str(target),
         "CARGO_TERM_COLOR": "never",
         "CARGO_HOME": str(_own_home()),

@@ -14,11 +14,13 @@ from ..model.code import code_fingerprint
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from .adapters import RUST_WORKERS, crate_files, read_manifest
-from .build_directory import CompileError, hold_build_directory, mirror
+from .build_directory import hold_build_directory
 from .builds import NO_LINKER
+from .cargo import CompileError
 from .cargo_settings import PROFILES, cargo_environment, folder_to_run_in, linkers
 from .environments import Environment, pinned
 from .libraries import LibraryWorker
+from .mirror import mirror
 from .recipe import CORE
 from .toolchain import Toolchain, find_toolchain
 

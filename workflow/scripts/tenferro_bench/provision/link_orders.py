@@ -22,7 +22,6 @@ from ..model.base import Stop
 from ..model.comparison import Rule
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of
-from .build_directory import BuildDirectory
 from .toolchain import Toolchain
 
 _ARCHIVE, _INPUTS, _FOLDER, _LOCK = "link.tar", "link", "layouts", "layouts.lock"
@@ -31,9 +30,9 @@ _AT_ONCE = min(os.cpu_count() or 1, 4)
 _QUICKLY = ("--strip-all", "--build-id=none", "--no-mmap-output-file", "--threads=1")
 
 
-def record_link(build_directory: BuildDirectory, build: Path) -> dict[str, str]:
+def record_link(main: Path, build: Path) -> dict[str, str]:
     """The variables under which LLD keeps all inputs of its last link. Others ignore them."""
-    (build_directory.package / "src/main.rs").touch()  # Or cargo may find nothing to link.
+    main.touch()  # Or cargo may find nothing to link.
     return {"LLD_REPRODUCE": str(build / _ARCHIVE)}
 
 

@@ -4,33 +4,20 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import tomli_w
-
-from . import sources
-from .build_directory import LOCK_CARRIER, BuildDirectory, mirror
+from . import releases, sources
 from .cargo_settings import cargo_environment
+from .mirror import mirror
 from .recipe import Recipe
 
 
 def workspace_of(recipe: Recipe) -> Path:
     """Use it only under `hold_build_directory`. Raises Unavailable or CompileError."""
-    folder = recipe.build_directory / "tested"
-    if not recipe.resolved.source.release:
-        sources.export(recipe.resolved, folder / "commit")
-        return folder / "commit"
-
-    # A release is only its crates, so the workspace that held them is made again.
-    build_directory, folder = BuildDirectory(recipe), folder / recipe.resolved.source.release
-    build_directory.prepare()
-    crates = build_directory.released_crates()
-    for name, released in crates.items():
-        mirror(released, folder / name)
-    shutil.copyfile(crates[LOCK_CARRIER] / "Cargo.lock", folder / "Cargo.lock")
-    manifest = {
-        "workspace": {"members": sorted(crates), "resolver": "3"},
-        "patch": {"crates-io": {name: {"path": name} for name in crates}},
-    }
-    (folder / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
+    if release := recipe.resolved.source.release:
+        found = releases.workspace_of(release, recipe.toolchain, recipe.build_directory)
+        mirror(found, folder := recipe.build_directory / "tested" / release)
+        shutil.copyfile(found / "Cargo.lock", folder / "Cargo.lock")
+    else:
+        sources.export(recipe.resolved, folder := recipe.build_directory / "tested/commit")
     return folder
 
 

@@ -50,6 +50,11 @@ def cached_build(key: str) -> Path:
     return cache() / "builds" / key
 
 
+def build_directory_for(toolchain: Toolchain, flags: Sequence[str], env: dict[str, str]) -> Path:
+    """It is shared by all builds that can share compiled crates."""
+    return cache() / "cargo" / fingerprint(toolchain.key, flags, env)
+
+
 class Recipe(Record):
     resolved: Resolved
     features: tuple[str, ...]
@@ -127,8 +132,7 @@ class Recipe(Record):
 
     @property
     def build_directory(self) -> Path:
-        """Shared by all builds that can share compiled crates."""
-        return cache() / "cargo" / fingerprint(self.toolchain.key, self.flags, self.env)
+        return build_directory_for(self.toolchain, self.flags, self.env)
 
     @property
     def cold(self) -> bool:

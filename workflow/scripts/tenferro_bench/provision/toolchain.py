@@ -1,5 +1,6 @@
 """The Rust compiler: the pinned one, or one that the user has."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -33,15 +34,17 @@ class Toolchain(Record):
 
 
 def find_toolchain(choice: str) -> Toolchain:
-    """`choice` is `pinned`, `system`, or a folder that holds bin/rustc and bin/cargo."""
-    if choice == "pinned":
+    """`choice` is `pinned`, a version, `system`, or a folder with bin/rustc and bin/cargo."""
+    if choice == "pinned" or re.fullmatch(r"1\.\d+(\.\d+)?", choice):
         rust = pinned("rust")
+        if choice != "pinned":
+            rust = rust.model_copy(update={"packages": (f"rust {choice}.*",)})
         return Toolchain(key=rust.key, bin=rust.prefix / "bin", environment=rust)
     rustc = shutil.which("rustc" if choice == "system" else Path(choice, "bin/rustc").expanduser())
     if rustc is None:
         raise UserError(
             f"rust.toolchain: {choice!r} has no rustc; "
-            "give `pinned`, `system`, or a folder that holds bin/rustc"
+            "give `pinned`, a version such as 1.97, `system`, or a folder that holds bin/rustc"
         )
     try:
         # rustup's rustc stands for another one in each folder; the sysroot holds the real one.

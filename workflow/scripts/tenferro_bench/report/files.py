@@ -72,8 +72,8 @@ def comparison_files(view: ComparisonView) -> dict[str, str]:
     }
     band = view.comparison.run.rule.same_within
     return {
-        ".md": Page().fill("comparison.md.j2", **values),
-        ".comment.md": Page().fill("comment.md.j2", **values),
+        ".md": Page().fill("comparison.md.j2", most_ids=len(view.spec.questions), **values),
+        ".comment.md": Page().fill("comment.md.j2", most_ids=_MOST_LISTED, **values),
         ".csv": to_csv(view.frame),
         ".svg": forest.forest_svg(view.conclusion.tested, view.name_of, band),
     }

@@ -17,6 +17,7 @@ _MARKS = {
     "slower": ("#d55e00", ">"),
     "faster": ("#0072b2", "<"),
     "inconclusive": ("#cc79a7", "D"),
+    "changed": ("#e69f00", "s"),
     "same": ("#777777", "o"),
 }
 _ABOVE, _BELOW = 0.35, 0.55

@@ -56,10 +56,10 @@ def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]
     found = conclude(comparison := comparison_of(manifest))
     untimed = found.newly_failing + found.blocked if found.tested else found.findings
     timed = found.of("slower") + (found.of("inconclusive") if strict else [])
-    faults = [f"{_name(each.entry.sides[1])} {each.reason[:_LONGEST_REASON]}" for each in untimed]
+    faults = [f"{each.entry.describe()} {each.reason[:_LONGEST_REASON]}" for each in untimed]
     for each in timed:
         remark = f", {words}" if (words := caveats.of_finding(each)) else ""
-        faults.append(f"{_name(each.entry.sides[1])} {each.verdict}: {change(each.ratio)}{remark}")
+        faults.append(f"{each.entry.describe()} {each.verdict}: {change(each.ratio)}{remark}")
     tally = found.tally() + (f". {caveats.OUT_OF_TIME}." if comparison.run.out_of_time else "")
     sides = " to ".join(manifest.spec.sides)
     return found.status(strict=strict), f"{sides}: {tally}", faults

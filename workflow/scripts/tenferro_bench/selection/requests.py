@@ -10,6 +10,7 @@ from ..catalog.spelling import unknown
 from ..catalog.suites import Suite, load_suite
 from ..host.identity import this_host
 from ..model.base import UserError
+from ..model.task import Device
 from ..specs.workers import Machine, NodeSpec
 from . import filters, machines
 from .backends import Backends
@@ -59,7 +60,7 @@ class Requests:
     ) -> Request:
         """For one side of a comparison, give its backend or its tenferro source."""
         config, target, suite = self.config, self.target(profile), self.suite(name)
-        machine = self._machine(profile, suite)
+        machine = self._machine_for(profile, suite)
         usable = machine.host.usable_cpus
         names, usual_backends = filters.chosen_backends(config, target, suite, backend, source)
         threads, notes = filters.chosen_threads(config, target, suite, usable)
@@ -76,13 +77,17 @@ class Requests:
         reasons = trial_reasons(request, config, target, usual_backends=usual_backends)
         return replace(request, trial=reasons)
 
-    def _machine(self, profile: str, suite: Suite) -> Machine:
-        """Refuses a suite or a machine that the profile is not for."""
+    def _machine_for(self, profile: str, suite: Suite) -> Machine:
+        """Refuses a suite that the profile is not for."""
         config, target = self.config, self.target(profile)
         listed = filters.suites_like(config, [*target.suites, *target.by_name])
         if suite.name not in listed and not suite.is_given_as_a_file:
             raise UserError(f"the profile {profile} does not list {suite.name} under its `suites`")
-        device = config.device or suite.device
+        return self.machine(profile, config.device or suite.device)
+
+    def machine(self, profile: str, device: Device) -> Machine:
+        """Refuses one that the profile is not for."""
+        config, target = self.config, self.target(profile)
         if self.cluster:
             node = NodeSpec(cpus=config.cpus, hardware=target.hardware)
             return machines.some_node(config.slurm_for(target), device, node)

@@ -31,6 +31,21 @@ def side_of(text: str, config: Config) -> Side:
     return _source(text)
 
 
+def source_of_benches(text: str, config: Config) -> str:
+    """A revision comes first, since a repository's tag can look like a release of tenferro."""
+    kind, place, _ = sources.parse(config.tenferro)
+    if kind != "release" and "@" not in text and text != config.tenferro:
+        for revision in (text, f"v{text}"):
+            with suppress(UserError):
+                return str(_source(f"{place}@{revision}").source)
+    side = side_of(text, config)
+    if side.source and (kind == "release" or not resolve_once(side.source).source.release):
+        return side.source
+    if kind == "release":
+        raise UserError(f"{text} is a backend, and --bench compares sources")
+    raise UserError(f"{text!r} is no revision of {public(place)}")
+
+
 def _source(text: str) -> Side:
     return Side(resolve_once(text).source.label, source=text)
 
@@ -45,7 +60,7 @@ def _revision(text: str, config: Config) -> Side:
                 return side
     known = "backend, release, folder or URL"
     if kind == "release":
-        mend = "; for a revision, give PATH@REV, or its repository with --tenferro"
+        mend = "; for a revision, give PATH@REV, or its repository with --repo"
     else:
         mend = f", nor a revision of {public(place)}"
     raise UserError(f"{public(text)!r} is no {known}{mend}{suggest(text, config.all_backends())}")

@@ -1,7 +1,10 @@
 """What makes a report a trial. Only a report with none of these reasons is published."""
 
+from collections.abc import Sequence
+
 from ..catalog.config import Config, Target
 from ..model.reports import Report
+from ..provision.benches.recipe import BenchRecipe
 from .filters import usual_threads
 from .request import Request
 
@@ -35,3 +38,12 @@ def trial_reasons(
 def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]:
     """Any report may be asked for under result/trial/."""
     return ("it was asked for as one",) if report.trial and not reasons else reasons
+
+
+def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple[str, ...]:
+    holds = {
+        "only some cases were selected": config.cases,
+        "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
+        "the benches are unoptimised builds": not recipes[0].optimised,
+    }
+    return tuple(reason for reason in holds if holds[reason])

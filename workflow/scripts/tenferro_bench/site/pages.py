@@ -37,6 +37,7 @@ class Pages:
             text.number,
             text.duration,
             text.duration_range,
+            text.rate,
             text.ratio,
             text.threads_label,
         )

@@ -9,7 +9,8 @@ from ..model.base import Record, Unavailable
 from ..model.public import public_text
 from ..model.run import Build, Host
 from ..model.task import Subject
-from ..provision.build_directory import CompileError
+from ..provision.benches.build import BuiltBench
+from ..provision.cargo import CompileError
 from ..provision.crates import Crate
 from ..provision.environments import Environment
 from ..provision.julia import JuliaSetup
@@ -24,7 +25,7 @@ Installable = Environment | JuliaSetup | Crate | Download
 class Failure(Record):
     """A set-up or build that fails still finishes its job, so that the report can say so."""
 
-    status: Literal["failed", "unavailable"]
+    status: Literal["failed", "unavailable", "unsupported"]
     reason: str
 
     @classmethod
@@ -58,6 +59,7 @@ class BuildResult(Record):
     subject: Subject
     """It differs from the plan's if a fallback adapter was needed."""
     failure: Failure | None = None
+    bench: BuiltBench | None = None
 
 
 class UnitTestsSpec(Record):

@@ -7,11 +7,14 @@ from typing import Self
 from pydantic import Field
 
 from ..model.base import Record
+from ..model.comparison import BenchChange
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
 from ..model.places import write_atomically
 from ..model.run import Hello, RowRef
 from ..model.task import Task
+from .benches import BenchRows
+from .setup import Failure
 from .workers import WorkerSpec
 
 
@@ -28,6 +31,9 @@ class PairedTask(Record):
     suite: str
     case: Listing
     tasks: tuple[Task, Task]
+    bench: BenchChange | None = None
+    failures: tuple[Failure | None, Failure | None] = (None, None)
+    """For a side that is known to have no time."""
 
 
 class MatchSpec(Record):
@@ -46,6 +52,7 @@ class CompareSpec(Record):
     matches: tuple[MatchSpec, ...]
     budget_s: float | None
     after: str | None
+    benches: BenchRows | None = None
 
     @property
     def workers(self) -> list[WorkerSpec]:
@@ -54,6 +61,8 @@ class CompareSpec(Record):
     @property
     def key(self) -> str:
         """Ends the name of each stored run that answers it."""
+        if self.benches:
+            return fingerprint(self.method, self.benches.key, self.workers[0].lane.host)
         rows = [
             (asked, [w.lane.row_key(t).id for w, t in zip(match.workers, row.tasks, strict=True)])
             for match in self.matches

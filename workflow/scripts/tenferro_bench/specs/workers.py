@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal, Self
 
+from pydantic import Field
+
 from ..catalog.config import Hardware
 from ..model.base import Record
 from ..model.places import LOCAL_PROFILE
@@ -39,19 +41,21 @@ class WorkerSpec(Record):
     backend: str
     machine: Machine
     lane: Lane
-    command: tuple[str, ...]
-    shown_command: tuple[str, ...]
-    environment: str | None
     env: dict[str, str]
-    paths: dict[str, str]
     timeout_s: float
-    trust: Trust
-    pinned: bool
     trial: bool
+    command: tuple[str, ...] = ()
+    shown_command: tuple[str, ...] = ()
+    environment: str | None = None
+    paths: dict[str, str] = Field(default_factory=dict)
+    trust: Trust = "key"
+    pinned: bool = False
     build: Path | None = None
     setup: Path | None = None
     download: Path | None = None
     """These three are results of earlier jobs. A worker with nothing to measure needs none."""
+    bench: BuildResult | None = None
+    """In place of `build`, once a job knows the targets of a repository's benches."""
 
     @property
     def private(self) -> bool:
@@ -65,7 +69,7 @@ class WorkerSpec(Record):
         return secrets_in(self.backend, self.env, () if ours else self.shown_command, flags)
 
     def built(self) -> BuildResult | None:
-        return BuildResult.read(self.build) if self.build else None
+        return BuildResult.read(self.build) if self.build else self.bench
 
     def as_built(self) -> Self:
         """With the subject that the build turned out to have."""

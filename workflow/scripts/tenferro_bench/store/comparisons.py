@@ -17,7 +17,7 @@ from ..model.places import RUNS
 from ..model.public import public_row, public_run
 from ..model.run import Hello
 from . import folders
-from .runs import read_for_showing
+from .runs import listing_of, read_for_showing
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,22 @@ def read_pairs(name: str, root: Path = RUNS) -> StoredPairs:
 def find_pairs(key: str, after: str | None) -> list[StoredPairs]:
     """Oldest first."""
     return list(folders.readable(key, read_pairs, after))
+
+
+def questions_of(stored: StoredPairs) -> tuple[Question, ...]:
+    """Its rows as they were named when they were measured."""
+    runs = stored.run.runs
+    return tuple(
+        Question(
+            suite=row.suite or runs[row.runs[0]].suite,
+            case=listing_of(row.rows[1]),
+            backends=(runs[row.runs[0]].backend, runs[row.runs[1]].backend),
+            threads=runs[row.runs[0]].threads,
+            asked=asked,
+        )
+        for row in stored.rows
+        for asked in row.asked
+    )
 
 
 def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison:

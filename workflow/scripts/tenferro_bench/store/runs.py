@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..model.listing import Labels, Listing
 from ..model.places import RUNS
 from ..model.public import public_row, public_run
 from ..model.run import Row, RowRef, Run
@@ -73,3 +74,14 @@ def find_rows(lane: Lane, after: str | None = None) -> dict[str, StoredRow]:
     """The lane's newest row under each key id."""
     runs = folders.readable(lane.id, read_run, after)
     return {key: row for run in runs for key, row in run.by_key().items()}
+
+
+def listing_of(row: Row) -> Listing:
+    """Its own case. A row of format 1 holds none, and gets one with no id."""
+    if row.case:
+        return row.case
+    workload = row.task.workload
+    first = workload.inputs[0] if workload.inputs else None
+    dtype, shape = (first.dtype, "×".join(map(str, first.shape))) if first else ("", "")
+    labels = Labels(operation=workload.op, dtype=dtype, shape=shape, layout="")
+    return Listing(id="", section="", route=row.task.route, labels=labels)

@@ -8,6 +8,7 @@ from statistics import median
 from ..analysis import rates
 from ..analysis.rates import Rate, Rates
 from ..model.comparison import ComparisonSpec, PairedRow, PairedRun
+from ..model.reports import Report
 from .provenance import describe_host
 from .table import Table
 from .text import NOTHING, distinct
@@ -35,6 +36,9 @@ class CalibrationView:
 
     @property
     def threads(self) -> list[int]:
+        """A bench chooses its own."""
+        if Report.at(self.spec.path).is_of_benches:
+            return []
         return distinct(question.threads for question in self.spec.questions)
 
     @property

@@ -1,13 +1,22 @@
 """What a reader must know before trusting a comparison. Every form of its result shows these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..analysis.findings import Finding
 from ..model.comparison import Comparison, PairedEntry
 from . import conditions
 from .text import change, distinct, duration
 
+_SOURCES = {
+    "candidate": "The source of {} differs between the sides, so the candidate's ran on both",
+    "changed": "The benchmark changed in {}, and the candidate's does not compile on the baseline. "
+    "Each side ran its own, so those rows have no verdict and fail no gate",
+}
 OUT_OF_TIME = "Confirming ran out of time. The same command goes on from there"
+UNCHECKED = (
+    "These outputs are not checked against a reference. The benchmarks are the repository's own, "
+    "so a change that computes a wrong answer can show as faster"
+)
 UNSHUFFLED = (
     "Warning: link orders were not shuffled. That needs an optimised build linked by LLD. Where "
     "the linker happened to put the code can pass for a change, so the stated false-alarm rate "
@@ -18,10 +27,19 @@ UNSHUFFLED = (
 def of_comparison(comparison: Comparison) -> list[str]:
     entries = comparison.entries
     rows = [side for entry in entries for side in (*entry.sides, entry.reference) if side]
-    found = [UNSHUFFLED] if _unshuffled(entries) else []
+    found = [UNCHECKED, *_of_benches(entries)] if entries[0].row.bench else []
+    if _unshuffled(entries):
+        found.append(UNSHUFFLED)
     if comparison.run.out_of_time:
         found.append(OUT_OF_TIME)
     return [*found, *conditions.remarks(rows), *comparison.spec.notes]
+
+
+def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:
+    for source, words in _SOURCES.items():
+        rows = (entry for entry in entries if entry.row.bench and entry.row.bench.source == source)
+        if targets := distinct(entry.question.suite for entry in rows):
+            yield words.format(", ".join(targets))
 
 
 def rarest_seen(comparison: Comparison) -> str:
@@ -36,6 +54,8 @@ def rarest_seen(comparison: Comparison) -> str:
 
 def of_finding(finding: Finding) -> str:
     """Empty for most rows."""
+    if finding.verdict == "changed":
+        return "the benchmark changed, so each side ran its own"
     if firsts := finding.first_calls_ns:
         before, after = map(duration, firsts)
         return (

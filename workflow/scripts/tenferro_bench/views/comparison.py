@@ -10,12 +10,17 @@ from ..analysis.findings import Conclusion, Finding, conclude
 from ..model.comparison import SIDES, Comparison, ComparisonSpec
 from ..model.manifest import Entry
 from . import caveats, conditions, provenance, text
-from .frames import VERDICT, as_reported, frame_of
+from .frames import OF_A_BENCH, VERDICT, as_reported, frame_of
 from .lines import shape_of
 from .table import Cell, Heading, Table, numeric
 from .text import NOTHING, counted, distinct, percent
 
-_MOST_SHOWN = {"slower": 10, "faster": 10, "inconclusive": 5}
+_OF_SUITES = "Each side's outputs were checked against NumPy."
+_OF_BENCHES = (
+    "Each bench was built with its repository's own profile, and has criterion's clock. It could "
+    "use all the usable CPUs, and chose its own threads."
+)
+_MOST_SHOWN = {"slower": 10, "faster": 10, "inconclusive": 5, "changed": 5}
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class ComparisonView:
     @property
     def frame(self) -> pd.DataFrame:
         """A row for each finding, with the columns of the CSV."""
-        brief = (caveats.UNSHUFFLED, caveats.OUT_OF_TIME)
+        brief = (caveats.UNCHECKED, caveats.UNSHUFFLED, caveats.OUT_OF_TIME)
         shared = [each.partition(".")[0] for each in brief if each in self.caveats]
 
         def warnings(finding: Finding) -> str:
@@ -45,13 +50,21 @@ class ComparisonView:
             return "; ".join(filter(None, [*of_host, *shared, caveats.of_finding(finding)]))
 
         frame = as_reported(frame_of(VERDICT, self.conclusion.findings), self.spec)
-        return frame.assign(caveats=list(map(warnings, self.conclusion.findings)))
+        frame = frame.assign(caveats=list(map(warnings, self.conclusion.findings)))
+        return frame.join(frame_of(OF_A_BENCH, self.conclusion.findings))
+
+    @property
+    def _of_benches(self) -> bool:
+        return self.comparison.entries[0].row.bench is not None
 
     @cached_property
     def _several_backends(self) -> bool:
         return len({finding.backend for finding in self.conclusion.findings}) > 1
 
     def name_of(self, finding: Finding) -> str:
+        if self._of_benches:
+            several = len(self.spec.suites) > 1
+            return finding.entry.describe() if several else finding.entry.question.case.id
         question, backend = (
             finding.entry.question,
             finding.backend if self._several_backends else "",
@@ -62,6 +75,8 @@ class ComparisonView:
     def extent(self) -> str:
         tested = [finding.entry.question for finding in self.conclusion.tested]
         cases = counted(len({(question.suite, question.case.id) for question in tested}), "case")
+        if self._of_benches:
+            return f"Tested: {cases} of {', '.join(self.spec.suites)}."
         threads = counted(distinct(question.threads for question in self.spec.questions), "thread")
         rows = counted(len(tested), "row")
         return f"Tested: {cases} of {', '.join(self.spec.suites)} at {threads}, in {rows}."
@@ -74,6 +89,15 @@ class ComparisonView:
             "Not compared, because a side did not start": self.conclusion.blocked,
         }
         return {title: findings for title, findings in found.items() if findings}
+
+    @property
+    def added_and_removed(self) -> dict[str, list[Finding]]:
+        """By title, a bench's ids that only one side's own source has."""
+        found: dict[str, list[Finding]] = {}
+        for finding in self.conclusion.findings:
+            if (bench := finding.entry.row.bench) and bench.presence != "both":
+                found.setdefault(f"Ids that were {bench.presence}", []).append(finding)
+        return found
 
     @property
     def changes(self) -> list[Table]:
@@ -119,7 +143,9 @@ class ComparisonView:
         return {str(suite): self._table(list(own)) for suite, own in groups}
 
     def _table(self, findings: Sequence[Finding]) -> Table:
-        rows = list(map(self._cells, findings))
+        rows = list(map(_bench_cells if self._of_benches else self._cells, findings))
+        if self._of_benches and not any(finding.throughput_unit for finding in findings):
+            rows = [{k: cell for k, cell in row.items() if "throughput" not in k} for row in rows]
         words = {"suite", "group", "operation", "shape", "case", "backend", "verdict"}
         headings = (Heading(name, numeric=name not in words) for name in rows[0])
         return Table.of(headings, ([cell or NOTHING for cell in row.values()] for row in rows))
@@ -146,11 +172,8 @@ class ComparisonView:
         if reference:
             ratio = text.ratio(after / theirs) if after and theirs and alike else None
             cells[f"candidate/{reference}"] = ratio
-        cells["speedup's interval"] = (
-            "–".join(map(_speedup, found.interval[::-1])) if found else None
-        )
-        verdict = ", ".join(filter(None, [finding.verdict, caveats.of_finding(finding)]))
-        cells |= {"verdict": finding.reason or verdict, "case": question.case.id}
+        cells["speedup's interval"] = _speedups(finding)
+        cells |= {"verdict": _verdict(finding), "case": question.case.id}
         return cells | {"backend": finding.backend} if self._several_backends else cells
 
     @property
@@ -158,7 +181,7 @@ class ComparisonView:
         rule = self.comparison.run.rule
         sentences = [
             "Both workers ran on the same CPUs and took turns, batch by batch, with the idle one "
-            "stopped. Each side's outputs were checked against NumPy.",
+            f"stopped. {_OF_BENCHES if self._of_benches else _OF_SUITES}",
             f"Every row was screened in {rule.screen_pairs} pairs of processes. A suspect got up "
             f"to {rule.looks[-1]} fresh pairs, and only those decided it.",
         ]
@@ -186,6 +209,11 @@ class ComparisonView:
             ["same", f"The interval lies inside ±{percent(rule.same_within)}."],
             ["inconclusive", "Neither. The interval says what is ruled out."],
         ]
+        if self._of_benches:
+            rows.append(
+                ["changed", "The two sides ran different benchmarks, so there is no verdict."]
+            )
+            rows.append(["added, removed", "Only one side has this id."])
         return Table.of(["Verdict", "Means"], rows)
 
     @property
@@ -205,6 +233,31 @@ class ComparisonView:
         changed = self.comparison.run.crates.items()
         rows = ([name, *(each or NOTHING for each in versions)] for name, versions in changed)
         return Table.of(["Crate", "Baseline", "Candidate"], rows)
+
+
+def _bench_cells(finding: Finding) -> dict[str, str | None]:
+    times = map(text.duration, finding.times_ns) if finding.judgement else (None, None)
+    rates = (finding.per_second(side) for side in (0, 1))
+    unit = finding.throughput_unit
+    return {
+        "case": finding.entry.question.case.id,
+        **dict(zip(SIDES, times, strict=True)),
+        "speedup": _speedup(finding.ratio) if finding.judgement else None,
+        "speedup's interval": _speedups(finding),
+        **{
+            f"{side}'s throughput": text.rate(rate, unit) if rate and unit else None
+            for side, rate in zip(SIDES, rates, strict=True)
+        },
+        "verdict": _verdict(finding),
+    }
+
+
+def _verdict(finding: Finding) -> str:
+    return finding.reason or ", ".join(filter(None, [finding.verdict, caveats.of_finding(finding)]))
+
+
+def _speedups(finding: Finding) -> str | None:
+    return "–".join(map(_speedup, finding.judgement.interval[::-1])) if finding.judgement else None
 
 
 def interval_of(finding: Finding) -> str:

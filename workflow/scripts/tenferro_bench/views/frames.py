@@ -112,7 +112,7 @@ MEASUREMENT: Columns[Line] = {
 VERDICT: Columns[Finding] = {
     "suite": lambda found: found.entry.question.suite,
     "case": lambda found: found.entry.question.case.id,
-    "threads": lambda found: found.entry.question.threads,
+    "threads": lambda found: found.entry.threads,
     "baseline_ns": lambda found: found.judgement and found.times_ns[0],
     "candidate_ns": lambda found: found.judgement and found.times_ns[1],
     "ratio": lambda found: found.judgement and found.ratio,
@@ -129,3 +129,12 @@ VERDICT: Columns[Finding] = {
     "typical_ratio": lambda found: found.judgement and found.typical_ratio,
     "tail_ns": lambda found: found.judgement and found.entry.sides[1].row.task.timing.tail_ns,
 }
+
+OF_A_BENCH: Columns[Finding] = {
+    "baseline_per_s": lambda found: found.per_second(0),
+    "candidate_per_s": lambda found: found.per_second(1),
+    "throughput_unit": lambda found: found.throughput_unit,
+    "presence": lambda found: found.entry.row.bench.presence if found.entry.row.bench else "",
+    "bench_source": lambda found: found.entry.row.bench.source if found.entry.row.bench else "",
+}
+"""They come last, so that the columns of a suite's comparison keep their places."""

@@ -26,7 +26,7 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
     # A library may load its BLAS only for some operations, and so only in some parts of a job.
     loaded: dict[tuple[str, str], set[str]] = {}
     for entry in entries:
-        if entry.run.blas is not None:
+        if entry.run.blas or (entry.run.blas is not None and not entry.row.task.is_of_a_bench):
             loaded.setdefault((entry.backend, _library(entry.run)), set()).update(entry.run.blas)
     backends: dict[str, dict[str, None]] = {}
     days: dict[str, set[str]] = {}
@@ -34,7 +34,9 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
         library = _library(entry.run)
         if (blas := loaded.get((entry.backend, library))) is not None:
             library += f"; BLAS loaded: {', '.join(sorted(blas)) or 'none'}"
-        backends.setdefault(library, {})[entry.backend] = None
+        backends.setdefault(library, {})[
+            (entry.run.build and entry.run.build.bench) or entry.backend
+        ] = None
         days.setdefault(library, set()).add(entry.run.timestamp[:10])
     return [
         f"{', '.join(names)}: {library}; {', '.join(sorted(days[library]))}"
@@ -43,11 +45,10 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
 
 
 def _library(run: Run) -> str:
-    library = f"{run.worker.library} {run.worker.version}" if run.worker else "did not start"
-    if run.build:
-        features = [*run.build.features, *([] if run.build.optimised else ["unoptimised"])]
-        library = f"tenferro {run.build.source.describe()}, {', '.join(features)}"
-    return library
+    if not (build := run.build):
+        return f"{run.worker.library} {run.worker.version}" if run.worker else "did not start"
+    source = build.source.describe() if build.bench else f"tenferro {build.source.describe()}"
+    return ", ".join([source, *build.features, *([] if build.optimised else ["unoptimised"])])
 
 
 def describe_host(host: Host) -> str:
@@ -66,7 +67,8 @@ def describe_build(run: Run) -> str | None:
         return None
     flags = " ".join(run.build.flags) or "none"
     tools = f"{run.build.rustc}; linker {run.build.linker}" if run.build.linker else run.build.rustc
-    return f"adapter {run.build.adapter}; {tools}; flags: {flags}; lock {run.build.lock}"
+    worker = run.build.bench or f"adapter {run.build.adapter}"
+    return f"{worker}; {tools}; flags: {flags}; lock {run.build.lock}"
 
 
 def link(path: str, report_path: str) -> str:

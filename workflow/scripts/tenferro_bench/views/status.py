@@ -46,6 +46,8 @@ class MachineStatus:
         )
         if untested := len(self._of("failed", "unavailable")):
             words += f" Failed or unavailable, and so not tested: {untested}."
+        if changed := len(self._of("changed")):
+            words += f" With no verdict, because their benchmark changed: {changed}."
         return words
 
     @property
@@ -78,7 +80,7 @@ class MachineStatus:
             name = f"{question.case.id} ({finding.backend})" if several else question.case.id
             return [
                 Cell(name, note=caveats.of_finding(finding)),
-                Cell.of(question.threads),
+                Cell.of(finding.entry.threads),
                 *(Cell.of(ms, text.number) for ms in _percentiles_ms(finding)),
                 Cell(f"{text.ratio(speedup)}×", speedup, verdict=finding.verdict),
             ]

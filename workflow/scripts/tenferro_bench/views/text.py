@@ -74,3 +74,11 @@ def one_line(text: str) -> str:
 
 def distinct(values: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(values))
+
+
+def rate(per_second: float, unit: str) -> str:
+    """Such as "1.250 GB/s"."""
+    prefixes = (("G", 1e9), ("M", 1e6), ("k", 1e3))
+    prefix, scale = next((each for each in prefixes if per_second >= each[1]), ("", 1))
+    symbol = {"bits": "bit", "bytes": "B", "elements": "elem"}[unit]
+    return f"{number(per_second / scale)} {prefix}{symbol}/s"

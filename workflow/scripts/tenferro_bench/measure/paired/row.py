@@ -29,6 +29,8 @@ class PendingPairedRow:
     task: PairedTask
     sides: tuple[Side, Side]
     by_side: tuple[PendingRow, PendingRow]
+    place: int
+    """Among the rows of its two workers."""
     planted: float = 0
     rare: bool = False
     """Whether what is planted comes seldom, and not in every batch."""
@@ -51,6 +53,7 @@ class PendingPairedRow:
             firsts=tuple(self.firsts),
             layouts=tuple(self.layouts),
             suite=self.task.suite,
+            bench=self.task.bench,
             planted=self.planted,
             rare=self.rare,
             unpaired=self.unpaired,
@@ -59,7 +62,7 @@ class PendingPairedRow:
     def again(self, planted: float, *, rare: bool = False) -> "PendingPairedRow":
         """The same question, with nothing measured."""
         by_side = self.by_side[0].again(), self.by_side[1].again()
-        return PendingPairedRow([], self.task, self.sides, by_side, planted, rare)
+        return PendingPairedRow([], self.task, self.sides, by_side, self.place, planted, rare)
 
     def go_on_from(self, earlier: PairedRow) -> None:
         self.earlier, self.firsts, self.layouts = earlier, [*earlier.firsts], [*earlier.layouts]

@@ -10,15 +10,15 @@ from typing import BinaryIO
 from ...model.comparison import PairedRow, PairedRun, Rule
 from ...model.run import FORMAT, timestamp
 from ...model.stopwatch import Stopwatch
-from ...model.task import Task
 from ...provision import link_orders
 from ...provision.builds import locked_crates
-from ...specs.timing import CompareSpec, MatchSpec
+from ...specs.timing import CompareSpec, MatchSpec, PairedTask
 from ...store import ignores, reuse
 from ...store.comparisons import StoredPairs, write_pairs
 from ..pending import PendingRow
 from ..recorder import Recorder, timing
 from ..scratch import Scratch
+from .benches import bench_matches
 from .row import PendingPairedRow
 from .schedule import screen_and_confirm
 from .side import Side
@@ -38,10 +38,11 @@ def run_paired(
     An `earlier` comparison that ran out of time is continued. A new start would give it a second
     chance to pass.
     """
+    matches = bench_matches(spec.benches, spec.matches[0]) if spec.benches else spec.matches
     started, stopwatch, rule = timestamp(), Stopwatch(), earlier.run.rule if earlier else Rule()
     with timing(log_file) as (log, folder), ExitStack() as stack:
         sides = _Sides(log, Scratch(folder), stack)
-        rows = [row for match in spec.matches for row in sides.rows_of(match)]
+        rows = [row for match in matches for row in sides.rows_of(match)]
         if sound := [row for row in rows if row.open]:
             rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
         if earlier:
@@ -105,12 +106,13 @@ class _Sides:
         sides = self._side(before, one_build), self._side(after, one_build)
         rows: dict[tuple[str, str], PendingPairedRow] = {}
         for asked, paired in match.rows.items():
-            by_side = self._row(before, paired.tasks[0]), self._row(after, paired.tasks[1])
+            by_side = self._row(before, paired, 0), self._row(after, paired, 1)
             if by_side[0].task.allocates != by_side[1].task.allocates:
                 allocating = next(row for row in by_side if row.task.allocates)
                 allocating.close("unsupported", "it allocates where the other side reuses")
             keys = by_side[0].key.id, by_side[1].key.id
-            rows.setdefault(keys, PendingPairedRow([], paired, sides, by_side)).asked.append(asked)
+            new = PendingPairedRow([], paired, sides, by_side, len(rows))
+            rows.setdefault(keys, new).asked.append(asked)
         return list(rows.values())
 
     def _side(self, recorder: Recorder, one_build: bool) -> Side:
@@ -124,10 +126,10 @@ class _Sides:
             orders = self._stack.enter_context(link_orders.LinkOrders(build, replacing=one_build))
         return Side(len(self.recorders) - 1, recorder.worker, orders, self._scratch.folder)
 
-    def _row(self, recorder: Recorder, asked: Task) -> PendingRow:
-        task = reuse.as_taken(asked, recorder.hello)
+    def _row(self, recorder: Recorder, paired: PairedTask, side: int) -> PendingRow:
+        task = reuse.as_taken(paired.tasks[side], recorder.hello)
         row = PendingRow(recorder.spec.lane.row_key(task), task, self._scratch)
-        if failure := recorder.failure_of(task):
+        if failure := paired.failures[side] or recorder.failure_of(task):
             row.close(failure.status, failure.reason)
         return row
 

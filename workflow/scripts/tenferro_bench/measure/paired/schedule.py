@@ -67,6 +67,8 @@ def _run_pairs(
     for sides, own in by_sides.items():
         for side in random.sample(sides, 2):
             side.next_link_order()
+        if own[0].task.bench:  # A bench's `main` only runs forward.
+            own.sort(key=lambda row: row.place)
         cpus = sides[0].worker.launch.cpus
         # We run only while the workers wait. On their CPU, we keep it from falling asleep.
         with system.confined_to(cpus and cpus[:1]):

@@ -30,7 +30,8 @@ class Side:
             self._copy.unlink(missing_ok=True)
             shutil.copy(binary, self._copy)
             self.link_order = int(binary.name)
-            self.worker.launch = replace(self.worker.launch, command=(str(self._copy),))
+            command = (str(self._copy), *self.worker.launch.command[1:])
+            self.worker.launch = replace(self.worker.launch, command=command)
 
     def turn(
         self, pending: PendingRow, step: Callable[[PendingRow, WorkerProcess, Monitor], object]

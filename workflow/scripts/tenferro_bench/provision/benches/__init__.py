@@ -1,0 +1,1 @@
+"""Builds a repository's own criterion benches, with our crate in criterion's place."""

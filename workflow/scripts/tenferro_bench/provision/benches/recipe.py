@@ -1,0 +1,55 @@
+"""All that decides what a source's benches are, known before anything is built."""
+
+from pathlib import Path
+
+from ...model.base import Record
+from ...model.code import code_fingerprint
+from ...model.fingerprint import fingerprint
+from ...model.run import Build
+from ..adapters import RUST_WORKERS, crate_files
+from ..recipe import build_directory_for
+from ..sources import Resolved
+from ..toolchain import Toolchain
+
+REPLACEMENT = RUST_WORKERS / "criterion"
+
+
+def replacement_code() -> str:
+    return fingerprint({n: code_fingerprint(REPLACEMENT / n) for n in crate_files(REPLACEMENT)})
+
+
+class BenchRecipe(Record):
+    resolved: Resolved
+    features: tuple[str, ...]
+    """Besides each package's defaults, and those that a target requires."""
+    optimised: bool
+    toolchain: Toolchain
+    flags: tuple[str, ...]
+    linkers: dict[str, str]
+    env: dict[str, str]
+    code: str
+    """As `replacement_code` gives it."""
+
+    @property
+    def source_key(self) -> str:
+        source = self.resolved.source
+        return fingerprint(source.release, source.commit, source.edits, self.toolchain.key)
+
+    @property
+    def key(self) -> str:
+        compiler = (self.features, self.optimised, self.flags, self.linkers, self.env)
+        return fingerprint(self.source_key, compiler, self.code)
+
+    @property
+    def build_directory(self) -> Path:
+        return build_directory_for(self.toolchain, self.flags, self.env)
+
+    def provenance(self, bench: str) -> Build:
+        """Before it is built."""
+        return Build(
+            key=fingerprint(self.key, bench),
+            source=self.resolved.source,
+            features=self.features,
+            optimised=self.optimised,
+            bench=bench,
+        )

@@ -1,0 +1,56 @@
+"""Compiles an adapter, without those of its families that do not fit the source."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+from ..console import Progress
+from .adapters import FAMILIES
+from .build_directory import BuildDirectory
+from .cargo import CompileError, rendered
+
+_FAMILY_FILE = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)\.rs")
+
+
+class AdapterError(CompileError):
+    """The source compiles, and the adapter does not compile against it."""
+
+
+def compile_worker(
+    directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
+) -> dict[str, str]:
+    """Returns the families that were left out, with the compiler's messages."""
+    broken: dict[str, str] = {}
+    # The compiler stops at the first stage with errors, so one pass may not show them all.
+    while errors := _build(directory, log, env):
+        if shared := [error for error in errors if _family_of(error) in (None, *broken)]:
+            raise AdapterError(rendered(shared[0]))
+        for error in reversed(errors):
+            broken[str(_family_of(error))] = rendered(error)
+        for family in broken:
+            directory.leave_out(family)
+    return broken
+
+
+def _family_of(error: Mapping[str, Any]) -> str | None:
+    span = next(span for span in error["message"]["spans"] if span["is_primary"])
+    while span["expansion"]:  # A macro is at fault where it is used.
+        span = span["expansion"]["span"]
+    found = _FAMILY_FILE.fullmatch(span["file_name"])
+    return found[1] if found else None
+
+
+def _build(
+    directory: BuildDirectory, log: BinaryIO, env: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    """The errors in the adapter's own code. Any other failure raises CompileError."""
+    recipe, cargo = directory.recipe, directory.cargo
+    title = f"Building tenferro {recipe.resolved.source.describe()}"
+    progress = Progress(title, len(directory.crates()), ticking=True)
+    arguments = ["build", "--bin", "worker", "--profile", recipe.profile]
+    errors = replace(cargo, env={**cargo.env, **env}).compile(arguments, log, progress).errors
+    ours = [e for e in errors if e["target"]["name"] == "worker" and e["message"]["spans"]]
+    if errors and not ours:
+        raise CompileError(rendered(errors[0]))
+    return ours

@@ -1,0 +1,91 @@
+"""A release of tenferro is only its crates. This finds them, and makes their workspace again."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import tomli_w
+
+from ..model.base import UserError
+from ..model.places import write_atomically
+from .adapters import read_manifest
+from .cargo import Cargo, CompileError
+from .cargo_settings import folder_to_run_in, tool_environment
+from .mirror import mirror
+from .toolchain import Toolchain
+
+LOCK_CARRIER = "tenferro-linalg"
+"""Of a release's crates, the one whose Cargo.lock covers the most."""
+
+_TOP_CRATES = (LOCK_CARRIER, "tenferro-ad", "tenferro-einsum", "tenferro-fft")
+"""With their dependencies, these are all the crates for a CPU."""
+_UNPUBLISHED_DEV_DEPENDENCIES = {"tenferro-runtime": ["tenferro-cpu"]}
+"""Publishing removes one that would make a cycle."""
+
+
+@contextmanager
+def expected(release: str | None) -> Iterator[None]:
+    """Turns cargo's failure to find the release into the user's mistake that it is."""
+    try:
+        yield
+    except CompileError as error:
+        if release and "select a version for the requirement `tenferro-" in str(error):
+            raise UserError(f"tenferro: the registry has no release {release}") from None
+        raise
+
+
+def crates_of(cargo: Cargo, toolchain: Toolchain) -> dict[str, Path]:
+    """The folder of each of tenferro's crates that a package depends on."""
+    metadata = cargo.ask("metadata", "--format-version", "1", "--filter-platform", toolchain.host())
+    return {
+        crate["name"]: Path(crate["manifest_path"]).parent
+        for crate in json.loads(metadata)["packages"]
+        if crate["name"].startswith("tenferro-")
+    }
+
+
+def commit_of(crate: Path) -> str | None:
+    record = crate / ".cargo_vcs_info.json"
+    return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
+
+
+def workspace_of(release: str, toolchain: Toolchain, build_directory: Path) -> Path:
+    """Use it only under `hold_build_directory`. Raises Unavailable or CompileError."""
+    folder = build_directory / "releases" / release
+    if (folder / "Cargo.toml").exists():  # It is written last.
+        return folder
+    crates = _download(release, toolchain, build_directory)
+    for name, released in crates.items():
+        mirror(released, folder / name)
+        manifest = read_manifest(released)
+        for other in _UNPUBLISHED_DEV_DEPENDENCIES.get(name, []):
+            manifest.setdefault("dev-dependencies", {}).setdefault(other, f"={release}")
+        write_atomically(folder / name / "Cargo.toml", tomli_w.dumps(manifest))
+    for name in ("Cargo.lock", ".cargo_vcs_info.json"):
+        shutil.copyfile(crates[LOCK_CARRIER] / name, folder / name)
+    workspace = {
+        "workspace": {"members": sorted(crates), "resolver": "3"},
+        "patch": {"crates-io": {name: {"path": name} for name in crates}},
+    }
+    write_atomically(folder / "Cargo.toml", tomli_w.dumps(workspace))
+    return folder
+
+
+def _download(release: str, toolchain: Toolchain, build_directory: Path) -> dict[str, Path]:
+    folder = build_directory / "releases/download"
+    manifest = {
+        "package": {"name": "download", "edition": "2024"},
+        "lib": {"path": "nothing.rs"},
+        "dependencies": dict.fromkeys(_TOP_CRATES, f"={release}"),
+        "workspace": {},
+    }
+    write_atomically(folder / "Cargo.toml", tomli_w.dumps(manifest))
+    (folder / "Cargo.lock").unlink(missing_ok=True)
+    env = tool_environment(toolchain, build_directory / "target")
+    options = ["--manifest-path", str(folder / "Cargo.toml")]
+    with expected(release):
+        return crates_of(
+            Cargo(toolchain.bin / "cargo", folder_to_run_in(folder), env, options), toolchain
+        )

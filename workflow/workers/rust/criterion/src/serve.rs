@@ -1,0 +1,273 @@
+//! The worker's end of the protocol. docs/benches.md says how a bench's differs from a suite's.
+//!
+//! Each group makes a new `Criterion`, and a loop may run on any thread, so the state is global.
+
+use std::{
+    collections::HashSet,
+    env,
+    fs::File,
+    io::{self, BufRead, BufReader, Write},
+    os::fd::{AsFd, AsRawFd},
+    panic::{self, AssertUnwindSafe},
+    process,
+    sync::{LazyLock, Mutex, MutexGuard},
+    time::Instant,
+};
+
+use crate::Throughput;
+
+/// The harness starts only a binary that holds this text. Any other would run its whole benchmark.
+const HELLO: &str = r#"{"protocol":1,"library":"criterion for tenferro-bench","version":"1"}"#;
+const LONGEST_INTERVAL_NS: f64 = 20e6;
+const ESTIMATE_NS: f64 = 200e3;
+
+extern "C" {
+    fn dup2(from: i32, to: i32) -> i32;
+}
+
+enum Request {
+    Load { id: String, sizing: bool },
+    Time { calls: u64, hold: u64, warm: u64 },
+    Outputs,
+}
+
+/// How many calls one clock interval holds.
+#[derive(Clone, Copy)]
+pub enum Interval {
+    AtMost(u64),
+    /// As many as take so many nanoseconds, with their set-up.
+    Lasting(f64),
+}
+
+struct Harness {
+    requests: BufReader<File>,
+    replies: File,
+    /// The request that has been read and not yet answered.
+    open: Option<String>,
+    ids: HashSet<String>,
+    /// Set if the harness only wants the ids.
+    listing: bool,
+}
+
+static HARNESS: LazyLock<Mutex<Harness>> =
+    LazyLock::new(|| Mutex::new(Harness::connect().expect("the standard streams are open")));
+
+fn harness() -> MutexGuard<'static, Harness> {
+    HARNESS.lock().unwrap()
+}
+
+impl Harness {
+    /// Takes stdin and stdout, so that nothing the bench reads or prints can disturb the protocol.
+    fn connect() -> io::Result<Self> {
+        io::stdout().flush()?;
+        let requests = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let replies = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let nothing = File::open("/dev/null")?;
+        // SAFETY: all of these descriptors are open.
+        if unsafe { dup2(nothing.as_raw_fd(), 0) < 0 || dup2(2, 1) < 0 } {
+            return Err(io::Error::last_os_error());
+        }
+        // A profiler writes into the folder that it is started in, which must not be the cache.
+        if let Some(folder) = env::var_os("BENCH_FOLDER") {
+            env::set_current_dir(folder)?;
+        }
+        Ok(Self {
+            requests: BufReader::new(requests),
+            replies,
+            open: None,
+            ids: HashSet::new(),
+            listing: env::var_os("BENCH_LIST").is_some(),
+        })
+    }
+
+    /// The same request until it is answered. The end of the input ends the process.
+    fn request(&mut self) -> Request {
+        loop {
+            let line = self.open.get_or_insert_with(|| {
+                let mut line = String::new();
+                if self.requests.read_line(&mut line).unwrap_or(0) == 0 {
+                    process::exit(0);
+                }
+                line
+            });
+            let number = |key| field(line, key).parse().unwrap_or(0);
+            match field(line, "do") {
+                "load" => {
+                    let (id, sizing) = (from_hex(field(line, "id_hex")), number("sizing") > 0);
+                    return Request::Load { id, sizing };
+                }
+                "time" => {
+                    let (calls, hold, warm) = (number("calls"), number("hold"), number("warm"));
+                    return Request::Time { calls, hold, warm };
+                }
+                "outputs" => return Request::Outputs,
+                "hello" => self.reply(HELLO),
+                _ => self.refuse("unsupported", "a bench has no such request"),
+            }
+        }
+    }
+
+    fn reply(&mut self, json: &str) {
+        self.open = None;
+        // The line starts anew, in case the bench left one open before it had a `Criterion`.
+        if self
+            .replies
+            .write_all(format!("\n{json}\n").as_bytes())
+            .is_err()
+        {
+            process::exit(0);
+        }
+    }
+
+    fn refuse(&mut self, kind: &str, reason: &str) {
+        self.reply(&format!(r#"{{"{kind}":{}}}"#, quoted(reason)));
+    }
+
+    /// criterion keeps ids apart only within a group.
+    fn unique(&mut self, id: String) -> String {
+        let numbered = (2..).map(|number| format!("{id} #{number}"));
+        let mut candidates = std::iter::once(id.clone()).chain(numbered);
+        candidates
+            .find(|each| self.ids.insert(each.clone()))
+            .unwrap()
+    }
+}
+
+pub fn start() {
+    let mut harness = harness();
+    if !harness.listing {
+        harness.request();
+    }
+}
+
+/// Serves one benchmark for as long as it is asked for. `closure` returns how many loops it ran.
+pub fn benchmark(group: &str, id: String, wall_time: bool, closure: &mut dyn FnMut() -> u32) {
+    let id = harness().unique(id);
+    if harness().listing {
+        let line = format!(r#"{{"listed":{},"group":{}}}"#, quoted(&id), quoted(group));
+        return harness().reply(&line);
+    }
+    while is_wanted(&id) {
+        if !wall_time {
+            harness().refuse("unsupported", "it has a custom measurement, not wall time");
+            continue;
+        }
+        let outcome = panic::catch_unwind(AssertUnwindSafe(&mut *closure));
+        let mut harness = harness();
+        // After a loop that another `load` ended, nothing is owed to this benchmark.
+        match (outcome, harness.request()) {
+            (Ok(1), Request::Outputs) => harness.reply(r#"{"outputs":[]}"#),
+            (Ok(2..), Request::Outputs) => {
+                harness.refuse(
+                    "unsupported",
+                    "its closure starts more than one timing loop",
+                );
+            }
+            (Ok(0), _) => harness.refuse("error", "its closure never calls Bencher::iter"),
+            (Err(_), Request::Load { id: next, .. }) if next != id => {}
+            (Err(cause), _) => {
+                let text = cause.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(cause.downcast_ref::<&str>().copied()).unwrap_or("");
+                harness.refuse("error", &format!("the bench panicked: {text}"));
+            }
+            (Ok(_), _) => {}
+        }
+    }
+}
+
+fn is_wanted(id: &str) -> bool {
+    let mut harness = harness();
+    loop {
+        match harness.request() {
+            Request::Load { id: wanted, .. } if wanted == id => return true,
+            // `main` only runs forward, so the harness must start another process for that one.
+            Request::Load { id: wanted, .. } if harness.ids.contains(&wanted) => process::exit(0),
+            Request::Load { .. } => return false,
+            _ => harness.refuse("error", "no case is loaded"),
+        }
+    }
+}
+
+/// Answers the open `load`, and then each `time`. `time_ns` takes the calls and the hold.
+pub fn timing_loop(
+    interval: Interval,
+    throughput: Option<&Throughput>,
+    time_ns: &mut dyn FnMut(u64, u64) -> f64,
+) {
+    let sizing = matches!(harness().request(), Request::Load { sizing: true, .. });
+    let hold = if sizing {
+        calls_in(interval, time_ns)
+    } else {
+        1
+    };
+    let throughput = throughput.map_or("null".into(), Throughput::json);
+    harness().reply(&format!(
+        r#"{{"ok":true,"hold":{hold},"throughput":{throughput}}}"#
+    ));
+    loop {
+        // The lock must not be held while the bench runs, since a panic would poison it.
+        let Request::Time { calls, hold, warm } = harness().request() else {
+            return;
+        };
+        let hold = match interval {
+            Interval::AtMost(most) => hold.clamp(1, most),
+            Interval::Lasting(_) => hold.max(1),
+        };
+        if warm > 0 {
+            time_ns(warm, hold);
+        }
+        let started = Instant::now();
+        let ns = time_ns(calls, hold) as u64;
+        let wall_ns = started.elapsed().as_nanos();
+        harness().reply(&format!(r#"{{"ns":{ns},"wall_ns":{wall_ns}}}"#));
+    }
+}
+
+fn calls_in(interval: Interval, time_ns: &mut dyn FnMut(u64, u64) -> f64) -> u64 {
+    let (most, target_ns) = match interval {
+        Interval::AtMost(1) => return 1,
+        Interval::AtMost(most) => (most, LONGEST_INTERVAL_NS),
+        Interval::Lasting(ns) => (1 << 30, ns.min(LONGEST_INTERVAL_NS)),
+    };
+    let mut wall_ns = |calls: u64| {
+        let started = Instant::now();
+        time_ns(calls, calls.min(most));
+        started.elapsed().as_nanos() as f64
+    };
+    let filling = |calls: u64, ns: f64| ((target_ns * calls as f64 / ns) as u64).clamp(1, most);
+    let mut calls = 1;
+    wall_ns(calls); // The first call is cold.
+    let mut ns = wall_ns(calls);
+    while ns < ESTIMATE_NS && calls < most {
+        calls *= 2;
+        ns = wall_ns(calls);
+    }
+    // A call is slower in a large batch, so the estimate is made again at about the right size.
+    let calls = filling(calls, ns);
+    filling(calls, wall_ns(calls))
+}
+
+/// Every value that a bench is sent is a plain word or a number, so this needs no JSON parser.
+fn field<'a>(line: &'a str, key: &str) -> &'a str {
+    let rest = line
+        .split_once(&format!("\"{key}\":"))
+        .map_or("", |(_, rest)| rest);
+    let rest = rest.trim_start_matches([' ', '"']);
+    rest.split(|c: char| !c.is_ascii_alphanumeric())
+        .next()
+        .unwrap_or("")
+}
+
+fn from_hex(digits: &str) -> String {
+    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    let bytes: Vec<u8> = (0..digits.len()).step_by(2).map_while(byte).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn quoted(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' | '\0'..='\x1f' => format!("\\u{:04x}", c as u32),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
