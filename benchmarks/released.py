@@ -28,8 +28,8 @@ def make_repository(folder: Path) -> None:
     workspace = '[workspace]\nmembers = ["crates/*"]\nresolver = "3"\n'
     (folder / "Cargo.toml").write_text(workspace, encoding="utf-8")
     shutil.copy(crates["tenferro-linalg"] / "Cargo.lock", folder)
-    _git(folder, "init", "--quiet")
-    _commit(folder, VERSION)
+    git(folder, "init", "--quiet")
+    commit(folder, VERSION)
 
 
 def commit_slower_solve(folder: Path, remark: str = "") -> None:
@@ -42,14 +42,14 @@ def commit_slower_solve(folder: Path, remark: str = "") -> None:
     text = source.read_text(encoding="utf-8")
     assert head in text
     source.write_text(text.replace(head, f"{head} {wait} // {remark}"), encoding="utf-8")
-    _commit(folder, "Slow solve down")
+    commit(folder, "Slow solve down")
 
 
-def _commit(folder: Path, message: str) -> None:
-    _git(folder, "add", "--all")
-    _git(folder, "commit", "--quiet", "--no-gpg-sign", "--message", message)
+def commit(folder: Path, message: str) -> None:
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--no-gpg-sign", "--message", message)
 
 
-def _git(folder: Path, *arguments: str) -> None:
+def git(folder: Path, *arguments: str) -> None:
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
     subprocess.run(["git", "-C", folder, *identity, *arguments], check=True)

@@ -7,9 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
+import tomli_w
+
 from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.host import locks
 from tenferro_bench.model.places import cache
+from tenferro_bench.provision.adapters import read_manifest
+from tenferro_bench.provision.benches.recipe import REPLACEMENT
 from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory
 from tenferro_bench.provision.builds import build
 from tenferro_bench.provision.cargo_settings import cargo_environment
@@ -45,6 +49,7 @@ def check_core(toolchain):
     """The format of all Rust code, and all else that needs no library."""
     names = ("src/main.rs", "src/lib.rs", "build.rs")
     roots = [p for top in ("workflow", "tests") for n in names for p in Path(top).rglob(n)]
+    roots += Path("tests/standin/benches").glob("*.rs")
     step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
     folder = cache() / "cargo" / f"core-{toolchain.key}"
     with hold_build_directory(folder):
@@ -93,6 +98,19 @@ def check_references():
                 sys.exit(1)
 
 
+def check_replacement(toolchain):
+    """As criterion's oldest API and a recent one, which compile different parts of it."""
+    folder = cache() / "cargo" / f"core-{toolchain.key}"
+    env, copy = cargo_environment(toolchain, "dev", (), folder / "target"), folder / "criterion"
+    manifest = read_manifest(REPLACEMENT)
+    with hold_build_directory(folder):
+        mirror(REPLACEMENT, copy)
+        for version in ("0.3.6", "0.8.1"):
+            manifest["package"]["version"] = version
+            (copy / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
+            step(toolchain.bin / "cargo", "clippy", "--quiet", *STRICTLY, cwd=copy, env=env)
+
+
 def run_pytest(selection, arguments):
     workers = ["--numprocesses", str(min(os.cpu_count(), 8)), "--dist", "worksteal"]
     command = [TOOLS / "pytest", "--quiet", *workers, "-m", selection, *arguments]
@@ -114,6 +132,7 @@ def main(*arguments):
             if level and not for_pytest:
                 check_adapters()
                 check_references()
+                check_replacement(toolchain)
             run_pytest(SELECTIONS[level], for_pytest)
         for check in beside:
             check.result()

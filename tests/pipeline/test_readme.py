@@ -7,7 +7,8 @@ import shutil
 
 import yaml
 
-from support import ROOT, SHORT_BATCHES, add_case, write
+from bench_workspace import Workspace, bench_of
+from support import ROOT, SHORT_BATCHES, add_case, git, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import suite_files
 
@@ -18,6 +19,10 @@ def commands():
 
 
 def test_every_command_in_the_readme_works(project):
+    benches = Workspace(project)
+    benches.write_bench("session_chain", bench_of(work="spinner::work()"))
+    benches.commit()
+    git(benches.folder, "branch", "my-branch")
     project.use_standin().folder.rename(project.base / "tenferro-rs")
     project.use_cards({})
     shipped = load_config([], {}).declared_backends
@@ -39,6 +44,7 @@ def test_every_command_in_the_readme_works(project):
             threads=1,
             sections=SHORT_BATCHES,
         )
+    shutil.copy(project.folder / "config/suites/cpu/cpu_ops.yaml", project.folder / "my_suite.yaml")
     product = {"format_string": "ij,jk->ik", "shapes": [[2, 2]] * 2}
     write(project.folder / "my_instances/product.json", json.dumps(product))
     shutil.rmtree(project.folder / "data/instances")
@@ -53,6 +59,8 @@ def test_every_command_in_the_readme_works(project):
             project.snakemake(*arguments)
         elif arguments[0] != "test":  # That is what is running.
             assert program == "./bench"
+            if "--bench" in arguments:
+                arguments[arguments.index("--repo") + 1] = benches.folder
             # test_slurm.py has the cluster.
             done = project.bench(*arguments, *["-n"] * ("--slurm" in arguments))
             if arguments[0] in ("run", "compare") and not {"-n", "--slurm"} & set(arguments):

@@ -45,7 +45,9 @@ class Batch:
         """The untimed calls before the clock. A worker that has waited for a request is cold."""
         if self.call_ns > _COLD_IS_NOTHING_NS:
             return 0
-        return math.ceil(min(_WARM_NS / self.call_ns, self.calls / 2))
+        # criterion's loops are long, so a bench is warmed for the whole time even before a short one.
+        most = math.inf if self.of_a_bench else self.calls / 2
+        return math.ceil(min(_WARM_NS / self.call_ns, most))
 
     def resized(self, calls: int) -> Self:
         if self.of_a_bench:

@@ -33,14 +33,15 @@ def launch_of(spec: WorkerSpec) -> Launch:
 
 
 def bench_launch(bench: BuiltBench, host: Host, env: Mapping[str, str], timeout_s: float) -> Launch:
-    """As under `cargo bench`, it may use every CPU."""
+    """As under `cargo bench`, it may use every CPU. It waits for requests on ours."""
+    ours = {"BENCH_CPU": str(host.cpu_mask[0])} if host.cpu_mask else {}
     return Launch(
         command=(str(bench.worker), "--bench"),
         threads=host.usable_cpus,
         cpus=host.cpu_mask,
         env=env,
         timeout_s=timeout_s,
-        paths=bench.variables,
+        paths=bench.variables | ours,
         package=bench.folder,
     )
 

@@ -37,8 +37,9 @@ class Recorder:
         if not (built or spec.command or spec.machine.failure):
             raise Stop("the stored runs changed after this one was planned; run it again")
         compiled = {COMPILED: str(scratch / spec.lane.id)} if scratch else {}
+        launch = launch_of(spec)
         self.worker = Worker(
-            replace(launch_of(spec), workers=workers, paths=spec.paths | compiled), log
+            replace(launch, workers=workers, paths={**launch.paths, **compiled}), log
         )
         self.hello: Hello | None = None
         self._failure = spec.machine.failure or (built.failure if built else failure_in(spec.setup))

@@ -139,7 +139,7 @@ class ComparisonView:
     def tables(self) -> dict[str, Table]:
         """Every row, by suite."""
         findings = pd.Series(self.conclusion.findings, dtype=object)
-        groups = findings.groupby([each.entry.question.suite for each in findings], sort=False)
+        groups = findings.groupby(findings.map(lambda each: each.entry.question.suite), sort=False)
         return {str(suite): self._table(list(own)) for suite, own in groups}
 
     def _table(self, findings: Sequence[Finding]) -> Table:

@@ -94,8 +94,11 @@ impl<'a, M: Measurement> Bencher<'a, M> {
 
     /// The inputs that are alive at once decide what is in the caches, so a batch has as many as
     /// in criterion's median sample.
-    fn interval(&self, size: BatchSize) -> Interval {
-        let share = |batches: u64| Interval::Lasting(self.sampling.sample_ns() / batches as f64);
+    fn interval<I, O>(&self, size: BatchSize) -> Interval {
+        let share = |batches: u64| Interval::Lasting {
+            ns: self.sampling.sample_ns() / batches as f64,
+            bytes: size_of::<I>().max(size_of::<O>()),
+        };
         match size {
             BatchSize::SmallInput => share(10),
             BatchSize::LargeInput => share(1000),
@@ -119,9 +122,10 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     /// Its routine may have a fixed cost, such as starting threads, so it gets long batches.
     #[inline(never)]
     pub fn iter_custom<R: FnMut(u64) -> M::Value>(&mut self, mut routine: R) {
-        self.serve(self.interval(BatchSize::SmallInput), |_, calls, _| {
-            routine(calls)
-        });
+        self.serve(
+            self.interval::<(), ()>(BatchSize::SmallInput),
+            |_, calls, _| routine(calls),
+        );
     }
 
     #[inline(never)]
@@ -130,7 +134,7 @@ impl<'a, M: Measurement> Bencher<'a, M> {
         S: FnMut() -> I,
         R: FnMut(I) -> O,
     {
-        self.serve(self.interval(size), |clock, calls, hold| {
+        self.serve(self.interval::<I, O>(size), |clock, calls, hold| {
             batched!(
                 clock,
                 calls,
@@ -148,7 +152,7 @@ impl<'a, M: Measurement> Bencher<'a, M> {
         S: FnMut() -> I,
         R: FnMut(&mut I) -> O,
     {
-        self.serve(self.interval(size), |clock, calls, hold| {
+        self.serve(self.interval::<I, O>(size), |clock, calls, hold| {
             batched!(
                 clock,
                 calls,
@@ -224,7 +228,7 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(I) -> F,
         F: Future<Output = O>,
     {
-        let interval = self.bencher.interval(size);
+        let interval = self.bencher.interval::<I, O>(size);
         self.bencher.serve(interval, |clock, calls, hold| {
             self.executor.block_on(async {
                 batched!(
@@ -248,7 +252,7 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(&mut I) -> F,
         F: Future<Output = O>,
     {
-        let interval = self.bencher.interval(size);
+        let interval = self.bencher.interval::<I, O>(size);
         self.bencher.serve(interval, |clock, calls, hold| {
             self.executor.block_on(async {
                 batched!(

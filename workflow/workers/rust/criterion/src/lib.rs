@@ -11,6 +11,7 @@ mod group;
 pub mod measurement;
 mod serve;
 mod settings;
+mod system;
 
 use std::{path::Path, time::Duration};
 

@@ -14,12 +14,17 @@ use std::{
     time::Instant,
 };
 
-use crate::Throughput;
+use crate::{
+    Throughput,
+    system::{self, WaitingPlace},
+};
 
 /// The harness starts only a binary that holds this text. Any other would run its whole benchmark.
 const HELLO: &str = r#"{"protocol":1,"library":"criterion for tenferro-bench","version":"1"}"#;
 const LONGEST_INTERVAL_NS: f64 = 20e6;
 const ESTIMATE_NS: f64 = 200e3;
+/// About how many times longer than its median sample criterion's last run of warming up is.
+const WARM_UP_OVER_SAMPLE: usize = 40;
 
 extern "C" {
     fn dup2(from: i32, to: i32) -> i32;
@@ -35,8 +40,11 @@ enum Request {
 #[derive(Clone, Copy)]
 pub enum Interval {
     AtMost(u64),
-    /// As many as take so many nanoseconds, with their set-up.
-    Lasting(f64),
+    /// As many as take `ns` with their set-up. The larger of an input and an output has `bytes`.
+    Lasting {
+        ns: f64,
+        bytes: usize,
+    },
 }
 
 struct Harness {
@@ -47,6 +55,7 @@ struct Harness {
     ids: HashSet<String>,
     /// Set if the harness only wants the ids.
     listing: bool,
+    waiting: WaitingPlace,
 }
 
 static HARNESS: LazyLock<Mutex<Harness>> =
@@ -77,6 +86,7 @@ impl Harness {
             open: None,
             ids: HashSet::new(),
             listing: env::var_os("BENCH_LIST").is_some(),
+            waiting: WaitingPlace::from_env(),
         })
     }
 
@@ -88,6 +98,7 @@ impl Harness {
                 if self.requests.read_line(&mut line).unwrap_or(0) == 0 {
                     process::exit(0);
                 }
+                self.waiting.leave();
                 line
             });
             let number = |key| field(line, key).parse().unwrap_or(0);
@@ -109,6 +120,9 @@ impl Harness {
 
     fn reply(&mut self, json: &str) {
         self.open = None;
+        if !self.listing {
+            self.waiting.enter();
+        }
         // The line starts anew, in case the bench left one open before it had a `Criterion`.
         if self
             .replies
@@ -204,15 +218,20 @@ pub fn timing_loop(
     harness().reply(&format!(
         r#"{{"ok":true,"hold":{hold},"throughput":{throughput}}}"#
     ));
+    let mut held = 0;
     loop {
         // The lock must not be held while the bench runs, since a panic would poison it.
         let Request::Time { calls, hold, warm } = harness().request() else {
             return;
         };
-        let hold = match interval {
-            Interval::AtMost(most) => hold.clamp(1, most),
-            Interval::Lasting(_) => hold.max(1),
+        let (hold, bytes) = match interval {
+            Interval::AtMost(most) => (hold.clamp(1, most), 0),
+            Interval::Lasting { bytes, .. } => (hold.max(1), bytes),
         };
+        if held < hold {
+            held = hold;
+            system::free_blocks_up_to(bytes.saturating_mul(hold as usize * WARM_UP_OVER_SAMPLE));
+        }
         if warm > 0 {
             time_ns(warm, hold);
         }
@@ -227,7 +246,7 @@ fn calls_in(interval: Interval, time_ns: &mut dyn FnMut(u64, u64) -> f64) -> u64
     let (most, target_ns) = match interval {
         Interval::AtMost(1) => return 1,
         Interval::AtMost(most) => (most, LONGEST_INTERVAL_NS),
-        Interval::Lasting(ns) => (1 << 30, ns.min(LONGEST_INTERVAL_NS)),
+        Interval::Lasting { ns, .. } => (1 << 30, ns.min(LONGEST_INTERVAL_NS)),
     };
     let mut wall_ns = |calls: u64| {
         let started = Instant::now();
