@@ -45,7 +45,7 @@ class Batch:
         """The untimed calls before the clock. A worker that has waited for a request is cold."""
         if self.call_ns > _COLD_IS_NOTHING_NS:
             return 0
-        # criterion's loops are long, so a bench is warmed for the whole time even before a short one.
+        # criterion's loops are long, so even a short batch of a bench gets the whole warm-up.
         most = math.inf if self.of_a_bench else self.calls / 2
         return math.ceil(min(_WARM_NS / self.call_ns, most))
 
