@@ -47,10 +47,12 @@ def check_python():
 
 def check_core(toolchain):
     """The format of all Rust code, and all else that needs no library."""
-    names = ("src/main.rs", "src/lib.rs", "build.rs")
-    roots = [p for top in ("workflow", "tests") for n in names for p in Path(top).rglob(n)]
-    roots += Path("tests/standin/benches").glob("*.rs")
-    step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *roots)
+    files = [
+        path for top in ("workflow", "tests", "benchmarks") for path in Path(top).rglob("*.rs")
+    ]
+    # An adapter's modules lie in several folders, so each file is taken by itself.
+    alone = ("--config", "skip_children=true")
+    step(toolchain.bin / "rustfmt", "--check", "--edition", "2024", *alone, *files)
     folder = cache() / "cargo" / f"core-{toolchain.key}"
     with hold_build_directory(folder):
         mirror(CORE, folder / "core")

@@ -7,14 +7,15 @@ import pytest
 import yaml
 
 from support import HOST, TESTS, run_unoptimised
+from tenferro_bench.cli.adapter import CONFORMANCE
 
-CONFORMANCE = TESTS / "conformance"
 
-
-@pytest.mark.parametrize("path", sorted(CONFORMANCE.glob("lacks/*.yaml")), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path", sorted(TESTS.glob("conformance/lacks/*.yaml")), ids=lambda p: p.stem
+)
 def test_each_case_passes_unless_the_library_is_known_to_lack_it(real, path):
     known = yaml.safe_load(path.read_bytes())
-    shutil.copy(CONFORMANCE / "suite.yaml", real.folder / "config/suites/cpu/conformance.yaml")
+    shutil.copy(CONFORMANCE, real.folder / "config/suites/cpu/conformance.yaml")
     settings = ["--backends", ",".join(known["lacks"]), "--threads", min(2, HOST.usable_cpus)]
     settings += ["--effort", "check"]
     if "tenferro" in known:

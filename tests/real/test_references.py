@@ -6,7 +6,8 @@ import numpy as np
 import psutil
 import pytest
 
-from support import TESTS, git, write
+from support import git, write
+from tenferro_bench.cli.adapter import CONFORMANCE
 from tenferro_bench.measure.process import Launch, Unsupported, started
 from tenferro_bench.model.base import Unavailable
 from tenferro_bench.provision import crates, julia
@@ -177,7 +178,7 @@ def test_a_package_is_installed_from_a_registry(own_cache, start, tmp_path, monk
 @pytest.mark.slow
 def test_hptt_lacks_only_explicit_strides(real):
     suite = real.folder / "config/suites/cpu/conformance.yaml"
-    shutil.copy(TESTS / "conformance/suite.yaml", suite)
+    shutil.copy(CONFORMANCE, suite)
     crates.crate_worker("hptt").needs.install()
     real.bench("run", "cpu/conformance", "--backends", "hptt", "--threads", 1, "--effort", "check")
     rows = real.rows("result/trial/local/cpu/conformance.md")

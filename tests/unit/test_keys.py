@@ -15,7 +15,7 @@ from tenferro_bench.model.base import Record
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.places import PACKAGE
 from tenferro_bench.model.task import Input, InstanceRef, Lane, Subject, Task, Timing
-from tenferro_bench.provision.adapters import RUST_WORKERS
+from tenferro_bench.provision.adapters import RUST_WORKERS, adapter_files
 from tenferro_bench.selection.backends import Backends
 
 JSON = st.recursive(
@@ -135,6 +135,9 @@ def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
     ("file", "changed"),
     [
         ("src/families/linalg.rs", {"linalg"}),
+        ("src/families/linalg/own.rs", {"linalg"}),
+        ("src/families/memory/cuda.rs", set()),
+        ("src/api/spelling.rs", {"linalg", "einsum"}),
         ("src/families/mod.rs", {"linalg", "einsum"}),
         ("src/families/helpers.rs", {"linalg", "einsum"}),
         ("src/routes.rs", {"linalg", "einsum"}),
@@ -143,9 +146,12 @@ def test_all_that_steers_a_build_is_in_the_subject(tmp_path):
     ],
 )
 def test_an_edit_to_one_family_leaves_the_others_standing(tmp_path, file, changed):
-    adapter = shutil.copytree(RUST_WORKERS / "adapters/engines", tmp_path / "adapter")
-    (adapter / file).touch()
-    before, text = backend(rust={"adapter": str(adapter)}), (adapter / file).read_text()
+    adapter, shipped = tmp_path / "adapter", adapter_files(RUST_WORKERS / "adapters/engines")
+    text = shipped[file].read_text() if file in shipped else ""
+    write(adapter / "adapter.yaml", "base: engines")
+    write(adapter / file, text)
+    before = backend(rust={"adapter": str(adapter)})
+    assert (before.recipe.key == backend().recipe.key) == (file in shipped)
     write(adapter / file, text + "// A comment.\n")
     assert backend(rust={"adapter": str(adapter)}).recipe.key == before.recipe.key
 

@@ -9,6 +9,7 @@ from support import SHIPPED, TESTS
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite, read_suite, suite_files
+from tenferro_bench.cli.adapter import CONFORMANCE
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference import families
 from tenferro_bench.reference.check import Mismatch, pose
@@ -95,7 +96,8 @@ def small_tasks(suite):
 
 def test_every_operations_check_rejects_a_subtly_wrong_answer():
     tried = set()
-    suites = [read_suite("all", path, SHIPPED) for path in TESTS.glob("conformance/*.yaml")]
+    paths = [CONFORMANCE, TESTS / "conformance/dnn.yaml"]
+    suites = [read_suite("all", path, SHIPPED) for path in paths]
     reduced = load_config([], {"reduced": True})
     suites += [load_suite(name, reduced) for name in suite_files() if name.startswith("gpu/")]
     suites += [load_suite("cpu/operators", SHIPPED)]

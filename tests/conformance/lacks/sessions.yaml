@@ -6,7 +6,6 @@ lacks:
     - conj_into_c64
     - matmul_accumulate
     - "*_view"
-    - dynamic_update_slice
     - batched_lu_factor
     - batched_lu_solve
     - batched_svdvals
@@ -15,7 +14,6 @@ lacks:
     - conj_into_c64
     - matmul_accumulate
     - "*_view"
-    - dynamic_update_slice
     - batched_lu_factor
     - batched_lu_solve
     - batched_svdvals

@@ -13,6 +13,7 @@ from .. import console
 from ..host import locks
 from ..model import startup
 from ..model.base import ExitStatus, Stop
+from .adapter import adapter
 from .bisect import bisect
 from .calibrate import calibrate
 from .clean import clean
@@ -62,7 +63,7 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     measuring = run, compare, status, bisect, calibrate, profile
-    for command in (*measuring, list_, doctor, pack, pin, report, site, schemas, clean):
+    for command in (*measuring, list_, doctor, adapter, pack, pin, report, site, schemas, clean):
         app.command(command.__name__.rstrip("_"), cls=Command)(command)
     return app
 

@@ -1,13 +1,17 @@
-"""An adapter's folder: what it offers, and which of its files a build compiles."""
+"""An adapter's folder: what it offers, and which files a build of it compiles.
+
+A folder may name a base, and then holds only the files that differ from the base's.
+"""
 
 import re
 import tomllib
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ..catalog import files
 from ..catalog.spelling import suggest
-from ..model.base import UserError
+from ..model.base import Record, UserError
 from ..model.code import rust_code
 from ..model.fingerprint import source_files
 from ..model.places import BUNDLED
@@ -15,18 +19,22 @@ from ..model.places import BUNDLED
 RUST_WORKERS = BUNDLED / "workflow/workers/rust"
 FAMILIES = "src/families"
 
+_BASE_FILE, _MANIFEST = "adapter.yaml", "Cargo.toml"
+_OF_A_FAMILY = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)(?:\.rs|/.+)")
 _GATED_MODULE = re.compile(r'# \[ cfg \( feature = "([^"]+)" \) \] (?:pub )?mod (\w+) ;')
+
+
+class _BaseFile(Record):
+    base: str
+    """A shipped adapter's name, or a folder's path from this one."""
 
 
 def find_adapters(choice: Sequence[str], features: tuple[str, ...]) -> tuple[Path, ...]:
     """Those of the chosen adapters that have the features, in the order to try them."""
-    bundled = {path.name: path for path in (RUST_WORKERS / "adapters").iterdir()}
     offered: dict[Path, set[str]] = {}
     for name in choice:
-        folder = bundled.get(name, Path(name).expanduser().absolute())
-        if not (folder / "Cargo.toml").is_file():
-            raise UserError(f"rust.adapter: {name!r} has no Cargo.toml{suggest(name, bundled)}")
-        declared = read_manifest(folder).get("features", {})
+        folder = _folder_of(name, Path.cwd(), "rust.adapter")
+        declared = manifest_of(folder).get("features", {})
         offered[folder] = {name for name in declared if not name.startswith(("default", "_"))}
     if fitting := tuple(folder for folder, known in offered.items() if known >= set(features)):
         return fitting
@@ -35,8 +43,37 @@ def find_adapters(choice: Sequence[str], features: tuple[str, ...]) -> tuple[Pat
     raise UserError(f"features: the adapter has no {feature!r}{suggest(feature, known)}")
 
 
+def _folder_of(name: str, start: Path, asked_by: object) -> Path:
+    shipped = {path.name: path for path in (RUST_WORKERS / "adapters").iterdir()}
+    folder = shipped.get(name, start / Path(name).expanduser())
+    if not folder.is_dir():
+        whole = [name for name, path in shipped.items() if (path / _MANIFEST).exists()]
+        raise UserError(f"{asked_by}: {name!r} is no adapter and no folder{suggest(name, whole)}")
+    return folder
+
+
+def adapter_files(adapter: Path, above: tuple[Path, ...] = ()) -> dict[str, Path]:
+    """Its own and its bases', by their paths in the package. `above` has those that led here."""
+    found = {name: adapter / name for name in crate_files(adapter)}
+    if not (path := found.pop(_BASE_FILE, None)):
+        return found
+    base = _folder_of(files.parse(_BaseFile, files.read(path)).base, adapter, path)
+    if base.resolve() in (above := (*above, adapter.resolve())):
+        raise UserError(f"{path}: this adapter is its own base")
+    return adapter_files(base, above) | found
+
+
+def manifest_of(adapter: Path) -> dict[str, Any]:
+    if not (path := adapter_files(adapter).get(_MANIFEST)):
+        raise UserError(
+            f"rust.adapter: {adapter} has no {_MANIFEST}, and no {_BASE_FILE} that names a base "
+            "with one, as in `base: engines`"
+        )
+    return read_manifest(path.parent)
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / "Cargo.toml"
+    path = folder / _MANIFEST
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
@@ -57,19 +94,42 @@ def crate_files(crate: Path) -> list[str]:
     return [name for name in names if name != "Cargo.lock"]
 
 
-def compiled_files(adapter: Path, features: Sequence[str]) -> list[str]:
-    """Less the modules that `src/main.rs` declares only under a feature that is off.
+def family_of(name: str) -> str | None:
+    """The family whose file this is, or whose folder holds it."""
+    found = _OF_A_FAMILY.fullmatch(name)
+    return found[1] if found else None
+
+
+def compiled_files(adapter: Path, features: Sequence[str]) -> dict[str, Path]:
+    """Less the modules that are declared only under a feature that is off.
 
     A build gets no other files, so it fails if it needs one that is left out here.
     """
-    declared, main = read_manifest(adapter).get("features", {}), adapter / "src/main.rs"
+    declared, found = manifest_of(adapter).get("features", {}), adapter_files(adapter)
     off = declared.keys() - used_features(declared, features).keys()
+    unused = [
+        f"{folder}/{module}{ending}"
+        for folder, parent in _parent_modules(found).items()
+        for module in _modules_under(off, parent)
+        for ending in (".rs", "/")
+    ]
+    return {name: path for name, path in found.items() if not name.startswith(tuple(unused))}
+
+
+def _parent_modules(found: Mapping[str, Path]) -> dict[str, Path]:
+    """By folder, the file that declares its modules."""
+    folders = {str(PurePosixPath(name).parent) for name in found}
+    parents = {f: "src/main.rs" if f == "src" else f"{f}.rs" for f in folders}
+    return {folder: found[name] for folder, name in parents.items() if name in found}
+
+
+def _modules_under(features: set[str], parent: Path) -> list[str]:
     try:
-        code = rust_code(main.read_text(encoding="utf-8"))
-    except (FileNotFoundError, ValueError):  # The compiler will say what is wrong with it.
-        code = ""
-    unused: list[str] = []
-    for feature, module in _GATED_MODULE.findall(code):
-        if feature in off and code.count(f"mod {module} ;") == 1:
-            unused += [f"src/{module}.rs", f"src/{module}/"]
-    return [name for name in crate_files(adapter) if not name.startswith(tuple(unused))]
+        text = parent.read_text(encoding="utf-8")
+        code = rust_code(text) if "cfg" in text else ""
+    except ValueError:  # The compiler will say what is wrong with it.
+        return []
+    gated = _GATED_MODULE.findall(code)
+    return [
+        name for feature, name in gated if feature in features and code.count(f"mod {name} ;") == 1
+    ]

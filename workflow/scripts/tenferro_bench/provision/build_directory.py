@@ -16,10 +16,10 @@ from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import write_atomically
 from ..model.run import Source
 from . import releases, sources
-from .adapters import FAMILIES, compiled_files, read_manifest, used_features
+from .adapters import FAMILIES, compiled_files, manifest_of, read_manifest, used_features
 from .cargo import Cargo, CompileError
 from .cargo_settings import cargo_environment, folder_to_run_in
-from .mirror import mirror, write_if_changed
+from .mirror import mirror, mirror_files, write_if_changed
 from .recipe import CORE, Recipe, code_of
 
 
@@ -55,11 +55,11 @@ class BuildDirectory:
         """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
         mirror(CORE, recipe.build_directory / "core")
-        mirror(recipe.adapter, self.package, compiled_files(recipe.adapter, recipe.features))
+        mirror_files(compiled_files(recipe.adapter, recipe.features), self.package)
         if code_of(recipe.adapter, recipe.features, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
 
-        manifest: dict[str, Any] = read_manifest(recipe.adapter) | {"workspace": {}}
+        manifest: dict[str, Any] = manifest_of(recipe.adapter) | {"workspace": {}}
         # Cargo wants the source to have the features that are only declared, too.
         manifest["features"] = used_features(manifest.get("features", {}), recipe.features)
         dependencies = manifest["dependencies"] = _used_dependencies(manifest, recipe.features)

@@ -1,16 +1,13 @@
 """Compiles an adapter, without those of its families that do not fit the source."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, BinaryIO
 
 from ..console import Progress
-from .adapters import FAMILIES
+from .adapters import family_of
 from .build_directory import BuildDirectory
 from .cargo import CompileError, rendered
-
-_FAMILY_FILE = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)\.rs")
 
 
 class AdapterError(CompileError):
@@ -24,21 +21,20 @@ def compile_worker(
     broken: dict[str, str] = {}
     # The compiler stops at the first stage with errors, so one pass may not show them all.
     while errors := _build(directory, log, env):
-        if shared := [error for error in errors if _family_of(error) in (None, *broken)]:
+        if shared := [error for error in errors if _family_at_fault(error) in (None, *broken)]:
             raise AdapterError(rendered(shared[0]))
         for error in reversed(errors):
-            broken[str(_family_of(error))] = rendered(error)
+            broken[str(_family_at_fault(error))] = rendered(error)
         for family in broken:
             directory.leave_out(family)
     return broken
 
 
-def _family_of(error: Mapping[str, Any]) -> str | None:
+def _family_at_fault(error: Mapping[str, Any]) -> str | None:
     span = next(span for span in error["message"]["spans"] if span["is_primary"])
     while span["expansion"]:  # A macro is at fault where it is used.
         span = span["expansion"]["span"]
-    found = _FAMILY_FILE.fullmatch(span["file_name"])
-    return found[1] if found else None
+    return family_of(span["file_name"])
 
 
 def _build(

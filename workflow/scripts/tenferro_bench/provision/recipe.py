@@ -12,7 +12,7 @@ from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import cache
 from ..model.run import Build
 from ..model.task import Subject
-from .adapters import FAMILIES, RUST_WORKERS, compiled_files, crate_files
+from .adapters import FAMILIES, RUST_WORKERS, compiled_files, crate_files, family_of
 from .cargo_settings import PROFILES
 from .environments import Environment, pinned
 from .sources import Resolved
@@ -35,7 +35,12 @@ def find_blas(features: tuple[str, ...]) -> Environment | None:
 
 def code_of(adapter: Path, features: Sequence[str], patches: dict[str, Path]) -> dict[str, str]:
     """The fingerprints of the adapter's files, of the core and of each patch."""
-    code = {name: code_fingerprint(adapter / name) for name in compiled_files(adapter, features)}
+    code: dict[str, str] = {}
+    # A family's folder counts with its file, which comes first in this order.
+    for name, path in sorted(compiled_files(adapter, features).items()):
+        owner = f"{FAMILIES}/{family}.rs" if (family := family_of(name)) else name
+        mark = code_fingerprint(path)
+        code[owner] = mark if owner == name else fingerprint(code.get(owner), name, mark)
     code["core"] = fingerprint({name: code_fingerprint(CORE / name) for name in crate_files(CORE)})
     for crate, folder in patches.items():
         if not (folder / "Cargo.toml").is_file():

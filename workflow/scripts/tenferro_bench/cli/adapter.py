@@ -1,0 +1,69 @@
+"""`adapter`"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from ..model.base import ExitStatus, Negative, Stop
+from ..model.manifest import Entry
+from ..model.places import BUNDLED
+from ..store import manifests
+from ..views.text import counted, one_line
+from . import engine, options
+from .options import Flags
+from .repeats import LIST
+from .settings import Settings
+
+CONFORMANCE = BUNDLED / "workflow/workers/conformance.yaml"
+_BACKENDS = "tenferro,tenferro-direct,tenferro-eager,tenferro-trace"
+
+
+@options.takes("Config", but=["target"])
+def adapter(
+    flags: Flags,
+    name: Annotated[
+        str | None,
+        Argument(metavar="ADAPTER", help="A folder, or a shipped one. By default, rust.adapter."),
+    ] = None,
+    features: Annotated[str | None, Option(metavar=LIST, help="tenferro's features.")] = None,
+) -> None:
+    """Check an adapter against a source: whether each family compiles, and passes its checks."""
+    defaults = {"effort": "check", "threads": "1", "backends": _BACKENDS}
+    settings = Settings(flags | {"features": features}, [str(CONFORMANCE)], **defaults)
+    settings.update(fresh=True)  # A reused row would name the build that it was measured on.
+    if name:
+        settings.update(rust=settings.config.rust.model_copy(update={"adapter": (name,)}))
+    (request,) = settings.requests.select(settings.target, settings.suites)
+    engine.make(settings.requests, [request.report.page], dry=False)
+
+    entries = manifests.entries_of(manifests.read_manifest(request.report.manifest))
+    build, first = entries[0].run.build, entries[0].row
+    assert build
+    if not build.adapter:  # No worker was made, so every row has the same reason.
+        raise (Stop if first.status == "unavailable" else Negative)(first.reason)
+    print(one_line(f"The adapter {build.adapter} on tenferro {build.source.describe()}:"))
+    families: dict[str, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda each: each.row.task.family):
+        families.setdefault(entry.row.task.family, []).append(entry)
+    width = max(map(len, families))
+    for family, own in families.items():
+        error = build.broken.get(family)
+        print(f"  {family:{width}}  {'does not compile' if error else _outcome(own)}")
+        for line in error.splitlines() if error else ():
+            print(f"      {one_line(line)}")
+    print(request.report.page)
+    passed = all(entry.row.status in ("ok", "unsupported") for entry in entries)
+    raise Exit(ExitStatus.OK if passed and not build.broken else ExitStatus.NEGATIVE)
+
+
+def _outcome(entries: Sequence[Entry]) -> str:
+    statuses = [entry.row.status for entry in entries]
+    tally = f"{statuses.count('ok')} of {counted(len(statuses), 'row')} passed"
+    if lacking := statuses.count("unsupported"):
+        tally += f", {lacking} unsupported"
+    if bad := next((e for e in entries if e.row.status not in ("ok", "unsupported")), None):
+        return one_line(
+            f"compiles, and fails: {tally}. {bad.case.id} on {bad.backend}: {bad.row.reason}"
+        )
+    return f"compiles and passes: {tally}"
