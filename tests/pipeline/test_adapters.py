@@ -3,8 +3,10 @@
 import pytest
 
 from support import TESTS, write
+from tenferro_bench.catalog.config import load_config
 from tenferro_bench.model.base import UserError
 from tenferro_bench.provision.adapters import adapter_files, find_adapters
+from tenferro_bench.selection.backends import Backends
 
 NATIVE = TESTS / "standin/native"
 REDUCTION = "src/families/reduction.rs"
@@ -68,3 +70,19 @@ def test_a_wrong_base_is_refused_with_its_cause(tmp_path, text, cause):
         write(tmp_path / "adapter.yaml", text)
     with pytest.raises(UserError, match=cause):
         find_adapters([str(tmp_path)], ("native",))
+
+
+def test_two_backends_differ_only_in_their_adapter(project):
+    project.use_native_standin()
+    write(project.base / "mine/adapter.yaml", f"base: {NATIVE}")
+    write(
+        project.base / "mine" / REDUCTION, "const _: () = ();\n" + (NATIVE / REDUCTION).read_text()
+    )
+    project.config["declared_backends"]["ported"] = {"adapter": str(project.base / "mine")}
+    config = load_config([], project.config)
+    ours, theirs = (
+        Backends(config).resolve(name, config.targets["local"]).recipe
+        for name in ("tenferro", "ported")
+    )
+    assert (ours.adapter, theirs.adapter) == (NATIVE, project.base / "mine")
+    assert ours.worker != theirs.worker

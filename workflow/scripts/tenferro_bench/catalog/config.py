@@ -73,6 +73,8 @@ class Backend(Record):
     env: dict[str, str] = Field(default_factory=dict)
     tenferro: str | None = None
     features: Names | None = None
+    adapter: Words | None = None
+    """In place of `rust.adapter`."""
     route: str | None = None
     library: Annotated[Word, AfterValidator(_has_a_worker)] | None = None
     python: str | None = None
@@ -86,9 +88,9 @@ class Backend(Record):
     @model_validator(mode="after")
     def _uses_every_key(self) -> Self:
         if self.command:
-            kind, unused = "a `command`", ["library", "python", "tenferro", "features"]
+            kind, unused = "a `command`", ["library", "python", "tenferro", "features", "adapter"]
         elif self.library:
-            kind, unused = "a `library`", ["tenferro", "features"]
+            kind, unused = "a `library`", ["tenferro", "features", "adapter"]
             if not self.python:
                 unused.append("watch")
         else:

@@ -122,15 +122,20 @@ class Backends:
         usual = config.features or target.features
         named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
         features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
-        recipe = self._recipe(source or backend.tenferro or config.tenferro, features, env)
+        adapters = find_adapters(backend.adapter or config.rust.adapter, features)
+        recipe = self._recipe(
+            source or backend.tenferro or config.tenferro, adapters, features, env
+        )
         loaded = recipe.cuda or recipe.blas
         return ResolvedBackend(
             name, recipe.subject, env, backend.route, environment=loaded, recipe=recipe
         )
 
-    def _recipe(self, source: str, features: tuple[str, ...], env: dict[str, str]) -> Recipe:
+    def _recipe(
+        self, source: str, adapters: Sequence[Path], features: tuple[str, ...], env: dict[str, str]
+    ) -> Recipe:
         config, rust = self._config, self._config.rust
-        adapter, *fallbacks = find_adapters(rust.adapter, features)
+        adapter, *fallbacks = adapters
         patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
         pinning_cuda = "cuda" in features and not config.standalone
 
