@@ -2,13 +2,11 @@
 
 use anyhow::{Context, Result};
 use bench_worker::{Array, Harness, Load, unsupported};
-use tenferro_ad::EagerTensor;
-use tenferro_runtime::TracedTensor;
-use tenferro_tensor::Tensor;
 
 use crate::{
     api::{EagerSession, Engine, Entered, Extension},
     eager, routes,
+    tenferro::{ad::EagerTensor, runtime::TracedTensor, tensor::Tensor},
     tensors::{self, Convention},
     traces,
 };

@@ -4,12 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use bench_worker::{Array, Case, Clock, Harness, Layout, Load, Mode, Outputs, Timed};
-use tenferro_ad::{EagerRuntime, EagerTensor};
-use tenferro_tensor::{Tensor, TensorRead};
 
 use crate::{
     api::{self, EagerSession, Engine, on_engine},
     routes,
+    tenferro::{
+        ad::{EagerRuntime, EagerTensor},
+        tensor::{Tensor, TensorRead},
+    },
     tensors::{self, Convention},
 };
 

@@ -10,6 +10,7 @@ mod families;
 #[cfg(feature = "_plain")]
 mod plain;
 mod routes;
+mod tenferro;
 mod tensors;
 mod traces;
 

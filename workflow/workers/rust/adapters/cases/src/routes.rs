@@ -6,10 +6,10 @@ use anyhow::Result;
 use bench_worker::{
     Array, Case, Clock, Harness, Layout, Load, Mode, Outputs, Timed, unsupported, with_values,
 };
-use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
 
 use crate::{
     api::{self, Engine, Entered},
+    tenferro::tensor::{Tensor, TensorRead, TensorWrite},
     tensors::{self, Convention},
 };
 

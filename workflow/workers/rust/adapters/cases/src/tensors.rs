@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
 use bench_worker::{Array, Device, Input, Layout, Load, Outputs, with_values};
-use tenferro_tensor::{AllocationId, Tensor, TensorRead, TensorScalar, TypedTensorView};
 
-use crate::api::{self, Engine, Entered};
+use crate::{
+    api::{self, Engine, Entered},
+    tenferro::tensor::{AllocationId, Tensor, TensorRead, TensorScalar, TypedTensorView},
+};
 
 /// How an operation's arrays differ between tenferro and the protocol.
 #[derive(Clone, Copy)]
@@ -38,12 +40,12 @@ pub const FLAT: Convention = Convention {
 macro_rules! with_view {
     ($view:expr, |$name:ident| $body:expr) => {
         match $view {
-            tenferro_tensor::TensorView::F32($name) => $body,
-            tenferro_tensor::TensorView::F64($name) => $body,
-            tenferro_tensor::TensorView::C32($name) => $body,
-            tenferro_tensor::TensorView::C64($name) => $body,
-            tenferro_tensor::TensorView::I64($name) => $body,
-            tenferro_tensor::TensorView::Bool($name) => $body,
+            $crate::tenferro::tensor::TensorView::F32($name) => $body,
+            $crate::tenferro::tensor::TensorView::F64($name) => $body,
+            $crate::tenferro::tensor::TensorView::C32($name) => $body,
+            $crate::tenferro::tensor::TensorView::C64($name) => $body,
+            $crate::tenferro::tensor::TensorView::I64($name) => $body,
+            $crate::tenferro::tensor::TensorView::Bool($name) => $body,
             other => anyhow::bail!("the protocol has no dtype {:?}", other.dtype()),
         }
     };
@@ -57,7 +59,7 @@ macro_rules! with_scalar {
     };
     ($dtype:expr, $name:ident, $body:expr; $($variant:ident $type:ty),+) => {
         match $dtype {
-            $(tenferro_tensor::DType::$variant => {
+            $($crate::tenferro::tensor::DType::$variant => {
                 type $name = $type;
                 $body
             })+
@@ -205,7 +207,7 @@ pub fn addresses(tensor: TensorRead) -> Result<Range<usize>> {
 macro_rules! dot_config {
     ($axes:expr) => {{
         let bench_worker::DotAxes { contracted, batch } = $axes;
-        tenferro_tensor::DotGeneralConfig {
+        $crate::tenferro::tensor::DotGeneralConfig {
             lhs_contracting_dims: contracted[0].as_slice().into(),
             rhs_contracting_dims: contracted[1].as_slice().into(),
             lhs_batch_dims: batch[0].as_slice().into(),

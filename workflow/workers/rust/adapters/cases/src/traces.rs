@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 use bench_worker::{Harness, Load, Timed};
-use tenferro_runtime::{
-    CompiledGraph, GraphCompiler, TraceContext, TraceValue, TracedTensor, program::ProgramInputSpec,
-};
-use tenferro_tensor::Tensor;
 
 use crate::{
     api::{self, Engine, Extension, Program},
+    tenferro::{
+        runtime::{
+            CompiledGraph, GraphCompiler, TraceContext, TraceValue, TracedTensor,
+            program::ProgramInputSpec,
+        },
+        tensor::Tensor,
+    },
     tensors::{self, Convention},
 };
 

@@ -3,15 +3,17 @@ use bench_worker::{
     Array, DotAxes, Harness, Layout, Load, Singly, Timed,
     params::{self, Summed},
 };
-use tenferro_ad::{AdContext, EagerTensor};
-use tenferro_runtime::TracedTensor;
-use tenferro_tensor::DotGeneralConfig;
 
 use super::Operation;
 use crate::{
     api::{self, EagerSession, Engine, Extension, eager, extension, on_engine, traced, traits::*},
     calls::Results,
     eager::{self, Dense},
+    tenferro::{
+        ad::{AdContext, EagerTensor},
+        runtime::TracedTensor,
+        tensor::DotGeneralConfig,
+    },
     tensors::{self, dot_config},
     traces,
 };
@@ -118,7 +120,7 @@ impl Loss {
 }
 
 fn ad_context() -> Result<AdContext> {
-    let rules = tenferro_linalg::semantic_ad_rules()?;
+    let rules = crate::tenferro::linalg::semantic_ad_rules()?;
     Ok(AdContext::builder()
         .with_semantic_extension_rules(rules)?
         .build()?)

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use bench_worker::{Array, Harness, Load, Outputs, strides, unsupported};
 use serde::Deserialize;
-use tenferro_tensor::{Tensor, TensorRead};
 
 use super::Operation;
 use crate::{
     api::{Engine, Entered, direct, traits::*},
     routes,
+    tenferro::tensor::{Tensor, TensorRead},
     tensors::{self, FLAT, Strided},
 };
 

@@ -5,15 +5,17 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use bench_worker::{Array, Case, Clock, DotAxes, Harness, Input, Layout, Load, Outputs, params};
 use own::{Policy, UnderPolicy};
-use tenferro_einsum::ConcreteEinsumPlan;
-use tenferro_runtime::CompiledGraph;
-use tenferro_tensor::{DotGeneralConfig, Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
     api::{Engine, Extension, Program, direct, eager, extension, traits::*},
     calls::Calls,
     routes,
+    tenferro::{
+        einsum::ConcreteEinsumPlan,
+        runtime::CompiledGraph,
+        tensor::{DotGeneralConfig, Tensor, TensorRead, TensorWrite},
+    },
     tensors::{self, Strided, dot_config},
     traces,
 };

@@ -1,12 +1,13 @@
 use anyhow::Result;
 use bench_worker::{Harness, Layout, Load, params};
-use tenferro_runtime::CompareDir;
 
 use super::Operation;
 use crate::{
     api::{self, Engine, direct, eager, traced, traits::*},
     calls::{Calls, entry, exactly},
-    eager, routes, tensors,
+    eager, routes,
+    tenferro::runtime::CompareDir,
+    tensors,
 };
 
 const PLAIN: Layout = Layout::PLAIN;

@@ -1,13 +1,16 @@
 use anyhow::Result;
 use bench_worker::{Harness, Layout, Load};
-use tenferro_fft::{FftExecutor, FftNorm::Backward};
-use tenferro_tensor::TensorRead;
 
 use super::Operation;
 use crate::{
     api::{Engine, Extension, direct, extension, traits::*},
     calls::method,
-    routes, tensors,
+    routes,
+    tenferro::{
+        fft::{FftExecutor, FftNorm::Backward},
+        tensor::TensorRead,
+    },
+    tensors,
 };
 
 pub const OPERATIONS: &[Operation] = &[

@@ -2,15 +2,16 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bench_worker::{Array, Harness, Layout, Load, params};
-use tenferro_runtime::{
-    GatherConfig, PadConfig, ScatterConfig, SliceConfig, program::CoreSemanticOp,
-};
 
 use super::Operation;
 use crate::{
     api::{Engine, direct, eager, traced, traits::*},
     calls::{Calls, entry, exactly, method},
-    eager, tensors, traces,
+    eager,
+    tenferro::runtime::{
+        GatherConfig, PadConfig, ScatterConfig, SliceConfig, program::CoreSemanticOp,
+    },
+    tensors, traces,
 };
 
 const PLAIN: Layout = Layout::PLAIN;

@@ -1,12 +1,12 @@
 use anyhow::Result;
 use bench_worker::{Array, DotAxes, Harness, Layout, Load};
-use tenferro_tensor::{DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
     api::{Engine, Entered},
     calls::{self, exactly},
     routes,
+    tenferro::tensor::{DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorRead, TensorWrite},
     tensors::{self, dot_config},
 };
 

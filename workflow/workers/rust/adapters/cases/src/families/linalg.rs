@@ -2,13 +2,13 @@ mod own;
 
 use anyhow::{Result, bail};
 use bench_worker::{Array, Device, Harness, Layout, Load, params, unsupported};
-use tenferro_tensor::TensorRead;
 
 use super::Operation;
 use crate::{
     api::{Engine, Extension, direct, eager, extension, traced, traits::*},
     calls::{self, Calls, exactly, method},
     routes,
+    tenferro::tensor::TensorRead,
     tensors::{self, Convention},
 };
 

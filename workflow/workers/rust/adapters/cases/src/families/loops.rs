@@ -5,13 +5,13 @@ use bench_worker::{
     Array, Harness, Input, Layout, Load, Outputs, Singly,
     params::{Blocks, Stream},
 };
-use tenferro_tensor::{Tensor, TensorRead, TensorWrite};
 
 use super::Operation;
 use crate::{
     api::{Engine, Entered, direct, traits::*},
     calls::Results,
     routes::{self, Direct},
+    tenferro::tensor::{Tensor, TensorRead, TensorWrite},
     tensors::{self, Strided},
 };
 

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bench_worker::{Case, Clock, Harness, Load, Mode, Outputs, params, unsupported};
-use tenferro_tensor::{DType, Tensor, TensorRead};
 
 use super::Operation;
 use crate::{
     api::{Engine, Entered},
     calls, routes,
+    tenferro::tensor::{DType, Tensor, TensorRead},
     tensors::{self, with_scalar},
 };
 
@@ -41,7 +41,7 @@ fn transfer(
     harness: &mut Harness,
     engine: Engine,
     source: &Tensor,
-    call: impl Fn(&mut dyn Entered, TensorRead) -> tenferro_tensor::Result<Tensor> + Sync,
+    call: impl Fn(&mut dyn Entered, TensorRead) -> crate::tenferro::tensor::Result<Tensor> + Sync,
 ) -> Result<()> {
     load.no_params()?;
     calls::only_direct(load)?;

@@ -3,12 +3,13 @@
 
 use anyhow::Result;
 use bench_worker::{Harness, Layout, Load, Network};
-use tenferro_einsum::{EinsumOptimize, EinsumSubscripts};
 
 use super::Operation;
 use crate::{
     api::{Engine, Extension, eager, extension, traits::*},
-    eager, tensors, traces,
+    eager,
+    tenferro::einsum::{EinsumOptimize, EinsumSubscripts},
+    tensors, traces,
 };
 
 pub const OPERATIONS: &[Operation] = &[("contract", contract)];

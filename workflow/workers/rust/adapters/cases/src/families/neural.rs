@@ -6,14 +6,13 @@ use anyhow::{Context, Result, bail};
 use bench_worker::{
     Allocated, Array, Counting, DotAxes, Harness, Layout, Load, Outputs, Timed, Values, params,
 };
-use tenferro_ad::EagerTensor;
-use tenferro_tensor::DotGeneralConfig;
 
 use super::Operation;
 use crate::{
     api::{EagerSession, Engine, eager, traits::*},
     calls::{entry, exactly, method},
     eager::{self, Dense},
+    tenferro::{ad::EagerTensor, tensor::DotGeneralConfig},
     tensors::dot_config,
 };
 
@@ -123,7 +122,7 @@ impl Step {
         name: &'static str,
         s: &mut EagerSession,
         input: &EagerTensor,
-        call: impl FnOnce(&mut EagerSession, &EagerTensor) -> tenferro_ad::Result<EagerTensor>,
+        call: impl FnOnce(&mut EagerSession, &EagerTensor) -> crate::tenferro::ad::Result<EagerTensor>,
     ) -> Result<Self> {
         let dense = || {
             let result = call(s, input)?;

@@ -5,13 +5,15 @@ use bench_worker::{
     DotAxes, Harness, Load,
     onnx::{Call, Gather, LAYOUT, Library, Lowered, Slice, Step, Value, lower},
 };
-use tenferro_runtime::{GatherConfig, GraphCompiler, SliceConfig, TracedTensor};
-use tenferro_tensor::{DotGeneralConfig, Tensor};
 
 use super::Operation;
 use crate::{
     api::{self, Engine, Entered, direct, traced, traits::*},
     routes,
+    tenferro::{
+        runtime::{GatherConfig, GraphCompiler, SliceConfig, TracedTensor},
+        tensor::{DotGeneralConfig, Tensor},
+    },
     tensors::{self, dot_config},
     traces,
 };

@@ -1,11 +1,11 @@
 use anyhow::Result;
 use bench_worker::{Array, Harness, Load, Outputs, params::Permute, unsupported};
-use tenferro_tensor::{Tensor, TensorRead};
 
 use super::Operation;
 use crate::{
     api::{Engine, Entered, direct, traits::*},
     routes,
+    tenferro::tensor::{Tensor, TensorRead},
     tensors::{self, FLAT, Strided},
 };
 

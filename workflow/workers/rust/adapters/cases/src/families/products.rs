@@ -3,14 +3,16 @@ use std::ops::{Add, Mul};
 use anyhow::{Result, ensure};
 use bench_worker::{Array, DotAxes, Element, Harness, Layout, Load, Timed};
 use num_complex::{Complex32, Complex64};
-use tenferro_einsum::TensorDotAxes;
-use tenferro_tensor::{DType, Tensor, TensorRead, TensorScalar};
 
 use super::Operation;
 use crate::{
     api::{Engine, Extension, eager, extension, traced, traits::*},
     calls::{Calls, exactly, method},
     routes,
+    tenferro::{
+        einsum::TensorDotAxes,
+        tensor::{DType, Tensor, TensorRead, TensorScalar},
+    },
     tensors::{self, dot_config},
 };
 

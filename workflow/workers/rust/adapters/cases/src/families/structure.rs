@@ -3,12 +3,12 @@ use bench_worker::{
     Harness, Layout, Load,
     params::{self, Dtype},
 };
-use tenferro_tensor::DType;
 
 use super::Operation;
 use crate::{
     api::traits::*,
     calls::{entry, method},
+    tenferro::tensor::DType,
 };
 
 const PLAIN: Layout = Layout::PLAIN;

@@ -4,12 +4,12 @@ mod own;
 
 use anyhow::Result;
 use bench_worker::{Array, Harness, Layout, Load, Outputs, params, strides};
-use tenferro_tensor::{StridedSliceSpec, TensorRead, TensorView};
 
 use super::Operation;
 use crate::{
     api::Engine,
     calls, routes,
+    tenferro::tensor::{StridedSliceSpec, TensorRead, TensorView},
     tensors::{self, with_view},
 };
 
@@ -24,7 +24,7 @@ pub const OPERATIONS: &[Operation] = &[
 macro_rules! typed {
     ($view:ident.$name:ident($argument:expr)) => {
         $crate::tensors::with_view!($view, |typed| {
-            Ok(tenferro_tensor::TensorScalar::tensor_view(
+            Ok(crate::tenferro::tensor::TensorScalar::tensor_view(
                 typed.$name($argument)?,
             ))
         })
