@@ -6,7 +6,6 @@ Run it on a quiet machine. docs/performance.md explains each figure.
 """
 
 import contextlib
-import io
 import subprocess
 import sys
 import tempfile
@@ -20,9 +19,13 @@ from figures import RUN, Figure, agreement, report, seconds
 
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.host import locks, system
+from tenferro_bench.host.identity import this_host
+from tenferro_bench.measure.core import Core
+from tenferro_bench.measure.pending import PendingRow
+from tenferro_bench.measure.probe import Probe
 from tenferro_bench.measure.process import Launch
-from tenferro_bench.measure.rounds import measure
 from tenferro_bench.measure.scratch import Scratch
+from tenferro_bench.measure.turns import Member, run_round
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
@@ -49,15 +52,18 @@ def plain_ns(launch: Launch, loop: str, calls: int) -> float:
     return median(map(float, process.communicate()[0].split()))
 
 
-def harness_ns(launch: Launch, task: Task) -> tuple[float, int]:
+def harness_ns(launch: Launch, task: Task, core: Core) -> tuple[float, int]:
     """One round of one case, just as a job makes it. Also returns the calls of its batches."""
     key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
     with (
         tempfile.TemporaryDirectory() as scratch,
         tempfile.TemporaryFile("a+b", buffering=0) as log,
-        contextlib.redirect_stderr(io.StringIO()),
     ):
-        (row,) = measure({key: task}, Worker(launch, log), Scratch(Path(scratch)), "")
+        member = Member(Worker(launch, log), PendingRow(key, task, Scratch(Path(scratch))))
+        with system.confined_to(launch.cpus):
+            run_round([member], 0, core)
+        member.worker.stop()
+    row = member.row.result()
     summary = summarise_row(row)
     assert summary, row.reason
     return summary.median_ns, row.calls
@@ -66,10 +72,11 @@ def harness_ns(launch: Launch, task: Task) -> tuple[float, int]:
 def clock_figures(launch: Launch, tasks: dict[str, Task]) -> Iterator[Figure]:
     loop_ns = median(plain_ns(launch, "empty", 10_000_000) for _ in range(15))
     yield Figure("The Rust loop, a call", f"{loop_ns:.2f} ns", "under 2 ns", loop_ns < 2)
+    core = Core(Probe(this_host(), launch.cpus), wait_s=0)  # The plain loop does not wait either.
     for loop, case in PLAIN_LOOPS.items():
         ratios = []
         for _ in range(PAIRS):
-            ours, calls = harness_ns(launch, tasks[case])
+            ours, calls = harness_ns(launch, tasks[case], core)
             ratios.append(ours / plain_ns(launch, loop, calls))
         yield agreement(f"Harness over plain loop, `{case}`", ratios, 0.05)
 

@@ -21,9 +21,13 @@ from figures import RUN, Figure, agreement, report, seconds
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.host import locks, system
+from tenferro_bench.host.identity import this_host
+from tenferro_bench.measure.core import Core
 from tenferro_bench.measure.pending import PendingRow
+from tenferro_bench.measure.probe import Probe
 from tenferro_bench.measure.process import Launch
 from tenferro_bench.measure.scratch import Scratch
+from tenferro_bench.measure.turns import Member, run_round
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
@@ -63,13 +67,13 @@ def turns(launch: Launch, folder: Path) -> Iterator[tuple[str, float, float]]:
     with theirs, tempfile.TemporaryFile("a+b", buffering=0) as log:
         assert theirs.stdin and theirs.stdout
         worker, scratch = Worker(launch, log), Scratch(folder)
-        worker.probes.sample()
+        core = Core(Probe(this_host(), launch.cpus), wait_s=0)  # The plain loop does not wait.
         for op, n in CASES:
             task = task_of(op, n)
             key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
             for _ in range(TURNS):
                 pending = PendingRow(key, task, scratch)
-                pending.run_round(0, *worker.current())
+                run_round([Member(worker, pending)], 0, core)
                 row, paths = pending.result(), list(map(str, scratch.inputs(task)))
                 print(json.dumps([op, paths, row.calls, row.hold]), file=theirs.stdin, flush=True)
                 plain_ns, timer_ns = map(float, theirs.stdout.readline().split())

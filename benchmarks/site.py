@@ -63,11 +63,24 @@ def store_run(run: Run, tasks: dict[str, Task], slowed: int) -> LaneRows:
         batches = [tuple(round(ns * rng.uniform(1, 1.05)) for _ in range(3)) for _ in range(5)]
         rounds = tuple(
             Round(
-                batch_ns=each, wall_ns=1, cpu_ns=1, page_faults=0, threads=1, thread_masks=((0,),)
+                batch_ns=each,
+                wall_ns=1,
+                cpu_ns=1,
+                page_faults=0,
+                threads=1,
+                thread_masks=((0,),),
+                probes_ns=((1000, 1000),) * 3,
             )
             for each in batches
         )
-        return Row(key=lane.row_key(task), task=task, status="ok", calls=100, rounds=rounds)
+        return Row(
+            key=lane.row_key(task),
+            task=task,
+            status="ok",
+            calls=100,
+            rounds=rounds,
+            best_probe_ns=1000,
+        )
 
     stored = write_run(run, lane, [row(*each) for each in enumerate(tasks.values())])
     refs = (RowRef(run=stored.name, row=key) for key in stored.rows)
@@ -96,7 +109,6 @@ def store_machine(profile: str, host: Host) -> None:
             host=host.model_copy(update={"key": profile}),
             pinned_to=None,
             build=None if backend in LIBRARIES else build,
-            sentinels={"copy": (1000,) * 6},
             peaks=Peaks(flops_per_ns=50, bytes_per_ns={1 << 14: 100, 1 << 27: 10}),
         )
         lanes[backend, threads] = store_run(run, tasks, slowed=10 * age)

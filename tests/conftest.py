@@ -13,14 +13,11 @@ import pytest
 
 from fake_clock import FakeClock
 from in_process import globals_of_the_harness
-from support import HOST, OWN_CPUS, ROOT, TESTS, WORKER, Project, write
+from support import OWN_CPUS, ROOT, TESTS, WORKER, Project, measure_alone, write
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.process import Launch
-from tenferro_bench.measure.rounds import measure
-from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import cache
-from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.model.task import Effort, Task, Timing, Workload
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -60,7 +57,7 @@ def real(project):
     shutil.rmtree(project.folder / "config")
     shutil.copytree(ROOT / "config", project.folder / "config")
     project.env |= {"TENFERRO_BENCH_CACHE": str(cache()), "JULIA_PKG_OFFLINE": "true"}
-    write(project.base / "unoptimised.yaml", "rust: {optimised: false}")
+    write(project.base / "unoptimised.yaml", "{rust: {optimised: false}, wait_s: 0}")
     return project
 
 
@@ -77,7 +74,6 @@ def scripted(tmp_path, fake_clock):
             env={"SCRIPT": str(tmp_path / "script"), "JOURNAL": str(tmp_path / "journal")},
             timeout_s=timeout_s,
         )
-        lane = Lane(subject=Subject(core="scripted"), host=HOST.key, threads=threads)
         add = operations()["add"]
         tasks = [
             Task(
@@ -90,8 +86,6 @@ def scripted(tmp_path, fake_clock):
             for length in lengths
         ]
         with (tmp_path / "log").open("a+b", buffering=0) as log:
-            worker = Worker(launch, log)
-            keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, worker, Scratch(tmp_path / "scratch"), "test")
+            return measure_alone(tasks, launch, log, tmp_path / "scratch")
 
     return run

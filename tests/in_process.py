@@ -19,7 +19,7 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -34,7 +34,7 @@ from inline_worker import started_inline
 from tenferro_bench import cli
 from tenferro_bench.host import cards, surroundings
 from tenferro_bench.jobs import __main__ as jobs
-from tenferro_bench.measure import probes, process, worker
+from tenferro_bench.measure import probe, process, worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.plan.execution import Execution
 
@@ -135,7 +135,7 @@ def as_a_new_process(project, clock, popen):
                 value.cache_clear()
                 stack.callback(value.cache_clear)
         patch(os, "fsync", lambda _: None)
-        patch(probes, "_TRIES", 3)
+        patch(probe, "time_laps", partial(scripted_laps, project, clock))
         # Snakemake has no subcommands, and this search takes a third of a command's time.
         patch(configargparse.ArgumentParser, "_find_subcommand_index", lambda *_: None)
         patch(jinja2.Environment, "compile", compile_once)
@@ -157,6 +157,13 @@ def as_a_new_process(project, clock, popen):
 
         patch(Execution, "__init__", end_with_the_process)
         yield
+
+
+def scripted_laps(project, clock):
+    """In place of the probe's loop, which would feel the other tests."""
+    if (slowness := project.slowness(clock.monotonic())) > 1:
+        clock.sleep(0.01)  # So that a wait ends soon.
+    return [round(2500 * slowness)] * 16
 
 
 def compile_once(environment, source, *more, **named):

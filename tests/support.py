@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -17,6 +18,13 @@ import yaml
 import in_process
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.host.identity import this_host
+from tenferro_bench.measure.core import Core
+from tenferro_bench.measure.pending import PendingRow
+from tenferro_bench.measure.rounds import Rounds
+from tenferro_bench.measure.scratch import Scratch
+from tenferro_bench.measure.turns import Member
+from tenferro_bench.measure.worker import Worker
+from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.store.runs import read_run
 
@@ -101,6 +109,17 @@ def add_case(length, name=None, **more):
     return {"id": name or f"add_{length}", "op": "add", "inputs": [{"shape": [length]}] * 2, **more}
 
 
+def measure_alone(tasks, launch, log, folder):
+    """The tasks' rows, with no workflow around them and no waiting."""
+    lane = Lane(subject=Subject(core="alone"), host=HOST.key, threads=launch.threads)
+    worker, scratch = Worker(launch, log), Scratch(folder)
+    rows = [PendingRow(lane.row_key(task), task, scratch) for task in tasks]
+    steady = SimpleNamespace(read=lambda: 1, best_ns=1, remember=lambda: None)
+    rounds = Rounds([[Member(worker, row)] for row in rows], Core(steady, 0), "test")
+    rounds.run()
+    return list(map(rounds.result, rows))
+
+
 def run_unoptimised(project, *arguments, status=0):
     config = ["--config-file", project.base / "unoptimised.yaml"]
     return project.bench("run", *arguments, *config, status=status)
@@ -150,6 +169,8 @@ class Project:
         self.inline_workers = True
         self.quiet_host = True
         """Whether the other tests are kept from counting as a busy host."""
+        self.slowness = lambda seconds: 1
+        """How many times its best time the probe takes, at a time of the clock."""
         self._seen_runs, self._seen_logs = set(), set()
         ignore = shutil.ignore_patterns(
             "target", "suites", "schemas", "targets.yaml", "__pycache__"
@@ -167,6 +188,7 @@ class Project:
             "tenferro": "0.9.0",
             "declared_backends": {name: self.scripted(name) for name in ("alpha", "beta")},
             "cpus": OWN_CPUS,
+            "wait_s": 0,
             "targets": {"lab": {"suites": ["toy/*"]}, "local": {"suites": ["toy/*"], "threads": 1}},
         }
         self.configure()

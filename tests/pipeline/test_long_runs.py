@@ -4,7 +4,7 @@ import re
 import signal
 
 from support import add_case, wait_until
-from tenferro_bench.jobs.measure import parts_of
+from tenferro_bench.measure.lanes import parts_of
 from tenferro_bench.model.durations import about
 
 ALL = ["run", "all", "--target", "lab"]

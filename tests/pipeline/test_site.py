@@ -47,7 +47,9 @@ def tenferro(commit=None, release=None, origin="/src/tenferro", edits=None, **bu
     return {"key": "k", "source": source, "features": ["native"], "optimised": True, **build}
 
 
-def measure(times, build=None, *, host="h", samples=15, reuses=False, card=None, rows=(), **run):
+def measure(
+    times, build=None, *, host="h", samples=15, reuses=False, card=None, rows=(), probe=1000, **run
+):
     """Stores one run of adds, whose lengths `times` gives with their ns or their row's fields."""
     backend = run.pop("backend", "tenferro" if build else "alpha")
     lane = Lane(subject=Subject(core=fingerprint(backend, build)), host=host, threads=1)
@@ -63,14 +65,20 @@ def measure(times, build=None, *, host="h", samples=15, reuses=False, card=None,
         )
         if not isinstance(ns, dict):
             batches = [[ns * share for share in (99 + n % 2, 100, 101)] for n in range(5)]
-            rounds = [{"batch_ns": b, "wall_ns": 1, "cpu_ns": 1, "card": card} for b in batches]
-            ns = {"status": "ok", "calls": 100, "rounds": rounds, **dict(rows)}
+            seen = {"wall_ns": 1, "cpu_ns": 1, "card": card, "probes_ns": [(probe, probe)] * 3}
+            rounds = [{"batch_ns": each, **seen} for each in batches]
+            ns = {
+                "status": "ok",
+                "calls": 100,
+                "best_probe_ns": 1000,
+                "rounds": rounds,
+                **dict(rows),
+            }
         return Row(key=lane.row_key(task), task=task, **ns)
 
     about = {
         "timestamp": "2026-01-01T00:00:00.000Z",
         "host": HOST.model_copy(update={"key": host}),
-        "sentinels": {"copy": [1000]},
         "format": 1,
         "harness": "0",
         "profile": "lab",
@@ -165,8 +173,8 @@ def test_a_case_that_is_a_reference_for_another_is_its_rival():
     assert "add_4 behind 3.00×" in Page().text
 
 
-def test_a_gap_within_the_hosts_drift_is_unclear():
-    report(measure({4: 1500}, tenferro(A), sentinels={"copy": [1600]}), measure({4: 1000}))
+def test_a_gap_that_a_slow_core_explains_is_unclear():
+    report(measure({4: 1500}, tenferro(A), probe=1600), measure({4: 1000}))
     site()
     assert "behind in 0" in Page().text and "unclear 1.50×" in Page().text
 

@@ -6,15 +6,12 @@ from importlib.util import find_spec
 
 import pytest
 
-from support import HOST, ROOT, SHIPPED
+from support import HOST, ROOT, SHIPPED, measure_alone
 from tenferro_bench.analysis.statistics import summarise_row
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.host.cards import chosen_card
 from tenferro_bench.measure.process import Launch
-from tenferro_bench.measure.rounds import measure
-from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.worker import Worker
-from tenferro_bench.model.task import Effort, Lane, Subject
+from tenferro_bench.model.task import Effort
 from tenferro_bench.store.reuse import as_taken
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA card")
@@ -32,10 +29,8 @@ def on_card(request, tmp_path):
         command = (sys.executable, str(ROOT / "workflow/workers/python/worker.py"), library)
         env = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}  # Tests share the card.
         launch = Launch(command, 1, HOST.cpu_mask, env, timeout_s=300, card=chosen_card().uuid)
-        lane = Lane(subject=Subject(core=library), host=HOST.key, threads=1)
         with (tmp_path / "log").open("a+b", buffering=0) as log:
-            keyed = {lane.row_key(task): task for task in tasks}
-            return measure(keyed, Worker(launch, log), Scratch(tmp_path / "scratch"), library)
+            return measure_alone(tasks, launch, log, tmp_path / "scratch")
 
     return run
 

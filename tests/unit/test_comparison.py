@@ -5,7 +5,6 @@ import re
 import pytest
 
 from support import SHIPPED, unpadded
-from tenferro_bench.analysis.drift import drift
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.host.identity import this_host
@@ -18,15 +17,26 @@ from tenferro_bench.views.suite import SuiteView
 SUITE = load_suite("cpu/large_ad", SHIPPED)
 
 
-def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):
+def page(times_ns, probes_ns=(100, 100), spread=(1, 1.001, 0.999)):
     """`times_ns` has a pair of times, for backends `one` and `two`, for each case."""
     cases, entries = SUITE.cases[: len(times_ns)], []
     for case, times in zip(cases, times_ns, strict=True):
         task = case.task(EFFORTS["standard"])
-        for backend, ns, sentinel in zip(["one", "two"], times, sentinels_ns, strict=True):
+        for backend, ns, probe in zip(["one", "two"], times, probes_ns, strict=True):
             key = Lane(subject=Subject(core=backend), host="", threads=1).row_key(task)
-            rounds = [Round(batch_ns=[round(ns * s)], wall_ns=1, cpu_ns=1) for s in spread]
-            row = Row(key=key, task=task, status="ok", calls=1, rounds=rounds, flops=2_000_000)
+            rounds = [
+                Round(batch_ns=[round(ns * s)], wall_ns=1, cpu_ns=1, probes_ns=[(probe, probe)])
+                for s in spread
+            ]
+            row = Row(
+                key=key,
+                task=task,
+                status="ok",
+                calls=1,
+                rounds=rounds,
+                flops=2_000_000,
+                best_probe_ns=100,
+            )
             run = Run(
                 **dict.fromkeys(["timestamp", "harness", "profile", "suite"], "x"),
                 format=1,
@@ -34,7 +44,6 @@ def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):
                 threads=1,
                 host=this_host(),
                 pinned_to=None,
-                sentinels={"copy": [sentinel]},
             )
             entries.append(Entry(case.listing, backend, 1, row, run, backend))
     spec = ReportSpec(
@@ -48,7 +57,7 @@ def page(times_ns, sentinels_ns=(100, 100), spread=(1, 1.001, 0.999)):
 
 def test_the_summary_has_the_geometric_mean_and_the_worst_cases_first():
     text = page([(1e6, 2e6), (8e6, 1e6)])
-    assert "| large products | 1 | 2.00 (2) |" in text
+    assert "| large products | 1 | 2.00 (1.99–2.01), 2 cases |" in text
     assert re.findall(r"\| \[(\w+)\]", text) == ["large_matmul_256x256", "large_matmul_128x128"]
     assert "2.00 GFLOP/s" in text
 
@@ -61,17 +70,13 @@ def test_only_ten_cases_are_listed():
     ("options", "bold"),
     [
         ({}, ["1.000"]),
-        ({"sentinels_ns": (100, 115)}, []),
-        ({"sentinels_ns": (115, 100)}, []),
+        ({"probes_ns": (100, 115)}, []),
+        ({"probes_ns": (115, 100)}, ["1.000"]),
+        ({"probes_ns": (200, 200)}, []),
         ({"spread": (1, 1.1, 0.9)}, []),
         ({"spread": (1,)}, []),
     ],
 )
-def test_a_lead_of_ten_percent_is_marked_only_beyond_drift_and_noise(options, bold):
+def test_a_lead_of_ten_percent_is_marked_only_beyond_the_cores_speeds_and_noise(options, bold):
     text = page([(1e6, 1.1e6)], **options)
     assert re.findall(r"\*\*([\d.]+)(?: ± [\d.]+)?\*\*", text) == bold
-
-
-def test_drift_is_unknown_for_a_run_with_no_sentinels():
-    assert drift([{"copy": [1, 2, 9]}, {"copy": [3]}]) == 1.5
-    assert drift([{"copy": [1]}, {}]) is None

@@ -1,24 +1,25 @@
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenferro_bench.analysis.statistics import summarise
+from tenferro_bench.analysis.statistics import CoreSpeed, summarise
 from tenferro_bench.analysis.steps import suspect_steps
 
 
 def history(levels, seed=0, *, felt=0.0, unfelt=0.0, process=0.02):
-    """Whole jobs are slowed: by `felt`, which the sentinels feel too, and by `unfelt`."""
+    """Whole jobs are slowed: by `felt`, which the probe feels too, and by `unfelt`."""
     rng = random.Random(seed)
 
     def observe(level):
         host = rng.lognormvariate(0, felt)
         ns = 1000 * level * host * rng.lognormvariate(0, unfelt)
         rounds = [[ns * rng.lognormvariate(0, process)] for _ in range(5)]
-        sentinel = [round(1e5 * host * rng.lognormvariate(0, 0.01)) for _ in range(6)]
-        return summarise(rounds), {"copy": sentinel}
+        probe_ns = 1e5 * host * rng.lognormvariate(0, 0.01)
+        return replace(summarise(rounds), core=CoreSpeed(probe_ns, 1, disturbed=False))
 
     return list(map(observe, levels))
 
@@ -61,6 +62,7 @@ def test_a_change_under_5_per_cent_is_no_step_however_sharp():
     assert suspect_steps(history([1, 1.04], process=0)) == []
 
 
-def test_nothing_is_suspected_without_sentinels_or_intervals():
-    assert suspect_steps([(summary, {}) for summary, _ in history([1, 3])]) == []
-    assert suspect_steps([(summarise([[ns]]), {"copy": [1]}) for ns in (1, 3)]) == []
+def test_little_is_suspected_without_probes_and_nothing_without_intervals():
+    unprobed = [replace(summary, core=None) for summary in history([1, 1.9, 6])]
+    assert [step.index for step in suspect_steps(unprobed)] == [1]
+    assert suspect_steps([summarise([[ns]]) for ns in (1, 30)]) == []

@@ -24,6 +24,29 @@ rule measure:
         job("measure {log:q} {output.result:q} {input.spec:q} {params.later_s}")
 
 
+rule measure_paired:
+    """With `paired`, takes the place of `measure`: all the backends at one thread count, in turns."""
+    input:
+        spec=ancient(bench.spec("measure_paired")),
+        builds=bench.needs("measure_paired", rules.build),
+        setups=bench.needs("measure_paired", rules.setup_extern),
+    output:
+        result="work/measure_paired/{profile}/{suite}/t{threads}/{key}/{attempt}.json",
+    log:
+        "work/measure_paired/{profile}/{suite}/t{threads}/{key}/{attempt}.log",
+    localrule: True
+    threads: ALL_CORES
+    resources:
+        machine=1,
+    params:
+        about=bench.about("measure_paired"),
+        later_s=bench.seconds_after,
+    message:
+        "{params.about}"
+    shell:
+        job("measure_paired {log:q} {output.result:q} {input.spec:q} {params.later_s}")
+
+
 rule allocate:
     """On a cluster, takes the place of all of a report's timing jobs, on a node of its own."""
     input:

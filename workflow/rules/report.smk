@@ -2,7 +2,7 @@ rule aggregate:
     """Joins the measured rows to the suite's cases, in a manifest."""
     input:
         spec=ancient(bench.spec("aggregate")),
-        rows=bench.needs("aggregate", rules.measure, rules.allocate),
+        rows=bench.needs("aggregate", rules.measure, rules.measure_paired, rules.allocate),
     output:
         manifest="work/aggregate/{area}/{suite}/{key}/{attempt}.json",
     log:

@@ -1,25 +1,30 @@
 """All the stored runs as tables. docs/tables.md describes them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal, get_args
 
 import pandas as pd
 
+from .analysis.quiet import is_quiet
 from .catalog.config import EFFORTS
 from .catalog.spelling import unknown
 from .model.base import UserError
 from .model.comparison import ComparisonManifest, ComparisonSpec
 from .model.listing import Listing
 from .model.manifest import Entry
-from .model.run import Run
+from .model.run import Row, Run
 from .store import folders, manifests
 from .store.comparisons import StoredPairs, comparison_of, questions_of, read_pairs
 from .store.runs import listing_of, read_for_showing
 from .views.comparison import ComparisonView
 from .views.frames import MEASUREMENT, OF_A_BENCH, VERDICT, Columns, frame_of
 from .views.lines import Line
+from .views.ratios import RATIO, Ratio
+from .views.suite import SuiteView
 
 TableName = Literal["measurements", "samples", "comparisons"]
 
@@ -33,7 +38,10 @@ def load(table: TableName = "measurements") -> pd.DataFrame:
     if table not in get_args(TableName):
         raise ValueError(unknown("table", [table], get_args(TableName)))
     lines, trials = _stored_lines()
-    frame = frame_of({**MEASUREMENT, **_ORIGIN}, lines).assign(trial=pd.Series(trials, dtype=str))
+    frame = frame_of(MEASUREMENT, lines).assign(trial=pd.Series(trials, dtype=str))
+    ratios = _shown_ratios() if table == "measurements" else {}
+    own = [ratios.get((line.entry.run_name, line.entry.row.key.id)) for line in lines]
+    frame = frame.join([frame_of(RATIO, own), frame_of(_ORIGIN, lines)])
     frame["timestamp"] = pd.to_datetime(frame.timestamp, utc=True)
     return _samples(lines, frame) if table == "samples" else frame
 
@@ -98,15 +106,29 @@ def _shown_rows() -> dict[tuple[str, str], tuple[Listing, str]]:
     return shown
 
 
+def _shown_ratios() -> dict[tuple[str, str], Ratio]:
+    """By run and row, its ratio in the first report that gives it one."""
+    shown: dict[tuple[str, str], Ratio] = {}
+    for report in (each for each in manifests.find_reports() if each.kind == "suite"):
+        with suppress(UserError):
+            manifest = manifests.read_manifest(report.manifest)
+            for ratio in SuiteView(manifest.spec, manifests.entries_of(manifest)).line_ratios:
+                entry = ratio.subject.entry
+                shown.setdefault((entry.run_name, entry.row.key.id), ratio)
+    return shown
+
+
 def _samples(lines: Sequence[Line], measurements: pd.DataFrame) -> pd.DataFrame:
+    def batches_of(row: Row) -> Iterator[tuple[object, ...]]:
+        for number, each in enumerate(row.rounds, 1):
+            for batch, (ns, probes) in enumerate(zip_longest(each.batch_ns, each.probes_ns), 1):
+                quiet = is_quiet(probes, row.best_probe_ns)
+                yield number, batch, row.calls, ns / row.calls, *(probes or [math.nan] * 2), quiet
+
+    columns = ["round", "batch", "calls", "call_ns", "probe_before_ns", "probe_after_ns", "quiet"]
     batches = pd.DataFrame(
-        [
-            (index, number, batch, line.entry.row.calls, ns / line.entry.row.calls)
-            for index, line in enumerate(lines)
-            for number, each in enumerate(line.entry.row.rounds, 1)
-            for batch, ns in enumerate(each.batch_ns, 1)
-        ],
-        columns=["measurement", "round", "batch", "calls", "call_ns"],
+        [(at, *batch) for at, line in enumerate(lines) for batch in batches_of(line.entry.row)],
+        columns=["measurement", *columns],
     )
     names = ["suite", "case", "backend", "threads", "profile", "trial", "run", *_ORIGIN]
     joined = measurements[names].merge(batches, left_index=True, right_on="measurement")

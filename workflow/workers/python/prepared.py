@@ -23,6 +23,8 @@ class Prepared:
     """Runs before each clock interval. Only a call that has one may write into a destination."""
     collect: Callable[[Any], Any] = lambda result: result
     """Turns a call's result into the protocol's outputs, after the clock."""
+    note: str = ""
+    """What the row should say, if the call does other work than the other libraries' calls."""
 
 
 def column_major(shape: Sequence[int]) -> list[int]:

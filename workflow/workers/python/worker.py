@@ -137,7 +137,7 @@ class Worker:
             return [library.describe(output, inputs) for output in outputs]
 
         self._case, self._results = case, results
-        return {"ok": True, **in_force}
+        return {"ok": True, "note": prepared.note, **in_force}
 
     def _save(self, folder: Path) -> list[dict[str, Any]]:
         saved = []

@@ -3,6 +3,7 @@
 import statistics
 
 from ..model.run import Peaks, Row
+from .quiet import counted_rounds
 
 MARGIN = 2
 """Our own kernels may fall short of the true peak, and a count of flops is only nominal."""
@@ -18,7 +19,7 @@ def memcpy_share(row: Row) -> float | None:
     """Its speed over that of a plain copy, which was timed beside each of its rounds."""
     shares = [
         each.memcpy_ns * row.calls / statistics.median(each.batch_ns)
-        for each in row.rounds
+        for each in counted_rounds(row)
         if each.memcpy_ns
     ]
     return statistics.median(shares) if shares and row.least_bytes >= _LEAST_COPY_BYTES else None

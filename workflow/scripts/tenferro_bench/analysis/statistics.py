@@ -3,13 +3,23 @@
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from ..model.run import Row
+from ..model.run import Round, Row
+from .quiet import counted_rounds, is_disturbed
 
 NOISY_COV = 0.10
+
+
+class CoreSpeed(NamedTuple):
+    """What the probe said beside a row's batches."""
+
+    probe_ns: float
+    best_ns: int
+    disturbed: bool
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,11 @@ class Summary:
     quartiles_ns: tuple[float, float] | None = None
     p90_ns: float | None = None
     maximum_ns: float | None = None
+    core: CoreSpeed | None = None
+
+    @property
+    def disturbed(self) -> bool:
+        return bool(self.core and self.core.disturbed)
 
     @property
     def noisy(self) -> bool:
@@ -31,8 +46,28 @@ class Summary:
 
 
 def summarise_row(row: Row) -> Summary | None:
-    rounds = [[ns / row.calls for ns in each.batch_ns] for each in row.rounds if each.batch_ns]
-    return summarise(rounds) if rounds else None
+    if not (rounds := counted_rounds(row)):
+        return None
+    found = summarise(_by_process(rounds, row.calls))
+    if not found.interval_ns and (
+        ends := summarise(_by_process(row.rounds, row.calls)).interval_ns
+    ):
+        # Only one process met a quiet core. The others overstate how much processes differ.
+        ends = min(ends[0], found.median_ns), max(ends[1], found.median_ns)
+        found = replace(found, interval_ns=ends)
+    if not row.best_probe_ns:
+        return found
+    probe_ns = statistics.median(sum(pair) / 2 for each in rounds for pair in each.probes_ns)
+    return replace(found, core=CoreSpeed(probe_ns, row.best_probe_ns, is_disturbed(row)))
+
+
+def _by_process(rounds: Sequence[Round], calls: int) -> list[list[float]]:
+    """A row that is paired with several others has several rounds in each process."""
+    found: dict[int, list[float]] = {}
+    for index, each in enumerate(rounds):
+        own = found.setdefault(each.pair[0] if each.pair else index, [])
+        own += (ns / calls for ns in each.batch_ns)
+    return list(filter(None, found.values()))
 
 
 def summarise(rounds: Sequence[Sequence[float]]) -> Summary:

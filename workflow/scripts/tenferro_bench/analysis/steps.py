@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .drift import Probes, clearly_faster, drift
+from .ratios import slowed_by
 from .statistics import Summary
 
 LEAST_STEP = 0.05
@@ -25,9 +25,9 @@ class Step:
     """The later median over the earlier."""
 
 
-def suspect_steps(history: Sequence[tuple[Summary, Probes]]) -> list[Step]:
-    """Changes between neighbours that neither their intervals nor the host's drift explain."""
-    ratios = [after.median_ns / before.median_ns for (before, _), (after, _) in pairwise(history)]
+def suspect_steps(history: Sequence[Summary]) -> list[Step]:
+    """Changes between neighbours that neither their intervals nor their cores' speeds explain."""
+    ratios = [after.median_ns / before.median_ns for before, after in pairwise(history)]
     changes = [abs(math.log(ratio)) for ratio in ratios]
     least = math.log1p(LEAST_STEP)
     if len(changes) >= _ENOUGH_CHANGES:
@@ -40,6 +40,9 @@ def suspect_steps(history: Sequence[tuple[Summary, Probes]]) -> list[Step]:
     ]
 
 
-def _apart(one: tuple[Summary, Probes], other: tuple[Summary, Probes]) -> bool:
-    between = drift([one[1], other[1]])
-    return clearly_faster(one[0], other[0], between) or clearly_faster(other[0], one[0], between)
+def _apart(one: Summary, other: Summary) -> bool:
+    """This asks more than a ratio's interval does, since a history has many neighbours."""
+    quick, slow = sorted([one, other], key=lambda each: each.median_ns)
+    if not (quick.interval_ns and slow.interval_ns):
+        return False
+    return quick.interval_ns[1] * slowed_by(slow, quick) < slow.interval_ns[0]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..model.run import LongBatch, Round, Row
+from .quiet import counted_rounds
 
 _CLEARING_LEAD = 2
 """One long batch can miss a cost, if the host's own interruption happens to offset it."""
@@ -60,6 +61,6 @@ def own_looks(rounds: Sequence[Round], calls: int) -> list[Look]:
 
 def mean_over_median(row: Row) -> float | None:
     """For a row of a suite's run that has a rare cost."""
-    if not has_tail(looks := own_looks(row.rounds, row.calls), ROW_GAP):
+    if not has_tail(looks := own_looks(counted_rounds(row), row.calls), ROW_GAP):
         return None
     return math.exp(statistics.median(look.gap for look in looks))

@@ -9,6 +9,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -155,6 +156,11 @@ class Config(Record):
     samples: PositiveInt | None = None
     warmups: NonNegativeInt | None = None
     fresh: bool = False
+    wait_s: NonNegativeFloat = 60
+    retry_disturbed: bool = False
+    paired: bool = False
+    precision: PositiveFloat = 3
+    """In per cent."""
     device: Literal["cpu"] | None = None
     reduced: bool = False
     standalone: bool = False

@@ -19,6 +19,7 @@ _MADE_AGAIN = (
     "kernels",
     "references",
     "snapshots",
+    "speeds",
 )
 """The host's token and the notes on unfit adapters stay, so stored rows are still found."""
 

@@ -7,6 +7,7 @@ from typing import Literal
 from typer import Exit
 
 from ..catalog.config import TIMEOUT_S
+from ..host.settings import advice
 from ..measure.process import RowFailed, hello_of
 from ..model.base import Unavailable, UserError
 from ..model.places import cache
@@ -39,6 +40,9 @@ def doctor(flags: Flags) -> None:
 def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
     host = requests.host
     yield "ok", describe_host(host)
+    if host.settings:
+        yield "ok", f"The system's settings: {host.settings.describe()}"
+        yield from (("note", words) for words in advice(host.settings))
     if host.cpu_mask is None:
         yield "note", "This system cannot pin workers to CPUs, so expect more noise."
     if not shutil.which("git"):

@@ -141,6 +141,5 @@ def given(flags: Flags) -> Flags:
 
 def spelt(name: str) -> str:
     """As a user types the flag."""
-    return "--" + {"budget_s": "budget", "config_files": "config-file"}.get(name, name).replace(
-        "_", "-"
-    )
+    words = name.removesuffix("_s").replace("config_files", "config_file")
+    return "--" + words.replace("_", "-")

@@ -7,13 +7,13 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from ..analysis.statistics import summarise_row
 from ..catalog.config import EFFORTS
 from ..host.children import inherited_variables
+from ..measure.monitor import Monitor
 from ..measure.pending import PendingRow
-from ..measure.process import Launch
+from ..measure.process import Launch, Reading, WorkerProcess
 from ..measure.scratch import Scratch
 from ..measure.worker import Worker
 from ..model.base import Negative
@@ -47,13 +47,19 @@ def replay_of_bench(case_id: str, launch: Launch, profiler: Sequence[str], secon
     key = Lane(subject=Subject(core=launch.command[0]), host="", threads=1).row_key(task)
     scratch = _scratch(key.id)
     pending = PendingRow(key, task, scratch)
+
+    def try_out(process: WorkerProcess, _: Monitor) -> None:
+        pending.load(process)
+        readings.append(pending.time(process))
+
+    readings: list[Reading] = []
     with tempfile.TemporaryFile("a+b", buffering=0) as log:
         worker = Worker(launch, log)
-        worker.guarded(pending, partial(pending.run_round, 0))
+        worker.turn(pending, try_out)
         worker.stop()
     if (row := pending.result()).status != "ok" or not (batch := pending.batch):
         raise Negative(f"{case_id} is {row.status}: {row.reason}")
-    call_ns = min(batch.call_ns, row.rounds[0].wall_ns)
+    call_ns = min(batch.call_ns, readings[0].elapsed_ns)
     launch = replace(launch, paths={**launch.paths, "BENCH_FOLDER": str(launch.package)})
     load = {"id_hex": case_id.encode().hex()}
     return _command(scratch, load, _time(seconds * 1e9 / call_ns, batch.hold), launch, profiler)

@@ -23,6 +23,26 @@ def run(
     effort: Annotated[str | None, Option(help="check (no timing), scan or standard.")] = None,
     samples: Annotated[int | None, Option(help="Timed batches per row.")] = None,
     warmups: Annotated[int | None, Option(help="Warm-up batches per round.")] = None,
+    wait_s: Annotated[
+        float | None,
+        Option("--wait", metavar="SECONDS", help="The longest that a job waits for a quiet core."),
+    ] = None,
+    retry_disturbed: Annotated[
+        bool, Option("--retry-disturbed", help="Measure again the rows that met no quiet core.")
+    ] = False,
+    paired: Annotated[
+        bool, Option("--paired", help="Measure all backends in turns, for closer ratios.")
+    ] = False,
+    precision: Annotated[
+        float | None,
+        Option(metavar="PERCENT", help="With --paired, how close each ratio's interval should be."),
+    ] = None,
+    budget_s: Annotated[
+        float | None,
+        Option(
+            "--budget", metavar="SECONDS", help="With --paired, how long further rounds may take."
+        ),
+    ] = None,
     matrix: Annotated[
         bool, Option("--matrix", help="Write the validation matrix, with memory and energy.")
     ] = False,
@@ -32,11 +52,18 @@ def run(
     ] = False,
 ) -> None:
     """Measure what is not stored yet, write the reports and print their paths."""
-    own = {"effort": effort, "samples": samples, "warmups": warmups, "standalone": standalone}
+    own: Flags = {
+        "effort": effort,
+        "samples": samples,
+        "warmups": warmups,
+        "standalone": standalone,
+    }
+    own |= {"wait_s": wait_s, "retry_disturbed": retry_disturbed}
+    own |= {"paired": paired, "precision": precision, "budget_s": budget_s}
     settings = Settings(flags | own, required(suites, flags))
     requests = settings.requests.select(settings.target, settings.suites)
-    unused.refuse_in_run(settings.typed, settings.config, requests)
     requests = [request.as_matrix() if matrix else request for request in requests]
+    unused.refuse_in_run(settings.typed, settings.config, requests)
     for note in dict.fromkeys(note for request in requests for note in request.notes):
         console.say(note)
     for request in requests:

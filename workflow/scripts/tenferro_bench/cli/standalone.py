@@ -36,7 +36,7 @@ def _run_or_refuse(job: Job, report: Report) -> None:
         reason = f"{spec.wanted.about} is not here; `pack` brings the Rust workers"
         result = SetupResult(failure=Failure(status="unavailable", reason=reason))
         write_atomically(job.output, result.model_dump_json())
-    elif job.rule == "measure":
+    elif job.rule in ("measure", "measure_paired"):
         _run(job.rule, job.log, job.output, job.spec_file)
     elif spec:
         _run(job.rule, job.log, job.output, job.spec_file, *needs)

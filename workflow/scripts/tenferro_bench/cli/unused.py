@@ -16,8 +16,15 @@ def refuse_in_run(typed: Sequence[str], config: Config, requests: Sequence[Reque
     if not any(map(config.follows_pin, names)):
         reasons["tenferro"] = "none of the chosen backends is a build of it"
     reasons |= _of_features(config, names)
+    if not config.paired:
+        reasons |= dict.fromkeys(["precision", "budget_s"], "it is for --paired")
+    if all(len(request.backends) < 2 for request in requests):
+        reasons["paired"] = "no chosen suite has two backends"
+    if any(request.matrix for request in requests):
+        reasons["paired"] = "each row of a matrix has a process to itself"
     if config.effort == "check":
-        reasons |= dict.fromkeys(["samples", "warmups"], "--effort check times nothing")
+        of_timing = ["samples", "warmups", "wait_s", "retry_disturbed", "paired"]
+        reasons |= dict.fromkeys(of_timing, "--effort check times nothing")
     _refuse(typed, reasons)
 
 

@@ -16,6 +16,7 @@ from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from ..model.run import Card, Host
 from . import system
+from .settings import settings_of
 
 
 def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
@@ -44,6 +45,7 @@ def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
         memory_bytes=psutil.virtual_memory().total,
         usable_cpus=usable,
         cpu_mask=mask,
+        settings=settings_of(mask),
     )
 
 

@@ -20,7 +20,7 @@ def observed(seen: list[Surroundings], least_s: float) -> Iterator[None]:
     time.sleep(max(0, start + least_s - time.monotonic()))
     others_s = _busy_s() - busy - (time.process_time() - own)
     other_cpus = round(max(0, others_s / (time.monotonic() - start)), 1)
-    seen.append(Surroundings(other_cpus=other_cpus, on_battery=_on_battery()))
+    seen.append(Surroundings(other_cpus=other_cpus, on_battery=on_battery()))
 
 
 def warnings(logical_cpus: int) -> list[str]:
@@ -42,6 +42,6 @@ def _busy_s() -> float:
     return float(sum(s for kind, s in psutil.cpu_times()._asdict().items() if kind not in _IDLE))
 
 
-def _on_battery() -> bool:
+def on_battery() -> bool:
     battery = psutil.sensors_battery()
     return battery is not None and battery.power_plugged is False

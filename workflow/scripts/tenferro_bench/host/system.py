@@ -9,6 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
+CPUS = "/sys/devices/system/cpu"
+HUGE_PAGES = "/sys/kernel/mm/transparent_hugepage/enabled"
+
 _BLAS = re.compile(r"lib[^/\s]*(?:blas|blis|mkl_rt|mkl_core)[^/\s]*\.so[^/\s]*$", re.M)
 
 
@@ -26,6 +29,23 @@ def _read(path: str) -> str:
 
 def cpu_model() -> str | None:
     found = re.search(r"^model name\s*: (.+)", _read("/proc/cpuinfo"), re.M)
+    return found[1] if found else None
+
+
+def governor(cpu: int) -> str | None:
+    return _read(f"{CPUS}/cpu{cpu}/cpufreq/scaling_governor").strip() or None
+
+
+def boost_switch() -> tuple[str, str, bool] | None:
+    """The file that switches boost, the value that turns it off, and whether it is on."""
+    for path, off in ((f"{CPUS}/intel_pstate/no_turbo", "1"), (f"{CPUS}/cpufreq/boost", "0")):
+        if value := _read(path).strip():
+            return path, off, value != off
+    return None
+
+
+def huge_pages() -> str | None:
+    found = re.search(r"\[(\w+)\]", _read(HUGE_PAGES))
     return found[1] if found else None
 
 
@@ -53,7 +73,7 @@ def allowed_cpus(thread: int = 0) -> tuple[int, ...] | None:
 
 def place_of(cpu: int) -> tuple[str, str]:
     """Names for a CPU's NUMA node and its physical core."""
-    folder = Path(f"/sys/devices/system/cpu/cpu{cpu}")
+    folder = Path(f"{CPUS}/cpu{cpu}")
     node = "".join(path.name for path in folder.glob("node*"))
     return node, _read(f"{folder}/topology/thread_siblings_list") or str(cpu)
 

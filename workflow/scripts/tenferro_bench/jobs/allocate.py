@@ -5,6 +5,7 @@ from pathlib import Path
 from ..specs.timing import (
     AllocationSpec,
     CompareSpec,
+    MeasurePairedSpec,
     MeasureSpec,
     TimingResult,
     TimingSpec,
@@ -14,12 +15,15 @@ from . import calibrate, compare, measure
 
 
 def run(log: Path, output: Path, spec: Path) -> None:
-    write_results(output, *(_answer(job, log) for job in AllocationSpec.read(spec).jobs))
+    jobs = AllocationSpec.read(spec).jobs
+    write_results(output, *(result for job in jobs for result in _answer(job, log)))
 
 
-def _answer(spec: TimingSpec, log: Path) -> TimingResult:
+def _answer(spec: TimingSpec, log: Path) -> list[TimingResult]:
     if isinstance(spec, MeasureSpec):
-        return measure.answer(spec, log)
+        return measure.answer([spec], None, log)
+    if isinstance(spec, MeasurePairedSpec):
+        return measure.answer(spec.lanes, spec.goal, log)
     if isinstance(spec, CompareSpec):
-        return compare.answer(spec, log)
-    return calibrate.answer(spec, log)
+        return [compare.answer(spec, log)]
+    return [calibrate.answer(spec, log)]

@@ -1,7 +1,7 @@
 """How long a run has left, from what was expected and how the job has gone so far."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ..model.durations import about
 from ..model.task import RowKey
@@ -17,8 +17,8 @@ class Countdown:
         self._total_s, self._done_s = sum(expected_s.values()), 0.0
         self._started = time.monotonic()
 
-    def after(self, key: RowKey, share: float) -> str:
-        """What to say once this share of a row's work is done."""
-        self._done_s += share * self._expected_s[key]
+    def after(self, keys: Iterable[RowKey], share: float) -> str:
+        """What to say once this share of these rows' work is done."""
+        self._done_s += share * sum(self._expected_s[key] for key in keys)
         pace = (time.monotonic() - self._started + _TRUST_S) / (self._done_s + _TRUST_S)
-        return f"{about(pace * (self._total_s - self._done_s) + self._later_s)} left"
+        return f"{about(pace * max(0, self._total_s - self._done_s) + self._later_s)} left"

@@ -1,30 +1,23 @@
 """A row while it is measured: its rounds so far, and the checks that end each."""
 
 import math
-import random
 import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from ..analysis import tail
 from ..model import stopwatch
-from ..model.run import LongBatch, Metrics, Round, Row, Status
+from ..model.run import LongBatch, Round, Row, Status
 from ..model.task import RowKey, Task
-from . import limits
 from .batches import Batch, Clock, calibrate, calibrate_bench, once
 from .checks import check_for
-from .meter import Meter
 from .monitor import Monitor, Usage
 from .planting import RareCost
 from .process import Loaded, Reading, RowFailed, Unsupported, WorkerProcess
 from .scratch import Scratch
 
 _COUNTED_AFTER_CALLS = 4
-
-_FIRST_LOOK, _SECOND_LOOK = 1.1, (3, 5)
-"""The lengths of a round's long batches, as multiples of `tail_ns`. The second follows only where
-the first found a gap, and is long enough to say how large the cost is."""
 
 
 class PendingRow:
@@ -37,16 +30,14 @@ class PendingRow:
         self._check = check_for(task, scratch)
         self._loaded: Loaded | None = None
         self.batch: Batch | None = None
-        self._rounds: list[Round] = []
-        self._timed_ns = self._spent_ns = 0
+        self.rounds: list[Round] = []
+        self._timed_ns = self.spent_ns = 0
         self._busy_rechecked = False
         self._earlier: Row | None = None
         self._first_ns: int | None = None
-        self._long_batches: list[LongBatch] = []
         self._threads: int | None = None
         self._tf32: bool | None = None
-        self._ready_ns = 0
-        self._metrics: Metrics | None = None
+        self.ready_ns = 0
         self._ending: tuple[Status, str] | None = None
 
     @property
@@ -59,7 +50,7 @@ class PendingRow:
     def go_on_from(self, earlier: Row) -> None:
         if earlier.status != "ok":
             self.close(earlier.status, earlier.reason)
-        self._earlier, self._rounds = earlier, [*earlier.rounds]
+        self._earlier, self.rounds = earlier, [*earlier.rounds]
         self._check.error, self._timed_ns = earlier.error, earlier.timed_ns
 
     def close(self, status: Status, reason: str) -> None:
@@ -69,7 +60,7 @@ class PendingRow:
     def result(self) -> Row:
         if self._ending:
             return Row(key=self.key, task=self.task, status=self._ending[0], reason=self._ending[1])
-        if self._earlier and len(self._rounds) == len(self._earlier.rounds):
+        if self._earlier and len(self.rounds) == len(self._earlier.rounds):
             return self._earlier
         return Row(
             key=self.key,
@@ -78,7 +69,7 @@ class PendingRow:
             calls=self.batch.calls if self.batch else 0,
             hold=self.batch.hold if self.batch else 0,
             error=self._check.error,
-            rounds=tuple(self._rounds),
+            rounds=tuple(self.rounds),
             timed_ns=self._timed_ns,
             flops=self._check.cost.flops,
             traffic_bytes=self._check.cost.traffic_bytes,
@@ -88,36 +79,15 @@ class PendingRow:
             least_bytes=self._check.least_bytes,
             allocations=tuple(self._check.allocations),
             throughput=self._loaded and self._loaded.throughput,
-            spent_ns=self._spent_ns,
+            spent_ns=self.spent_ns,
+            note=self._loaded.note if self._loaded else "",
         )
 
-    def run_round(self, index: int, process: WorkerProcess, monitor: Monitor) -> None:
-        """This and each of its steps raise RowFailed, Unsupported, Unavailable or TooLarge."""
-        started, effort, count = time.perf_counter_ns(), self.task.effort, 0
-        meter = Meter(monitor) if self.task.metered else None
-        self.load(process, check=index == effort.rounds - 1 and not self.task.allocates)
-        if self.task.counts:  # The first calls also fill caches and pools.
-            self._clock(process)(_COUNTED_AFTER_CALLS, 1)
-        if effort.samples and not self.task.nth_call:
-            slow = self.size_batch(process).slow
-            count = 1 if slow else effort.samples_in(index)
-            for _ in range(0 if slow else effort.warmups):
-                self.time(process)
-        start = monitor.usage()
-        if meter:
-            meter.start()
-        readings = self._time_nth(process) or [self.time(process) for _ in range(count)]
-        if meter:
-            self._metrics = meter.stop(self._ready_ns, timed=bool(readings))
-        self._look_for_a_rare_cost(process, readings)
-        usage = monitor.usage().since(start)
-        memcpy_ns = self._time_memcpy(monitor) if readings and process.device == "cpu" else None
-        self.check_outputs(process)
-        self.finish(process, monitor, readings, usage, memcpy_ns)
-        self._spent_ns += time.perf_counter_ns() - started
-
     def load(self, process: WorkerProcess, *, check: bool = False) -> None:
-        """With `check`, even a large case that has passed is checked again."""
+        """With `check`, even a large case that has passed is checked again.
+
+        This and the other steps raise RowFailed, Unsupported, Unavailable or TooLarge.
+        """
         request = self._check.request(process.hello, self.key.threads, again=check)
         asked = time.perf_counter_ns()
         loaded = self._loaded = process.load(request)
@@ -132,7 +102,9 @@ class PendingRow:
             self.planted.made = 0
         for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
             self._first_ns = self._clock(process)(1, 1).ns
-        self._ready_ns = time.perf_counter_ns() - asked
+        self.ready_ns = time.perf_counter_ns() - asked
+        if self.task.counts:  # The first calls also fill caches and pools.
+            self._clock(process)(_COUNTED_AFTER_CALLS, 1)
 
     def size_batch(self, process: WorkerProcess) -> Batch:
         timing, clock, check = self.task.timing, self._clock(process), self._check
@@ -143,6 +115,9 @@ class PendingRow:
         return self.batch
 
     def time(self, process: WorkerProcess) -> Reading:
+        if self.task.nth_call:
+            self.batch = Batch(calls=1, hold=1, slow=True) if self.task.effort.samples else None
+            return once(self._clock(process))
         batch = self.size_batch(process)
         return batch.time(self._clock(process, batch.warm))
 
@@ -155,7 +130,7 @@ class PendingRow:
 
     def time_long(
         self, process: WorkerProcess, readings: Sequence[Reading], length: float
-    ) -> Reading:
+    ) -> tuple[LongBatch, Reading]:
         """A batch of `length` times `tail_ns`, at the speed of the round's usual batches."""
         assert self.batch and self.task.timing.tail_ns
         batch_ns = statistics.median(reading.wall_ns or reading.ns for reading in readings)
@@ -163,20 +138,8 @@ class PendingRow:
         # Whole batches, so that its clock intervals are as theirs.
         batch = replace(self.batch, calls=count * self.batch.calls)
         reading = batch.time(self._clock(process, self.batch.warm))
-        self._long_batches.append(
-            LongBatch(calls=count * (self.credited or self.batch.calls), ns=reading.ns)
-        )
-        return reading
-
-    def _look_for_a_rare_cost(self, process: WorkerProcess, readings: Sequence[Reading]) -> None:
-        if not (readings and self.batch and self.can_hide_a_cost) or self.task.metered:
-            return
-        if tail.is_cleared(tail.own_looks(self._rounds, self.batch.calls), tail.ROW_GAP):
-            return
-        self.time_long(process, readings, _FIRST_LOOK)
-        batch_ns = [reading.ns for reading in readings]
-        if tail.own_gap(self._long_batches[0], batch_ns, self.batch.calls) > tail.ROW_GAP:
-            self.time_long(process, readings, random.uniform(*_SECOND_LOOK))
+        calls = count * (self.credited or self.batch.calls)
+        return LongBatch(calls=calls, ns=reading.ns), reading
 
     def finish(
         self,
@@ -184,13 +147,13 @@ class PendingRow:
         monitor: Monitor,
         readings: Sequence[Reading],
         usage: Usage,
-        memcpy_ns: int | None = None,
+        **more: Any,
     ) -> None:
-        """Keeps a round's readings, if its threads can be believed."""
+        """Keeps a round's readings, if its threads can be believed. `more` are fields of Round."""
         masks = monitor.checked_masks()
         if readings and masks is None and not self._busy_rechecked:  # Masks are proof enough.
             self._busy_rechecked = monitor.check_busy(usage, lambda: self.time(process))
-        self._rounds.append(
+        self.rounds.append(
             Round(
                 batch_ns=tuple(reading.ns for reading in readings),
                 wall_ns=usage.wall_ns,
@@ -198,15 +161,12 @@ class PendingRow:
                 page_faults=usage.page_faults,
                 threads=self._threads,
                 thread_masks=masks,
-                memcpy_ns=memcpy_ns,
                 card=usage.card,
-                metrics=self._metrics,
                 tf32=self._tf32,
                 first_ns=self._first_ns,
-                long_batches=tuple(self._long_batches),
+                **more,
             )
         )
-        self._long_batches.clear()
 
     def _clock(self, process: WorkerProcess, warm: int = 0) -> Clock:
         def clock(calls: int, hold: int) -> Reading:
@@ -222,23 +182,9 @@ class PendingRow:
 
         return clock
 
-    def _time_nth(self, process: WorkerProcess) -> list[Reading]:
-        if not self.task.nth_call:
-            return []
-        reading = once(self._clock(process))
-        if not self.task.effort.samples:
-            return []
-        self.batch = Batch(calls=1, hold=1, slow=True)
-        return [reading]
-
-    def _time_memcpy(self, monitor: Monitor) -> int | None:
-        if self.task.family != "permutation":
-            return None
-        monitor.pause()
-        try:
-            return limits.memcpy_ns(self._check.output_bytes, monitor.cpus)
-        finally:
-            monitor.resume()
+    @property
+    def output_bytes(self) -> int:
+        return self._check.output_bytes
 
     def check_outputs(self, process: WorkerProcess) -> None:
         self._check.judge(process)

@@ -54,6 +54,7 @@ class Loaded(BaseModel):
     tf32: bool | None = None
     hold: PositiveInt = 1
     throughput: Throughput | None = None
+    note: str = ""
 
 
 class Allocated(BaseModel):

@@ -5,13 +5,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import BinaryIO
 
+from ..host import surroundings
 from ..model.base import Unavailable
+from ..model.run import Surroundings
 from ..provision.cuda import KERNEL_CACHE
 from .monitor import Monitor
 from .pending import PendingRow
-from .probes import Probes
 from .process import COMPILED, Crash, Launch, RowFailed, Unsupported, WorkerProcess, started
 from .room import TooLarge
+
+_LOOK_S = 0.05
+"""The system counts its CPUs' time in ticks of 10 ms."""
 
 
 class WrongBuild(Exception):
@@ -26,7 +30,7 @@ class Worker:
     def __init__(self, launch: Launch, log: BinaryIO) -> None:
         self.launch, self.log = launch, log
         self.blas: set[str] | None = None
-        self.probes = Probes(launch.cpus)
+        self.surroundings: list[Surroundings] = []
         self._stack = ExitStack()
         self._current: tuple[WorkerProcess, Monitor] | None = None
         self._cannot_start: str | None = None
@@ -40,7 +44,7 @@ class Worker:
             self._current = process, Monitor(process.descendants, self.launch)
         return self._current
 
-    def guarded(
+    def _guarded(
         self, pending: PendingRow, step: Callable[[WorkerProcess, Monitor], object]
     ) -> None:
         """Takes a step of an open row. Whatever goes wrong closes that row, and no other."""
@@ -66,10 +70,23 @@ class Worker:
             self.stop()
             if isinstance(failure, Crash) and failure.during == "load" and inherited:
                 # A load also frees the case before, which may be the one at fault.
-                self.guarded(pending, step)
+                self._guarded(pending, step)
             else:
                 self.log.write(f"{pending.task.workload.op} failed: {failure}\n".encode())
                 pending.close("failed", str(failure))
+
+    def turn(self, pending: PendingRow, step: Callable[[WorkerProcess, Monitor], object]) -> None:
+        """It is stopped between its turns: a library's idle threads spin, and would slow others."""
+        if self._current:
+            self._current[1].resume()
+        self._guarded(pending, step)
+        if self._current:
+            self._current[1].pause()
+
+    def look_around(self) -> None:
+        """Call it while no worker runs."""
+        with surroundings.observed(self.surroundings, _LOOK_S):
+            pass
 
     @contextmanager
     def from_cold(self) -> Iterator[None]:
@@ -84,17 +101,9 @@ class Worker:
             self.stop()
             self.launch = usual
 
-    def pause(self) -> None:
-        """A library's idle threads spin, and would slow whoever is timed next."""
-        if self._current:
-            self._current[1].pause()
-
-    def resume(self) -> None:
+    def stop(self) -> None:
         if self._current:
             self._current[1].resume()
-
-    def stop(self) -> None:
-        self.resume()
         if self._current and (blas := self._current[1].blas()) is not None:
             self.blas = blas | (self.blas or set())
         self._current = None

@@ -53,6 +53,8 @@ _ROUND: Json = {
     "tf32": None,
     "first_ns": None,
     "long_batches": [],
+    "probes_ns": [],
+    "pair": None,
 }
 _ROW: Json = {
     "reason": "",
@@ -69,6 +71,9 @@ _ROW: Json = {
     "spent_ns": 0,
     "case": None,
     "throughput": None,
+    "best_probe_ns": None,
+    "paired": None,
+    "note": "",
 }
 _PAIRED_ROW: Json = {
     "firsts": [],
@@ -116,6 +121,7 @@ def _whole_task(stored: Json) -> Json:
 
 def _whole_round(stored: Json) -> Json:
     whole = _ROUND | stored
+    whole["long_batches"] = [{"probes_ns": None} | each for each in whole["long_batches"]]
     if whole["card"] is not None:
         whole["card"] = _CARD_STATE | whole["card"]
     if whole["metrics"] is not None:

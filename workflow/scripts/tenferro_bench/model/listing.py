@@ -16,6 +16,8 @@ class Route(Record):
     reuses: bool = False
     counts: bool = False
     nth_call: PositiveInt | None = None
+    compiled: bool = False
+    """Whether it runs a graph that was compiled before the clock."""
 
 
 class Labels(Record):

@@ -73,11 +73,11 @@ def public_run(run: Run, secrets: Sequence[str] = ()) -> Run:
 
 def public_row(row: Row, secrets: Sequence[str] = ()) -> Row:
     """The rest of a row is numbers, and the suite's own words."""
-    if not (row.reason or row.allocations):
+    if not (row.reason or row.allocations or row.note):
         return row
     steps = (a.model_copy(update={"step": public_text(a.step, secrets)}) for a in row.allocations)
-    reason = public_text(row.reason, secrets)
-    return row.model_copy(update={"reason": reason, "allocations": tuple(steps)})
+    words = {"reason": public_text(row.reason, secrets), "note": public_text(row.note, secrets)}
+    return row.model_copy(update={**words, "allocations": tuple(steps)})
 
 
 def public_host(host: Host) -> Host:

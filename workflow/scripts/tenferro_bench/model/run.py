@@ -62,6 +62,19 @@ class CardState(Record):
     other_processes: int | None = None
 
 
+class HostSettings(Record):
+    """Those of the system that change a time. One that it does not show is None."""
+
+    governor: str | None = None
+    boost: bool | None = None
+    huge_pages: str | None = None
+
+    def describe(self) -> str:
+        boost = None if self.boost is None else "on" if self.boost else "off"
+        named = {"governor": self.governor, "boost": boost, "huge pages": self.huge_pages}
+        return ", ".join(f"{name} {value or 'not visible'}" for name, value in named.items())
+
+
 class Host(Record):
     key: str
     hostname: str
@@ -75,6 +88,7 @@ class Host(Record):
     """The CPUs to pin to, best first. None where the system has no masks."""
     card: Card | None = None
     """Only for rows on a GPU."""
+    settings: HostSettings | None = None
 
 
 class Source(Record):
@@ -151,11 +165,16 @@ class Metrics(Record):
     """The counter behind `watts`, or why there is none."""
 
 
+Probes = tuple[PositiveInt, PositiveInt]
+"""The probe's time in ns just before a batch, and just after it."""
+
+
 class LongBatch(Record):
     """Enough calls to hold a cost that comes seldom."""
 
     calls: PositiveInt
     ns: PositiveInt
+    probes_ns: Probes | None = None
 
     @property
     def call_ns(self) -> float:
@@ -182,6 +201,23 @@ class Round(Record):
     first_ns: int | None = None
     """The priming call, which is the first on these inputs."""
     long_batches: tuple[LongBatch, ...] = ()
+    probes_ns: tuple[Probes, ...] = ()
+    """For each batch. A comparison takes none."""
+    pair: tuple[int, int] | None = None
+    """The numbers of its round and of its group, if it took turns with other backends."""
+
+
+class Goal(Record):
+    """When a paired run stops."""
+
+    precision: float
+    """Each ratio's interval should reach no further than this share to either side."""
+    budget_s: float | None = None
+
+
+class PairedJob(Record):
+    id: str
+    goal: Goal
 
 
 class Allocation(Record):
@@ -244,6 +280,11 @@ class Row(Record):
     """The job's time on it, inputs and checks included."""
     case: Listing | None = None
     """The case that it was measured for. A report may show the row under another id."""
+    best_probe_ns: PositiveInt | None = None
+    """The probe's time on a quiet core of this host, as far as the job knew it."""
+    paired: PairedJob | None = None
+    note: str = ""
+    """What its worker says that a reader should know about the call."""
 
     @model_validator(mode="after")
     def _no_check_no_number(self) -> Self:
@@ -280,9 +321,9 @@ class Run(Record):
     environment: str | None = None
     """The pinned environment that the worker ran in, or took its BLAS from."""
     sentinels: dict[str, tuple[int, ...]] = Field(default_factory=dict)
-    """The times in ns of fixed cases, before and after each round."""
+    """In runs whose rows have no probes: the times in ns of fixed cases between the rounds."""
     surroundings: tuple[Surroundings, ...] = ()
-    """As the probes were timed."""
+    """Before and after each round."""
     peaks: Peaks | None = None
     device: Device = "cpu"
     slurm_job: str | None = None

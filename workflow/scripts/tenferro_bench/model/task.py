@@ -18,7 +18,7 @@ from pydantic import (
 from .base import Record
 from .fingerprint import fingerprint
 
-METHOD = 3
+METHOD = 4
 """Raise this when a change to batching or rounds makes stored rows unfit to be reused."""
 
 CRITERION = "criterion"

@@ -1,28 +1,49 @@
-"""Plans the measuring of a suite: one job for each backend at each thread count."""
+"""Plans the measuring of a suite: a job for each backend at each thread count, or one for all."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
+from ..analysis.quiet import is_disturbed
 from ..measure.hellos import hello_now
+from ..measure.lacking import StoredLane, to_measure
 from ..model.durations import about
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
+from ..model.run import Goal
 from ..model.task import RowKey, Task
 from ..selection.backends import ResolvedBackend
 from ..selection.request import Request
 from ..specs.reports import LaneSpec
-from ..specs.timing import MeasureSpec
+from ..specs.timing import MeasurePairedSpec, MeasureSpec
 from ..specs.workers import WorkerSpec
-from ..store import reuse
-from ..store.runs import StoredRow, find_rows
+from ..store.runs import StoredRow
 from . import estimate
 from .builds import plan_needs
-from .plan import Plan, Work
+from .plan import Job, Plan, Work
 from .timing import TimingJob, why_nothing_is_reused, worker_spec
 
 
-def lanes_of(plan: Plan, request: Request) -> list[tuple[LaneSpec, TimingJob]]:
-    """By thread count, and then by backend."""
+@dataclass(frozen=True)
+class _Lane:
+    spec: LaneSpec
+    backend: ResolvedBackend
+    worker: WorkerSpec
+    cases: tuple[Listing, ...]
+    tasks: tuple[Task, ...]
+
+    @property
+    def key(self) -> str:
+        settings = self.worker.machine.host.settings
+        return fingerprint(sorted(set(self.spec.keys.values())), self.worker.private, settings)
+
+
+def lanes_of(
+    plan: Plan, request: Request, goal: Goal | None = None
+) -> tuple[list[LaneSpec], list[TimingJob]]:
+    """By thread count, and then by backend. With a goal, the backends take turns."""
     effort = plan.requests.config.chosen_effort()
     tasks = {case.listing.id: case.task(effort) for case in request.cases}
     lanes = [
@@ -30,7 +51,21 @@ def lanes_of(plan: Plan, request: Request) -> list[tuple[LaneSpec, TimingJob]]:
         for backend in request.backends
         for threads, cases in request.cases_at(backend.name).items()
     ]
-    return sorted(lanes, key=lambda lane: lane[0].threads)
+    lanes.sort(key=lambda lane: lane.spec.threads)
+    place = {"profile": request.profile, "suite": request.suite.name}
+    jobs = []
+    for threads, alike in itertools.groupby(lanes, lambda lane: str(lane.spec.threads)):
+        if len(own := list(alike)) > 1 and goal:
+            key = fingerprint([(lane.spec, lane.key) for lane in own], goal)
+            wildcards = {**place, "threads": threads, "key": key}
+            work = partial(_work, plan, own, goal)
+            jobs.append(TimingJob("measure_paired", wildcards, [e.worker for e in own], work))
+            continue
+        for lane in own:
+            wildcards = {**place, "backend": lane.spec.backend, "threads": threads, "key": lane.key}
+            work = partial(_work, plan, [lane], None)
+            jobs.append(TimingJob("measure", wildcards, [lane.worker], work))
+    return [lane.spec for lane in lanes], jobs
 
 
 def _lane(
@@ -39,60 +74,75 @@ def _lane(
     backend: ResolvedBackend,
     threads: int,
     cases: Sequence[tuple[Listing, Task]],
-) -> tuple[LaneSpec, TimingJob]:
-    worker, suite = worker_spec(plan, request, backend, threads), request.suite.name
-    keys: dict[str, str] = {}
-    rows: dict[str, tuple[Listing, Task]] = {}
-    for case, plain in cases:
-        task = backend.routed(plain)
-        keys[case.id] = key = worker.lane.row_key(task).id
-        rows.setdefault(key, (case, task))
-    wildcards = {
-        "profile": request.profile,
-        "suite": suite,
-        "backend": backend.name,
-        "threads": str(threads),
-        "key": fingerprint(sorted(rows), worker.private),
-    }
-    work = partial(_work, plan, worker, backend, list(rows.values()))
-    lane = LaneSpec(suite=suite, backend=backend.name, threads=threads, keys=keys)
-    return lane, TimingJob("measure", wildcards, [worker], work)
+) -> _Lane:
+    worker = worker_spec(plan, request, backend, threads)
+    listings, tasks = tuple(c for c, _ in cases), tuple(backend.routed(t) for _, t in cases)
+    keys = {c.id: worker.lane.row_key(task).id for c, task in zip(listings, tasks, strict=True)}
+    spec = LaneSpec(suite=request.suite.name, backend=backend.name, threads=threads, keys=keys)
+    return _Lane(spec, backend, worker, listings, tasks)
 
 
-def _work(
-    plan: Plan, worker: WorkerSpec, backend: ResolvedBackend, rows: Sequence[tuple[Listing, Task]]
-) -> Work:
-    cases, tasks = zip(*rows, strict=True)
-    lane, after = worker.lane, plan.after([worker])
-    stored = find_rows(lane, after)
-    hello = hello_now(worker) if stored and worker.trust == "hello" else reuse.last_hello(stored)
-    lacking = reuse.lacking(lane, tasks, stored, hello)
-    worker, needs = plan_needs(plan, worker, backend, list(lacking.values()))
+def _stored(plan: Plan, lane: _Lane) -> StoredLane:
+    config, worker = plan.requests.config, lane.worker
+    spec = MeasureSpec(
+        worker=worker,
+        tasks=lane.tasks,
+        cases=lane.cases,
+        after=plan.after([worker]),
+        wait_s=config.wait_s,
+        retry_disturbed=config.retry_disturbed,
+    )
+    if (found := StoredLane(spec)).stored and worker.trust == "hello":
+        found.hello = hello_now(worker)
+    return found
 
-    what, seconds = "every row is stored, so they are only listed", 0.0
-    if failure := worker.machine.failure:
-        what = f"{len(lacking)} rows are unavailable, because {failure.reason}"
-    elif lacking:
-        estimator = estimate.Estimator(worker.suite, worker.backend, lane.threads)
-        starts = estimate.PROCESS_S * max(task.effort.rounds for task in lacking.values())
-        seconds = starts + sum(map(estimator.seconds, lacking.values()))
-        why = why_nothing_is_reused(plan, [worker]) or _why_lacking(lacking, stored)
-        what = f"{len(lacking)} of {len(tasks)} rows to measure, in {about(seconds)}, because {why}"
+
+def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
+    stored = [_stored(plan, lane) for lane in lanes]
+    wanted = {r.name: r.task for linked in to_measure(stored, goal) for g in linked for r in g}
+    specs, seconds, reasons = [], 0.0, []
+    needs: dict[Path, Job] = {}
+    for place, (lane, found) in enumerate(zip(lanes, stored, strict=True)):
+        own = {key: task for (at, key), task in wanted.items() if at == place}
+        # A paired job starts every worker, even one of whose rows none is lacking.
+        tasks = list(own.values()) or list(lane.tasks[:1] if wanted else ())
+        worker, its_needs = plan_needs(plan, lane.worker, lane.backend, tasks)
+        specs.append(found.spec.model_copy(update={"worker": worker}))
+        needs |= {need.output: need for need in its_needs}
+        if own:
+            estimator = estimate.Estimator(worker.suite, worker.backend, worker.lane.threads)
+            seconds += estimate.PROCESS_S * max(task.effort.rounds for task in own.values())
+            seconds += sum(map(estimator.seconds, own.values()))
+            reasons += _why_lacking(own, found.lacking(), found.stored)
+
+    workers, what = [spec.worker for spec in specs], "every row is stored, so they are only listed"
+    if failure := workers[0].machine.failure:
+        what, seconds = f"{len(wanted)} rows are unavailable, because {failure.reason}", 0
+    elif wanted:
+        why = why_nothing_is_reused(plan, workers) or ", or ".join(dict.fromkeys(reasons))
+        rows = sum(len(set(lane.spec.keys.values())) for lane in lanes)
+        what = f"{len(wanted)} of {rows} rows to measure, in {about(seconds)}, because {why}"
+    backends = " and ".join(lane.backend.describe() for lane in lanes)
     return Work(
-        f"Measure {worker.suite} on {backend.describe()}, t{lane.threads}: {what}",
-        MeasureSpec(worker=worker, tasks=tasks, cases=cases, after=after),
-        needs,
+        f"Measure {workers[0].suite} on {backends}, t{workers[0].lane.threads}: {what}",
+        MeasurePairedSpec(lanes=tuple(specs), goal=goal) if goal else specs[0],
+        list(needs.values()),
         seconds,
     )
 
 
-def _why_lacking(lacking: Iterable[RowKey], stored: Mapping[str, StoredRow]) -> str:
-    if not stored:
-        return "this host has no rows of this version of the backend"
-
+def _why_lacking(
+    wanted: Iterable[RowKey], lacking: Mapping[RowKey, Task], stored: Mapping[str, StoredRow]
+) -> list[str]:
     def why(key: RowKey) -> str:
+        if not stored:
+            return "this host has no rows of this version of the backend"
+        if key not in lacking:
+            return "they must take turns with the other backends"
         if not (found := stored.get(key.id)):
             return "their cases or their code are new"
+        if is_disturbed(found.row):
+            return "they were disturbed"
         return "the worker has changed" if found.row.settled else "they did not pass last time"
 
-    return ", or ".join(dict.fromkeys(map(why, lacking)))
+    return list(map(why, wanted))

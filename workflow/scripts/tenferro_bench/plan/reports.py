@@ -10,6 +10,7 @@ from ..model.fingerprint import fingerprint, folder_fingerprints
 from ..model.manifest import ReportSpec, known_among
 from ..model.places import PACKAGE
 from ..model.reports import Report
+from ..model.run import Goal
 from ..selection.benches import BenchRequest, bench_request
 from ..selection.pairing import Pairing, pair_up
 from ..selection.request import Request
@@ -107,9 +108,10 @@ def plan_suite(plan: Plan, request: Request, report: Report) -> Job:
         notes=request.notes,
         known_failures=known_among(config.known_failures, rows),
     )
-    lanes, jobs = zip(*lanes_of(plan, request), strict=True)
+    goal = Goal(precision=config.precision / 100, budget_s=config.budget_s)
+    lanes, jobs = lanes_of(plan, request, goal if config.paired and not request.matrix else None)
     wildcards = {"area": report.area, "suite": report.name}
-    joining = AggregateSpec(report=spec, lanes=lanes)
+    joining = AggregateSpec(report=spec, lanes=tuple(lanes))
     return _plan_rendering(plan, report, "aggregate", wildcards, joining, jobs)
 
 
@@ -127,11 +129,12 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
         known_failures=known_among(config.known_failures, rows),
     )
-    references, jobs = [], [paired]
+    references: list[LaneSpec] = []
+    jobs = [paired]
     for request in (each.reference for each in pairing.suites if each.reference):
-        for lane, job in lanes_of(plan, request):
-            references.append(_with_named_references(lane, request))
-            jobs.append(job)
+        lanes, own = lanes_of(plan, request)
+        references += (_with_named_references(lane, request) for lane in lanes)
+        jobs += own
     return _plan_pairs(
         plan, report, AggregatePairsSpec(report=spec, references=tuple(references)), jobs
     )

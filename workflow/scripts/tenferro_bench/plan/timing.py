@@ -27,6 +27,10 @@ class TimingJob:
     work: Callable[[], Work]
     """Reads the store, and so is called only if no earlier result holds."""
 
+    @property
+    def workers_by_result(self) -> list[Sequence[WorkerSpec]]:
+        return [[w] for w in self.workers] if self.rule == "measure_paired" else [self.workers]
+
 
 def worker_spec(plan: Plan, request: Request, backend: ResolvedBackend, threads: int) -> WorkerSpec:
     return WorkerSpec(
@@ -65,8 +69,10 @@ def _plan(
     work: Callable[[], Work],
 ) -> Job:
     def holds(path: Path) -> bool:
-        results = zip(jobs, read_results(path), strict=True)
-        return all(_still_holds(plan, each.workers, result) for each, result in results)
+        workers = (own for each in jobs for own in each.workers_by_result)
+        return all(
+            _still_holds(plan, *each) for each in zip(workers, read_results(path), strict=True)
+        )
 
     job = attempt(rule, holds, **wildcards)
     if job.output in plan.jobs:
@@ -75,7 +81,8 @@ def _plan(
 
 
 def _still_holds(plan: Plan, workers: Sequence[WorkerSpec], result: TimingResult) -> bool:
-    if plan.after(workers) or not result.settled:
+    retried = result.disturbed and plan.requests.config.retry_disturbed
+    if plan.after(workers) or retried or not result.settled:
         return False
     intact = all(checksum_of(run) == checksum for run, checksum in result.checksums.items())
     return intact and hello_check(workers)(result.hellos)

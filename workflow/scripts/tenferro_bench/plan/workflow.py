@@ -37,16 +37,8 @@ Rule = Any
 _ALLOCATIONS = 8
 """How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
 _BEFORE_AGGREGATING = (
-    *(
-        "setup_extern",
-        "build",
-        "build_benches",
-        "measure",
-        "compare",
-        "calibrate",
-        "allocate",
-        "unit_tests",
-    ),
+    *("setup_extern", "build", "build_benches", "unit_tests"),
+    *("measure", "measure_paired", "compare", "calibrate", "allocate"),
 )
 
 

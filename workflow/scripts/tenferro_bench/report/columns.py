@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ..analysis.statistics import Summary
 from ..model.listing import base_route
 from ..model.manifest import Column
-from ..views import text
 from ..views.lines import Line, shape_of
 from ..views.ratios import comparable, ratio_of
 from ..views.table import Heading
@@ -44,8 +43,9 @@ def _op_iqr_ns(line: Line) -> str | None:
 
 
 def status(line: Line) -> str:
-    remark = line.entry.row.reason or line.flag or line.rare_cost
-    return f"{line.status}: {remark}" if remark else line.status
+    remark = line.entry.row.reason or line.flag or line.rare_cost or line.entry.row.note
+    words = f"{line.status}, disturbed" if line.disturbed else line.status
+    return f"{words}: {remark}" if remark else words
 
 
 def _check(line: Line) -> str:
@@ -65,7 +65,7 @@ def _reference_for(line: Line) -> str | None:
     name = subject.entry.case.arm or subject.entry.case.id
     if not comparable(subject, line):
         return f"{name}, with no ratio"
-    return f"{name}: {text.ratio(found.value)}" if (found := ratio_of(subject, line)) else name
+    return f"{name}: {found.describe()}" if (found := ratio_of(subject, line)) else name
 
 
 def _shape(heading: str) -> Cells:

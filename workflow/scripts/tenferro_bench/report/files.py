@@ -54,7 +54,7 @@ def report_files(view: SuiteView) -> dict[str, str]:
         runs=provenance.run_notes(view.spec.path, view.entries),
     )
     svg = plot.ratios_svg(view.pair_ratios) if view.pair_ratios else plot.times_svg(view.lines)
-    return {".md": text, ".csv": to_csv(view.frame), ".svg": svg}
+    return {".md": text, ".csv": to_csv(view.sheet), ".svg": svg}
 
 
 def matrix_files(view: MatrixView) -> dict[str, str]:

@@ -10,6 +10,7 @@ from ..model.manifest import Entry
 from ..model.reports import Report
 from ..store import manifests
 from ..store.comparisons import comparison_of
+from ..views.conditions import disturbance
 from ..views.text import change, one_line
 
 _MOST_LISTED = 5
@@ -39,13 +40,14 @@ def announce(
 
 def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
     manifest = manifests.read_manifest(path)
-    outcome = outcome_of(manifests.entries_of(manifest), manifest.spec)
+    outcome = outcome_of(entries := manifests.entries_of(manifest), manifest.spec)
     faults = [
         f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
         for entry in outcome.problems
     ]
     status = ExitStatus.NEGATIVE if faults else ExitStatus.OK
-    return status, f"{manifest.spec.suite}: {outcome.tally()}", faults
+    tally = ". ".join(filter(None, [outcome.tally(), disturbance(entries)]))
+    return status, f"{manifest.spec.suite}: {tally}", faults
 
 
 def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:

@@ -49,7 +49,7 @@ def wide_tables(page: Page, view: SuiteView, section: str, names: Sequence[Colum
         cells += map(partial(cell, best=fastest(present)), own)
         if with_ratio:
             found = own[0] and own[-1] and ratio_of(own[0], own[-1])
-            cells.append(text.ratio(found.value) if found else NOTHING)
+            cells.append(found.describe() if found else NOTHING)
         return cells
 
     headings = [*(column.heading for column in chosen), *numeric(*titles)]
@@ -77,4 +77,7 @@ def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
         notes[-1] += f", {share:.0%} of memcpy"
     if summary.noisy:
         notes.append("NOISY")
-    return "<br>".join(filter(None, [*notes, markdown(line.flag), line.rare_cost]))
+    if summary.disturbed:
+        notes.append("disturbed")
+    remarks = [markdown(line.flag), line.rare_cost, markdown(row.note)]
+    return "<br>".join(filter(None, [*notes, *remarks]))

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
+from ..analysis.quiet import is_quiet
 from ..views.lines import Line
 from ..views.marks import Mark, marks_of
 from ..views.text import change, duration
@@ -51,13 +52,14 @@ def samples_chart(line: Line) -> Chart | None:
     row = line.entry.row
     if not line.summary:
         return None
-    rounds = [[ns / row.calls for ns in each.batch_ns] for each in row.rounds if each.batch_ns]
-    axis = LogAxis.around(ns for samples in rounds for ns in samples)
-    dots = [
-        Dot(slot(index + (slot(n, len(own)) - 50) / 200, len(rounds)), axis.at(ns), duration(ns))
-        for index, own in enumerate(rounds)
-        for n, ns in enumerate(own)
-    ]
+    rounds = [each for each in row.rounds if each.batch_ns]
+    axis = LogAxis.around(ns / row.calls for each in rounds for ns in each.batch_ns)
+    dots = []
+    for index, each in enumerate(rounds):
+        for n, (batch_ns, probes) in enumerate(zip_longest(each.batch_ns, each.probes_ns)):
+            x = slot(index + (slot(n, len(each.batch_ns)) - 50) / 200, len(rounds))
+            ns, slow = batch_ns / row.calls, not is_quiet(probes, row.best_probe_ns)
+            dots.append(Dot(x, axis.at(ns), duration(ns) + ", on a slow core" * slow, slow))
     trace = Trace(line.entry.backend, dots, f"M0 {axis.at(line.summary.median_ns)}H100")
     return Chart(slot_ticks(len(rounds), lambda i: f"round {i + 1}", 3), axis.time_ticks(), [trace])
 

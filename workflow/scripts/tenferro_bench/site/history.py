@@ -11,7 +11,7 @@ from ..analysis.steps import suspect_steps
 from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry
 from ..model.places import RUNS
-from ..model.run import Row, Run, Source, Status
+from ..model.run import HostSettings, Row, Run, Source, Status
 from ..store import folders
 from ..store.runs import read_for_showing
 from ..views.marks import Mark, marks
@@ -65,7 +65,7 @@ class History:
         self.readable: set[str] = set()
         self.damaged: dict[str, str] = {}
         """By a run's name, what is wrong with it."""
-        self._points: dict[Hashable, dict[Hashable, Point]] = {}
+        self._points: dict[Hashable, dict[tuple[Hashable, HostSettings | None], Point]] = {}
         names = [
             folder.relative_to(RUNS).as_posix()
             for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path))
@@ -78,12 +78,15 @@ class History:
             self.readable.add(name)
             for series, version, point in found:
                 # A version that is measured again keeps its place, and takes the newer time.
-                self._points.setdefault(series, {})[version] = point
+                self._points.setdefault(series, {})[version, point.run.host.settings] = point
 
     def of(self, entry: Entry) -> Series:
-        points = _in_order(self._points[series_key(entry)].values())
+        """Without the times that were taken under other settings of the system."""
+        settings, stored = (None, entry.run.host.settings), self._points[series_key(entry)]
+        alike = {version: point for (version, own), point in stored.items() if own in settings}
+        points = _in_order(alike.values())
         clean = [(each, each.summary) for each in points if each.summary and not each.trial_reason]
-        steps = suspect_steps([(summary, point.run.sentinels) for point, summary in clean])
+        steps = suspect_steps([summary for _, summary in clean])
         found = (SuspectedStep(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps)
         return Series(points, [each for each in found if in_known_order(each.before, each.after)])
 

@@ -11,7 +11,7 @@ from ..model.comparison import BenchChange
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
 from ..model.places import write_atomically
-from ..model.run import Hello, RowRef
+from ..model.run import Goal, Hello, RowRef
 from ..model.task import Task
 from .benches import BenchRows
 from .setup import Failure
@@ -25,6 +25,14 @@ class MeasureSpec(Record):
     """Each task's."""
     after: str | None
     """Only runs after this stamp may be reused."""
+    wait_s: float
+    retry_disturbed: bool = False
+
+
+class MeasurePairedSpec(Record):
+    lanes: tuple[MeasureSpec, ...]
+    """Each backend's, at one thread count."""
+    goal: Goal
 
 
 class PairedTask(Record):
@@ -84,7 +92,7 @@ class CalibrateSpec(Record):
     unpaired: bool
 
 
-TimingSpec = MeasureSpec | CompareSpec | CalibrateSpec
+TimingSpec = MeasureSpec | MeasurePairedSpec | CompareSpec | CalibrateSpec
 
 
 class AllocationSpec(Record):
@@ -102,10 +110,12 @@ class TimingResult(Record):
     """Whether the next command may reuse it."""
     rows: dict[str, RowRef] = Field(default_factory=dict)
     """Of a lane, by the id of the key that was asked for."""
+    disturbed: bool = False
+    """Whether any of those rows is."""
 
 
 def write_results(output: Path, *results: TimingResult) -> None:
-    """A line for each timing job: one, or all those of an allocation."""
+    """A line for each lane or comparison, of one job or of all those of an allocation."""
     write_atomically(output, "".join(f"{result.model_dump_json()}\n" for result in results))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..model.listing import Labels, Listing
 from ..model.places import RUNS
 from ..model.public import public_row, public_run
-from ..model.run import Row, RowRef, Run
+from ..model.run import HostSettings, Row, RowRef, Run
 from ..model.task import Lane
 from . import folders
 
@@ -70,10 +70,11 @@ def latest_rows(suite: str, backend: str, threads: int, runs: int = 12) -> list[
     return rows
 
 
-def find_rows(lane: Lane, after: str | None = None) -> dict[str, StoredRow]:
-    """The lane's newest row under each key id."""
+def find_rows(lane: Lane, after: str | None, settings: HostSettings | None) -> dict[str, StoredRow]:
+    """The lane's newest row under each key id, of those that were measured under these settings."""
     runs = folders.readable(lane.id, read_run, after)
-    return {key: row for run in runs for key, row in run.by_key().items()}
+    alike = (each for each in runs if each.run.host.settings == settings)
+    return {key: row for each in alike for key, row in each.by_key().items()}
 
 
 def listing_of(row: Row) -> Listing:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..analysis.quiet import is_disturbed
 from ..model.manifest import Entry
 from ..model.run import CardState, Row, Run
+from .text import distinct
 
 
 def card_states(row: Row) -> list[CardState]:
@@ -23,7 +25,24 @@ def other_processes(row: Row) -> int | None:
 def remarks(entries: Sequence[Entry]) -> list[str]:
     on_card = [entry.row for entry in entries if card_states(entry.row)]
     timed = [entry.run for entry in entries if entry.row.timed]
-    return [*_on_machines(entries), *_on_host(timed), *_on_card(on_card)]
+    found = [*_on_machines(entries), *_on_settings(timed), *_on_host(timed), *_on_card(on_card)]
+    return [*found, *filter(None, [disturbance(entries)])]
+
+
+def disturbance(entries: Sequence[Entry]) -> str:
+    if not (count := sum(is_disturbed(entry.row) for entry in entries)):
+        return ""
+    return (
+        f"DISTURBED: {count} of the rows never met a quiet core, so their times may be too long. "
+        "`run --retry-disturbed` measures them again"
+    )
+
+
+def _on_settings(runs: Sequence[Run]) -> list[str]:
+    found = distinct(run.host.settings.describe() for run in runs if run.host.settings)
+    if len(found) > 1:
+        return [f"DIFFERENT SETTINGS: these rows were measured under {'; and under '.join(found)}"]
+    return [f"The system's settings: {words}" for words in found]
 
 
 def was_busy(run: Run) -> bool:

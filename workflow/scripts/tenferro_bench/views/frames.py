@@ -60,6 +60,10 @@ def _mean_ns(line: Line) -> float | None:
     return line.summary.median_ns * factor if line.summary and factor else None
 
 
+def _caveats(line: Line) -> str:
+    return "; ".join(filter(None, [*conditions.of_the_host(line.entry.run), line.entry.row.note]))
+
+
 MEASUREMENT: Columns[Line] = {
     "suite": lambda line: line.entry.run.suite,
     "case": lambda line: line.entry.case.id,
@@ -106,7 +110,8 @@ MEASUREMENT: Columns[Line] = {
     "tail_ns": lambda line: line.summary and line.entry.row.task.timing.tail_ns,
     "profile": lambda line: line.entry.run.profile,
     "trial": lambda _: "",
-    "caveats": lambda line: "; ".join(conditions.of_the_host(line.entry.run)),
+    "caveats": _caveats,
+    "disturbed": lambda line: line.disturbed,
 }
 
 VERDICT: Columns[Finding] = {

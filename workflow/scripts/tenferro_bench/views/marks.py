@@ -22,6 +22,10 @@ def marks(row: Row, summary: Summary | None, run: Run) -> tuple[Mark, ...]:
     if summary is None:
         return ()
     found = [_NOISY] if summary.noisy else []
+    if summary.disturbed:
+        found.append(Mark("DISTURBED", "it never met a quiet core, so its time may be too long"))
+    if row.note:
+        found.append(Mark("NOTE", row.note))
     if words := rare_cost(row):
         found.append(Mark("RARE COST", words))
     return (*found, *_of_the_host(row, summary.median_ns, run))

@@ -118,6 +118,7 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
     }
     details["environment"] = {
         **run.host.model_dump(include={"hostname", "os", "arch", "cpu", "usable_cpus"}),
+        **({"settings": run.host.settings.model_dump()} if run.host.settings else {}),
         "env": run.env,
     }
     if run.slurm_job:

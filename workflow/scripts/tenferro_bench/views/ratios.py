@@ -8,9 +8,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..analysis.drift import clearly_faster, drift
+from ..analysis.ratios import paired_ratio, unpaired_ratio
 from ..model.manifest import Entry
-from .frames import MEASUREMENT, frame_of
+from . import text
+from .frames import MEASUREMENT, Columns, frame_of
 from .lines import Line
 
 Lead = Literal["behind", "ahead", "unclear"]
@@ -23,6 +24,9 @@ class Ratio:
     subject: Line
     reference: Line
     value: float
+    interval: tuple[float, float] | None
+    """At 95%. A row that ran in only one process has none."""
+    paired: bool
 
     @property
     def pair(self) -> str:
@@ -33,11 +37,32 @@ class Ratio:
         """One measurement may stand under two cases or in two suites, and must not count twice."""
         return self.subject.entry.row.key.id, self.reference.entry.row.key.id
 
+    @property
+    def is_fair(self) -> bool:
+        """An eager call is ranked against eager calls, and a compiled one against compiled ones."""
+        return self.subject.compiled == self.reference.compiled
+
     @cached_property
     def lead(self) -> Lead:
-        if _clearly_faster(self.reference, self.subject):
+        """A row that is beyond the host's peak, or that has a rare cost, is never ahead."""
+        low, high = self.interval or (1, 1)
+        if low > 1:
             return "behind"
-        return "ahead" if _is_ahead(self.subject, self.reference) else "unclear"
+        doubtful = self.subject.flag or self.subject.rare_cost
+        return "ahead" if high < 1 and not doubtful else "unclear"
+
+    def describe(self) -> str:
+        return text.ratio_within(self.value, self.interval)
+
+
+RATIO: Columns[Ratio | None] = {
+    "ratio": lambda each: each and each.value,
+    "ratio_ci_low": lambda each: each and each.interval and each.interval[0],
+    "ratio_ci_high": lambda each: each and each.interval and each.interval[1],
+    "ratio_to": lambda each: each.reference.entry.backend if each else "",
+    "ratio_paired": lambda each: bool(each and each.paired),
+    "lead": lambda each: each.lead if each else "",
+}
 
 
 @dataclass(frozen=True)
@@ -45,9 +70,14 @@ class Mean:
     """The geometric mean of some ratios."""
 
     value: float
+    interval: tuple[float, float] | None
+    """From the means of their ends, since the errors of one job's rows may all lean one way."""
     rows: int
     behind: int
     ahead: int
+
+    def describe(self) -> str:
+        return f"{text.ratio_within(self.value, self.interval)}, {text.counted(self.rows, 'case')}"
 
 
 def comparable(one: Line, other: Line) -> bool:
@@ -57,18 +87,8 @@ def comparable(one: Line, other: Line) -> bool:
 def ratio_of(subject: Line, reference: Line) -> Ratio | None:
     if not (subject.summary and reference.summary and comparable(subject, reference)):
         return None
-    return Ratio(subject, reference, subject.summary.median_ns / reference.summary.median_ns)
-
-
-def _clearly_faster(one: Line, other: Line) -> bool:
-    assert one.summary and other.summary
-    between = drift([one.entry.run.sentinels, other.entry.run.sentinels])
-    return clearly_faster(one.summary, other.summary, between)
-
-
-def _is_ahead(one: Line, other: Line) -> bool:
-    """A row that is beyond the host's peak, or that has a rare cost, never is."""
-    return _clearly_faster(one, other) and not (one.flag or one.rare_cost)
+    found = paired_ratio(subject.entry.row, reference.entry.row)
+    return Ratio(subject, reference, *(found or unpaired_ratio(subject.summary, reference.summary)))
 
 
 def fastest(lines: Sequence[Line]) -> Line | None:
@@ -77,7 +97,8 @@ def fastest(lines: Sequence[Line]) -> Line | None:
     if len(timed) < 2:
         return None
     best, *others = (lines[index] for index in sorted(timed, key=timed.__getitem__))
-    return best if all(comparable(best, o) and _is_ahead(best, o) for o in others) else None
+    ratios = (ratio_of(best, other) for other in others)
+    return best if all(each and each.lead == "ahead" for each in ratios) else None
 
 
 def all_ratios(lines: Sequence[Line], frame: pd.DataFrame) -> list[Ratio]:
@@ -106,15 +127,20 @@ def all_ratios(lines: Sequence[Line], frame: pd.DataFrame) -> list[Ratio]:
 
 
 def to_the_fastest(ratios: Sequence[Ratio]) -> list[Ratio]:
-    """For each of tenferro's lines, its ratio to the fastest other library on its host."""
+    """For each of tenferro's lines, its fair ratio to the fastest other library on its host."""
 
     def counts(ours: Entry, theirs: Line) -> bool:
         same_host = ours.row.key.host == theirs.entry.row.key.host
         return bool(ours.run.build and same_host and not (theirs.entry.run.build or theirs.flag))
 
-    kept = [each for each in ratios if counts(each.subject.entry, each.reference)]
-    rows = _frame(kept).groupby(["threads", "case", "backend"], sort=False)
-    return [kept[index] for index in rows.value.idxmax()]
+    return one_a_line([r for r in ratios if r.is_fair and counts(r.subject.entry, r.reference)])
+
+
+def one_a_line(ratios: Sequence[Ratio]) -> list[Ratio]:
+    """For each subject its highest fair ratio or, if it has no fair one, its highest."""
+    ranked = _frame(ratios).sort_values(["fair", "value"], ascending=False, kind="stable")
+    firsts = ranked.drop_duplicates(["threads", "case", "backend"]).sort_index()
+    return [ratios[index] for index in firsts.index]
 
 
 def once_each(ratios: Sequence[Ratio], *also: str) -> list[Ratio]:
@@ -124,8 +150,9 @@ def once_each(ratios: Sequence[Ratio], *also: str) -> list[Ratio]:
 
 
 def highest(ratios: Sequence[Ratio], most: int) -> list[Ratio]:
-    """The cases with the highest ratios, each by its highest."""
-    ranked = _frame(ratios).sort_values("value", ascending=False, kind="stable")
+    """The cases with the highest fair ratios, each by its highest. Unclear ones come later."""
+    rows = _frame(ratios).assign(behind=[each.lead == "behind" for each in ratios])
+    ranked = rows[rows.fair].sort_values(["behind", "value"], ascending=False, kind="stable")
     return [ratios[index] for index in ranked.drop_duplicates("case").index[:most]]
 
 
@@ -140,15 +167,21 @@ def mean_of(ratios: Sequence[Ratio]) -> Mean | None:
 
 
 def _mean(ratios: Sequence[Ratio], values: "pd.Series[float]") -> Mean:
-    leads = [ratios[index].lead for index in values.index]
+    own = [ratios[index] for index in values.index]
+    leads, ends = [each.lead for each in own], [each.interval for each in own if each.interval]
+    interval = None
+    if len(ends) == len(own):
+        low, high = np.exp(np.log(ends).mean(axis=0))
+        interval = float(low), float(high)
     value = float(np.exp(np.log(values).mean()))
-    return Mean(value, len(leads), leads.count("behind"), leads.count("ahead"))
+    return Mean(value, interval, len(leads), leads.count("behind"), leads.count("ahead"))
 
 
 def _frame(ratios: Sequence[Ratio]) -> pd.DataFrame:
     of_subject = {name: MEASUREMENT[name] for name in ("threads", "case", "backend", "family")}
     return frame_of(of_subject, [each.subject for each in ratios]).assign(
         value=pd.Series([each.value for each in ratios], dtype=float),
+        fair=pd.Series([each.is_fair for each in ratios], dtype=bool),
         pair=[each.pair for each in ratios],
         measurement=["".join(each.measurement) for each in ratios],
     )

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.drift import drift
 from ..analysis.outcome import Outcome, outcome_of
+from ..analysis.ratios import Estimate
 from ..analysis.statistics import NOISY_COV
 from ..model.listing import base_route
 from ..model.manifest import Entry, ReportSpec
@@ -33,9 +33,16 @@ class SuiteView:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """A row for each line, with the columns of the CSV."""
+        """A row for each line."""
         frame = frame_of(MEASUREMENT, self.lines).assign(suite=self.spec.suite)
         return as_reported(frame, self.spec)
+
+    @property
+    def sheet(self) -> pd.DataFrame:
+        """The CSV's rows."""
+        by_line = {id(each.subject): each for each in self.line_ratios}
+        found = [by_line.get(id(line)) for line in self.lines]
+        return self.frame.join(frame_of(ratios.RATIO, found))
 
     def grouped(self, *columns: str) -> dict[Any, list[Line]]:
         """The lines by the values of these columns, in the order of their first lines."""
@@ -100,6 +107,10 @@ class SuiteView:
         """Each measurement once for each pair of backends."""
         return ratios.once_each(self._all_ratios, "pair")
 
+    @property
+    def line_ratios(self) -> list[Ratio]:
+        return ratios.one_a_line(self._all_ratios)
+
     @cached_property
     def gaps(self) -> list[Ratio]:
         """How far each of tenferro's lines is behind the fastest other library."""
@@ -109,7 +120,7 @@ class SuiteView:
     def means(self) -> Table:
         pairs = distinct(each.pair for each in self.pair_ratios)
         found = ratios.means(self.pair_ratios, "threads", "family", "pair")
-        cells = {key: f"{text.ratio(mean.value)} ({mean.rows})" for key, mean in found.items()}
+        cells = {key: mean.describe() for key, mean in found.items()}
         wide = pivot(pd.Series(cells), pairs).fillna(NOTHING)
         rows = ([family, str(count), *own] for (count, family), *own in wide.itertuples())
         return Table.of(["Family", *numeric("Threads", *pairs)], rows)
@@ -122,18 +133,45 @@ class SuiteView:
 
         def row(each: Ratio) -> list[Cell | str]:
             case = [Cell.case(each.subject.entry), Cell.of(each.subject.entry.threads)]
-            return [*case, *time(each.subject), *time(each.reference), text.ratio(each.value)]
+            notes = [each.lead, "paired" if each.paired else "unpaired"]
+            notes += ["disturbed"] if each.subject.disturbed or each.reference.disturbed else []
+            times = [*time(each.subject), *time(each.reference)]
+            return [*case, *times, each.describe(), ", ".join(notes)]
 
         headings: list[Heading | str] = ["Case", *numeric("Threads"), "Backend", *numeric("Time")]
-        headings += ["Reference", *numeric("Time", "Ratio")]
+        headings += ["Reference", *numeric("Time", "Ratio"), "Lead"]
         return Table.of(headings, map(row, ratios.highest(self.pair_ratios, _MOST_HIGHEST)))
 
     @property
-    def drift(self) -> float | None:
-        runs = {
-            line.entry.run_name: line.entry.run.sentinels for line in self.lines if line.summary
-        }
-        return drift(list(runs.values())) if runs else None
+    def about_pairing(self) -> str:
+        """Which ratios are paired, and how many of those are as close as was asked."""
+        paired = [each for each in self.pair_ratios if each.paired]
+        unpaired = len(self.pair_ratios) - len(paired)
+        if not (paired and (job := paired[0].subject.entry.row.paired)):
+            return "These ratios are unpaired: each backend ran in a job of its own."
+        close = sum(
+            Estimate(r.value, r.interval, True).is_within(job.goal.precision) for r in paired
+        )
+        which = (
+            f"Of these ratios, {unpaired} are unpaired. The others" if unpaired else "These ratios"
+        )
+        return (
+            f"{which} are paired: the backends took turns. "
+            f"{close} of their {text.counted(len(paired), 'interval')} "
+            f"came within {text.percent(job.goal.precision)} before the budget ended."
+        )
+
+    @property
+    def about_probes(self) -> str:
+        """How many of the batches count."""
+        taken = sum(len(each.batch_ns) for entry in self.entries for each in entry.row.rounds)
+        if not any(entry.row.best_probe_ns for entry in self.entries):
+            return ""
+        return (
+            "A batch counts only if a short probe found the core at its best speed before and "
+            "after it. Other batches are taken again. "
+            f"{self.frame.samples.sum()} of {taken} batches count."
+        )
 
     @cached_property
     def sections(self) -> dict[str, list[Line]]:

@@ -24,6 +24,10 @@ def ratio(value: float) -> str:
     return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}"
 
 
+def ratio_within(value: float, interval: tuple[float, float] | None) -> str:
+    return f"{ratio(value)} ({'–'.join(map(ratio, interval)) if interval else 'no interval'})"
+
+
 def percent(share: float) -> str:
     return f"{100 * share:g}%"
 

@@ -12,6 +12,9 @@ from prepared import Unavailable
 Tensor = Any
 Call = Callable[..., Any]
 
+WITH_VECTORS = "computes the eigenvectors too"
+"""JAX has no routine for the eigenvalues of a symmetric matrix alone."""
+
 jax.config.update("jax_enable_x64", True)
 # Each call is awaited at once, so handing it to another thread would only add a wake-up.
 jax.config.update("jax_cpu_enable_async_dispatch", False)

@@ -1,7 +1,8 @@
-"""PyTorch, called eagerly."""
+"""PyTorch, called eagerly, and in inference mode unless a case takes a derivative."""
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import torch
@@ -10,6 +11,8 @@ from prepared import Unavailable
 
 Tensor = Any
 Call = Callable[..., Any]
+
+_mode = ExitStack()
 
 
 def hello() -> dict[str, Any]:
@@ -39,12 +42,20 @@ def open_device(device: str) -> None:
 
 
 def use(threads: int, tf32: bool) -> dict[str, Any]:
+    _mode.close()
+    _mode.enter_context(torch.inference_mode())
     torch.set_float32_matmul_precision("high" if tf32 else "highest")
     torch.set_num_threads(threads)
     if hasattr(torch.backends.mkldnn, "conv"):  # From 2.9. A case of cpu/dnn may have lowered it.
         torch.backends.mkldnn.conv.fp32_precision = "none"
     strict = torch.get_float32_matmul_precision() == "highest"
     return {"threads": torch.get_num_threads(), "tf32": not strict}
+
+
+def allow_derivatives(inputs: list[Tensor]) -> None:
+    """Leaves inference mode for this case, and replaces the tensors that were made in it."""
+    _mode.close()
+    inputs[:] = [tensor.clone() for tensor in inputs]
 
 
 def place(values: Any, device: str) -> Tensor:

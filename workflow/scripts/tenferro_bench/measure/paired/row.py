@@ -4,10 +4,12 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ...analysis import tail
 from ...analysis.verdicts import Samples, samples_of
 from ...model.comparison import PairedRow, Rule
+from ...model.run import LongBatch
 from ...model.task import Timing
 from ...specs.timing import PairedTask
 from ..batches import Batch
@@ -76,11 +78,12 @@ class PendingPairedRow:
         first = random.getrandbits(1)
         readings: dict[PendingRow, list[Reading]] = {pending: [] for pending in self.by_side}
         starts: dict[PendingRow, Usage] = {}
-        longs: dict[PendingRow, list[Reading]] = {pending: [] for pending in self.by_side}
+        longs: dict[PendingRow, list[tuple[LongBatch, Reading]]] = {p: [] for p in self.by_side}
 
         def in_turn(step: Callable[[PendingRow, WorkerProcess, Monitor], object]) -> None:
             for index in (first, 1 - first):
-                self.sides[index].turn(self.by_side[index], step)
+                pending = self.by_side[index]
+                self.sides[index].worker.turn(pending, partial(step, pending))
 
         def warm_up(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
             if turns > 1:
@@ -89,12 +92,14 @@ class PendingPairedRow:
 
         def finish(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
             usage = monitor.usage().since(starts[pending])
-            awake_ns = sum(reading.elapsed_ns for reading in readings[pending] + longs[pending])
+            awake_ns = sum(reading.elapsed_ns for reading in readings[pending])
+            awake_ns += sum(reading.elapsed_ns for _, reading in longs[pending])
             # A check costs as much as a side's turns. Screening and confirming each open with one.
             if len(self.firsts) % rule.screen_pairs == 0:
                 pending.check_outputs(process)
             usage = replace(usage, wall_ns=awake_ns or usage.wall_ns)
-            pending.finish(process, monitor, readings[pending], usage)
+            long_batches = tuple(long for long, _ in longs[pending])
+            pending.finish(process, monitor, readings[pending], usage, long_batches=long_batches)
 
         def time_long(length: float) -> None:
             in_turn(

@@ -86,7 +86,7 @@ def _go_on_from(
     for row in rows:
         row.go_on_from(stored[row.asked[0]])
     for recorder, run in zip(recorders, earlier.run.runs, strict=True):
-        recorder.worker.probes.surroundings += run.surroundings
+        recorder.worker.surroundings += run.surroundings
 
 
 class _Sides:
@@ -117,7 +117,7 @@ class _Sides:
 
     def _side(self, recorder: Recorder, one_build: bool) -> Side:
         self._stack.callback(recorder.worker.stop)
-        recorder.worker.probes.sample()
+        recorder.worker.look_around()
         recorder.greet()
         recorder.worker.stop()
         self.recorders.append(recorder)

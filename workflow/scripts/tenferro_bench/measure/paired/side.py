@@ -1,15 +1,10 @@
 """One side of a comparison: a worker that runs only in its turn, in a new link order per pair."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ...provision.link_orders import LinkOrders
-from ..monitor import Monitor
-from ..pending import PendingRow
-from ..process import WorkerProcess
 from ..worker import Worker
 
 
@@ -32,10 +27,3 @@ class Side:
             self.link_order = int(binary.name)
             command = (str(self._copy), *self.worker.launch.command[1:])
             self.worker.launch = replace(self.worker.launch, command=command)
-
-    def turn(
-        self, pending: PendingRow, step: Callable[[PendingRow, WorkerProcess, Monitor], object]
-    ) -> None:
-        self.worker.resume()
-        self.worker.guarded(pending, partial(step, pending))
-        self.worker.pause()

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...model.task import Effort
 from ..monitor import Monitor
 from ..process import WorkerProcess
 from .row import PendingPairedRow, matched
 
-_EFFORT = Effort(rounds=1, warmups=3, samples=15)
+_WARMUPS, _SAMPLES = 3, 15
 
 
 def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PendingPairedRow]:
@@ -19,17 +18,20 @@ def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PendingPai
         candidate.worker.launch = baseline.worker.launch
         for index, side in enumerate((baseline, candidate)):
             for row in (row for row in rows if row.sides[index] is side):
-                side.worker.guarded(row.by_side[index], partial(_run, row, index))
+                side.worker.turn(row.by_side[index], partial(_run, row, index))
             side.worker.stop()
     return [replace(row, unpaired=True) for row in rows]
 
 
 def _run(row: PendingPairedRow, index: int, process: WorkerProcess, monitor: Monitor) -> None:
     pending = row.by_side[index]
-    timing = pending.task.timing.model_copy(update={"tail_ns": None})
-    pending.task = pending.task.model_copy(update={"effort": _EFFORT, "timing": timing})
+    pending.load(process)
     if index == 0:
-        pending.load(process)
         batches = matched([pending.size_batch(process)] * 2, row.planted)
         pending.batch, row.by_side[1].batch = batches
-    pending.run_round(0, process, monitor)
+    start = monitor.usage()
+    warmups, samples = (0, 1) if pending.size_batch(process).slow else (_WARMUPS, _SAMPLES)
+    readings = [pending.time(process) for _ in range(warmups + samples)][warmups:]
+    usage = monitor.usage().since(start)
+    pending.check_outputs(process)
+    pending.finish(process, monitor, readings, usage)

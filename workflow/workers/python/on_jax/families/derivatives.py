@@ -1,8 +1,9 @@
 import jax
 import jax.numpy as jnp
 import jax.scipy.linalg
+from prepared import Prepared
 
-from .. import Call, Tensor
+from .. import WITH_VECTORS, Call, Tensor
 
 
 def _total(factors: tuple[Tensor, ...]) -> Tensor:
@@ -34,6 +35,6 @@ def jvp(_: list[Tensor], sum_of: str) -> Call:
 OPERATIONS = {
     "backward": lambda inputs, sum_of: _reverse(sum_of, len(inputs)),
     "jvp": jvp,
-    "loss": lambda _, sum_of: _LOSSES[sum_of],
+    "loss": lambda _, sum_of: Prepared(_LOSSES[sum_of], note=WITH_VECTORS * (sum_of == "eigh")),
     "vjp": lambda _, sum_of: _reverse(sum_of, 1),
 }

@@ -4,7 +4,7 @@ from jax.numpy import linalg
 from jax.scipy import linalg as scipy
 from prepared import Prepared, namesakes
 
-from .. import Call, Tensor
+from .. import WITH_VECTORS, Call, Tensor
 
 
 def lu_factor(_: list[Tensor]) -> Prepared:
@@ -28,8 +28,10 @@ OPERATIONS: dict[str, Call] = {
     **namesakes(linalg, "det eig eigvals inv qr slogdet solve svdvals"),
     "cholesky": lambda _: partial(linalg.cholesky, **_SYMMETRIC),
     "eigh": lambda _: partial(linalg.eigh, **_SYMMETRIC),
-    "eigvalsh": lambda _: partial(linalg.eigvalsh, **_SYMMETRIC),
-    "lstsq": lambda _: lambda tall, rhs: linalg.lstsq(tall, rhs)[0],
+    "eigvalsh": lambda _: Prepared(partial(linalg.eigvalsh, **_SYMMETRIC), note=WITH_VECTORS),
+    "lstsq": lambda _: Prepared(
+        lambda tall, rhs: linalg.lstsq(tall, rhs)[0], note="by SVD, not by QR"
+    ),
     "lu": lambda _: scipy.lu,
     "lu_factor": lu_factor,
     "lu_solve": lu_solve,

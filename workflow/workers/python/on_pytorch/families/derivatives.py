@@ -1,6 +1,6 @@
 import torch
 
-from .. import Call, Tensor
+from .. import Call, Tensor, allow_derivatives
 
 
 def _total(factors: tuple[Tensor, ...]) -> Tensor:
@@ -18,6 +18,7 @@ _LOSSES: dict[str, Call] = {
 
 
 def backward(inputs: list[Tensor], sum_of: str) -> Call:
+    allow_derivatives(inputs)
     loss = _LOSSES[sum_of]
     for tensor in inputs:
         tensor.requires_grad_()
@@ -31,6 +32,7 @@ def backward(inputs: list[Tensor], sum_of: str) -> Call:
 
 
 def vjp(inputs: list[Tensor], sum_of: str) -> Call:
+    allow_derivatives(inputs)
     loss, one = _LOSSES[sum_of], inputs[0].new_ones(())
 
     def call(matrix: Tensor, *fixed: Tensor) -> tuple[Tensor, ...]:
@@ -40,7 +42,8 @@ def vjp(inputs: list[Tensor], sum_of: str) -> Call:
     return call
 
 
-def jvp(_: list[Tensor], sum_of: str) -> Call:
+def jvp(inputs: list[Tensor], sum_of: str) -> Call:
+    allow_derivatives(inputs)
     loss = _LOSSES[sum_of]
     return lambda matrix, *rest: torch.func.jvp(
         lambda matrix: loss(matrix, *rest[:-1]), (matrix,), rest[-1:]

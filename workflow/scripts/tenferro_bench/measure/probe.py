@@ -1,0 +1,83 @@
+"""The probe: a short fixed loop whose time says whether a worker's CPUs are at their best speed."""
+
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from itertools import pairwise, repeat
+
+from pydantic import PositiveInt
+
+from ..host import surroundings, system
+from ..model.base import Record
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, own_folder, write_atomically
+from ..model.run import Host
+
+_LAPS, _STEPS_A_LAP = 16, 400
+"""About 40 µs in all."""
+_MOST_CPUS = 8
+_REMEMBERED = timedelta(days=7)
+"""A virtual machine can be moved to a slower host, and must not count as disturbed for ever."""
+
+
+class _Speeds(Record):
+    by_day: dict[date, tuple[PositiveInt, ...]]
+    """The probe's best time on each of the CPUs."""
+
+
+class Probe:
+    """With several CPUs, a time is the mean of theirs. With no masks, it runs where it is put."""
+
+    def __init__(self, host: Host, cpus: Sequence[int] | None) -> None:
+        self._cpus = [[cpu] for cpu in cpus[:: -(len(cpus) // -_MOST_CPUS)]] if cpus else [None]
+        same = host.key, host.settings, cpus, sys.version, surroundings.on_battery()
+        self._file = cache() / "speeds" / f"{fingerprint(*same)}.json"
+        self._days = self._remembered()
+        self._today = list(self._days.pop(date.today(), [sys.maxsize] * len(self._cpus)))
+        self._best = [min(own) for own in zip(self._today, *self._days.values(), strict=True)]
+
+    @property
+    def best_ns(self) -> int:
+        return round(statistics.fmean(self._best))
+
+    def read(self) -> int:
+        """Call it while the workers are stopped, since their idle threads spin."""
+        times = []
+        for index, cpu in enumerate(self._cpus):
+            with system.confined_to(cpu):
+                # The first try finds cold caches.
+                laps = min(time_laps(), time_laps(), key=sum)
+            times.append(max(1, sum(laps)))
+            # Most laps fall between two interruptions. So even a job that is disturbed from
+            # start to end, on a host that was never seen before, can learn the best speed.
+            undisturbed = len(laps) * statistics.median_high(laps) or times[-1]
+            self._today[index] = min(self._today[index], undisturbed)
+            self._best[index] = min(self._best[index], undisturbed)
+        return round(statistics.fmean(times))
+
+    def remember(self) -> None:
+        """For later jobs, which may never meet a quiet core themselves."""
+        if sys.maxsize not in self._today:
+            own_folder(self._file.parent)
+            speeds = _Speeds(by_day={**self._days, date.today(): tuple(self._today)})
+            write_atomically(self._file, speeds.model_dump_json())
+
+    def _remembered(self) -> dict[date, tuple[int, ...]]:
+        with suppress(OSError, ValueError):  # It is only a cache.
+            days = _Speeds.read(self._file).by_day
+            return {day: ns for day, ns in days.items() if abs(date.today() - day) <= _REMEMBERED}
+        return {}
+
+
+def time_laps() -> list[int]:
+    """The interpreter keeps a core's units busy, and so feels a neighbour that shares them."""
+    clock = time.perf_counter_ns
+    stamps = [clock()]
+    for _ in repeat(None, _LAPS):
+        for _ in repeat(None, _STEPS_A_LAP):
+            pass
+        stamps.append(clock())
+    return [after - before for before, after in pairwise(stamps)]
