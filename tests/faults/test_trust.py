@@ -185,7 +185,7 @@ def test_the_users_snakemake_profile_has_no_effect(project):
 def test_files_and_runs_from_the_future_change_nothing(project, monkeypatch):
     check = (*RUN, "--effort", "check")
     with monkeypatch.context() as patch:
-        patch.setattr("tenferro_bench.jobs.measure.timestamp", lambda: "2099-01-01T00:00:00.000Z")
+        patch.setattr("tenferro_bench.measure.lanes.timestamp", lambda: "2099-01-01T00:00:00.000Z")
         project.bench(*check, "--cases", "add_4")
         report = project.bench(*check).stdout.strip()
     put_the_clock_back(project.folder)

@@ -92,10 +92,8 @@ def test_uncommitted_edits_count_and_the_checkout_is_only_read(workspace, projec
     stored = project.stored()
     assert workspace.compare("main", workspace.folder, status=1) == (page, rows)
     assert project.stored() == stored
-    table = project.bench("report", "--table", "comparisons", "--csv", "-").stdout
-    assert verdicts({row["case"]: row for row in csv.DictReader(table.splitlines())}) == verdicts(
-        rows
-    )
+    project.bench("report", "--table", "comparisons", "--csv", "all.csv")
+    assert project.verdicts("all.csv") == verdicts(rows)
     project.bench("site", "--trials")
     pages = [path.read_text() for path in (project.folder / "site").rglob("*.html")]
     assert any("not checked against a reference" in page for page in pages)

@@ -47,7 +47,7 @@ def test_allocating_and_reusing_rows_are_never_compared(project):
     }
     assert rows["into"].endswith("| — |")
     assert not rows["plain"].endswith("| — |")
-    assert "(1) |" in unpadded(project.text(TRIAL))  # The mean has one case.
+    assert ", 1 case |" in unpadded(project.text(TRIAL))
 
     sides = ["alpha", "beta", "--suite", "toy/one", "--target", "lab", "--cases", "into"]
     report = project.bench("compare", *sides, status=1).stdout.strip()

@@ -37,7 +37,7 @@ def test_a_dry_run_estimates_by_size_and_then_by_what_it_took(project):
 
 
 def test_an_interrupted_run_of_all_suites_resumes_within_a_job(project, monkeypatch):
-    monkeypatch.setattr("tenferro_bench.jobs.measure._PART_S", 0)
+    monkeypatch.setattr("tenferro_bench.measure.lanes._PART_S", 0)
     project.suite("two", [add_case(16)])
     project.script("alpha", faults={"8": "hang"})
     process = project.start("tenferro_bench.cli", *ALL)

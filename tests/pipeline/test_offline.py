@@ -26,7 +26,7 @@ def test_a_failed_download_says_what_to_do_and_later_commits_need_none(project, 
 
     project.env = online | unplugged | {"CARGO_HOME": str(project.base / "empty")}
     said = project.bench(*RUN, status=1).stderr
-    assert "could not download tenferro's crates. Check the network" in said
+    assert "could not download the crates. Check the network" in said
     assert {row["status"] for row in project.rows(ONE)} == {"unavailable"}
     assert not list(project.base.glob("cache/builds/*/worker"))
 

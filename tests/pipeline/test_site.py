@@ -161,10 +161,10 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
         in text
     )
     assert text.index("add_4 behind 9.00×") < text.index(
-        "add_4 behind 3.00× tenferro 3.000 µs alpha"
+        "add_4 behind 3.00× 3.00–3.00 tenferro 3.000 µs alpha"
     )
     assert "1.14× behind in 1 of 3" in text
-    assert "only suspicions" in text
+    assert "A ratio is unpaired unless it says otherwise" in text
 
 
 def test_a_case_that_is_a_reference_for_another_is_its_rival():

@@ -146,7 +146,7 @@ def test_the_best_speed_is_remembered_for_a_week_and_only_for_those_cpus(laps, t
     laps[:] = [190] * 16
     assert best_of_a_slow_job() == 1600
     assert not HOST.cpu_mask or best_of_a_slow_job(HOST.cpu_mask) == 3040
-    (path,) = tmp_path.glob("speeds/*.json")
+    (path,) = tmp_path.glob("speeds/*")
     for text in ('{"by_day": {"2020-01-01": [1600]}}', "damaged"):
         path.write_text(text)
         assert best_of_a_slow_job() == 3040

@@ -45,4 +45,5 @@ def _apart(one: Summary, other: Summary) -> bool:
     quick, slow = sorted([one, other], key=lambda each: each.median_ns)
     if not (quick.interval_ns and slow.interval_ns):
         return False
-    return quick.interval_ns[1] * slowed_by(slow, quick) < slow.interval_ns[0]
+    slowed = max(slowed_by(slow, quick), slowed_by(quick, slow))
+    return quick.interval_ns[1] * slowed < slow.interval_ns[0]

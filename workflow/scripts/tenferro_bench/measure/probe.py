@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from hashlib import blake2b
 from itertools import pairwise, repeat
 
 from pydantic import PositiveInt
@@ -13,11 +14,11 @@ from pydantic import PositiveInt
 from ..host import surroundings, system
 from ..model.base import Record
 from ..model.fingerprint import fingerprint
-from ..model.places import cache, own_folder, write_atomically
+from ..model.places import cache, write_atomically
 from ..model.run import Host
 
-_LAPS, _STEPS_A_LAP = 16, 400
-"""About 40 µs in all."""
+_LAPS, _BLOCK = 16, bytes(1024)
+"""A lap takes about 2 µs."""
 _MOST_CPUS = 8
 _REMEMBERED = timedelta(days=7)
 """A virtual machine can be moved to a slower host, and must not count as disturbed for ever."""
@@ -34,7 +35,7 @@ class Probe:
     def __init__(self, host: Host, cpus: Sequence[int] | None) -> None:
         self._cpus = [[cpu] for cpu in cpus[:: -(len(cpus) // -_MOST_CPUS)]] if cpus else [None]
         same = host.key, host.settings, cpus, sys.version, surroundings.on_battery()
-        self._file = cache() / "speeds" / f"{fingerprint(*same)}.json"
+        self._file = cache() / "speeds" / fingerprint(*same)
         self._days = self._remembered()
         self._today = list(self._days.pop(date.today(), [sys.maxsize] * len(self._cpus)))
         self._best = [min(own) for own in zip(self._today, *self._days.values(), strict=True)]
@@ -61,7 +62,6 @@ class Probe:
     def remember(self) -> None:
         """For later jobs, which may never meet a quiet core themselves."""
         if sys.maxsize not in self._today:
-            own_folder(self._file.parent)
             speeds = _Speeds(by_day={**self._days, date.today(): tuple(self._today)})
             write_atomically(self._file, speeds.model_dump_json())
 
@@ -73,11 +73,14 @@ class Probe:
 
 
 def time_laps() -> list[int]:
-    """The interpreter keeps a core's units busy, and so feels a neighbour that shares them."""
+    """Its work keeps a core's units busy, and so feels a neighbour that shares them.
+
+    A loop of bytecode would not do: on an idle core it has speeds of its own, 1.5 times apart.
+    """
     clock = time.perf_counter_ns
     stamps = [clock()]
     for _ in repeat(None, _LAPS):
-        for _ in repeat(None, _STEPS_A_LAP):
-            pass
+        blake2b(_BLOCK)
+        sum(range(100))
         stamps.append(clock())
     return [after - before for before, after in pairwise(stamps)]

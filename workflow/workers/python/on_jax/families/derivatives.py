@@ -25,6 +25,10 @@ def _reverse(sum_of: str, wanted: int) -> Call:
     return lambda *inputs: jax.tree.leaves(both(*inputs))
 
 
+def primal(_: list[Tensor], sum_of: str) -> Prepared:
+    return Prepared(_LOSSES[sum_of], note=WITH_VECTORS if sum_of == "eigh" else "")
+
+
 def jvp(_: list[Tensor], sum_of: str) -> Call:
     loss = _LOSSES[sum_of]
     return lambda matrix, *rest: jax.jvp(
@@ -35,6 +39,6 @@ def jvp(_: list[Tensor], sum_of: str) -> Call:
 OPERATIONS = {
     "backward": lambda inputs, sum_of: _reverse(sum_of, len(inputs)),
     "jvp": jvp,
-    "loss": lambda _, sum_of: Prepared(_LOSSES[sum_of], note=WITH_VECTORS * (sum_of == "eigh")),
+    "loss": primal,
     "vjp": lambda _, sum_of: _reverse(sum_of, 1),
 }
