@@ -34,6 +34,8 @@ def plain_ns(call: Any, inputs: tuple[Any, ...], calls: int, hold: int) -> float
     return total / calls
 
 
+mode = torch.inference_mode()  # As in the worker.
+mode.__enter__()
 for op, paths, calls, hold in map(json.loads, sys.stdin):
     call, inputs = CALLS[op], tuple(torch.tensor(np.load(path)) for path in paths)
     gc.disable()  # A collection is outside our clock, as it is outside timeit's.

@@ -5,7 +5,7 @@ about: >-
   An operation that a library lacks is unsupported there, and is never composed of others. Outside
   the views, every result is a new dense array: PyTorch clones where it would return a view and
   conjugates physically, except in dot_general_with_conj, and Julia takes a factorisation's
-  factors out inside the clock. JAX's lstsq is by SVD, and the others' by QR.
+  factors out inside the clock.
   docs/public_api_coverage.yaml maps tenferro's names to these rows.
 backends: [tenferro-direct, tenferro-eager, tenferro-trace, pytorch-cpu, jax-cpu, julia-base, strided-jl]
 timeout_s: 900
