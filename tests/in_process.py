@@ -162,7 +162,7 @@ def as_a_new_process(project, clock, popen):
 def scripted_laps(project, clock):
     """In place of the probe's loop, which would feel the other tests."""
     if (slowness := project.slowness(clock.monotonic())) > 1:
-        clock.sleep(0.01)  # So that a wait ends soon.
+        clock.sleep(0.001)  # So that a wait ends soon.
     return [round(2500 * slowness)] * 16
 
 

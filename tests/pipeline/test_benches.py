@@ -1,6 +1,5 @@
 """`--bench`: a repository's own criterion benches, which cargo really builds."""
 
-import csv
 import shlex
 import subprocess
 

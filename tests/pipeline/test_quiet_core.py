@@ -43,11 +43,18 @@ def test_a_run_waits_out_a_slow_spell_and_stores_every_probe(project):
 
 
 def test_a_batch_that_a_spell_cuts_into_is_stored_and_taken_again(project):
-    reads = itertools.count()
-    project.slowness = lambda _: 1.9 if next(reads) // 2 % 5 == 4 else 1
+    tries = itertools.cycle([1] * 8 + [1.9] * 41)
+    project.slowness = lambda _: next(tries)
     project.bench("run", "toy/one", "--wait", 20)
     assert column(project, "samples") == ["15"] * 2
     assert all(sum(len(e.batch_ns) for e in row.rounds) > 15 for row in stored_rows(project))
+
+
+def test_a_slowness_that_ends_within_a_millisecond_is_no_spell(project):
+    tries = itertools.cycle([1.3, 1] + [1.3] * 20 + [1])
+    project.slowness = lambda _: next(tries)
+    project.bench("run", "toy/one")
+    assert column(project, "samples") == ["15"] * 2
 
 
 def test_rounds_are_repeated_once_the_core_has_shown_a_better_speed(project):

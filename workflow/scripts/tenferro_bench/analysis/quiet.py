@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from ..model.run import Probes, Round, Row
 
-QUIET = 1.25
-"""A shared core's slow speed is far beyond this, and a quiet core's jitter well within it."""
+QUIET = 1.2
+"""A shared core's slow speed is beyond this, and a quiet core's jitter well within it."""
 
 
 def is_quiet(probes: Probes | None, best_ns: int | None) -> bool:

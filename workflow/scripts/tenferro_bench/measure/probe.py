@@ -11,14 +11,18 @@ from itertools import pairwise, repeat
 
 from pydantic import PositiveInt
 
+from ..analysis.quiet import QUIET
 from ..host import surroundings, system
 from ..model.base import Record
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, write_atomically
 from ..model.run import Host
 
-_LAPS, _BLOCK = 16, bytes(1024)
+_LAPS, _BLOCK = 16, bytes(1920)
 """A lap takes about 2 µs."""
+_MOST_TRIES = 40
+"""A batch of our own can slow the probe for a millisecond, as when its other threads' CPUs have
+yet to fall asleep. A neighbour's spell lasts longer."""
 _MOST_CPUS = 8
 _REMEMBERED = timedelta(days=7)
 """A virtual machine can be moved to a slower host, and must not count as disturbed for ever."""
@@ -30,11 +34,19 @@ class _Speeds(Record):
 
 
 class Probe:
-    """With several CPUs, a time is the mean of theirs. With no masks, it runs where it is put."""
+    """With several CPUs the slowest counts, since a call waits for its slowest thread."""
 
     def __init__(self, host: Host, cpus: Sequence[int] | None) -> None:
         self._cpus = [[cpu] for cpu in cpus[:: -(len(cpus) // -_MOST_CPUS)]] if cpus else [None]
-        same = host.key, host.settings, cpus, sys.version, surroundings.on_battery()
+        same = (
+            host.key,
+            host.settings,
+            cpus,
+            sys.version,
+            _LAPS,
+            len(_BLOCK),
+            surroundings.on_battery(),
+        )
         self._file = cache() / "speeds" / fingerprint(*same)
         self._days = self._remembered()
         self._today = list(self._days.pop(date.today(), [sys.maxsize] * len(self._cpus)))
@@ -42,22 +54,29 @@ class Probe:
 
     @property
     def best_ns(self) -> int:
-        return round(statistics.fmean(self._best))
+        return max(self._best)
 
     def read(self) -> int:
         """Call it while the workers are stopped, since their idle threads spin."""
         times = []
         for index, cpu in enumerate(self._cpus):
             with system.confined_to(cpu):
-                # The first try finds cold caches.
-                laps = min(time_laps(), time_laps(), key=sum)
-            times.append(max(1, sum(laps)))
+                times.append(self._read_here(index))
+        return max(times)
+
+    def _read_here(self, index: int) -> int:
+        time_laps()  # It finds cold caches.
+        for _ in range(_MOST_TRIES):
+            laps = time_laps()
+            ns = max(1, sum(laps))
             # Most laps fall between two interruptions. So even a job that is disturbed from
             # start to end, on a host that was never seen before, can learn the best speed.
-            undisturbed = len(laps) * statistics.median_high(laps) or times[-1]
+            undisturbed = len(laps) * statistics.median_high(laps) or ns
             self._today[index] = min(self._today[index], undisturbed)
             self._best[index] = min(self._best[index], undisturbed)
-        return round(statistics.fmean(times))
+            if ns <= QUIET * self._best[index]:
+                break
+        return ns
 
     def remember(self) -> None:
         """For later jobs, which may never meet a quiet core themselves."""
@@ -75,12 +94,11 @@ class Probe:
 def time_laps() -> list[int]:
     """Its work keeps a core's units busy, and so feels a neighbour that shares them.
 
-    A loop of bytecode would not do: on an idle core it has speeds of its own, 1.5 times apart.
+    The interpreter would not do: even on an idle core, it has speeds that are 1.5 times apart.
     """
     clock = time.perf_counter_ns
     stamps = [clock()]
     for _ in repeat(None, _LAPS):
         blake2b(_BLOCK)
-        sum(range(100))
         stamps.append(clock())
     return [after - before for before, after in pairwise(stamps)]

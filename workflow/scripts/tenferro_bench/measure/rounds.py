@@ -18,9 +18,6 @@ from .turns import Member, run_round
 Group = Sequence[Member]
 """Rows that take turns, each on a worker of its own. A row may be in several groups."""
 
-_LEAST_BUDGET_S = 60
-_BUDGET_IN_FIRST_ROUNDS = 2
-
 
 class Rounds:
     def __init__(
@@ -39,9 +36,7 @@ class Rounds:
         first_s = stopwatch.seconds()
         self._repeat_the_disturbed()
         if self._paired:
-            usual_s = max(_LEAST_BUDGET_S * share, _BUDGET_IN_FIRST_ROUNDS * first_s)
-            goal = self._paired.goal
-            self._narrow(goal.precision, goal.budget_s * share if goal.budget_s else usual_s)
+            self._narrow(self._paired.goal.precision, self._paired.goal.further_s(first_s, share))
         self._core.probe.remember()
 
     def result(self, pending: PendingRow) -> Row:

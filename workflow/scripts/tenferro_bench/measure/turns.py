@@ -41,10 +41,11 @@ def run_round(
     started = time.perf_counter_ns()
     with ExitStack() as stack:
         for part in parts:
-            if part.task.nth_call or part.task.metered:
+            if part.is_alone:
                 stack.enter_context(part.worker.from_cold())
-        if any(part.task.effort.samples and not part.row.batch for part in parts):
-            core.wait()  # A batch that was sized on a slow core would be too short.
+        # A batch that was sized on a slow core would be too short.
+        if any(p.task.effort.samples and (p.is_alone or not p.row.batch) for p in parts):
+            core.wait()
         for part in parts:
             part.turn(part.begin)
         timed = [part for part in parts if part.wanted and part.row.open]
@@ -59,8 +60,7 @@ def run_round(
 
 def _take_batches(parts: Sequence["_Part"], core: Core) -> None:
     wanted = min((part.wanted for part in parts), default=0)
-    # A first call cannot be made again, and a meter would count the waiting too.
-    repeatable = not any(part.task.nth_call or part.task.metered for part in parts)
+    repeatable = not any(part.is_alone for part in parts)
     last_ns = None
     for turn in range(wanted * (_MOST_TRIES if repeatable else 1)):
         parts = [part for part in parts if part.row.open]
@@ -79,6 +79,9 @@ class _Part:
     def __init__(self, worker: Worker, row: PendingRow, index: int, core: Core) -> None:
         self.worker, self.row, self.task = worker, row, row.task
         self.wanted = 0
+        self.is_alone = bool(row.task.nth_call or row.task.metered)
+        """Whether it has a process to itself. It then waits only before that starts, since a first
+        call cannot be made again, and a meter would count the waiting."""
         self._index, self._core = index, core
         self._readings: list[Reading] = []
         self._probes: list[Probes] = []

@@ -214,6 +214,10 @@ class Goal(Record):
     """Each ratio's interval should reach no further than this share to either side."""
     budget_s: float | None = None
 
+    def further_s(self, first_s: float, share: float = 1) -> float:
+        """The time for further rounds, in this share of a job whose first ones took so long."""
+        return self.budget_s * share if self.budget_s else max(60 * share, 2 * first_s)
+
 
 class PairedJob(Record):
     id: str

@@ -119,6 +119,7 @@ def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
     if failure := workers[0].machine.failure:
         what, seconds = f"{len(wanted)} rows are unavailable, because {failure.reason}", 0
     elif wanted:
+        seconds += goal.further_s(seconds) if goal else 0
         why = why_nothing_is_reused(plan, workers) or ", or ".join(dict.fromkeys(reasons))
         rows = sum(len(set(lane.spec.keys.values())) for lane in lanes)
         what = f"{len(wanted)} of {rows} rows to measure, in {about(seconds)}, because {why}"
