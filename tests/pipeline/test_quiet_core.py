@@ -58,7 +58,8 @@ def test_a_slowness_that_ends_within_a_millisecond_is_no_spell(project):
 
 
 def test_rounds_are_repeated_once_the_core_has_shown_a_better_speed(project):
-    slow_spell(project, 0, 0.5)
+    tries = itertools.chain([1.9] * 60, itertools.repeat(1))
+    project.slowness = lambda _: next(tries)
     project.bench("run", "toy/one", "--wait", 20)
     assert column(project, "samples") == ["15"] * 2
     assert any(len(row.rounds) > 5 for row in stored_rows(project))

@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from support import OWN_CPUS, ROOT, TESTS, Project, add_case, needs_masks, needs_two_cpus, write
+from tenferro_bench.host import system
 from tenferro_bench.provision import environments
 
 REPORT = "result/trial/lab/toy/one.md"
@@ -239,6 +240,22 @@ def test_a_row_with_no_answer(lab, size, fault, status):
     lab.measures(rows(sizes=[size]), status=status)
     lab.script()
     lab.measures([("alpha", size)])
+
+
+@line("A row was disturbed")
+def test_a_disturbed_row(lab, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(lab.project, "slowness", lambda _: 1.9)
+        lab.project.suite("one", [add_case(4), SUM, add_case(77)], BACKENDS)
+        lab.measures(rows(sizes=[77]))
+    assert not lab.jobs()
+    lab.measures(rows(sizes=[77]), "--config", "retry_disturbed=true")
+
+
+@line("Another governor, boost or huge-page mode")
+def test_other_settings(lab, monkeypatch):
+    monkeypatch.setattr(system, "huge_pages", lambda: "another")
+    lab.measures(rows())
 
 
 @line("Another host, or other usable CPUs")

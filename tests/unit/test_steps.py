@@ -1,6 +1,7 @@
 import math
 import random
 from dataclasses import replace
+from statistics import median
 
 import pytest
 from hypothesis import given
@@ -18,7 +19,7 @@ def history(levels, seed=0, *, felt=0.0, unfelt=0.0, process=0.02):
         host = rng.lognormvariate(0, felt)
         ns = 1000 * level * host * rng.lognormvariate(0, unfelt)
         rounds = [[ns * rng.lognormvariate(0, process)] for _ in range(5)]
-        probe_ns = 1e5 * host * rng.lognormvariate(0, 0.01)
+        probe_ns = median(1e5 * host * rng.lognormvariate(0, 0.01) for _ in range(6))
         return replace(summarise(rounds), core=CoreSpeed(probe_ns, 1, disturbed=False))
 
     return list(map(observe, levels))
