@@ -1,5 +1,6 @@
 """Which commit to try next, among commits of which some cannot be tested."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -22,3 +23,19 @@ def narrow(commits: Sequence[T], changed: Callable[[T], bool | None]) -> Sequenc
             case False:
                 first = at + 1
     return commits[first : last + 1]
+
+
+def has_the_change(
+    found: Sequence[float], whole: Sequence[float], *, confirmed: bool
+) -> bool | None:
+    """Whether a commit has most of the whole change. None if that cannot be said.
+
+    Both are a ratio and then the ends of its interval.
+    """
+    (share, *ends), (_, *whole_ends) = (
+        [math.log(ratio) / math.log(whole[0]) for ratio in each] for each in (found, whole)
+    )
+    if share > 0.5:
+        return confirmed or None
+    # The whole change was picked for being large, so it may well be less than it was measured as.
+    return False if max(ends) < min(whole_ends) else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit
 
 from .. import console
-from ..analysis.bisection import narrow
+from ..analysis.bisection import has_the_change, narrow
 from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..model.reports import Report
 from ..provision import sources
@@ -110,8 +110,6 @@ def _has_changed(found: "Finding | None", sought: "Finding") -> bool | None:
     """Whether a commit has most of the change. None if that cannot be said."""
     if found is None or found.judgement is None or found.verdict == "changed":
         return None
-    whole = math.log(sought.ratio)
-    if math.log(found.ratio) / whole > 0.5:
-        return True if found.verdict == sought.verdict else None
-    ruled_out = all(math.log(end) / whole < 1 for end in found.judgement.interval)
-    return False if ruled_out else None
+    assert sought.judgement
+    ours, whole = ((each.ratio, *each.interval) for each in (found.judgement, sought.judgement))
+    return has_the_change(ours, whole, confirmed=found.verdict == sought.verdict)
