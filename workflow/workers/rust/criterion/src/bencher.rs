@@ -68,6 +68,21 @@ macro_rules! batched {
     }};
 }
 
+/// Makes the routine an argument of the function that holds the loop, as it is in criterion.
+///
+/// Only then does the optimiser know that what the routine borrows cannot change. It would
+/// otherwise read that again in every call, which cost one benchmark 9%.
+fn by_value<R, V>(routine: &mut Option<R>, time: impl FnOnce(&mut R) -> V) -> V {
+    #[inline(never)]
+    fn with<R, V>(mut routine: R, time: impl FnOnce(&mut R) -> V) -> (R, V) {
+        let value = time(&mut routine);
+        (routine, value)
+    }
+    let (own, value) = with(routine.take().expect("the routine has panicked"), time);
+    *routine = Some(own);
+    value
+}
+
 impl<'a, M: Measurement> Bencher<'a, M> {
     pub(crate) fn new(
         measurement: &'a M,
@@ -109,22 +124,26 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     }
 
     #[inline(never)]
-    pub fn iter<O, R: FnMut() -> O>(&mut self, mut routine: R) {
+    pub fn iter<O, R: FnMut() -> O>(&mut self, routine: R) {
+        let mut routine = Some(routine);
         self.serve(Interval::AtMost(1), |clock, calls, _| {
-            let started = clock.start();
-            for _ in 0..calls {
-                black_box(routine());
-            }
-            clock.end(started)
+            by_value(&mut routine, move |routine| {
+                let started = clock.start();
+                for _ in 0..calls {
+                    black_box(routine());
+                }
+                clock.end(started)
+            })
         });
     }
 
     /// Its routine may have a fixed cost, such as starting threads, so it gets long batches.
     #[inline(never)]
-    pub fn iter_custom<R: FnMut(u64) -> M::Value>(&mut self, mut routine: R) {
+    pub fn iter_custom<R: FnMut(u64) -> M::Value>(&mut self, routine: R) {
+        let mut routine = Some(routine);
         self.serve(
             self.interval::<(), ()>(BatchSize::SmallInput),
-            |_, calls, _| routine(calls),
+            |_, calls, _| by_value(&mut routine, move |routine| routine(calls)),
         );
     }
 
