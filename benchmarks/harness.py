@@ -86,7 +86,7 @@ def suite_figures(scratch: Path) -> Iterator[Figure]:
     for index in range(SUITE_RUNS):
         (folder := scratch / f"suite{index}").mkdir()
         totals.append(seconds(MAIN_JOB, folder))
-        runs = [read_run(str(path), folder / RUNS) for path in (folder / RUNS).glob("*/*/*/*")]
+        runs = [read_run(str(path), folder / RUNS) for path in (folder / RUNS).glob("*/*/*/*Z-*")]
         assert len(runs) == 2, "this needs two usable CPUs"
         own.append(totals[-1] - sum(row.timed_ns for r in runs for row in r.rows.values()) / 1e9)
     for name, times, limit in (("The whole suite", totals, 60), ("The harness's share", own, 20)):
