@@ -50,7 +50,9 @@ class Probe:
         self._file = cache() / "speeds" / fingerprint(*same)
         self._days = self._remembered()
         self._today = list(self._days.pop(date.today(), [sys.maxsize] * len(self._cpus)))
-        self._best = [min(own) for own in zip(self._today, *self._days.values(), strict=True)]
+        self._best: list[int] = [
+            min(own) for own in zip(self._today, *self._days.values(), strict=True)
+        ]
 
     @property
     def best_ns(self) -> int:
