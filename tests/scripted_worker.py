@@ -139,6 +139,9 @@ class Case:
         self.pending = []
         if self.fault in ("starts a helper", "starts a stray helper"):
             start_helper(elsewhere=self.fault == "starts a stray helper")
+        if self.fault == "starts a helper and hangs":
+            start_helper(elsewhere=False)
+            threading.Event().wait()
         self.device = "cpu" if self.fault == "falls back" else request["device"]
         self.tf32 = request.get("tf32", False) or self.fault in ("tf32", "tf32 in secret")
 

@@ -268,6 +268,16 @@ def test_a_helper_that_starts_late_and_leaves_its_session_is_watched_and_ended(p
     wait_until(lambda: is_gone(helper), 5)
 
 
+@needs_masks
+def test_a_helper_that_the_harness_has_yet_to_see_ends_with_a_killed_run(project):
+    project.script("alpha", faults={4: "starts a helper and hangs"})
+    command_process = project.start("tenferro_bench.cli", *RUN)
+    (helper,) = wait_until(lambda: helpers(project.journal()))
+    command_process.send_signal(signal.SIGKILL)
+    command_process.communicate()
+    wait_until(lambda: is_gone(helper), 10)
+
+
 def test_a_helper_is_stopped_in_the_other_sides_turn_and_ends_with_a_killed_run(project):
     project.suite("one", [add_case(4)])
     project.script("alpha", faults={4: "starts a helper"})

@@ -12,6 +12,13 @@ _SUPERVISOR = """
 trap '' HUP  # A group with a stopped member gets this when we die.
 strays=
 while read -r pid; do strays="$strays $pid"; done
+# We may have died before we saw one. The later passes find what the first one's were starting.
+for _ in ${1:+1 2 3}; do
+    for file in $(grep -lszxF "$1" /proc/[0-9]*/environ); do
+        file=${file#/proc/}
+        kill -9 "${file%/environ}" 2>/dev/null
+    done
+done
 kill -9 $strays 0 2>/dev/null
 """
 
@@ -27,13 +34,14 @@ class Child(subprocess.Popen[bytes]):
 
 
 @contextmanager
-def supervised(command: Sequence[str], **options: Any) -> Iterator[Child]:
+def supervised(command: Sequence[str], mark: str = "", **options: Any) -> Iterator[Child]:
     """Runs a command whose whole process group is killed when the block or this process ends.
 
     The group's leader is a shell that waits on a pipe from us. The kernel closes that pipe even
-    if we get SIGKILL, and the shell then kills its group.
+    if we get SIGKILL, and the shell then kills its group. On Linux it also kills every process
+    whose environment has `mark`, which is a NAME=VALUE.
     """
-    shell = ["/bin/sh", "-c", _SUPERVISOR]
+    shell = ["/bin/sh", "-c", _SUPERVISOR, "supervisor", mark]
     with (
         subprocess.Popen(shell, stdin=subprocess.PIPE, bufsize=0, process_group=0) as supervisor,
         Child(command, process_group=supervisor.pid, **options) as child,

@@ -253,6 +253,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
     with ExitStack() as stack:
         child = supervised(
             launch.command,
+            f"{MARK}={descendants.mark}",
             cwd=launch.package,
             env=launch.environment() | {MARK: descendants.mark},
             stdin=subprocess.PIPE,
