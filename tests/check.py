@@ -106,6 +106,7 @@ def check_replacement(toolchain):
     env, copy = cargo_environment(toolchain, "dev", (), folder / "target"), folder / "criterion"
     manifest = read_manifest(REPLACEMENT)
     with hold_build_directory(folder):
+        mirror(CORE, folder / "core")
         mirror(REPLACEMENT, copy)
         for version in ("0.3.6", "0.8.1"):
             manifest["package"]["version"] = version

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 from ..model.base import ExitStatus
-from ..model.comparison import NO_SUCH_ID, SIDES, Comparison, PairedEntry
+from ..model.comparison import NO_SUCH_ID, SIDES, Comparison, Memory, PairedEntry, Span
+from ..model.gate import AcceptedSlowdown, Gate
 from ..model.run import Round
 from .outcome import listed
 from .statistics import summarise_row
@@ -32,6 +33,7 @@ _FAR_FASTER = 0.2
 class Finding:
     entry: PairedEntry
     judgement: Judgement | None
+    gate: Gate
 
     @property
     def verdict(self) -> str:
@@ -83,6 +85,8 @@ class Finding:
     @property
     def typical_ratio(self) -> float:
         assert self.judgement
+        if not self.judgement.by_mean:
+            return self.ratio
         logs = samples_of(self.entry.row).typical
         return math.exp(fmean(logs[pair] for pair in self.judgement.pairs))
 
@@ -129,6 +133,49 @@ class Finding:
         assert self.judgement
         return self.judgement.ratio
 
+    @property
+    def acceptance(self) -> AcceptedSlowdown | None:
+        """What the project has declared of this slowdown, whether or not it keeps to the bound."""
+        slower = self.verdict == "slower"
+        return self.gate.acceptance(self.entry.question.case.id) if slower else None
+
+    @property
+    def is_accepted(self) -> bool:
+        return bool(self.acceptance and self.ratio <= 1 + self.acceptance.up_to / 100)
+
+    @property
+    def memory(self) -> tuple[Memory, Memory] | None:
+        """If both sides were counted, and ran the same benchmark."""
+        before, after = self.entry.row.memory
+        return (before, after) if before and after and self.verdict != "changed" else None
+
+    @property
+    def memory_changed(self) -> bool:
+        """Whether any figure's two ranges are apart."""
+        return bool(self.memory and any(map(_rise, *(each.spans for each in self.memory))))
+
+    @property
+    def more_allocations(self) -> int:
+        """Per call, and at least. It is negative for fewer."""
+        return _rise(*(each.count for each in self.memory)) if self.memory else 0
+
+    @property
+    def allocation_limit(self) -> int | None:
+        return self.gate.allocation_limit(self.entry.question.case.id)
+
+    @property
+    def allocates_too_often(self) -> bool:
+        return self.allocation_limit is not None and self.more_allocations > self.allocation_limit
+
+    @property
+    def fails_the_gate(self) -> bool:
+        return (self.verdict == "slower" and not self.is_accepted) or self.allocates_too_often
+
+
+def _rise(before: Span, after: Span) -> int:
+    """From one range to the other. Zero if they meet."""
+    return max(0, after[0] - before[1]) - max(0, before[0] - after[1])
+
 
 @dataclass(frozen=True)
 class Conclusion:
@@ -152,10 +199,23 @@ class Conclusion:
     def tally(self) -> str:
         counts = Counter(finding.verdict for finding in self.findings)
         shown = [v for v in VERDICTS if counts[v] or v in ("slower", "faster")]
-        return ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
+        parts = {verdict: f"{counts[verdict]} {verdict}" for verdict in shown}
+        if accepted := sum(finding.is_accepted for finding in self.findings):
+            parts["slower"] += f" ({accepted} accepted)"
+        over = sum(finding.allocates_too_often for finding in self.findings)
+        return ", ".join(parts.values()) + (
+            f"; {over} over the limit on allocations" if over else ""
+        )
+
+    @property
+    def unchecked(self) -> list[Finding]:
+        """Those that have a limit on allocations, and were not counted."""
+        limited = (each for each in self.tested if each.allocation_limit is not None)
+        return [each for each in limited if not each.memory and each.verdict != "changed"]
 
     def status(self, *, strict: bool = False) -> ExitStatus:
-        if self.of("slower") or self.newly_failing or (strict and self.of("inconclusive")):
+        failing = self.newly_failing or any(finding.fails_the_gate for finding in self.findings)
+        if failing or (strict and (self.of("inconclusive") or self.unchecked)):
             return ExitStatus.NEGATIVE
         if self.tested and not self.blocked:
             return ExitStatus.OK
@@ -173,7 +233,8 @@ def conclude(comparison: Comparison) -> Conclusion:
     by_row = dict(zip(rows, judged, strict=True))
     conclusion = Conclusion([], [], [])
     for entry in comparison.entries:
-        conclusion.findings.append(finding := Finding(entry, by_row[entry.row.asked]))
+        finding = Finding(entry, by_row[entry.row.asked], comparison.spec.gate)
+        conclusion.findings.append(finding)
         baseline, candidate = entry.sides
         if candidate.row.status == "failed" != baseline.row.status:
             if not listed(candidate, comparison.spec.known_failures):

@@ -95,10 +95,19 @@ def _interval(medians: Sequence[float]) -> tuple[float, float] | None:
     return math.exp(low), math.exp(high)
 
 
-def mean_interval(values: Sequence[float], level: float = 0.95) -> tuple[float, float, float]:
-    """The mean of two or more values, and the ends of its t-interval."""
-    count, centre = len(values), statistics.fmean(values)
-    reach = float(stdtrit(count - 1, (1 + level) / 2)) * _deviation(values) / math.sqrt(count)
+def mean_interval(
+    values: Sequence[float], level: float = 0.95, trim: float = 0
+) -> tuple[float, float, float]:
+    """The mean of two or more values, and the ends of its t-interval.
+
+    With `trim`, that share is left out at each end, as in Tukey and McLaughlin's method.
+    """
+    cut, count = int(trim * len(values)), len(values)
+    kept = sorted(values)[cut:-cut] if cut else values
+    centre, freedom = statistics.fmean(kept), len(kept) - 1
+    winsorised = [*[kept[0]] * cut, *kept, *[kept[-1]] * cut]
+    error = _deviation(winsorised) * math.sqrt((count - 1) / (freedom * len(kept)))
+    reach = float(stdtrit(freedom, (1 + level) / 2)) * error
     return centre, centre - reach, centre + reach
 
 

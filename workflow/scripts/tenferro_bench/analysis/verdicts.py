@@ -43,6 +43,7 @@ class Samples:
     """From the short batches."""
     looks: Sequence[tail.Look] = ()
     """Of the first pairs, until those cleared the row. One that was never cleared has them all."""
+    threshold: float = 0
 
     @property
     def mean(self) -> list[float]:
@@ -81,7 +82,7 @@ def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
             excess = tail.own_gap(theirs.long_batches[0], theirs.batch_ns, candidate.calls)
             looks.append(tail.Look(gap, excess))
-    return Samples(typical, looks)
+    return Samples(typical, looks, row.threshold)
 
 
 def judge_all(
@@ -104,20 +105,29 @@ def _tests(samples: Samples, rule: Rule) -> int:
         return 0
     if samples.has_tail(rule):
         return 2
-    centre, low, high = mean_interval(samples.typical[: rule.screen_pairs])
-    return int(_beyond(rule.least_change, centre) or _beyond(rule.same_within, low, high))
+    screen = samples.typical[: rule.screen_pairs]
+    centre, low, high = mean_interval(screen, 0.95, rule.trim)
+    if samples.threshold:
+        return int(_beyond(samples.threshold, low, high))
+    unclear = _beyond(rule.same_within, low, high) or _may_be_slower(screen, rule)
+    return int(unclear or _beyond(rule.least_change, centre))
+
+
+def _may_be_slower(logs: Sequence[float], rule: Rule) -> bool:
+    _, _, high = mean_interval(logs, rule.sought_level, rule.trim)
+    return rule.sought_slowdown is not None and math.expm1(high) > rule.sought_slowdown
 
 
 def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
     if len(samples.typical) < rule.screen_pairs:
         return None
     if not _tests(samples, rule):
-        return _judgement("same", samples.typical, range(rule.screen_pairs))
-    typical = _confirm(samples.typical, rule, tests)
+        return _judgement("same", rule, samples.typical, range(rule.screen_pairs))
+    typical = _confirm(samples.typical, samples.threshold, rule, tests)
     if not samples.has_tail(rule):
         return typical
 
-    mean = replace(_confirm(samples.mean, rule, tests), by_mean=True)
+    mean = replace(_confirm(samples.mean, samples.threshold, rule, tests), by_mean=True)
     gaps = [look.gap for look in samples.looks[rule.screen_pairs :]]
     if len(gaps) < rule.looks[0]:
         return typical  # It is inconclusive so far.
@@ -131,26 +141,36 @@ def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
     return mean
 
 
-def _confirm(logs: Sequence[float], rule: Rule, tests: int) -> Judgement:
+def _confirm(logs: Sequence[float], threshold: float, rule: Rule, tests: int) -> Judgement:
     start = rule.screen_pairs
     # The screen may have chosen this row by chance, so only fresh pairs decide it.
     fresh = logs[start:]
-    each_test = rule.false_alarms / (rule.margin * tests * len(rule.looks))
-    for look in (look for look in rule.looks if look <= len(fresh)):
-        centre, low, high = mean_interval(fresh[:look], 1 - 2 * each_test)
-        pairs = range(start, start + look)
-        if not _beyond(rule.least_change, centre):
-            if not _beyond(rule.sought_change, *mean_interval(fresh[:look], _AFTER_STOPPING)):
-                return _judgement("same", logs, pairs)
-        elif low > 0 or high < 0:
-            return _judgement("slower" if low > 0 else "faster", logs, pairs)
-
+    each_weight = rule.false_alarms / (rule.margin * tests * sum(rule.look_weights))
+    for look, weight in zip(rule.looks, rule.look_weights, strict=True):
+        if look <= len(fresh) and (
+            verdict := _verdict_at_a_look(fresh[:look], threshold, rule, weight * each_weight)
+        ):
+            return _judgement(verdict, rule, logs, range(start, start + look))
     unfinished = len(fresh) < rule.looks[-1]
     if len(fresh) < rule.looks[0]:
-        return _judgement("inconclusive", logs, range(start), open=unfinished)
-    wide = _beyond(rule.same_within, *mean_interval(fresh, _AFTER_STOPPING))
-    verdict: Verdict = "inconclusive" if wide else "same"
-    return _judgement(verdict, logs, range(start, len(logs)), open=unfinished)
+        return _judgement("inconclusive", rule, logs, range(start), open=unfinished)
+    wide = _beyond(threshold or rule.same_within, *mean_interval(fresh, _AFTER_STOPPING, rule.trim))
+    verdict = "inconclusive" if wide else "same"
+    return _judgement(verdict, rule, logs, range(start, len(logs)), open=unfinished)
+
+
+def _verdict_at_a_look(
+    logs: Sequence[float], threshold: float, rule: Rule, false_alarms: float
+) -> Verdict | None:
+    """None while more pairs are needed."""
+    centre, low, high = mean_interval(logs, 1 - 2 * false_alarms, rule.trim)
+    if _beyond(threshold or rule.least_change, centre):
+        if math.expm1(low) > threshold:
+            return "slower"
+        return "faster" if math.expm1(high) < -threshold else None
+    if _beyond(threshold or rule.sought_change, *mean_interval(logs, _AFTER_STOPPING, rule.trim)):
+        return None
+    return "same" if threshold or not _may_be_slower(logs, rule) else None
 
 
 def _beyond(change: float, *logs: float) -> bool:
@@ -158,8 +178,10 @@ def _beyond(change: float, *logs: float) -> bool:
 
 
 def _judgement(
-    verdict: Verdict, logs: Sequence[float], pairs: range, *, open: bool = False
+    verdict: Verdict, rule: Rule, logs: Sequence[float], pairs: range, *, open: bool = False
 ) -> Judgement:
     level = _AFTER_STOPPING if pairs.start else 0.95
-    centre, low, high = map(math.exp, mean_interval(logs[pairs.start : pairs.stop], level))
+    centre, low, high = map(
+        math.exp, mean_interval(logs[pairs.start : pairs.stop], level, rule.trim)
+    )
     return Judgement(verdict, centre, (low, high), pairs, open)

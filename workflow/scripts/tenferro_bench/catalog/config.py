@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from ..model.base import Name, Record
+from ..model.gate import AcceptedSlowdown, Gate
 from ..model.manifest import KnownFailure
 from ..model.places import BUNDLED, PYTHON_WORKER, TRIAL
 from ..model.task import Device, Effort
@@ -35,6 +36,7 @@ Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
 Names = Annotated[CommaList[Word], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
+Percent = Annotated[PositiveFloat, BeforeValidator(lambda typed: str(typed).rstrip("% "))]
 
 TIMEOUT_S = 60
 """How long a worker may take over one request, unless the config or the suite says otherwise."""
@@ -138,6 +140,13 @@ class Target(Record):
     slurm: Slurm = Field(default_factory=Slurm)
 
 
+class _Accepted(AcceptedSlowdown):
+    """As users type it."""
+
+    cases: Words
+    up_to: Percent
+
+
 class Config(Record):
     tenferro: str
     features: Names | None = None
@@ -170,6 +179,11 @@ class Config(Record):
     candidate: str | None = None
     reference: str | None = None
     strict: bool = False
+    threshold: Percent | None = None
+    threshold_of: dict[str, Percent] = Field(default_factory=dict)
+    allocation_limit: NonNegativeInt | None = None
+    allocation_limit_of: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    accepted_slowdowns: tuple[_Accepted, ...] = ()
     budget_s: PositiveFloat | None = None
     runs: PositiveInt = 20
     unpaired: bool = False
@@ -193,6 +207,15 @@ class Config(Record):
         samples = self.samples or effort.samples
         warmups = effort.warmups if self.warmups is None else self.warmups
         return Effort(rounds=min(effort.rounds, samples), warmups=warmups, samples=samples)
+
+    def gate(self) -> Gate:
+        threshold = {} if self.threshold is None else {"*": self.threshold}
+        limit = {} if self.allocation_limit is None else {"*": self.allocation_limit}
+        return Gate(
+            thresholds=threshold | self.threshold_of,
+            allocation_limits=limit | self.allocation_limit_of,
+            accepted=tuple(AcceptedSlowdown(**dict(each)) for each in self.accepted_slowdowns),
+        )
 
     def slurm_for(self, target: Target) -> Slurm:
         """A profile's own keys come before the general ones."""
@@ -235,8 +258,9 @@ def _config_of(layers: Sequence[Document]) -> Config:
     flags = layers[-1].content
     layers = [layer.folded(Config) for layer in layers]
     content = merged(layers)
-    if "cases" in flags and "cases_of" not in flags:
-        content.pop("cases_of", None)  # It would take the place of what was typed.
+    for key in ("cases", "threshold"):
+        if key in flags and f"{key}_of" not in flags:
+            content.pop(f"{key}_of", None)  # It would take the place of what was typed.
     config = files.validate(Config, content, layers)
 
     if TRIAL.name in config.targets:

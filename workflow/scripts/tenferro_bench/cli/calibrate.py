@@ -9,7 +9,7 @@ from .options import Flags
 from .settings import Settings, required
 
 
-@options.takes(*options.MEASURING, "Benches", "Verdicts", but=["reference", "strict"])
+@options.takes(*options.MEASURING, "Benches", "Verdicts", but=["reference", "strict", "threshold"])
 def calibrate(
     flags: Flags,
     side: Annotated[

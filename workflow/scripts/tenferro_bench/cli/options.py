@@ -81,6 +81,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
     "Verdicts": {
         "reference": _value("Also show this backend's times.", "BACKEND"),
         "strict": _switch("--strict", "Exit 1 on an inconclusive row too."),
+        "threshold": _value("The smallest slowdown that matters.", "PERCENT"),
         "budget_s": (
             Annotated[
                 float | None,

@@ -34,7 +34,7 @@ class Child(subprocess.Popen[bytes]):
 
 
 @contextmanager
-def supervised(command: Sequence[str], mark: str = "", **options: Any) -> Iterator[Child]:
+def supervised(command: Sequence[str], mark: str = "", /, **options: Any) -> Iterator[Child]:
     """Runs a command whose whole process group is killed when the block or this process ends.
 
     The group's leader is a shell that waits on a pipe from us. The kernel closes that pipe even

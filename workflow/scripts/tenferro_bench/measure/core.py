@@ -21,7 +21,7 @@ class Core:
 
     @property
     def may_wait(self) -> bool:
-        return self._spent_s() < self._wait_s
+        return self.waited_s < self._wait_s
 
     def is_quiet(self, probes: Probes) -> bool:
         return is_quiet(probes, self.probe.best_ns)
@@ -34,7 +34,7 @@ class Core:
         ns = last_ns or self.probe.read()
         with self.as_waiting():
             while not self.is_quiet((ns, ns)) and self.may_wait:
-                if not self._said and self._spent_s() > _WORTH_SAYING_S:
+                if not self._said and self.waited_s > _WORTH_SAYING_S:
                     self._said = True
                     console.say(f"Waiting for a quiet core, for at most {self._wait_s:g} s in all")
                 ns = self.probe.read()
@@ -50,7 +50,8 @@ class Core:
         try:
             yield
         finally:
-            self._waited_s, self._waiting = self._spent_s(), None
+            self._waited_s, self._waiting = self.waited_s, None
 
-    def _spent_s(self) -> float:
+    @property
+    def waited_s(self) -> float:
         return self._waited_s + (self._waiting.seconds() if self._waiting else 0)

@@ -147,10 +147,13 @@ class PendingRow:
         monitor: Monitor,
         readings: Sequence[Reading],
         usage: Usage,
+        longs: Sequence[tuple[LongBatch, Reading]] = (),
         **more: Any,
     ) -> None:
         """Keeps a round's readings, if its threads can be believed. `more` are fields of Round."""
-        masks = monitor.checked_masks()
+        # The worker was stopped for the rest of the time.
+        awake_ns = sum(each.elapsed_ns for each in (*readings, *(reading for _, reading in longs)))
+        usage, masks = replace(usage, wall_ns=awake_ns or usage.wall_ns), monitor.checked_masks()
         if readings and masks is None and not self._busy_rechecked:  # Masks are proof enough.
             self._busy_rechecked = monitor.check_busy(usage, lambda: self.time(process))
         self.rounds.append(
@@ -164,6 +167,7 @@ class PendingRow:
                 card=usage.card,
                 tf32=self._tf32,
                 first_ns=self._first_ns,
+                long_batches=tuple(long for long, _ in longs),
                 **more,
             )
         )

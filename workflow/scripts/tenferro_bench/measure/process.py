@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, TypeVar
+from typing import Any, BinaryIO, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
@@ -74,6 +74,21 @@ class Output(BaseModel):
 class Outputs(BaseModel):
     outputs: list[Output]
     gradients: list[Output] = []
+
+
+class Counts(BaseModel):
+    count: NonNegativeInt
+    bytes: NonNegativeInt
+    peak_bytes: NonNegativeInt
+
+
+class Stacks(BaseModel):
+    stacks: list[list[NonNegativeInt]]
+    """Each has addresses in the worker's memory, the innermost first."""
+
+
+class _Observed(BaseModel, Generic[Reply]):
+    observed: Reply | None = None
 
 
 class _Timed(BaseModel):
@@ -155,6 +170,16 @@ class WorkerProcess:
         start = time.perf_counter_ns()
         reply = self._ask(_Timed, request)
         return Reading(reply.ns, time.perf_counter_ns() - start, reply.wall_ns)
+
+    def count_allocations(self) -> Counts | None:
+        """Those of one call. None if the worker cannot count them."""
+        request = {"do": "time", "calls": 1, "hold": 1, "observe": "allocations"}
+        return self._ask(_Observed[Counts], request).observed
+
+    def sample_stacks(self, calls: int, hold: int) -> Stacks | None:
+        """None if the worker has no sampler."""
+        request = {"do": "time", "calls": calls, "hold": hold, "observe": "stacks"}
+        return self._ask(_Observed[Stacks], request).observed
 
     def outputs(self, folder: Path) -> Outputs:
         return self._ask(Outputs, {"do": "outputs", "dir": str(folder)})

@@ -4,7 +4,6 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -38,7 +37,7 @@ def run_round(
     """A worker runs only in its turn, and the probe runs between the turns."""
     members = [member for member in group if member.row.open]
     parts = [_Part(*member, index, core) for member in random.sample(members, len(members))]
-    started = time.perf_counter_ns()
+    started, waited_s = time.perf_counter_ns(), core.waited_s
     with ExitStack() as stack:
         for part in parts:
             if part.is_alone:
@@ -54,8 +53,10 @@ def run_round(
             part.look_for_a_rare_cost()
         for part in parts:
             part.turn(partial(part.end, pair))
+    # The next run's estimate rests on this, and that run may not have to wait.
+    spent_ns = time.perf_counter_ns() - started - round(1e9 * (core.waited_s - waited_s))
     for part in parts:
-        part.row.spent_ns += (time.perf_counter_ns() - started) // len(parts)
+        part.row.spent_ns += max(0, spent_ns) // len(parts)
 
 
 def _take_batches(parts: Sequence["_Part"], core: Core) -> None:
@@ -85,8 +86,7 @@ class _Part:
         self._index, self._core = index, core
         self._readings: list[Reading] = []
         self._probes: list[Probes] = []
-        self._longs: list[LongBatch] = []
-        self._awake_ns = 0
+        self._longs: list[tuple[LongBatch, Reading]] = []
         self._start: Usage | None = None
         self._meter: Meter | None = None
 
@@ -128,27 +128,23 @@ class _Part:
             return
         self._take_long(readings, _FIRST_LOOK)
         batch_ns = [reading.ns for reading in readings]
-        if row.open and tail.own_gap(self._longs[0], batch_ns, row.batch.calls) > tail.ROW_GAP:
+        if row.open and tail.own_gap(self._longs[0][0], batch_ns, row.batch.calls) > tail.ROW_GAP:
             self._take_long(readings, random.uniform(*_SECOND_LOOK))
 
     def _take_long(self, readings: Sequence[Reading], length: float) -> None:
-        def take(process: WorkerProcess, _: Monitor) -> None:
-            long, reading = self.row.time_long(process, readings, length)
-            self._longs.append(long)
-            self._awake_ns += reading.elapsed_ns
-
         before_ns = self._core.wait()
-        self.turn(take)
+        self.turn(
+            lambda process, _: self._longs.append(self.row.time_long(process, readings, length))
+        )
         if self.row.open:
-            probes = before_ns, self._core.probe.read()
-            self._longs[-1] = self._longs[-1].model_copy(update={"probes_ns": probes})
+            (long, reading), probes = self._longs[-1], (before_ns, self._core.probe.read())
+            self._longs[-1] = long.model_copy(update={"probes_ns": probes}), reading
 
     def end(self, pair: tuple[int, int] | None, process: WorkerProcess, monitor: Monitor) -> None:
         assert self._start
         row, readings = self.row, self._readings
         metrics = self._meter and self._meter.stop(row.ready_ns, timed=bool(readings))
         usage = monitor.usage().since(self._start)
-        awake_ns = self._awake_ns + sum(reading.elapsed_ns for reading in readings)
         on_cpu = readings and process.device == "cpu"
         memcpy_ns = self._time_memcpy(monitor) if on_cpu else None
         row.check_outputs(process)
@@ -156,8 +152,8 @@ class _Part:
             process,
             monitor,
             readings,
-            replace(usage, wall_ns=awake_ns or usage.wall_ns),
-            long_batches=tuple(self._longs),
+            usage,
+            self._longs,
             probes_ns=tuple(self._probes),
             memcpy_ns=memcpy_ns,
             metrics=metrics,

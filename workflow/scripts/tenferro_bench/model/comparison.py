@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from .base import Record
+from .gate import Gate
 from .listing import Listing
 from .manifest import Entry, KnownFailure
-from .run import Row, RowRef, Run
+from .run import Probes, Row, RowRef, Run
 
 SIDES = ("baseline", "candidate")
 NO_SUCH_ID = "it has no such id"
@@ -23,16 +24,25 @@ class Rule(Record):
     side_ns: int = 40_000_000
     turns: tuple[int, int] = (5, 16)
     """A side takes as many turns in a pair as fill `side_ns`, within these bounds."""
+    quiet_turns: int = 8
+    """It stops after so many if the core was quiet, since processes then differ more than turns."""
     screen_pairs: int = 6
-    looks: tuple[int, ...] = (6, 10, 16, 24, 36)
+    looks: tuple[int, ...] = (6, 10, 16, 24, 36, 48)
     """After so many fresh pairs a suspect is tested."""
+    look_weights: tuple[int, ...] = (1, 1, 1, 2, 4, 7)
+    """How the false alarms are shared among the looks. A small change shows only in a late one."""
     false_alarms: float = 0.01
     """The share of unchanged comparisons that may have a false verdict, in each direction."""
     margin: float = 2
     """The tests aim so many times lower, because real times are not quite normal."""
+    trim: float = 0.15
+    """The share of pairs that is left out at each end. Now and then a whole process is slow."""
     least_change: float = 0.015
     sought_change: float = 0.03
     """A suspect stays open until a change of this size is ruled out."""
+    sought_slowdown: float | None = 0.02
+    sought_level: float = 0.95
+    """And until a slowdown of that size lies above its interval at this level."""
     same_within: float = 0.05
     tail_gap: float = 0.03
     """A row whose long batches disagree with its short ones by more is judged by the long ones."""
@@ -49,6 +59,23 @@ class BenchChange(Record):
     """Which sides' own sources have its id."""
     source: Literal["same", "candidate", "changed"] = "same"
     """Where the sources differ, the candidate's ran on both sides, or else each side's own."""
+
+
+Span = tuple[NonNegativeInt, NonNegativeInt]
+"""The least and the most."""
+
+
+class Memory(Record):
+    """What one call asked of the allocator, over some calls that were each counted alone."""
+
+    calls: PositiveInt
+    count: Span
+    bytes: Span
+    peak_bytes: Span
+
+    @property
+    def spans(self) -> tuple[Span, Span, Span]:
+        return self.count, self.bytes, self.peak_bytes
 
 
 class PairedRow(Record):
@@ -72,6 +99,11 @@ class PairedRow(Record):
     """Whether that work came seldom, and not in every batch."""
     unpaired: bool = False
     """In a calibration, whether all of the baseline was timed and then all of the candidate."""
+    probes_ns: tuple[Probes, ...] = ()
+    """By pair, before and after its first turns."""
+    threshold: float = 0
+    """The smallest slowdown that matters, if one was declared."""
+    memory: tuple[Memory | None, Memory | None] = (None, None)
 
 
 class PairedRun(Record):
@@ -83,6 +115,8 @@ class PairedRun(Record):
     crates: dict[str, tuple[str | None, str | None]] = Field(default_factory=dict)
     """The crates whose locked versions differ between the sides."""
     out_of_time: bool = False
+    counted: bool = False
+    """Whether its Rust workers were asked to count their allocations."""
 
 
 class Question(Record):
@@ -106,6 +140,7 @@ class ComparisonSpec(Record):
     trial: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     known_failures: tuple[KnownFailure, ...] = ()
+    gate: Gate = Field(default_factory=Gate)
 
 
 class ComparisonManifest(Record):

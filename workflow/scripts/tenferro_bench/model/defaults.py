@@ -83,6 +83,9 @@ _PAIRED_ROW: Json = {
     "planted": 0.0,
     "rare": False,
     "unpaired": False,
+    "probes_ns": [],
+    "threshold": 0.0,
+    "memory": [None, None],
 }
 
 RULE_OF_FORMAT_1: Json = {
@@ -98,6 +101,19 @@ RULE_OF_FORMAT_1: Json = {
     "same_within": 0.05,
 }
 """That format's run.yaml has no checksum, and all of its comparisons had this rule."""
+
+
+def whole_rule(stored: Json) -> Json:
+    """A rule with no `sought_slowdown` seeks none besides its `sought_change`."""
+    earlier = {
+        "quiet_turns": stored["turns"][1],
+        "look_weights": [1] * len(stored["looks"]),
+        "trim": 0,
+        "sought_slowdown": None,
+        "sought_level": 0.95,
+        "tail_gap": 0.03,
+    }
+    return earlier | stored
 
 
 def whole_row(stored: Json) -> Json:

@@ -12,7 +12,7 @@ from ..specs.setup import BuildResult
 from ..specs.timing import CompareSpec, MatchSpec
 from ..specs.workers import WorkerSpec
 from .builds import plan_setups
-from .comparisons import Measuring, paired_job
+from .comparisons import Measuring, gate_of, paired_job
 from .plan import Job, Plan, Work, attempt
 from .timing import TimingJob
 
@@ -57,8 +57,9 @@ def bench_pairs_of(plan: Plan, request: BenchRequest, report: Report) -> TimingJ
         trial=bool(request.trial),
     )
     cases = tuple(sorted(config.cases or ()))
-    key = fingerprint([each.key for each in recipes], request.patterns, cases, METHOD)
-    rows = BenchRows(key=key, cases=cases)
+    gate, builds = gate_of(plan, report), [each.key for each in recipes]
+    key = fingerprint(builds, request.patterns, cases, gate.thresholds, METHOD)
+    rows = BenchRows(key=key, cases=cases, gate=gate)
 
     def prepare(spec: CompareSpec) -> Measuring:
         built = plan_bench_builds(plan, request)

@@ -10,6 +10,7 @@ from ..catalog.config import EFFORTS
 from ..measure.hellos import current_pairs
 from ..model.comparison import Question, Rule
 from ..model.fingerprint import fingerprint
+from ..model.gate import Gate
 from ..model.reports import Report
 from ..model.task import Task
 from ..selection.backends import ResolvedBackend
@@ -46,7 +47,7 @@ class Measuring(NamedTuple):
 
 def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
     """The lines of its report, and the job that measures them."""
-    matches, questions = _ask(pairing)
+    matches, questions = _ask(pairing, gate_of(plan, pairing.report))
     specs = []
     for match in matches:
         before, after = (worker_spec(plan, match.request, b, match.threads) for b in match.backends)
@@ -92,7 +93,12 @@ def paired_job(
     return TimingJob(report.kind, wildcards, workers, partial(_work, plan, report, spec, prepare))
 
 
-def _ask(pairing: Pairing) -> tuple[list[_Match], list[Question]]:
+def gate_of(plan: Plan, report: Report) -> Gate:
+    """A calibration is of the rule itself."""
+    return Gate() if report.kind == "calibrate" else plan.requests.config.gate()
+
+
+def _ask(pairing: Pairing, gate: Gate) -> tuple[list[_Match], list[Question]]:
     matches: dict[tuple[str, str, int], _Match] = {}
     questions = []
     for suite in pairing.suites:
@@ -108,7 +114,13 @@ def _ask(pairing: Pairing) -> tuple[list[_Match], list[Question]]:
                 tasks = pair[0].routed(task), pair[1].routed(task)
                 # No subject counts here, since only a build can tell which adapter fits.
                 asked = fingerprint(task.workload_key(), [t.route for t in tasks], threads, names)
-                match.rows.setdefault(asked, PairedTask(suite=name, case=case, tasks=tasks))
+                row = PairedTask(
+                    suite=name, case=case, tasks=tasks, threshold=gate.threshold(case.id)
+                )
+                # Two cases may be one row, which then takes the stricter threshold.
+                match.rows[asked] = min(
+                    match.rows.get(asked, row), row, key=lambda each: each.threshold
+                )
                 questions.append(
                     Question(suite=name, case=case, backends=names, threads=threads, asked=asked)
                 )

@@ -19,7 +19,7 @@ from ..selection.trials import reasons_to_show
 from ..selection.unit_tests import tested
 from ..specs.reports import AggregatePairsSpec, AggregateSpec, LaneSpec
 from .benches import bench_pairs_of
-from .comparisons import pairs_of
+from .comparisons import gate_of, pairs_of
 from .lanes import lanes_of
 from .plan import Job, Plan, Work, attempt
 from .timing import TimingJob, plan_timing
@@ -128,6 +128,7 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         trial=reasons_to_show(report, pairing.trial),
         notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
         known_failures=known_among(config.known_failures, rows),
+        gate=gate_of(plan, report).among({case_id for _, case_id in rows}),
     )
     references: list[LaneSpec] = []
     jobs = [paired]
@@ -149,6 +150,7 @@ def plan_benches(plan: Plan, request: BenchRequest, report: Report) -> Job:
         questions=(),
         trial=reasons_to_show(report, request.trial),
         known_failures=plan.requests.config.known_failures,
+        gate=gate_of(plan, report),
     )
     return _plan_pairs(
         plan, report, AggregatePairsSpec(report=spec), [bench_pairs_of(plan, request, report)]

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..model.base import Record
+from ..model.gate import Gate
 from ..provision.benches.build import BenchId
 from ..provision.benches.recipe import BenchRecipe
 from .setup import BuildResult
@@ -36,4 +37,5 @@ class BenchRows(Record):
     key: str
     """The fingerprint of the builds, and of what was asked of them."""
     cases: tuple[str, ...]
+    gate: Gate
     built: Path | None = None

@@ -42,6 +42,7 @@ class PairedTask(Record):
     bench: BenchChange | None = None
     failures: tuple[Failure | None, Failure | None] = (None, None)
     """For a side that is known to have no time."""
+    threshold: float = 0
 
 
 class MatchSpec(Record):
@@ -76,7 +77,10 @@ class CompareSpec(Record):
             for match in self.matches
             for asked, row in match.rows.items()
         ]
-        return fingerprint(self.method, sorted(rows))
+        tasks = (each for match in self.matches for each in match.rows.items())
+        return fingerprint(
+            self.method, sorted(rows), {asked: row.threshold for asked, row in tasks}
+        )
 
     def with_workers(self, change: Callable[[WorkerSpec], WorkerSpec]) -> Self:
         matches = tuple(

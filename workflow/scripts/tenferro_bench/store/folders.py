@@ -90,6 +90,8 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
         about = verified(about, required=about["format"] > 1)
         if about["format"] == 1 and about.get("rule") not in (None, defaults.RULE_OF_FORMAT_1):
             raise ValueError("its rule is not the one that it was measured under")
+        if "rule" in about:
+            about["rule"] = defaults.whole_rule(about["rule"])
         packed = (folder / _ROWS).read_bytes()
         if hashlib.sha256(packed).hexdigest() != about.pop("rows_sha256"):
             raise ValueError(f"{_ROWS} does not match its checksum")

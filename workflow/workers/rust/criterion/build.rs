@@ -1,4 +1,5 @@
-//! Sets `since_0_N` for each release of criterion up to the one that is replaced.
+//! Sets `since_0_N` for each release of criterion up to the one that is replaced, and
+//! `own_allocator` for a bench that has one.
 
 fn main() {
     let release = match (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION_MAJOR")) {
@@ -13,5 +14,10 @@ fn main() {
             println!("cargo:rustc-cfg=since_0_{minor}");
         }
     }
+    println!("cargo:rustc-check-cfg=cfg(own_allocator)");
+    if std::env::var_os("BENCH_OWN_ALLOCATOR").is_some() {
+        println!("cargo:rustc-cfg=own_allocator");
+    }
+    println!("cargo:rerun-if-env-changed=BENCH_OWN_ALLOCATOR");
     println!("cargo:rerun-if-changed=build.rs");
 }

@@ -1,6 +1,5 @@
 """Gives a comparison of benches its rows: one for each id that the builds listed."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from ...catalog.config import EFFORTS
@@ -31,7 +30,7 @@ def bench_matches(asked: BenchRows, template: MatchSpec) -> list[MatchSpec]:
             suggest(typos[0], {each.listed for each in known}) or "; `list --bench` shows the ids"
         )
         raise UserError(f"cases: no id of these benches matches {typos[0]!r}{hint}")
-    each_target = [_match(name, result, asked.cases, template) for name, result in targets.items()]
+    each_target = [_match(name, result, asked, template) for name, result in targets.items()]
     if not (found := [match for match in each_target if match.rows]):
         raise UserError(f"bench: {', '.join(targets)} ran no benchmark")
     return found
@@ -58,11 +57,11 @@ def _why_incomplete(side: BuildResult) -> Failure | None:
     return side.failure if side.failure and side.failure.status != "unsupported" else None
 
 
-def _match(name: str, result: BenchResult, cases: Sequence[str], template: MatchSpec) -> MatchSpec:
+def _match(name: str, result: BenchResult, asked: BenchRows, template: MatchSpec) -> MatchSpec:
     sides = result.sides[0], result.sides[-1]
     incomplete = _why_incomplete(sides[0]), _why_incomplete(sides[1])
     listed = set(_listed(sides[0])), set(_listed(sides[1]))
-    ids = [each for each in _ids(result) if any(answers_to(each, p) for p in cases or ["*"])]
+    ids = [each for each in _ids(result) if any(answers_to(each, p) for p in asked.cases or ["*"])]
     rows = {}
     for each in ids:
         before, after = (None if each in listed[at] else incomplete[at] or _ABSENT for at in (0, 1))
@@ -71,7 +70,11 @@ def _match(name: str, result: BenchResult, cases: Sequence[str], template: Match
             before, change = _ABSENT, change.model_copy(update={"presence": "removed"})
         elif result.baseline_ids is not None and each not in result.baseline_ids:
             change = change.model_copy(update={"presence": "added"})
-        rows[fingerprint(name, each.listed)] = _row(name, each, change, (before, after))
+        row, threshold = (
+            _row(name, each, change, (before, after)),
+            asked.gate.threshold(each.listed),
+        )
+        rows[fingerprint(name, each.listed)] = row.model_copy(update={"threshold": threshold})
     # The candidate's failure must show, even if no id is known to be lost to it.
     if incomplete[1] and not any(row.failures[1] == incomplete[1] for row in rows.values()):
         rest, failures = (

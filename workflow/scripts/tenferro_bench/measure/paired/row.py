@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ...analysis import tail
+from ...analysis.quiet import is_quiet
 from ...analysis.verdicts import Samples, samples_of
-from ...model.comparison import PairedRow, Rule
-from ...model.run import LongBatch
+from ...model.comparison import Memory, PairedRow, Rule
+from ...model.run import LongBatch, Probes
 from ...model.task import Timing
 from ...specs.timing import PairedTask
 from ..batches import Batch
 from ..monitor import Monitor, Usage
 from ..pending import PendingRow
 from ..planting import RareCost, calls_with
+from ..probe import Probe
 from ..process import Reading, WorkerProcess
 from .side import Side
 
@@ -31,6 +33,7 @@ class PendingPairedRow:
     task: PairedTask
     sides: tuple[Side, Side]
     by_side: tuple[PendingRow, PendingRow]
+    probe: Probe
     place: int
     """Among the rows of its two workers."""
     planted: float = 0
@@ -39,8 +42,10 @@ class PendingPairedRow:
     unpaired: bool = False
     firsts: list[int] = field(default_factory=list)
     layouts: list[tuple[int | None, int | None]] = field(default_factory=list)
+    probes_ns: list[Probes] = field(default_factory=list)
+    memory: list[Memory | None] = field(default_factory=lambda: [None, None])
     earlier: PairedRow | None = None
-    """What a comparison that ran out of time had measured of it."""
+    """What a comparison that did not finish had measured of it."""
     _sized: bool = False
 
     @property
@@ -59,15 +64,21 @@ class PendingPairedRow:
             planted=self.planted,
             rare=self.rare,
             unpaired=self.unpaired,
+            probes_ns=tuple(self.probes_ns),
+            threshold=self.task.threshold,
+            memory=(self.memory[0], self.memory[1]),
         )
 
     def again(self, planted: float, *, rare: bool = False) -> "PendingPairedRow":
         """The same question, with nothing measured."""
         by_side = self.by_side[0].again(), self.by_side[1].again()
-        return PendingPairedRow([], self.task, self.sides, by_side, self.place, planted, rare)
+        return PendingPairedRow(
+            [], self.task, self.sides, by_side, self.probe, self.place, planted, rare
+        )
 
     def go_on_from(self, earlier: PairedRow) -> None:
         self.earlier, self.firsts, self.layouts = earlier, [*earlier.firsts], [*earlier.layouts]
+        self.probes_ns, self.memory = [*earlier.probes_ns], [*earlier.memory]
         for index, side in enumerate(self.sides):
             self.by_side[index].go_on_from(earlier.rows[index])
             if side.link_orders:
@@ -92,14 +103,14 @@ class PendingPairedRow:
 
         def finish(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
             usage = monitor.usage().since(starts[pending])
-            awake_ns = sum(reading.elapsed_ns for reading in readings[pending])
-            awake_ns += sum(reading.elapsed_ns for _, reading in longs[pending])
-            # A check costs as much as a side's turns. Screening and confirming each open with one.
+            # A check costs as much as a side's turns, so only some pairs have one.
             if len(self.firsts) % rule.screen_pairs == 0:
                 pending.check_outputs(process)
-            usage = replace(usage, wall_ns=awake_ns or usage.wall_ns)
-            long_batches = tuple(long for long, _ in longs[pending])
-            pending.finish(process, monitor, readings[pending], usage, long_batches=long_batches)
+            pending.finish(process, monitor, readings[pending], usage, longs[pending])
+
+        def take_turns(count: int) -> None:
+            for _ in range(count):
+                in_turn(lambda pending, process, _: readings[pending].append(pending.time(process)))
 
         def time_long(length: float) -> None:
             in_turn(
@@ -112,9 +123,12 @@ class PendingPairedRow:
             self._match_batches(rule)
         turns = self._turns(rule) if self.open else 0
         lengths = self._long_batches(rule) if self.open else []
+        before_ns = self.probe.read()
         in_turn(warm_up)
-        for _ in range(turns):
-            in_turn(lambda pending, process, _: readings[pending].append(pending.time(process)))
+        take_turns(min(turns, rule.quiet_turns))
+        self.probes_ns.append((before_ns, self.probe.read()))
+        if not is_quiet(self.probes_ns[-1], self.probe.best_ns):
+            take_turns(turns - rule.quiet_turns)
         for length in lengths:
             time_long(length)
         in_turn(finish)

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
+from ... import console
 from ...model.comparison import PairedRow, PairedRun, Rule
 from ...model.run import FORMAT, timestamp
 from ...model.stopwatch import Stopwatch
@@ -16,9 +17,12 @@ from ...specs.timing import CompareSpec, MatchSpec, PairedTask
 from ...store import ignores, reuse
 from ...store.comparisons import StoredPairs, write_pairs
 from ..pending import PendingRow
+from ..probe import Probe
 from ..recorder import Recorder, timing
 from ..scratch import Scratch
 from .benches import bench_matches
+from .journal import Checkpoint, Journal
+from .memory import count_memory
 from .row import PendingPairedRow
 from .schedule import screen_and_confirm
 from .side import Side
@@ -35,8 +39,8 @@ def run_paired(
 ) -> StoredPairs:
     """For each `planted` slowdown, one row chosen at random is repeated with it.
 
-    An `earlier` comparison that ran out of time is continued. A new start would give it a second
-    chance to pass.
+    An `earlier` comparison that ran out of time is continued, and so is one that was interrupted.
+    A new start would give it a second chance to pass.
     """
     matches = bench_matches(spec.benches, spec.matches[0]) if spec.benches else spec.matches
     started, stopwatch, rule = timestamp(), Stopwatch(), earlier.run.rule if earlier else Rule()
@@ -45,17 +49,29 @@ def run_paired(
         rows = [row for match in matches for row in sides.rows_of(match)]
         if sound := [row for row in rows if row.open]:
             rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
-        if earlier:
-            _go_on_from(earlier, rows, sides.recorders)
-        pairs = sum(len(row.firsts) for row in rows)
-        in_time = screen_and_confirm(rows, rule, spec.budget_s, stopwatch)
-        if earlier and not in_time and pairs == sum(len(row.firsts) for row in rows):
+        recorders = sides.recorders
+        journal = Journal(spec.key, [each.hello for each in recorders], earlier and earlier.name)
+        if spec.after or planted:
+            journal.remove()
+        start = journal.after(_as_checkpoint(earlier) if earlier else Checkpoint())
+        _go_on_from(start, rows, recorders)
+
+        def keep(done: Sequence[PendingPairedRow]) -> None:
+            if not planted:  # A calibration's runs are short, and each is stored.
+                seen = tuple(tuple(each.worker.surroundings) for each in recorders)
+                seconds, results = start.seconds + stopwatch.seconds(), [r.result() for r in done]
+                journal.add(Checkpoint(seconds=seconds, surroundings=seen, rows=tuple(results)))
+
+        in_time = screen_and_confirm(rows, rule, spec.budget_s, stopwatch, keep)
+        if earlier and not in_time and _pairs_in(rows) == _pairs_in(earlier.rows):
             return earlier
-        seconds = stopwatch.seconds() + (earlier.run.seconds if earlier else 0)
+        if not planted:
+            count_memory(rows)
+        seconds = start.seconds + stopwatch.seconds()
         if unpaired:
             rows += one_after_the_other(rows)
         link_orders.remove_old()
-    recorders, results = sides.recorders, [row.result() for row in rows]
+    results = [row.result() for row in rows]
     peaks = [
         recorder.peaks([result.rows[index % 2] for result in results if index in result.runs])
         for index, recorder in enumerate(recorders)
@@ -74,19 +90,34 @@ def run_paired(
         runs=tuple(each.record(started, own) for each, own in zip(recorders, peaks, strict=True)),
         crates=_changed_crates(recorders),
         out_of_time=not in_time,
+        counted=not planted,
     )
     ignores.hide_new_runs(spec.place)
-    return write_pairs(spec.place, spec.key, run, list(map(to_store, results, rows)))
+    stored = write_pairs(spec.place, spec.key, run, list(map(to_store, results, rows)))
+    journal.remove()
+    return stored
+
+
+def _pairs_in(rows: Sequence[PendingPairedRow | PairedRow]) -> int:
+    return sum(len(row.firsts) for row in rows)
+
+
+def _as_checkpoint(stored: StoredPairs) -> Checkpoint:
+    seen = tuple(run.surroundings for run in stored.run.runs)
+    return Checkpoint(seconds=stored.run.seconds, surroundings=seen, rows=tuple(stored.rows))
 
 
 def _go_on_from(
-    earlier: StoredPairs, rows: Sequence[PendingPairedRow], recorders: Sequence[Recorder]
+    start: Checkpoint, rows: Sequence[PendingPairedRow], recorders: Sequence[Recorder]
 ) -> None:
-    stored = {asked: row for row in earlier.rows for asked in row.asked}
+    if not start.rows:
+        return
+    stored = {asked: row for row in start.rows for asked in row.asked}
+    console.say(f"Going on from pair {max(len(row.firsts) for row in start.rows)}")
     for row in rows:
         row.go_on_from(stored[row.asked[0]])
-    for recorder, run in zip(recorders, earlier.run.runs, strict=True):
-        recorder.worker.surroundings += run.surroundings
+    for recorder, seen in zip(recorders, start.surroundings, strict=True):
+        recorder.worker.surroundings += seen
 
 
 class _Sides:
@@ -104,6 +135,8 @@ class _Sides:
         )
         one_build = bool(before.built and after.built and before.built.worker == after.built.worker)
         sides = self._side(before, one_build), self._side(after, one_build)
+        probe = Probe(before.spec.machine.host, before.worker.launch.cpus)
+        self._stack.callback(probe.remember)
         rows: dict[tuple[str, str], PendingPairedRow] = {}
         for asked, paired in match.rows.items():
             by_side = self._row(before, paired, 0), self._row(after, paired, 1)
@@ -111,8 +144,10 @@ class _Sides:
                 allocating = next(row for row in by_side if row.task.allocates)
                 allocating.close("unsupported", "it allocates where the other side reuses")
             keys = by_side[0].key.id, by_side[1].key.id
-            new = PendingPairedRow([], paired, sides, by_side, len(rows))
-            rows.setdefault(keys, new).asked.append(asked)
+            new = PendingPairedRow([], paired, sides, by_side, probe, len(rows))
+            row = rows.setdefault(keys, new)
+            row.asked.append(asked)
+            row.task = min(row.task, paired, key=lambda each: each.threshold)
         return list(rows.values())
 
     def _side(self, recorder: Recorder, one_build: bool) -> Side:
@@ -124,7 +159,7 @@ class _Sides:
         orders = None
         if recorder.built and link_orders.can_shuffle(build := recorder.built.worker.parent):
             orders = self._stack.enter_context(link_orders.LinkOrders(build, replacing=one_build))
-        return Side(len(self.recorders) - 1, recorder.worker, orders, self._scratch.folder)
+        return Side(len(self.recorders) - 1, recorder, orders, self._scratch.folder)
 
     def _row(self, recorder: Recorder, paired: PairedTask, side: int) -> PendingRow:
         task = reuse.as_taken(paired.tasks[side], recorder.hello)

@@ -1,7 +1,7 @@
 """Measures a comparison: pair after pair of processes, for the rows that are still open."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...analysis.verdicts import judge_all, samples_of
 from ...console import Progress
@@ -18,15 +18,27 @@ _LEAST_PAIR_S = 0.001
 
 
 def screen_and_confirm(
-    rows: Sequence[PendingPairedRow], rule: Rule, budget_s: float | None, stopwatch: Stopwatch
+    rows: Sequence[PendingPairedRow],
+    rule: Rule,
+    budget_s: float | None,
+    stopwatch: Stopwatch,
+    keep: Callable[[Sequence[PendingPairedRow]], None],
 ) -> bool:
-    """Goes on from whatever pairs the rows have. Returns False if confirming ran out of time."""
+    """Goes on from whatever pairs the rows have. Returns False if confirming ran out of time.
+
+    `keep` is given the rows of each pair of processes that has finished.
+    """
     screen_s = 0.0
-    if unscreened := [row for row in rows if not row.firsts]:
-        _draw_link_orders(unscreened, rule.screen_pairs)
-        with Progress("Screening", rule.screen_pairs * len(unscreened)) as progress:
-            for _ in range(rule.screen_pairs):
+    unscreened = [row for row in rows if row.open or not row.firsts]
+    if (
+        pairs := rule.screen_pairs
+        - min((len(row.firsts) for row in unscreened), default=rule.screen_pairs)
+    ) > 0:
+        _draw_link_orders(unscreened, pairs)
+        with Progress("Screening", pairs * len(unscreened)) as progress:
+            for _ in range(pairs):
                 screen_s += _run_pairs(unscreened, rule, progress, stopwatch)
+                keep(unscreened)
     left_s = budget_s or max(_LEAST_BUDGET_S, _BUDGET_IN_SCREENS * screen_s)
 
     for look in rule.looks:
@@ -44,6 +56,7 @@ def screen_and_confirm(
                 if left_s < _LEAST_PAIR_S:
                     return False
                 left_s -= _run_pairs(suspects, rule, progress, stopwatch)
+                keep(suspects)
     return True
 
 

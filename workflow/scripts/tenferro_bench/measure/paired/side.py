@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...provision.link_orders import LinkOrders
-from ..worker import Worker
+from ..recorder import Recorder
 
 
 class Side:
     def __init__(
-        self, index: int, worker: Worker, link_orders: LinkOrders | None, scratch: Path
+        self, index: int, recorder: Recorder, link_orders: LinkOrders | None, scratch: Path
     ) -> None:
-        self.index, self.worker = index, worker
+        self.index, self.worker, self.is_built = index, recorder.worker, bool(recorder.built)
         self.link_order: int | None = None
         self.link_orders = link_orders
         self._copy = scratch.absolute() / f"worker{index:03}"

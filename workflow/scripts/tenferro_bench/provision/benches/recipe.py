@@ -12,10 +12,17 @@ from ..sources import Resolved
 from ..toolchain import Toolchain
 
 REPLACEMENT = RUST_WORKERS / "criterion"
+REGION = "core/src/region"
+"""The part of the core that the replacement compiles too."""
 
 
 def replacement_code() -> str:
-    return fingerprint({n: code_fingerprint(REPLACEMENT / n) for n in crate_files(REPLACEMENT)})
+    files = (
+        crate / name
+        for crate in (REPLACEMENT, RUST_WORKERS / REGION)
+        for name in crate_files(crate)
+    )
+    return fingerprint({path.name: code_fingerprint(path) for path in files})
 
 
 class BenchRecipe(Record):

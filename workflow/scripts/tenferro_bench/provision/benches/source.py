@@ -20,13 +20,13 @@ from ...model.places import write_atomically
 from ...model.public import public_text
 from ...model.run import Source
 from .. import releases, sources
-from ..adapters import crate_files, read_manifest
+from ..adapters import RUST_WORKERS, crate_files, read_manifest
 from ..builds import drafted
 from ..cargo import Cargo
 from ..cargo_settings import folder_to_run_in, tool_environment
 from ..mirror import mirror, write_if_changed
 from ..recipe import cached_build
-from .recipe import REPLACEMENT, BenchRecipe
+from .recipe import REGION, REPLACEMENT, BenchRecipe
 from .targets import BenchTarget, find_targets
 
 _CRATES_IO = "registry+https://github.com/rust-lang/crates.io-index"
@@ -146,6 +146,7 @@ class BenchSource:
         name, version, origin = locked["name"], locked["version"], locked["source"]
         folder, manifest = self._own / "criterion" / f"{name}-{version}", read_manifest(REPLACEMENT)
         manifest["package"] |= {"name": name, "version": version}
+        mirror(RUST_WORKERS / REGION, folder.parent / REGION)
         for file in crate_files(REPLACEMENT):
             content = (REPLACEMENT / file).read_bytes()
             write_if_changed(

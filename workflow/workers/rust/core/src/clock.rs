@@ -8,6 +8,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::region;
+
 /// When the clock waits for a device.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,6 +63,7 @@ impl<O> Clock<O> {
             self.held.reserve(calls);
             reset(state, calls)?;
 
+            region::clock_starts();
             let start = Instant::now();
             for _ in 0..calls {
                 // Without black_box the optimiser may see that every call is the same, and make one.
@@ -73,7 +76,9 @@ impl<O> Clock<O> {
                 wait(state)?;
             }
             black_box(&self.held);
-            Ok(start.elapsed())
+            let elapsed = start.elapsed();
+            region::clock_stops();
+            Ok(elapsed)
         };
         (0..calls).step_by(hold).map(interval).sum()
     }

@@ -33,6 +33,8 @@ pub(crate) struct Time {
     pub calls: usize,
     pub hold: usize,
     pub mode: Option<Value>,
+    #[serde(default)]
+    pub observe: String,
 }
 
 /// What a worker says of itself.

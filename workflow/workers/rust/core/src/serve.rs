@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::{
     Array, Case, Cuda, Device, Hello, Load, Mode, Unsupported, npy,
     protocol::{Request, Time, Unavailable, VERSION},
-    unsupported,
+    region, unsupported,
 };
 
 const NO_CUDA: &str = "this worker was built without CUDA";
@@ -151,8 +151,10 @@ fn time(case: &mut dyn Case, request: &Time, device: Device) -> Result<Value> {
         case.set_mode(mode)?;
     }
     ensure!(request.calls > 0, "calls must be at least 1");
-    let time = case.time_after(request.warm, request.calls, request.hold)?;
-    Ok(json!({"ns": time.as_nanos() as u64}))
+    let time = || case.time_after(request.warm, request.calls, request.hold);
+    let (time, observed) = region::observe(&request.observe, time);
+    let observed: Value = serde_json::from_str(&observed)?;
+    Ok(json!({"ns": time?.as_nanos() as u64, "observed": observed}))
 }
 
 fn write_outputs(case: &mut dyn Case, dir: &Path) -> Result<Value> {

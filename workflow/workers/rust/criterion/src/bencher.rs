@@ -9,6 +9,7 @@ use crate::{
     async_executor::AsyncExecutor,
     black_box,
     measurement::{Measurement, WallTime},
+    region,
     serve::{self, Interval},
     settings::Sampling,
 };
@@ -138,12 +139,13 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     }
 
     /// Its routine may have a fixed cost, such as starting threads, so it gets long batches.
+    /// It keeps its own clock, so all of it is taken for the timed region.
     #[inline(never)]
     pub fn iter_custom<R: FnMut(u64) -> M::Value>(&mut self, routine: R) {
         let mut routine = Some(routine);
         self.serve(
             self.interval::<(), ()>(BatchSize::SmallInput),
-            |_, calls, _| by_value(&mut routine, move |routine| routine(calls)),
+            |_, calls, _| region::within(|| by_value(&mut routine, move |routine| routine(calls))),
         );
     }
 

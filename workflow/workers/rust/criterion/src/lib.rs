@@ -9,6 +9,9 @@ mod before_groups;
 mod bencher;
 mod group;
 pub mod measurement;
+#[cfg_attr(own_allocator, allow(dead_code))]
+#[path = "../../core/src/region/mod.rs"]
+mod region;
 mod serve;
 mod settings;
 mod system;
@@ -25,6 +28,10 @@ pub use settings::{
     Throughput,
 };
 use settings::{Sampling, ignored};
+
+#[cfg(not(own_allocator))]
+#[global_allocator]
+static ALLOCATOR: region::allocator::Counting = region::allocator::Counting;
 
 /// Each release's own, since the two kinds let the optimiser do different things.
 pub fn black_box<T>(dummy: T) -> T {

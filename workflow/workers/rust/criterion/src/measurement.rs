@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::Throughput;
+use crate::{Throughput, region};
 
 pub trait Measurement {
     type Intermediate;
@@ -46,10 +46,13 @@ impl Measurement for WallTime {
     type Value = Duration;
 
     fn start(&self) -> Instant {
+        region::clock_starts();
         Instant::now()
     }
     fn end(&self, started: Instant) -> Duration {
-        started.elapsed()
+        let elapsed = started.elapsed();
+        region::clock_stops();
+        elapsed
     }
     fn add(&self, one: &Duration, other: &Duration) -> Duration {
         *one + *other

@@ -15,7 +15,7 @@ use std::{
 };
 
 use crate::{
-    Throughput,
+    Throughput, region,
     system::{self, WaitingPlace},
 };
 
@@ -32,8 +32,15 @@ extern "C" {
 
 enum Request {
     Load { id: String, sizing: bool },
-    Time { calls: u64, hold: u64, warm: u64 },
+    Time(Time),
     Outputs,
+}
+
+struct Time {
+    calls: u64,
+    hold: u64,
+    warm: u64,
+    observe: String,
 }
 
 /// How many calls one clock interval holds.
@@ -108,8 +115,12 @@ impl Harness {
                     return Request::Load { id, sizing };
                 }
                 "time" => {
-                    let (calls, hold, warm) = (number("calls"), number("hold"), number("warm"));
-                    return Request::Time { calls, hold, warm };
+                    return Request::Time(Time {
+                        calls: number("calls"),
+                        hold: number("hold"),
+                        warm: number("warm"),
+                        observe: field(line, "observe").into(),
+                    });
                 }
                 "outputs" => return Request::Outputs,
                 "hello" => self.reply(HELLO),
@@ -221,24 +232,30 @@ pub fn timing_loop(
     let mut held = 0;
     loop {
         // The lock must not be held while the bench runs, since a panic would poison it.
-        let Request::Time { calls, hold, warm } = harness().request() else {
+        let Request::Time(asked) = harness().request() else {
             return;
         };
         let (hold, bytes) = match interval {
-            Interval::AtMost(most) => (hold.clamp(1, most), 0),
-            Interval::Lasting { bytes, .. } => (hold.max(1), bytes),
+            Interval::AtMost(most) => (asked.hold.clamp(1, most), 0),
+            Interval::Lasting { bytes, .. } => (asked.hold.max(1), bytes),
         };
         if held < hold {
             held = hold;
             system::free_blocks_up_to(bytes.saturating_mul(hold as usize * WARM_UP_OVER_SAMPLE));
         }
-        if warm > 0 {
-            time_ns(warm, hold);
+        if asked.warm > 0 {
+            time_ns(asked.warm, hold);
         }
-        let started = Instant::now();
-        let ns = time_ns(calls, hold) as u64;
-        let wall_ns = started.elapsed().as_nanos();
-        harness().reply(&format!(r#"{{"ns":{ns},"wall_ns":{wall_ns}}}"#));
+        let ((ns, wall_ns), observed) = region::observe(&asked.observe, || {
+            let started = Instant::now();
+            (
+                time_ns(asked.calls, hold) as u64,
+                started.elapsed().as_nanos(),
+            )
+        });
+        harness().reply(&format!(
+            r#"{{"ns":{ns},"wall_ns":{wall_ns},"observed":{observed}}}"#
+        ));
     }
 }
 

@@ -1,0 +1,61 @@
+"""What a project has declared about the changes that fail a comparison."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated, Self, TypeVar
+
+from pydantic import Field, NonNegativeInt, PositiveFloat
+
+from .base import Record
+from .listing import matches
+
+T = TypeVar("T")
+
+
+class AcceptedSlowdown(Record):
+    cases: tuple[str, ...]
+    up_to: PositiveFloat
+    """In per cent."""
+    reason: Annotated[str, Field(min_length=1)]
+
+
+class Gate(Record):
+    """Each mapping is by a case's id or by a glob."""
+
+    thresholds: dict[str, PositiveFloat] = Field(default_factory=dict)
+    """The smallest slowdown that matters, in per cent."""
+    allocation_limits: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    """How many allocations per call a candidate may add."""
+    accepted: tuple[AcceptedSlowdown, ...] = ()
+
+    def threshold(self, case_id: str) -> float:
+        """As a share. Zero if none was declared."""
+        return (_most_specific(self.thresholds, case_id) or 0) / 100
+
+    def allocation_limit(self, case_id: str) -> int | None:
+        return _most_specific(self.allocation_limits, case_id)
+
+    def acceptance(self, case_id: str) -> AcceptedSlowdown | None:
+        by_pattern = {pattern: each for each in self.accepted for pattern in each.cases}
+        return _most_specific(by_pattern, case_id)
+
+    def among(self, case_ids: Collection[str]) -> Self:
+        """What it says of these cases. The rest is no business of their report's."""
+
+        def is_used(pattern: str) -> bool:
+            return any(matches(case_id, pattern) for case_id in case_ids)
+
+        accepted = (
+            each.model_copy(update={"cases": tuple(filter(is_used, each.cases))})
+            for each in self.accepted
+        )
+        return type(self)(
+            thresholds={p: size for p, size in self.thresholds.items() if is_used(p)},
+            allocation_limits={p: most for p, most in self.allocation_limits.items() if is_used(p)},
+            accepted=tuple(each for each in accepted if each.cases),
+        )
+
+
+def _most_specific(by_pattern: Mapping[str, T], case_id: str) -> T | None:
+    """That of the id itself, or else of the longest glob that matches it."""
+    found = [pattern for pattern in by_pattern if matches(case_id, pattern)]
+    return by_pattern[max(found, key=lambda p: (p == case_id, len(p), p))] if found else None

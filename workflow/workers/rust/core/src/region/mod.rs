@@ -1,0 +1,57 @@
+//! The timed region: marks its ends, and observes it when a request asks for that.
+//!
+//! The replacement for criterion compiles this folder too, so it uses only the standard library.
+
+pub mod allocator;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod sampler;
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+static WANTED: AtomicBool = AtomicBool::new(false);
+/// Whether a clock runs, in a request that observes it.
+static OBSERVING: AtomicBool = AtomicBool::new(false);
+
+// Callgrind finds these two by the start of their names. One bench may link two criterions.
+#[unsafe(export_name = concat!("bench_clock_starts_", env!("CARGO_PKG_VERSION_MINOR")))]
+#[inline(never)]
+pub extern "C" fn clock_starts() {
+    OBSERVING.store(WANTED.load(SeqCst), SeqCst);
+}
+
+#[unsafe(export_name = concat!("bench_clock_stops_", env!("CARGO_PKG_VERSION_MINOR")))]
+#[inline(never)]
+pub extern "C" fn clock_stops() {
+    OBSERVING.store(false, SeqCst);
+}
+
+/// Also returns, as JSON, what was seen inside the clocks that `call` ran.
+pub fn observe<T>(what: &str, call: impl FnOnce() -> T) -> (T, String) {
+    match what {
+        "allocations" if allocator::is_installed() => {
+            let (result, counts) = allocator::count(call);
+            (result, counts.json())
+        }
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        "stacks" => {
+            let (result, stacks) = sampler::sample(call);
+            (result, format!(r#"{{"stacks":{stacks:?}}}"#))
+        }
+        _ => (call(), "null".into()),
+    }
+}
+
+fn observing<T>(call: impl FnOnce() -> T) -> T {
+    WANTED.store(true, SeqCst);
+    let result = call();
+    WANTED.store(false, SeqCst);
+    result
+}
+
+/// As the inside of a clock.
+pub fn within<T>(call: impl FnOnce() -> T) -> T {
+    clock_starts();
+    let result = call();
+    clock_stops();
+    result
+}
