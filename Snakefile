@@ -29,7 +29,7 @@ wildcard_constraints:
     suites=f"{SUITE_NAME}([+]{NAME})*",
     backend=NAME,
     threads="[0-9]+",
-    kind="compare|calibrate",
+    kind="compare|calibrate|explain",
     sides="[^/]+",
     side="[^/]+",
     source="[^/]+",
@@ -47,6 +47,7 @@ include: "workflow/rules/measure.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/matrix.smk"
 include: "workflow/rules/compare.smk"
+include: "workflow/rules/explanation.smk"
 include: "workflow/rules/unit_tests.smk"
 
 

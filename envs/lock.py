@@ -40,6 +40,7 @@ WANTED = {
     "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
     "julia": (["julia ==1.12.5"], ()),  # Elsewhere the user's own Julia is taken.
     "cmake": (["cmake ==3.31.8"], _OTHERS),  # CMake 4 refuses projects as old as HPTT.
+    "valgrind": (["valgrind ==3.27.1"], ("linux-aarch64",)),
     "actionlint": (["actionlint ==1.7.12"], _OTHERS),  # For the tests.
     "pytorch-cuda": (["python ==3.12.15"], ()),  # As with jax, the rest of these three is PyPI's.
     "jax-cuda": (["python ==3.12.15"], ()),

@@ -184,6 +184,7 @@ class Project:
             "TENFERRO_BENCH_CACHE": str(base / "cache"),
             "TENFERRO_BENCH_LOCK": str(base / "lock"),
         }
+        self.env.pop("COLUMNS", None)
         self.config = {
             "tenferro": "0.9.0",
             "declared_backends": {name: self.scripted(name) for name in ("alpha", "beta")},

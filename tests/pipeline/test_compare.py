@@ -31,14 +31,14 @@ def test_a_slower_commit_fails_the_gate_and_its_report_lasts(project, repository
     done = project.bench("compare", *sides, *flags, "--csv", "copy.csv", status=1)
     report = f"result/lab/compare/{repository.first[:12]}..{second[:12]}/toy/one.md"
     assert last_line(done) == report
-    assert "add_8 (tenferro, t1) slower: +" in done.stderr
+    assert "1 slower, 0 faster, 1 same" in done.stderr
     assert project.verdicts("copy.csv") == {"add_4": "same", "add_8": "slower"}
     slowed = project.rows(report)[1]
     assert float(slowed["ratio"]) == pytest.approx(1.1, abs=0.02)
     assert float(slowed["candidate_ns"]) == pytest.approx(55_000, rel=0.2)
 
     page, comment = project.text(report), project.text(Path(report).with_suffix(".comment.md"))
-    assert "| baseline µs | candidate µs | alpha µs | speedup | candidate/alpha |" in unpadded(page)
+    assert "| baseline µs | candidate µs | alpha µs | change | 95% interval |" in unpadded(page)
     assert "The two lock files name the same versions" in page
     for text in (page, comment):
         assert "**1 slower, 0 faster, 1 same.** Tested: 2 cases" in text

@@ -55,7 +55,7 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     assert name == "a|b &lt;f64&gt; $x$"
     before_p50, before_p10, after_p50, after_p10 = map(float, times)
     assert before_p10 <= before_p50 < 10 <= after_p10 <= after_p50
-    assert re.fullmatch(r"\$\$\{\\color\{red\}0\.\d+\\times\}\$\$ slower", speedup)
+    assert re.fullmatch(r"\$\$\{\\color\{red\}0\.\d+\\times\}\$\$ slower \(\+[\d.]+%\)", speedup)
     links = re.findall(r"\]\((.*?)\)", project.text(PAGE))
     assert len(links) == 4 and all((project.folder / "result" / link).exists() for link in links)
     lists = project.folder.glob("data/results/**/.gitignore")

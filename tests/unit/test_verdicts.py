@@ -16,7 +16,7 @@ from tenferro_bench.measure.paired.row import matched
 from tenferro_bench.model.comparison import Rule
 
 RULE = Rule()
-SLOWDOWNS = (0.03, 0.05)
+SLOWDOWNS = (0.02, 0.03, 0.05)
 
 
 def judge_all(logs, *more):
@@ -53,7 +53,21 @@ def test_fault_17_the_rule_keeps_its_rates(noise, rows, runs):
     assert found.covered.value >= 0.93
     assert found.covered_planted.value >= 0.93
     assert found.found[0.05].value >= 0.95
-    assert found.found[0.03].value >= 0.80
+    assert found.found[0.03].value >= 0.85
+    assert found.found[0.02].value >= 0.50
+
+
+@pytest.mark.parametrize("threshold", [0.01, 0.05, 0.25])
+def test_a_threshold_has_the_same_error_control_and_finds_what_is_well_beyond_it(threshold):
+    random, false, found = np.random.default_rng(0), [], []
+    for _ in range(300):
+        sizes = np.log1p([threshold] * 10 + [threshold + 0.05])[:, None]
+        logs = sizes + 0.024 * random.standard_normal((11, RULE.most_pairs))
+        judged = verdicts.judge_all([Samples(each, (), threshold) for each in logs.tolist()], RULE)
+        false.append(any(each.verdict == "slower" for each in judged[:-1]))
+        found.append(judged[-1].verdict == "slower")
+    assert np.mean(false) <= 0.01
+    assert np.mean(found) >= 0.99
 
 
 def test_the_screens_luck_convicts_no_row():

@@ -46,12 +46,35 @@ rule calibrate:
         job("calibrate {log:q} {output.result:q} {input.spec:q}")
 
 
+rule explain:
+    """Profiles a comparison's largest changes on both sides, and finds the functions behind them."""
+    input:
+        spec=ancient(bench.spec("explain")),
+        pairs=bench.needs("explain", rules.compare, rules.allocate),
+        setups=bench.needs("explain", rules.setup_extern),
+    output:
+        result="work/explain/{profile}/{sides}/{suites}/{key}/{attempt}.json",
+    log:
+        "work/explain/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+    localrule: True
+    threads: ALL_CORES
+    resources:
+        machine=1,
+    params:
+        about=bench.about("explain"),
+    message:
+        "{params.about}"
+    shell:
+        job("explain {log:q} {output.result:q} {input.spec:q} {input.pairs:q} {input.setups:q}")
+
+
 rule aggregate_pairs:
     """Joins the stored pairs, and a reference backend's rows, to the cases."""
     input:
         spec=ancient(bench.spec("aggregate_pairs")),
         pairs=bench.needs("aggregate_pairs", rules.compare, rules.calibrate, rules.allocate),
         references=bench.needs("aggregate_pairs", rules.measure),
+        explained=bench.needs("aggregate_pairs", rules.explain),
     output:
         manifest="work/aggregate_pairs/{area}/{kind}/{sides}/{suites}/{key}/{attempt}.json",
     log:

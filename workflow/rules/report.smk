@@ -29,6 +29,7 @@ rule render:
             ".csv",
             ".svg",
             ".json",
+            ".summary.json",
         ),
     log:
         "work/render/{area}/{suite}/{key}/{attempt}/{templates}/report.log",

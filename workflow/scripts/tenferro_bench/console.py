@@ -1,21 +1,75 @@
 """What the harness says to the user. All of it goes to stderr."""
 
+import os
 import sys
+import textwrap
 import time
-from types import TracebackType
+from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
+    import rich.console
     import rich.progress
 
 
-def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+def say(text: str, style: str = "") -> None:
+    """The style is one of Rich's. Only a terminal gets it, and with NO_COLOR it has no colour."""
+    if style and sys.stderr.isatty():
+        _rich().print(text, style=style, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    else:
+        print(text, file=sys.stderr, flush=True)
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool]) -> None:
+    """Where it is wider than the terminal, each row becomes a paragraph."""
+    from tabulate import tabulate
+
+    sides = ["right" if each else "left" for each in numeric]
+    lines = tabulate(rows, headings, "plain", disable_numparse=True, colalign=sides).splitlines()
+    width = _rich().width if sys.stderr.isatty() or "COLUMNS" in os.environ else sys.maxsize
+    say("")
+    if max(map(len, lines)) <= width:
+        say(lines[0], "bold")
+        say("\n".join(lines[1:]))
+        return
+    say(f"{headings[0]}:", "bold")
+    for first, *cells in rows:
+        named = (f"{name}: {cell}" for name, cell in zip(headings[1:], cells, strict=True) if cell)
+        lines = textwrap.wrap(first, width, initial_indent="  ", subsequent_indent="  ")
+        for each in named:
+            lines += textwrap.wrap(each, width, initial_indent="    ", subsequent_indent="      ")
+        say("\n".join(lines))
+
+
+def _rich() -> "rich.console.Console":
+    from rich.console import (
+        Console,  # Most jobs have no terminal, and this is a tenth of their time.
+    )
+
+    return Console(stderr=True)
 
 
 def error(cause: object) -> None:
     mend = ". Mend that, and the same command resumes." if isinstance(cause, OSError) else ""
     say(f"error: {cause}{mend}")
+
+
+class _Pace:
+    """When a log gets its next line of progress. The gaps double, so that an hour gives a dozen."""
+
+    def __init__(self) -> None:
+        self._next_s, self._gap_s = time.monotonic(), 10.0
+
+    def is_due(self) -> bool:
+        if due := time.monotonic() >= self._next_s:
+            self._next_s, self._gap_s = time.monotonic() + self._gap_s, min(2 * self._gap_s, 600)
+        return due
+
+
+@cache
+def _pace() -> _Pace:
+    return _Pace()
 
 
 class Progress:
@@ -30,34 +84,29 @@ class Progress:
     def __enter__(self) -> Self:
         if self._bar:
             self._bar.start()
-        else:
-            self._show("")
+        elif _pace().is_due():
+            say(self._title)
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        if kind is None:
-            self._show("")
+    def __exit__(self, *_: object) -> None:
         if self._bar:
+            self._draw(self._bar, "")
             self._bar.stop()
 
     def advance(self, detail: str) -> None:
         self._done = min(self._done + 1, self._total)
-        if time.monotonic() - self._shown > (0.25 if self._bar else 5):
-            self._show(detail)
+        if not self._bar and _pace().is_due():
+            say(f"{self._title}: {self._done}/{self._total} {detail}".rstrip())
+        elif self._bar and time.monotonic() - self._shown > 0.25:
+            self._draw(self._bar, detail)
 
-    def _show(self, detail: str) -> None:
+    def _draw(self, bar: "rich.progress.Progress", detail: str) -> None:
         self._shown = time.monotonic()
-        if bar := self._bar:
-            bar.update(bar.task_ids[0], completed=self._done, detail=detail, refresh=True)
-        else:
-            line = f"{self._title}: {self._done}/{self._total} {detail}"
-            say(line.rstrip())
+        bar.update(bar.task_ids[0], completed=self._done, detail=detail, refresh=True)
 
 
 def _bar(title: str, total: int, ticking: bool) -> "rich.progress.Progress":
-    from rich import console, progress  # Most jobs draw no bar, and this is a tenth of their time.
+    from rich import progress
 
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -65,7 +114,7 @@ def _bar(title: str, total: int, ticking: bool) -> "rich.progress.Progress":
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
         progress.TextColumn("{task.fields[detail]}", markup=False),
-        console=console.Console(stderr=True),
+        console=_rich(),
         auto_refresh=ticking,
         refresh_per_second=1,
     )

@@ -13,22 +13,22 @@ from .analysis.quiet import is_quiet
 from .catalog.config import EFFORTS
 from .catalog.spelling import unknown
 from .model.base import UserError
-from .model.comparison import ComparisonManifest, ComparisonSpec
+from .model.comparison import ComparisonManifest
 from .model.listing import Listing
-from .model.manifest import Entry
+from .model.manifest import UNKNOWN_TRIAL, Entry
 from .model.run import Row, Run
 from .store import folders, manifests
-from .store.comparisons import StoredPairs, comparison_of, questions_of, read_pairs
+from .store.comparisons import comparison_of, plain_manifest, read_pairs
 from .store.runs import listing_of, read_for_showing
 from .views.comparison import ComparisonView
 from .views.frames import MEASUREMENT, OF_A_BENCH, VERDICT, Columns, frame_of
+from .views.gate import GATE
 from .views.lines import Line
+from .views.memory import MEMORY
 from .views.ratios import RATIO, Ratio
 from .views.suite import SuiteView
 
 TableName = Literal["measurements", "samples", "comparisons"]
-
-_UNKNOWN_TRIAL = "it was measured for a trial"
 
 
 def load(table: TableName = "measurements") -> pd.DataFrame:
@@ -81,7 +81,7 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
     for stored in folders.readable("", read_for_showing, among=_is_a_suites):
         run = stored.run
         for key, row in stored.rows.items():
-            case, trial = shown.get((stored.name, key), (None, _UNKNOWN_TRIAL if run.trial else ""))
+            case, trial = shown.get((stored.name, key), (None, UNKNOWN_TRIAL if run.trial else ""))
             entry = Entry(
                 row.case or case or listing_of(row), run.backend, run.threads, row, run, stored.name
             )
@@ -143,7 +143,7 @@ def _comparisons() -> pd.DataFrame:
             shown.setdefault(manifest.run, manifest)
 
     def read(name: str) -> pd.DataFrame:
-        view = ComparisonView(comparison_of(shown.get(name) or _manifest_of(read_pairs(name))))
+        view = ComparisonView(comparison_of(shown.get(name) or plain_manifest(read_pairs(name))))
         run, (baseline, candidate) = view.comparison.run, view.spec.sides
         origin = {"timestamp": run.timestamp, "host": run.runs[0].host.key}
         return view.frame.assign(baseline=baseline, candidate=candidate, **origin)
@@ -154,6 +154,8 @@ def _comparisons() -> pd.DataFrame:
         "trial",
         "caveats",
         *OF_A_BENCH,
+        *MEMORY,
+        *GATE,
         "baseline",
         "candidate",
         "timestamp",
@@ -163,18 +165,3 @@ def _comparisons() -> pd.DataFrame:
         pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*VERDICT, *more])
     )
     return frame.assign(timestamp=pd.to_datetime(frame.timestamp, utc=True))
-
-
-def _manifest_of(stored: StoredPairs) -> ComparisonManifest:
-    """For a run that no report shows any more."""
-    profile, _, sides, _ = stored.name.split("/")
-    baseline, _, candidate = sides.partition("..")
-    spec = ComparisonSpec(
-        path="",
-        profile=profile,
-        sides=(baseline, candidate),
-        suites=(),
-        questions=questions_of(stored),
-        trial=(_UNKNOWN_TRIAL,) if any(run.trial for run in stored.run.runs) else (),
-    )
-    return ComparisonManifest(format=1, outline=spec, run=stored.name)

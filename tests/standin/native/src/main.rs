@@ -40,6 +40,18 @@ fn write(path: &str, values: &[f64]) {
     fs::write(path, bytes).unwrap();
 }
 
+#[unsafe(no_mangle)]
+#[inline(never)]
+extern "C" fn bench_clock_starts() {
+    black_box(1);
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+extern "C" fn bench_clock_stops() {
+    black_box(2);
+}
+
 fn main() {
     let (mut call, mut inputs, mut output) = (None, Vec::new(), Vec::new());
     for request in io::stdin().lines().map(Result::unwrap) {
@@ -55,11 +67,14 @@ fn main() {
                 println!(r#"{{"ok":true}}"#);
             }
             "time" => {
+                bench_clock_starts();
                 let start = Instant::now();
                 for _ in 0..field("calls").parse().unwrap() {
                     output = black_box(call.unwrap()(&inputs));
                 }
-                println!(r#"{{"ns":{}}}"#, start.elapsed().as_nanos());
+                let elapsed = start.elapsed();
+                bench_clock_stops();
+                println!(r#"{{"ns":{}}}"#, elapsed.as_nanos());
             }
             _ => {
                 write(&format!("{}/0.npy", field("dir")), &output);

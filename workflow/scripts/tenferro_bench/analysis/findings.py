@@ -208,6 +208,14 @@ class Conclusion:
         )
 
     @property
+    def changed_in_memory(self) -> list[Finding]:
+        """Those over their limit first, and then the largest changes in the count."""
+        found = (finding for finding in self.findings if finding.memory_changed)
+        return sorted(
+            found, key=lambda f: (f.allocates_too_often, abs(f.more_allocations)), reverse=True
+        )
+
+    @property
     def unchecked(self) -> list[Finding]:
         """Those that have a limit on allocations, and were not counted."""
         limited = (each for each in self.tested if each.allocation_limit is not None)

@@ -179,6 +179,7 @@ class Config(Record):
     candidate: str | None = None
     reference: str | None = None
     strict: bool = False
+    explain: bool = False
     threshold: Percent | None = None
     threshold_of: dict[str, Percent] = Field(default_factory=dict)
     allocation_limit: NonNegativeInt | None = None

@@ -19,6 +19,7 @@ from .calibrate import calibrate
 from .clean import clean
 from .compare import compare
 from .doctor import doctor
+from .explain import explain
 from .listing import list_
 from .pack import pack
 from .pin import pin
@@ -62,7 +63,7 @@ def _app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    measuring = run, compare, status, bisect, calibrate, profile
+    measuring = run, compare, status, bisect, explain, calibrate, profile
     for command in (*measuring, list_, doctor, adapter, pack, pin, report, site, schemas, clean):
         app.command(command.__name__.rstrip("_"), cls=Command)(command)
     return app

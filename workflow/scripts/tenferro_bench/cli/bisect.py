@@ -11,12 +11,12 @@ from ..analysis.bisection import has_the_change, narrow
 from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..model.reports import Report
 from ..provision import sources
+from ..provision.builds import moved_crates, versions_in
+from ..report.terminal import view_of
 from ..selection.backends import resolve_once
 from ..selection.sides import side_of, source_of_benches
-from ..store.comparisons import comparison_of
-from ..store.manifests import read_comparison_manifest
-from ..views.text import change, counted, one_line
-from . import options, results
+from ..views.text import change, change_within, counted, one_line
+from . import next_steps, options, results
 from .options import Flags
 from .settings import Settings, required
 
@@ -44,13 +44,17 @@ def bisect(
     subjects = sources.history(older, newer)
     commits = list(subjects)
     reports: dict[str, Report] = {}
+    explaining = settings.config.explain
+    settings.update(explain=False)  # Only the last step needs a cause.
+
+    def sides(commit: str) -> tuple[str, str]:
+        return f"{start}@{older.source.commit}", f"{place}@{commit}"
 
     def compare(commit: str) -> Report:
         if commit not in reports:
             console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
-            sides = f"{start}@{older.source.commit}", f"{place}@{commit}"
-            report = reports[commit] = settings.pair_up("compare", *sides)[0]
-            if settings.make([report]) is ExitStatus.UNFINISHED:
+            report = reports[commit] = settings.pair_up("compare", *sides(commit))[0]
+            if settings.make([report], briefly=True) is ExitStatus.UNFINISHED:
                 raise Stop(f"this host could not measure {commit[:12]}; see {report.page}")
         return reports[commit]
 
@@ -59,14 +63,17 @@ def bisect(
         steps = counted(math.ceil(math.log2(len(commits))), "more comparison")
         console.say(f"About {steps} would follow, among {counted(len(commits), 'commit')}.")
         return
-    whole = _conclusion(ends)
+    whole = view_of(ends).conclusion
     if not (changes := whole.of("slower") or whole.of("faster")):
         raise Negative(f"the two ends show no confirmed change to follow; see {ends.page}")
-    follow = _follower(changes[0], lambda commit: _conclusion(compare(commit)))
+    follow = _follower(changes[0], lambda commit: view_of(compare(commit)).conclusion)
     suspects = narrow(commits, lambda commit: _has_changed(follow(commit), changes[0]))
 
     found, out = follow(suspects[-1]), results.beside(settings.csv)
-    assert found
+    assert found and found.judgement
+    if explaining:
+        settings.update(explain=True, fresh=False)
+        settings.make([settings.pair_up("compare", *sides(suspects[-1]))[0]])
     row = found.entry.describe()
     print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"), file=out)
     for commit in suspects:
@@ -74,6 +81,14 @@ def bisect(
     if len(suspects) > 1:
         print(_UNSURE, file=out)
     settings.print_paths([reports[suspects[-1]]])
+    if not explaining and all(side.run.build for side in found.entry.sides):
+        next_steps.after_bisection(found, sides(suspects[-1]), suites or [], flags)
+    size = change_within(found.ratio, found.judgement.interval)
+    which = "with" if len(suspects) == 1 else f"with one of {len(suspects)} commits, at the latest"
+    commit = f"{suspects[-1][:12]} {subjects[suspects[-1]]}"
+    console.say(one_line(f"{row} became {found.verdict} by {size} {which} {commit}"), "bold")
+    if len(suspects) == 1 and (moved := _moved_crates(newer, suspects[0])):
+        console.say(one_line(f"That commit changed only the lock file: {moved}"))
     raise Exit(ExitStatus.NEGATIVE if len(suspects) > 1 else ExitStatus.OK)
 
 
@@ -90,10 +105,11 @@ def _commit(text: str, settings: Settings) -> tuple[str, sources.Resolved]:
     return sources.parse(source)[1], resolve_once(source)
 
 
-def _conclusion(report: Report) -> "Conclusion":
-    from ..analysis.findings import conclude  # SciPy would slow every other command.
-
-    return conclude(comparison_of(read_comparison_manifest(report.manifest)))
+def _moved_crates(newer: sources.Resolved, commit: str) -> str:
+    if not (locks := sources.changed_lock(newer, commit)):
+        return ""
+    moved = moved_crates(*map(versions_in, locks)).items()
+    return "; ".join(f"{name} {old or 'none'} → {new or 'none'}" for name, (old, new) in moved)
 
 
 def _follower(

@@ -9,7 +9,9 @@ from .options import Flags
 from .settings import Settings, required
 
 
-@options.takes(*options.MEASURING, "Benches", "Verdicts", but=["reference", "strict", "threshold"])
+@options.takes(
+    *options.MEASURING, "Benches", "Verdicts", but=["reference", "strict", "threshold", "explain"]
+)
 def calibrate(
     flags: Flags,
     side: Annotated[

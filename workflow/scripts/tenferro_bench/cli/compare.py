@@ -5,17 +5,15 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from .. import console
-from . import options
+from . import next_steps, options
 from .options import Flags
 from .settings import Settings, required
-
-_SIDE = "A backend's name, a tenferro source, or a revision of the one in --repo."
 
 
 @options.takes(*options.MEASURING, "Benches", "Verdicts", "Output")
 def compare(
     flags: Flags,
-    baseline: Annotated[str, Argument(metavar="BASE", help=_SIDE)],
+    baseline: Annotated[str, Argument(metavar="BASE", help=options.SIDE)],
     candidate: Annotated[str, Argument(help="Likewise.")],
     suites: options.Suites = None,
 ) -> None:
@@ -26,4 +24,6 @@ def compare(
         console.say(f"This comparison is a trial: {'; '.join(trial)}.")
     status = settings.make([report])
     settings.print_paths([report])
+    if not settings.dry:
+        next_steps.after_comparison(report, (baseline, candidate), suites or [], flags)
     raise Exit(status)

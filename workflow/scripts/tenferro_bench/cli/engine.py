@@ -11,6 +11,7 @@ from pathlib import Path
 from .. import console
 from ..model.base import Stop
 from ..model.places import BUNDLED
+from ..model.reports import Report
 from ..plan.execution import OF_THE_COMMAND, Execution
 from ..plan.forecast import forecast
 from ..selection.requests import Requests
@@ -18,8 +19,8 @@ from ..selection.requests import Requests
 _FULL_DISK = os.strerror(errno.ENOSPC)
 
 
-def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> None:
-    """Exits if a job fails."""
+def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Report, Path]:
+    """Returns where each report was rendered. Exits if a job fails."""
     import snakemake.cli
 
     arguments = [
@@ -57,6 +58,7 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> None:
         raise Stop("the run could not start")
     if dry:
         console.say(forecast(execution.jobs.values()))
+    return {report: job.output for report, job in execution.pages.items()}
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

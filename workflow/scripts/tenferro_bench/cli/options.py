@@ -20,6 +20,7 @@ Suites = Annotated[
         "--suite", metavar="SUITE", help="Such as cpu/fft, FILE.yaml or `all`. May be repeated."
     ),
 ]
+SIDE = "A backend's name, a tenferro source, or a revision of the one in --repo."
 DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
 
 
@@ -81,6 +82,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
     "Verdicts": {
         "reference": _value("Also show this backend's times.", "BACKEND"),
         "strict": _switch("--strict", "Exit 1 on an inconclusive row too."),
+        "explain": _switch("--explain", "Add the functions behind the largest slowdowns."),
         "threshold": _value("The smallest slowdown that matters.", "PERCENT"),
         "budget_s": (
             Annotated[

@@ -84,5 +84,5 @@ def _render(report: Report) -> bool:
     except UserError as error:
         console.error(f"{error}; {report.page} is skipped")
         return False
-    write_together({report.file(suffix): content for suffix, content in files.items()})
+    write_together({report.file(suffix): files[suffix] for suffix in report.suffixes})
     return True

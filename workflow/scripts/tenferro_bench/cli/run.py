@@ -78,7 +78,6 @@ def run(
     elif settings.dry or settings.requests.cluster:
         raise UserError("--standalone has no Snakemake, and so takes neither -n nor --slurm")
     else:
-        make_alone(settings.requests, reports)
-        status = announce(reports)
+        status = announce(reports, make_alone(settings.requests, reports))
     settings.print_paths(reports)
     raise Exit(status)

@@ -80,10 +80,12 @@ class Settings:
         engine.make(self.requests, [job.output], dry=self.dry)
         return None if self.dry else BenchesResult.read(job.output)
 
-    def make(self, reports: Sequence[Report]) -> ExitStatus:
+    def make(self, reports: Sequence[Report], *, briefly: bool = False) -> ExitStatus:
         """Makes the reports, and says how they came out."""
-        engine.make(self.requests, [report.page for report in reports], dry=self.dry)
-        return ExitStatus.OK if self.dry else announce(reports, strict=self.config.strict)
+        rendered = engine.make(self.requests, [report.page for report in reports], dry=self.dry)
+        if self.dry:
+            return ExitStatus.OK
+        return announce(reports, None if briefly else rendered, strict=self.config.strict)
 
     def print_paths(self, reports: Sequence[Report]) -> None:
         results.print_paths(reports, None if self.dry else self.csv)

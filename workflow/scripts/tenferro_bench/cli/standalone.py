@@ -17,7 +17,9 @@ from ..specs.setup import Failure, SetupResult, SetupSpec
 from ..store import ignores
 
 
-def make_alone(requests: Requests, reports: Sequence[Report]) -> None:
+def make_alone(requests: Requests, reports: Sequence[Report]) -> dict[Report, Path]:
+    """Returns where each report was rendered."""
+    rendered = {}
     for folder in (STATE, SCRATCH):
         ignores.claim(folder)
     with locks.hold_folder():
@@ -28,6 +30,8 @@ def make_alone(requests: Requests, reports: Sequence[Report]) -> None:
                 job.prepare(overwrite=True)
                 _run_or_refuse(job, report)
             _run("publish", page.log, report.page, page.output)
+            rendered[report] = page.output
+    return rendered
 
 
 def _run_or_refuse(job: Job, report: Report) -> None:

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 CPUS = "/sys/devices/system/cpu"
@@ -131,3 +131,12 @@ def peak_memory(pid: int) -> int | None:
 def blas_libraries(pid: int) -> set[str] | None:
     maps = _read(f"/proc/{pid}/maps")
     return set(_BLAS.findall(maps)) if maps else None
+
+
+def beyond_valgrind() -> str:
+    """The names of this CPU's instruction sets that Valgrind cannot run, and so hides."""
+    names = {"avx512f": "AVX-512", "amx_tile": "AMX", "sve": "SVE", "sme": "SME"}
+    with suppress(OSError):
+        flags = set(Path("/proc/cpuinfo").read_text(encoding="utf-8").split())
+        return " and ".join(name for flag, name in names.items() if flag in flags)
+    return ""

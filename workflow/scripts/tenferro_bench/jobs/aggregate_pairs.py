@@ -7,6 +7,7 @@ from ..model.manifest import known_among
 from ..model.places import write_atomically
 from ..model.reports import Report
 from ..model.task import CRITERION
+from ..specs.explain import ExplainResult
 from ..specs.reports import AggregatePairsSpec
 from ..specs.timing import read_results
 from ..store.comparisons import questions_of, read_pairs
@@ -35,7 +36,9 @@ def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     )
     (name,) = paired.checksums
     report = report.model_copy(update={"questions": questions})
-    write_atomically(output, text_of(ComparisonManifest(format=1, outline=report, run=name)))
+    explanations = ExplainResult.read(spec.explained).explanations if spec.explained else ()
+    manifest = ComparisonManifest(format=1, outline=report, run=name, explanations=explanations)
+    write_atomically(output, text_of(manifest))
 
 
 def _with_listed_ids(report: ComparisonSpec, run: str) -> ComparisonSpec:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from .base import Record
+from .explanation import Explanation
 from .gate import Gate
 from .listing import Listing
 from .manifest import Entry, KnownFailure
@@ -147,6 +148,7 @@ class ComparisonManifest(Record):
     format: Literal[1]
     spec: ComparisonSpec = Field(alias="outline")
     run: str
+    explanations: tuple[Explanation, ...] = ()
 
     def runs(self) -> list[str]:
         return sorted({self.run, *(q.reference.run for q in self.spec.questions if q.reference)})
@@ -185,3 +187,4 @@ class Comparison:
     run_name: str
     run: PairedRun
     entries: list[PairedEntry]
+    explanations: tuple[Explanation, ...] = ()

@@ -64,6 +64,8 @@ Column = Literal[
     "allocations",
 ]
 
+UNKNOWN_TRIAL = "it was measured for a trial"
+
 
 class Section(Record):
     """One table of a report."""

@@ -7,13 +7,14 @@ from typing import Literal, Self, cast
 from .places import LOCAL_PROFILE, RESULT, TRIAL
 from .task import CRITERION
 
-Kind = Literal["suite", "matrix", "compare", "calibrate", "unit-tests"]
+Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests"]
 
 _SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "suite": (".json", ".csv", ".svg", ".md"),
     "matrix": (".json", ".csv", ".md"),
     "compare": (".comment.md", ".json", ".csv", ".svg", ".md"),
     "calibrate": (".md",),
+    "explain": (".json", ".csv", ".svg", ".md"),
     "unit-tests": (".yaml", ".txt"),
 }
 

@@ -73,6 +73,8 @@ def paired_job(
     prepare: Callable[[CompareSpec], Measuring],
     benches: BenchRows | None = None,
 ) -> TimingJob:
+    if report.kind == "explain":  # Its times are those of an ordinary comparison.
+        report = replace(report, kind="compare")
     config, calibrating = plan.requests.config, report.kind == "calibrate"
     workers = [worker for match in matches for worker in match.workers]
     settings = (config.budget_s, config.unpaired) if calibrating else (False, False)

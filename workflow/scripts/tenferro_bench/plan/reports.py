@@ -17,9 +17,11 @@ from ..selection.request import Request
 from ..selection.requests import Requests
 from ..selection.trials import reasons_to_show
 from ..selection.unit_tests import tested
+from ..specs.explain import ExplainSpec
 from ..specs.reports import AggregatePairsSpec, AggregateSpec, LaneSpec
 from .benches import bench_pairs_of
 from .comparisons import gate_of, pairs_of
+from .explanations import explain_spec, plan_explanation, recipes_of
 from .lanes import lanes_of
 from .plan import Job, Plan, Work, attempt
 from .timing import TimingJob, plan_timing
@@ -31,6 +33,7 @@ _RENDER_RULES = {
     "matrix": "render_matrix",
     "compare": "render_comparison",
     "calibrate": "render_calibration",
+    "explain": "render_explanation",
 }
 
 
@@ -112,7 +115,9 @@ def plan_suite(plan: Plan, request: Request, report: Report) -> Job:
     lanes, jobs = lanes_of(plan, request, goal if config.paired and not request.matrix else None)
     wildcards = {"area": report.area, "suite": report.name}
     joining = AggregateSpec(report=spec, lanes=tuple(lanes))
-    return _plan_rendering(plan, report, "aggregate", wildcards, joining, jobs)
+    return _plan_rendering(
+        plan, report, "aggregate", wildcards, joining, plan_timing(plan, report, jobs)
+    )
 
 
 def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
@@ -124,7 +129,7 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         sides=(pairing.sides[0].label, pairing.sides[1].label),
         suites=tuple(report.suites),
         questions=tuple(questions),
-        reference=config.reference,
+        reference=config.reference if report.kind == "compare" else None,
         trial=reasons_to_show(report, pairing.trial),
         notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
         known_failures=known_among(config.known_failures, rows),
@@ -136,9 +141,8 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         lanes, own = lanes_of(plan, request)
         references += (_with_named_references(lane, request) for lane in lanes)
         jobs += own
-    return _plan_pairs(
-        plan, report, AggregatePairsSpec(report=spec, references=tuple(references)), jobs
-    )
+    joining = AggregatePairsSpec(report=spec, references=tuple(references))
+    return _plan_pairs(plan, report, joining, jobs, explain_spec(plan, report, recipes_of(pairing)))
 
 
 def plan_benches(plan: Plan, request: BenchRequest, report: Report) -> Job:
@@ -152,19 +156,29 @@ def plan_benches(plan: Plan, request: BenchRequest, report: Report) -> Job:
         known_failures=plan.requests.config.known_failures,
         gate=gate_of(plan, report),
     )
-    return _plan_pairs(
-        plan, report, AggregatePairsSpec(report=spec), [bench_pairs_of(plan, request, report)]
-    )
+    jobs = [bench_pairs_of(plan, request, report)]
+    explaining = explain_spec(plan, report, benches=request.recipes)
+    return _plan_pairs(plan, report, AggregatePairsSpec(report=spec), jobs, explaining)
 
 
-def _plan_pairs(plan: Plan, report: Report, spec: Record, timing: Sequence[TimingJob]) -> Job:
+def _plan_pairs(
+    plan: Plan,
+    report: Report,
+    spec: AggregatePairsSpec,
+    timing: Sequence[TimingJob],
+    explaining: ExplainSpec | None,
+) -> Job:
+    needs = plan_timing(plan, report, timing)
+    if explaining:
+        needs.append(plan_explanation(plan, report, explaining, needs[0]))
+        spec = spec.model_copy(update={"explained": needs[-1].output})
     wildcards = {
         "area": report.area,
         "kind": report.kind,
         "sides": report.sides,
         "suites": report.name,
     }
-    return _plan_rendering(plan, report, "aggregate_pairs", wildcards, spec, timing)
+    return _plan_rendering(plan, report, "aggregate_pairs", wildcards, spec, needs)
 
 
 def _with_named_references(lane: LaneSpec, request: Request) -> LaneSpec:
@@ -180,9 +194,8 @@ def _plan_rendering(
     rule: str,
     wildcards: dict[str, str],
     spec: Record,
-    timing: Sequence[TimingJob],
+    needs: Sequence[Job],
 ) -> Job:
-    needs = plan_timing(plan, report, timing)
     key = fingerprint(spec, [str(need.output) for need in needs])
     measured = not any(need.pending for need in needs)
     why = "its cases or their labels are new" if measured else "its rows are listed anew"

@@ -2,7 +2,7 @@
 
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -64,10 +64,20 @@ def record_of(recipe: Recipe) -> Build:
 
 def locked_crates(key: str) -> dict[str, str]:
     """The versions in a build's lock file, by crate."""
-    lock = tomllib.loads((cached_build(key) / "Cargo.lock").read_text(encoding="utf-8"))
+    return versions_in((cached_build(key) / "Cargo.lock").read_text(encoding="utf-8"))
+
+
+def moved_crates(
+    before: Mapping[str, str], after: Mapping[str, str]
+) -> dict[str, tuple[str | None, str | None]]:
+    names = sorted({*before, *after}) if before and after else []
+    return {n: (before.get(n), after.get(n)) for n in names if before.get(n) != after.get(n)}
+
+
+def versions_in(lock: str) -> dict[str, str]:
     versions: dict[str, list[str]] = {}
-    for crate in lock["package"]:
-        commit = crate.get("source", "").partition("#")[2][:12]
+    for crate in tomllib.loads(lock).get("package", ()):
+        commit = crate.get("source", "#(path)").partition("#")[2][:12]
         versions.setdefault(crate["name"], []).append(f"{crate['version']} {commit}".strip())
     return {name: ", ".join(found) for name, found in versions.items()}
 
@@ -103,7 +113,7 @@ def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) 
     recipe, source = build_directory.recipe, build_directory.prepare()
     recording = (
         link_orders.record_link(build_directory.package / "src/main.rs", folder)
-        if recipe.optimised
+        if recipe.optimised and recipe.debug_info is None
         else {}
     )
     found = {

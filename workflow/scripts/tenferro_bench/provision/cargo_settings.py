@@ -6,7 +6,7 @@ Any other, such as a profile, a patch or a wrapper, would change the measured co
 import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,21 @@ def cargo_environment(
     for name, value in PROFILES[profile].items():
         env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
     return env | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+
+
+def debug_info_options(lock: Path, profile: str, crates: Collection[str] | None) -> list[str]:
+    """For these crates and the source's own. The others stay as a timed build compiled them."""
+    if crates is None:
+        return []
+    names = {
+        each["name"]
+        for each in tomllib.loads(lock.read_text(encoding="utf-8"))["package"]
+        if "source" not in each or each["name"].startswith("tenferro-") or each["name"] in crates
+    }
+    # Line tables alone would name an inlined function without its path.
+    settings = ('debug="limited"', 'strip="none"', 'split-debuginfo="off"')
+    tables = (f'profile.{profile}.package."{name}"' for name in sorted(names))
+    return [f"--config={table}.{setting}" for table in tables for setting in settings]
 
 
 def tool_environment(toolchain: Toolchain, target: Path, *, online: bool = True) -> dict[str, str]:

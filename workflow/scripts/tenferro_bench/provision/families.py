@@ -8,6 +8,7 @@ from ..console import Progress
 from .adapters import family_of
 from .build_directory import BuildDirectory
 from .cargo import CompileError, rendered
+from .cargo_settings import debug_info_options
 
 
 class AdapterError(CompileError):
@@ -45,6 +46,7 @@ def _build(
     title = f"Building tenferro {recipe.resolved.source.describe()}"
     progress = Progress(title, len(directory.crates()), ticking=True)
     arguments = ["build", "--bin", "worker", "--profile", recipe.profile]
+    arguments += debug_info_options(directory.lock, recipe.profile, recipe.debug_info)
     errors = replace(cargo, env={**cargo.env, **env}).compile(arguments, log, progress).errors
     ours = [e for e in errors if e["target"]["name"] == "worker" and e["message"]["spans"]]
     if errors and not ours:

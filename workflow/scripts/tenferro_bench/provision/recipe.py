@@ -1,7 +1,7 @@
 """All that decides what a tenferro worker is, known before anything is built."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -78,6 +78,8 @@ class Recipe(Record):
     """The adapters to try next, if this one does not compile. They are no part of any key."""
     cuda: Environment | None = None
     """The libraries that the worker loads to use a card, unless it takes the machine's own."""
+    debug_info: tuple[str, ...] | None = None
+    """Set for a build that is profiled and never timed: the crates to give it, besides its own."""
 
     @property
     def profile(self) -> str:
@@ -93,7 +95,11 @@ class Recipe(Record):
 
     @property
     def key(self) -> str:
-        return fingerprint(self.subject.core, self.code)
+        key = fingerprint(self.subject.core, self.code)
+        return key if self.debug_info is None else fingerprint(key, self.debug_info)
+
+    def with_debug_info(self, crates: Iterable[str]) -> "Recipe":
+        return self.model_copy(update={"debug_info": tuple(sorted(crates))})
 
     def with_fallback(self) -> "Recipe":
         return self._with(self.fallbacks, self.features)

@@ -8,7 +8,7 @@ import re
 import shutil
 import tempfile
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ..host import locks
 from ..model.base import Record, UserError
@@ -96,6 +96,28 @@ def history(older: Resolved, newer: Resolved) -> dict[str, str]:
             "give the older commit first"
         )
     return dict(line.split(" ", 1) for line in lines.rstrip("\0").split("\0"))
+
+
+def files_of(resolved: Resolved) -> dict[str, str]:
+    """By path, the id of each file's content."""
+    assert resolved.git_dir
+    tree, env = (
+        resolved.source.edits or resolved.source.commit,
+        _private(resolved.git_dir, Path(os.devnull)),
+    )
+    entries = git("ls-tree", "-r", "-z", "--full-tree", str(tree), env=env).split("\0")
+    return {path: about.split()[2] for about, path in (e.split("\t", 1) for e in entries if e)}
+
+
+def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
+    """Its text before and after a commit that changed no other file."""
+    assert newer.git_dir
+    ask = partial(git, "--git-dir", newer.git_dir)
+    changed = ask("diff-tree", "-r", "-z", "--name-status", f"{commit}^", commit).split("\0")
+    match changed:
+        case ["M", path, ""] if PurePosixPath(path).name == "Cargo.lock":
+            return ask("show", f"{commit}^:{path}"), ask("show", f"{commit}:{path}")
+    return None
 
 
 def export(resolved: Resolved, folder: Path) -> None:

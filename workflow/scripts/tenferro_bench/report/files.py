@@ -18,28 +18,30 @@ from ..views.comparison import ComparisonView
 from ..views.matrix import MatrixView
 from ..views.status import ABOUT_SPEEDUPS, MachineStatus
 from ..views.suite import SuiteView
-from . import forest, plot
+from . import canvas, forest, plot
 from .markdown import Markup, Page
 from .sections import section_tables
 from .sheet import to_csv
+from .terminal import SUMMARY, Summary
 
 _MOST_LISTED = 10
 
 
 def files_of(report: Report, manifest: Path) -> dict[str, str | bytes]:
-    """By suffix, in the order of writing."""
+    """By suffix, in the order of writing. A suite also has `SUMMARY`, which is not published."""
     if report.kind == "calibrate":
         found = CalibrationManifest.read(manifest)
         view = CalibrationView(found.spec, [(s.run, s.rows) for s in map(read_pairs, found.runs)])
         return {".md": Page().fill("calibration.md.j2", view=view, threshold=UNPAIRED_THRESHOLD)}
-    if report.kind == "compare":
-        comparison = comparison_of(manifests.read_comparison_manifest(manifest))
-        files = comparison_files(ComparisonView(comparison))
+    if report.kind in ("compare", "explain"):
+        compared = ComparisonView(comparison_of(manifests.read_comparison_manifest(manifest)))
+        files = (comparison_files if report.kind == "compare" else explanation_files)(compared)
     else:
         listed = manifests.read_manifest(manifest)
         suite = SuiteView(listed.spec, manifests.entries_of(listed))
         files = matrix_files(MatrixView(suite)) if report.kind == "matrix" else report_files(suite)
-    return {s: manifest.read_bytes() if s == ".json" else files[s] for s in report.suffixes}
+    suffixes = [SUMMARY, *report.suffixes] if report.kind == "suite" else report.suffixes
+    return {s: manifest.read_bytes() if s == ".json" else files[s] for s in suffixes}
 
 
 def report_files(view: SuiteView) -> dict[str, str]:
@@ -54,7 +56,8 @@ def report_files(view: SuiteView) -> dict[str, str]:
         runs=provenance.run_notes(view.spec.path, view.entries),
     )
     svg = plot.ratios_svg(view.pair_ratios) if view.pair_ratios else plot.times_svg(view.lines)
-    return {".md": text, ".csv": to_csv(view.sheet), ".svg": svg}
+    summary = Summary.of(view.in_short).model_dump_json()
+    return {".md": text, ".csv": to_csv(view.sheet), ".svg": svg, SUMMARY: summary}
 
 
 def matrix_files(view: MatrixView) -> dict[str, str]:
@@ -76,6 +79,17 @@ def comparison_files(view: ComparisonView) -> dict[str, str]:
         ".comment.md": Page().fill("comment.md.j2", most_ids=_MOST_LISTED, **values),
         ".csv": to_csv(view.frame),
         ".svg": forest.forest_svg(view.conclusion.tested, view.name_of, band),
+    }
+
+
+def explanation_files(view: ComparisonView) -> dict[str, str]:
+    explained = next(iter(view.explanations), None)
+    words = "No flame graph was drawn."
+    return {
+        ".md": Page().fill("explanation.md.j2", view=view, stem=PurePosixPath(view.spec.path).stem),
+        ".csv": to_csv(explained.frame) if explained else "",
+        ".svg": (explained and explained.found.flame_graph)
+        or canvas.svg(0.5, lambda figure: figure.text(0.5, 0.5, words, ha="center")),
     }
 
 

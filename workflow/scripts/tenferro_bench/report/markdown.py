@@ -74,7 +74,8 @@ class Page:
             return self.link(cell.entry)
         if cell.verdict:  # GitHub strips colours from HTML, and keeps them in mathematics.
             value = cell.text.replace("×", r"\times")
-            return rf"$${{\color{{{_COLOURS[cell.verdict]}}}{value}}}$$ {cell.verdict}"
+            words = f"{cell.verdict} ({markdown(cell.note)})" if cell.note else cell.verdict
+            return rf"$${{\color{{{_COLOURS[cell.verdict]}}}{value}}}$$ {words}"
         return markdown(f"{cell.text} ({cell.note})" if cell.note else cell.text)
 
 

@@ -1,71 +1,144 @@
 """Tells the user how each report came out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from .. import console
 from ..analysis.outcome import outcome_of
-from ..model.base import ExitStatus
-from ..model.manifest import Entry
+from ..model.base import ExitStatus, Record
 from ..model.reports import Report
 from ..store import manifests
 from ..store.comparisons import comparison_of
 from ..views.conditions import disturbance
-from ..views.text import change, one_line
+from ..views.table import Table
+from ..views.text import one_line
+
+if TYPE_CHECKING:
+    from ..views.comparison import ComparisonView
+    from ..views.explanation import ExplanationView
+
+SUMMARY = ".summary.json"
+"""Beside a suite's rendering. Its tables need pandas, which a run with nothing to do must not."""
 
 _MOST_LISTED = 5
 _LONGEST_REASON = 300
 
 
+class _Table(Record):
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        rows = [[f"{c.text} ({c.note})" if c.note else c.text for c in row] for row in table.rows]
+        return cls(
+            headings=[one_line(each.text) for each in table.headings],
+            numeric=[each.numeric for each in table.headings],
+            rows=[list(map(one_line, row)) for row in rows],
+        )
+
+
+class Summary(Record):
+    tables: list[_Table]
+
+    @classmethod
+    def of(cls, tables: Iterable[Table]) -> Self:
+        return cls(tables=[_Table.of(table) for table in tables if table.rows])
+
+    def show(self) -> None:
+        for table in self.tables:
+            console.table(table.headings, table.rows, table.numeric)
+        if self.tables:
+            console.say("")
+
+
 def announce(
-    reports: Iterable[Report], *, only_problems: bool = False, strict: bool = False
+    reports: Iterable[Report],
+    renderings: Mapping[Report, Path] | None = None,
+    *,
+    only_problems: bool = False,
+    strict: bool = False,
 ) -> ExitStatus:
-    """Says how each report came out, and returns what that means for the command."""
+    """Says how each report came out, and returns what that means for the command.
+
+    Given their `renderings`, it also shows their largest gaps or changes.
+    """
     statuses = set()
     for report in (report for report in reports if ".json" in report.suffixes):
-        if report.kind == "compare":
-            status, tally, faults = _of_comparison(report.manifest, strict)
+        if report.kind == "explain":
+            statuses.add(_of_explanation(view_of(report)))
+        elif report.kind == "compare":
+            statuses.add(_of_comparison(report, strict, only_problems, whole=bool(renderings)))
         else:
-            status, tally, faults = _of_suite(report.manifest)
-        statuses.add(status)
-        if status or not only_problems:
-            console.say(tally)
-        for fault in faults[:_MOST_LISTED]:
-            console.say(one_line(f"  {fault}"))
-        if len(faults) > _MOST_LISTED:
-            console.say(f"  and {len(faults) - _MOST_LISTED} more; see {report.page}")
+            statuses.add(_of_suite(report, only_problems))
+            if renderings and report.kind == "suite":
+                Summary.read(renderings[report].with_suffix(SUMMARY)).show()
     # A result counts before the lack of one.
     return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
 
 
-def _of_suite(path: Path) -> tuple[ExitStatus, str, list[str]]:
-    manifest = manifests.read_manifest(path)
+def view_of(report: Report) -> "ComparisonView":
+    from ..views.comparison import ComparisonView  # pandas and SciPy would slow every dry run.
+
+    return ComparisonView(comparison_of(manifests.read_comparison_manifest(report.manifest)))
+
+
+def _of_suite(report: Report, only_problems: bool) -> ExitStatus:
+    manifest = manifests.read_manifest(report.manifest)
     outcome = outcome_of(entries := manifests.entries_of(manifest), manifest.spec)
     faults = [
-        f"{_name(entry)} {entry.row.status}: {entry.row.reason[:_LONGEST_REASON]}"
-        for entry in outcome.problems
+        f"{e.case.id} ({e.backend}, t{e.threads}) {e.row.status}: {e.row.reason[:_LONGEST_REASON]}"
+        for e in outcome.problems
     ]
     status = ExitStatus.NEGATIVE if faults else ExitStatus.OK
     tally = ". ".join(filter(None, [outcome.tally(), disturbance(entries)]))
-    return status, f"{manifest.spec.suite}: {tally}", faults
+    if status or not only_problems:
+        _say_tally(f"{manifest.spec.suite}: {tally}", status, faults, report)
+    return status
 
 
-def _of_comparison(path: Path, strict: bool) -> tuple[ExitStatus, str, list[str]]:
-    from ..analysis.findings import conclude  # SciPy would slow every dry run.
-    from ..views import caveats
-
-    manifest = manifests.read_comparison_manifest(path)
-    found = conclude(comparison := comparison_of(manifest))
+def _of_comparison(report: Report, strict: bool, only_problems: bool, whole: bool) -> ExitStatus:
+    view = view_of(report)
+    found, status = view.conclusion, view.conclusion.status(strict=strict)
+    if only_problems and not status:
+        return status
     untimed = found.newly_failing + found.blocked if found.tested else found.findings
-    timed = found.of("slower") + (found.of("inconclusive") if strict else [])
     faults = [f"{each.entry.describe()} {each.reason[:_LONGEST_REASON]}" for each in untimed]
-    for each in timed:
-        remark = f", {words}" if (words := caveats.of_finding(each)) else ""
-        faults.append(f"{each.entry.describe()} {each.verdict}: {change(each.ratio)}{remark}")
-    tally = found.tally() + (f". {caveats.OUT_OF_TIME}." if comparison.run.out_of_time else "")
-    sides = " to ".join(manifest.spec.sides)
-    return found.status(strict=strict), f"{sides}: {tally}", faults
+    _say_tally(f"{' to '.join(view.spec.sides)}: {found.tally()}", status, faults, report)
+    if whole or only_problems:
+        Summary.of(view.changes(_MOST_LISTED)).show()
+        for explained in view.explanations:
+            _show_causes(explained, _MOST_LISTED)
+        for sentence in (*view.gate, *view.warnings):
+            console.say(one_line(f"{sentence.removesuffix('.')}."))
+    return status
 
 
-def _name(entry: Entry) -> str:
-    return f"{entry.case.id} ({entry.backend}, t{entry.threads})"
+def _of_explanation(view: "ComparisonView") -> ExitStatus:
+    for explained in view.explanations:
+        _show_causes(explained, 2 * _MOST_LISTED)
+        if explained.found.commands:
+            console.say("With no harness, first the baseline and then the candidate:")
+            console.say("\n".join(explained.found.commands))
+        return ExitStatus.UNFINISHED if explained.found.problem else ExitStatus.OK
+    untimed = view.conclusion.findings[0]
+    reason = untimed.reason[:_LONGEST_REASON] or untimed.verdict
+    console.error(one_line(f"{untimed.entry.describe()} has no times to explain: {reason}"))
+    return view.conclusion.status()
+
+
+def _show_causes(explained: "ExplanationView", most: int) -> None:
+    console.say(one_line(explained.headline), "bold")
+    Summary.of([explained.table(most)]).show()
+    for sentence in explained.sentences:
+        console.say(one_line(f"{sentence}."))
+
+
+def _say_tally(tally: str, status: ExitStatus, faults: Sequence[str], report: Report) -> None:
+    console.say(one_line(tally), "bold red" if status else "bold green")
+    for fault in faults[:_MOST_LISTED]:
+        console.say(one_line(f"  {fault}"))
+    if len(faults) > _MOST_LISTED:
+        console.say(f"  and {len(faults) - _MOST_LISTED} more; see {report.page}")

@@ -40,7 +40,7 @@ class BenchRequest:
         return [recipe.resolved.source.label for recipe in self.recipes]
 
     def report(self, kind: Kind) -> Report:
-        trial = kind == "calibrate" or bool(self.trial)
+        trial = kind != "compare" or bool(self.trial)
         return Report(kind, self.profile, self.name, "..".join(self.labels), trial)
 
 

@@ -63,7 +63,8 @@ class Pairing:
         before, after = (side.label for side in self.sides)
         if self.kind == "calibrate":  # It is of this host on this day, and so is not for git.
             return Report(self.kind, self.profile, self.name, before, trial=True)
-        return Report(self.kind, self.profile, self.name, f"{before}..{after}", bool(self.trial))
+        trial = self.kind == "explain" or bool(self.trial)
+        return Report(self.kind, self.profile, self.name, f"{before}..{after}", trial)
 
 
 def pair_up(

@@ -1,5 +1,7 @@
 """The jobs that join stored rows to a report's cases."""
 
+from pathlib import Path
+
 from ..model.base import Record
 from ..model.comparison import ComparisonSpec
 from ..model.manifest import LaneRows, ReportSpec
@@ -27,3 +29,5 @@ class AggregatePairsSpec(Record):
     report: ComparisonSpec
     references: tuple[LaneSpec, ...] = ()
     """Each lane of the reference backend. Its keys are by the id of the case that it is beside."""
+    explained: Path | None = None
+    """The result of the rule `explain`."""

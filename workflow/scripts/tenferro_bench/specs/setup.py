@@ -14,12 +14,13 @@ from ..provision.cargo import CompileError
 from ..provision.crates import Crate
 from ..provision.environments import Environment
 from ..provision.julia import JuliaSetup
+from ..provision.profilers import Inferno
 from ..provision.public import Download
 from ..provision.recipe import Recipe
 
 _LONGEST_REASON = 1000
 
-Installable = Environment | JuliaSetup | Crate | Download
+Installable = Environment | JuliaSetup | Crate | Download | Inferno
 
 
 class Failure(Record):

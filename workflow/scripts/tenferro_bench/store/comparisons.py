@@ -7,12 +7,13 @@ from pathlib import Path
 from ..model.comparison import (
     Comparison,
     ComparisonManifest,
+    ComparisonSpec,
     PairedEntry,
     PairedRow,
     PairedRun,
     Question,
 )
-from ..model.manifest import Entry
+from ..model.manifest import UNKNOWN_TRIAL, Entry
 from ..model.places import RUNS
 from ..model.public import public_row, public_run
 from ..model.run import Hello
@@ -65,6 +66,21 @@ def questions_of(stored: StoredPairs) -> tuple[Question, ...]:
     )
 
 
+def plain_manifest(stored: StoredPairs) -> ComparisonManifest:
+    """For a run that no report shows."""
+    profile, _, sides, _ = stored.name.split("/")
+    baseline, _, candidate = sides.partition("..")
+    spec = ComparisonSpec(
+        path="",
+        profile=profile,
+        sides=(baseline, candidate),
+        suites=(),
+        questions=questions_of(stored),
+        trial=(UNKNOWN_TRIAL,) if any(run.trial for run in stored.run.runs) else (),
+    )
+    return ComparisonManifest(format=1, outline=spec, run=stored.name)
+
+
 def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison:
     stored, spec = _for_showing(read_pairs(manifest.run, root)), manifest.spec
     rows = {asked: row for row in stored.rows for asked in row.asked}
@@ -86,7 +102,8 @@ def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison
             reference = Entry(case, name, threads, theirs.row(ref.row), theirs.run, ref.run)
         return PairedEntry(question, row, (baseline, candidate), reference)
 
-    return Comparison(spec, stored.name, stored.run, list(map(entry, spec.questions)))
+    entries = list(map(entry, spec.questions))
+    return Comparison(spec, stored.name, stored.run, entries, manifest.explanations)
 
 
 def _for_showing(stored: StoredPairs) -> StoredPairs:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.findings import Finding
 from ..model.comparison import Comparison, PairedEntry
-from . import conditions
+from . import conditions, gate, memory
 from .text import change, distinct, duration
 
 _SOURCES = {
@@ -32,6 +32,7 @@ def of_comparison(comparison: Comparison) -> list[str]:
         found.append(UNSHUFFLED)
     if comparison.run.out_of_time:
         found.append(OUT_OF_TIME)
+    found += filter(None, [memory.uncounted(comparison)])
     return [*found, *conditions.remarks(rows), *comparison.spec.notes]
 
 
@@ -54,6 +55,10 @@ def rarest_seen(comparison: Comparison) -> str:
 
 def of_finding(finding: Finding) -> str:
     """Empty for most rows."""
+    return "; ".join(filter(None, [_about_its_time(finding), gate.remark(finding)]))
+
+
+def _about_its_time(finding: Finding) -> str:
     if finding.verdict == "changed":
         return "the benchmark changed, so each side ran its own"
     if firsts := finding.first_calls_ns:

@@ -9,7 +9,8 @@ import pandas as pd
 from ..analysis.findings import Conclusion, Finding, conclude
 from ..model.comparison import SIDES, Comparison, ComparisonSpec
 from ..model.manifest import Entry
-from . import caveats, conditions, provenance, text
+from . import caveats, conditions, gate, memory, provenance, text
+from .explanation import ExplanationView
 from .frames import OF_A_BENCH, VERDICT, as_reported, frame_of
 from .lines import shape_of
 from .table import Cell, Heading, Table, numeric
@@ -20,7 +21,6 @@ _OF_BENCHES = (
     "Each bench was built with its repository's own profile, and has criterion's clock. It could "
     "use all the usable CPUs, and chose its own threads."
 )
-_MOST_SHOWN = {"slower": 10, "faster": 10, "inconclusive": 5, "changed": 5}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,15 @@ class ComparisonView:
         return caveats.of_comparison(self.comparison)
 
     @property
+    def warnings(self) -> list[str]:
+        """The caveats that say more than what the host is."""
+        return [each for each in self.caveats if not each.startswith(conditions.SETTINGS)]
+
+    @property
+    def gate(self) -> list[str]:
+        return list(gate.sentences(self.spec.gate, self.conclusion))
+
+    @property
     def frame(self) -> pd.DataFrame:
         """A row for each finding, with the columns of the CSV."""
         brief = (caveats.UNCHECKED, caveats.UNSHUFFLED, caveats.OUT_OF_TIME)
@@ -51,7 +60,9 @@ class ComparisonView:
 
         frame = as_reported(frame_of(VERDICT, self.conclusion.findings), self.spec)
         frame = frame.assign(caveats=list(map(warnings, self.conclusion.findings)))
-        return frame.join(frame_of(OF_A_BENCH, self.conclusion.findings))
+        return frame.join(
+            frame_of({**OF_A_BENCH, **memory.MEMORY, **gate.GATE}, self.conclusion.findings)
+        )
 
     @property
     def _of_benches(self) -> bool:
@@ -99,23 +110,39 @@ class ComparisonView:
                 found.setdefault(f"Ids that were {bench.presence}", []).append(finding)
         return found
 
-    @property
-    def changes(self) -> list[Table]:
-        """The largest of each verdict but `same`."""
+    def changes(self, most: int = 10) -> list[Table]:
+        """The largest of each verdict but `same`, and of the changes in memory."""
 
         def row(finding: Finding) -> list[Cell | str]:
             name = Cell(self.name_of(finding), note=caveats.of_finding(finding))
             times = map(text.duration, finding.times_ns)
             return [name, *times, text.change(finding.ratio), interval_of(finding)]
 
-        tables, figures = [], numeric("Baseline", "Candidate", "Time", "95% interval")
-        for verdict, most in _MOST_SHOWN.items():
+        tables, figures = [], numeric("Baseline", "Candidate", "Change", "95% interval")
+        for verdict in ("slower", "faster", "inconclusive", "changed"):
             if found := self.conclusion.of(verdict):
-                rows = list(map(row, found[:most]))
-                if len(found) > most:
-                    rows.append([f"and {len(found) - most} more", "", "", "", ""])
-                tables.append(Table.of([verdict.capitalize(), *figures], rows))
+                table = Table.of([verdict.capitalize(), *figures], map(row, found))
+                tables.append(
+                    table.first(most if verdict in ("slower", "faster") else min(most, 5))
+                )
+        if changed := self.conclusion.changed_in_memory:
+            tables.append(memory.table("Memory per call", changed, self._with_limit).first(most))
         return tables
+
+    def _with_limit(self, finding: Finding) -> str:
+        return self.name_of(finding) + (" (over the limit)" if finding.allocates_too_often else "")
+
+    @property
+    def memory(self) -> Table | None:
+        """Every row that was counted."""
+        counted = [each for each in self.conclusion.findings if any(each.entry.row.memory)]
+        return memory.table("Case", counted, self._with_limit) if counted else None
+
+    @cached_property
+    def explanations(self) -> list[ExplanationView]:
+        by_row = {each.entry.question.asked: each for each in reversed(self.conclusion.findings)}
+        found = ((by_row[each.asked], each) for each in self.comparison.explanations)
+        return [ExplanationView(finding, each, self.name_of(finding)) for finding, each in found]
 
     def _entries(self, side: str) -> list[Entry]:
         return [entry.sides[SIDES.index(side)] for entry in self.comparison.entries]
@@ -128,7 +155,7 @@ class ComparisonView:
     def facts(self) -> list[str]:
         described = {side: provenance.describe_backends(self._entries(side)) for side in SIDES}
         sides = [f"{side.capitalize()}, as {'; '.join(own)}" for side, own in described.items()]
-        return [*sides, f"On: {self.host}", caveats.rarest_seen(self.comparison)]
+        return [*self.gate, *sides, f"On: {self.host}", caveats.rarest_seen(self.comparison)]
 
     @property
     def references(self) -> list[str]:
@@ -168,11 +195,10 @@ class ComparisonView:
             cells[f"{reference} µs"] = _microseconds(theirs) or (
                 beside.row.status if beside else None
             )
-        cells["speedup"] = _speedup(found.ratio) if found else None
+        cells |= _change_cells(finding)
         if reference:
             ratio = text.ratio(after / theirs) if after and theirs and alike else None
             cells[f"candidate/{reference}"] = ratio
-        cells["speedup's interval"] = _speedups(finding)
         cells |= {"verdict": _verdict(finding), "case": question.case.id}
         return cells | {"backend": finding.backend} if self._several_backends else cells
 
@@ -199,14 +225,15 @@ class ComparisonView:
     @property
     def meanings(self) -> Table:
         rule = self.comparison.run.rule
+        declared = ", or the gate's threshold" if self.spec.gate.thresholds else ""
         changed = (
-            f"Confirmed, and beyond {percent(rule.least_change)}. At most "
+            f"Confirmed, and beyond {percent(rule.least_change)}{declared}. At most "
             f"{percent(rule.false_alarms)} of comparisons of unchanged code should have any "
             "false “slower”, and likewise “faster”."
         )
         rows = [
             ["slower, faster", changed],
-            ["same", f"The interval lies inside ±{percent(rule.same_within)}."],
+            ["same", f"The interval lies inside ±{percent(rule.same_within)}{declared}."],
             ["inconclusive", "Neither. The interval says what is ruled out."],
         ]
         if self._of_benches:
@@ -242,8 +269,7 @@ def _bench_cells(finding: Finding) -> dict[str, str | None]:
     return {
         "case": finding.entry.question.case.id,
         **dict(zip(SIDES, times, strict=True)),
-        "speedup": _speedup(finding.ratio) if finding.judgement else None,
-        "speedup's interval": _speedups(finding),
+        **_change_cells(finding),
         **{
             f"{side}'s throughput": text.rate(rate, unit) if rate and unit else None
             for side, rate in zip(SIDES, rates, strict=True)
@@ -256,18 +282,18 @@ def _verdict(finding: Finding) -> str:
     return finding.reason or ", ".join(filter(None, [finding.verdict, caveats.of_finding(finding)]))
 
 
-def _speedups(finding: Finding) -> str | None:
-    return "–".join(map(_speedup, finding.judgement.interval[::-1])) if finding.judgement else None
+def _change_cells(finding: Finding) -> dict[str, str | None]:
+    found = finding.judgement
+    return {
+        "change": text.change(found.ratio) if found else None,
+        "95% interval": interval_of(finding) if found else None,
+    }
 
 
 def interval_of(finding: Finding) -> str:
     assert finding.judgement
-    return " to ".join(map(text.change, finding.judgement.interval))
+    return text.change_range(finding.judgement.interval)
 
 
 def _microseconds(ns: float | None) -> str | None:
     return text.number(ns / 1e3) if ns else None
-
-
-def _speedup(ratio: float) -> str:
-    return f"{1 / ratio:.3f}" if ratio < 10 else text.ratio(1 / ratio)

@@ -7,6 +7,8 @@ from ..model.manifest import Entry
 from ..model.run import CardState, Row, Run
 from .text import distinct
 
+SETTINGS = "The system's settings"
+
 
 def card_states(row: Row) -> list[CardState]:
     return [each.card for each in row.rounds if each.card and each.batch_ns]
@@ -42,7 +44,7 @@ def _on_settings(runs: Sequence[Run]) -> list[str]:
     found = distinct(run.host.settings.describe() for run in runs if run.host.settings)
     if len(found) > 1:
         return [f"DIFFERENT SETTINGS: these rows were measured under {'; and under '.join(found)}"]
-    return [f"The system's settings: {words}" for words in found]
+    return [f"{SETTINGS}: {words}" for words in found]
 
 
 def was_busy(run: Run) -> bool:

@@ -82,7 +82,12 @@ class MachineStatus:
                 Cell(name, note=caveats.of_finding(finding)),
                 Cell.of(finding.entry.threads),
                 *(Cell.of(ms, text.number) for ms in _percentiles_ms(finding)),
-                Cell(f"{text.ratio(speedup)}×", speedup, verdict=finding.verdict),
+                Cell(
+                    f"{text.ratio(speedup)}×",
+                    speedup,
+                    note=text.change(finding.ratio),
+                    verdict=finding.verdict,
+                ),
             ]
 
         times = (f"{side} {name} ms" for side in self.spec.sides for name in ("p50", "p10"))

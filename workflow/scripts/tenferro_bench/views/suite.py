@@ -143,6 +143,40 @@ class SuiteView:
         return Table.of(headings, map(row, ratios.highest(self.pair_ratios, _MOST_HIGHEST)))
 
     @property
+    def in_short(self) -> list[Table]:
+        """For a terminal: the ratios by family and the largest gaps, or else the times."""
+        if not self.pair_ratios:
+            timed = self.frame[self.frame.median_ns.notna()]
+            spans = timed.groupby(["family", "backend", "threads"], sort=False).median_ns
+            rows = (
+                [family, backend, str(threads), str(count), *map(text.duration, times)]
+                for (family, backend, threads), count, *times in spans.agg(
+                    ["count", "min", "max"]
+                ).itertuples()
+            )
+            return [
+                Table.of(
+                    ["Family", "Backend", *numeric("Threads", "Rows", "Quickest", "Slowest")], rows
+                )
+            ]
+        gaps = (
+            [
+                each.subject.entry.case.id,
+                str(each.subject.entry.threads),
+                each.pair,
+                each.describe(),
+                each.lead,
+            ]
+            for each in ratios.highest(self.pair_ratios, _MOST_HIGHEST // 2)
+        )
+        return [
+            self.means,
+            Table.of(
+                ["Largest gaps", *numeric("Threads"), "Backends", *numeric("Ratio"), "Lead"], gaps
+            ),
+        ]
+
+    @property
     def about_pairing(self) -> str:
         """Which ratios are paired, and how many of those are as close as was asked."""
         paired = [each for each in self.pair_ratios if each.paired]

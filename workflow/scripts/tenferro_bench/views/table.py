@@ -47,6 +47,13 @@ class Table:
             [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows],
         )
 
+    def first(self, most: int) -> "Table":
+        """With a last row that counts the others."""
+        if len(self.rows) <= most:
+            return self
+        rest = [f"and {len(self.rows) - most} more", *[""] * (len(self.headings) - 1)]
+        return Table.of(self.headings, [*self.rows[:most], rest])
+
 
 def numeric(*headings: str) -> list[Heading]:
     return [Heading(text, numeric=True) for text in headings]

@@ -1,7 +1,9 @@
 """Numbers and users' words as they appear in a report."""
 
 import math
+import os
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -34,6 +36,14 @@ def percent(share: float) -> str:
 
 def change(ratio: float) -> str:
     return f"{ratio - 1:+.1%}"
+
+
+def change_range(interval: tuple[float, float]) -> str:
+    return " to ".join(map(change, interval))
+
+
+def change_within(ratio: float, interval: tuple[float, float]) -> str:
+    return f"{change(ratio)} ({change_range(interval)})"
 
 
 def counted(count: int | Sequence[int], noun: str) -> str:
@@ -74,6 +84,20 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """For a terminal, where a line is one item and control characters would act."""
     return printable(text).replace("\r", "\\r").replace("\n", "\\n")
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """One line for bash or zsh, with no character that a terminal would act on."""
+
+    def quoted(word: str) -> str:
+        if one_line(word) == word:
+            return shlex.quote(word)
+        escaped = (
+            chr(b) if chr(b).isalnum() and b < 128 else f"\\x{b:02x}" for b in os.fsencode(word)
+        )
+        return f"$'{''.join(escaped)}'"
+
+    return " ".join(map(quoted, words))
 
 
 def distinct(values: Iterable[T]) -> list[T]:

@@ -12,7 +12,7 @@ from ...model.comparison import PairedRow, PairedRun, Rule
 from ...model.run import FORMAT, timestamp
 from ...model.stopwatch import Stopwatch
 from ...provision import link_orders
-from ...provision.builds import locked_crates
+from ...provision.builds import locked_crates, moved_crates
 from ...specs.timing import CompareSpec, MatchSpec, PairedTask
 from ...store import ignores, reuse
 from ...store.comparisons import StoredPairs, write_pairs
@@ -174,6 +174,4 @@ def _changed_crates(recorders: Sequence[Recorder]) -> dict[str, tuple[str | None
     for crates, recorder in zip(itertools.cycle(locked), recorders):
         if recorder.built and recorder.built.build.lock:
             crates |= locked_crates(recorder.built.build.key)
-    before, after = locked
-    names = sorted(before | after) if before and after else []
-    return {n: (before.get(n), after.get(n)) for n in names if before.get(n) != after.get(n)}
+    return moved_crates(*locked)

@@ -20,6 +20,7 @@ from ...model.run import Build
 from .. import link_orders
 from ..builds import NO_LINKER, drafted
 from ..cargo import CompileError, rendered
+from ..cargo_settings import debug_info_options
 from ..recipe import cached_build
 from .recipe import BenchRecipe
 from .source import BenchSource, Overlay, put_over
@@ -103,18 +104,26 @@ def _compile_into(
 
     recording = link_orders.record_link(source.top / target.main, draft)
     env = {"BENCH_ARGUMENTS": str(arguments), "BENCH_PACKAGE": str(folder)}
-    env |= recording if recipe.optimised else {}
+    env |= recording if recipe.optimised and recipe.debug_info is None else {}
     title = f"Building {target.id} of {recipe.resolved.source.describe()}"
-    command = ["bench", "--no-run", "--bench", target.name, *selection]
-    command += [] if recipe.optimised else ["--profile", "dev"]
-    compiled = replace(cargo, env={**cargo.env, **env}).compile(
-        command, log, Progress(title, crates, ticking=True)
+    profile, lock = (
+        "bench" if recipe.optimised else "dev",
+        source.top / target.workspace / "Cargo.lock",
     )
+    command = ["bench", "--no-run", "--bench", target.name, *selection, "--profile", profile]
+    command += debug_info_options(lock, profile, recipe.debug_info)
+    # A program has one allocator. Only the compiler can tell whether this one brings its own.
+    for allocator in ({}, {"BENCH_OWN_ALLOCATOR": "1"}):
+        compiled = replace(cargo, env={**cargo.env, **env, **allocator}).compile(
+            command, log, Progress(title, crates, ticking=True)
+        )
+        if not any("#[global_allocator]" in rendered(error) for error in compiled.errors):
+            break
     if compiled.errors or not compiled.executable:
         raise CompileError(rendered(compiled.errors[0]))
 
     shutil.copy(compiled.executable, draft / "worker")
-    lock = shutil.copy(source.top / target.workspace / "Cargo.lock", draft)
+    shutil.copy(lock, draft)
     link_orders.keep_link_inputs(draft, recipe.toolchain)
     found = {
         "key": key,
@@ -123,7 +132,7 @@ def _compile_into(
             f"-C{flag}" for flag in _CODEGEN.findall(arguments.read_text(encoding="utf-8"))
         ),
         "rustc": recipe.toolchain.version(),
-        "lock": file_fingerprint(Path(lock)),
+        "lock": file_fingerprint(lock),
     }
     uses_criterion = _MARK in (draft / "worker").read_bytes()
     return BuiltBench(

@@ -36,6 +36,8 @@ class BenchRecipe(Record):
     env: dict[str, str]
     code: str
     """As `replacement_code` gives it."""
+    debug_info: tuple[str, ...] | None = None
+    """As in a suite's recipe."""
 
     @property
     def source_key(self) -> str:
@@ -45,7 +47,7 @@ class BenchRecipe(Record):
     @property
     def key(self) -> str:
         compiler = (self.features, self.optimised, self.flags, self.linkers, self.env)
-        return fingerprint(self.source_key, compiler, self.code)
+        return fingerprint(self.source_key, compiler, self.code, self.debug_info)
 
     @property
     def build_directory(self) -> Path:

@@ -1,0 +1,11 @@
+# Written by lock.py.
+linux-64:
+- _openmp_mutex ==4.5[sha256=1dd3fffd892081df9726d7eb7e0dea6198962ba775bd88842135a4ddb4deb3c9]
+- libgcc ==16.2.0[sha256=e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea]
+- libgomp ==16.2.0[sha256=92a0bb350c7be6a4eedcb4e111c60aefd176018e6b1c009a6e025dbe9bbcd758]
+- libstdcxx ==16.2.0[sha256=fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745]
+- libzlib ==1.3.2[sha256=eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736]
+- valgrind ==3.27.1[sha256=704011bf371ed51dfa16a2e998dd147a5b4501b29cffd2869ec7b7924bd5ef94]
+- zlib ==1.3.2[sha256=16080a1c7724f7d25727cdc23c7658e0cec2db52448c1dc0c33467ee2c6e1c62]
+linux-aarch64:
+- valgrind ==3.27.1

@@ -1,0 +1,146 @@
+"""From two sides' profiles to the functions whose cost changed."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..model.explanation import FunctionCost, Method
+
+_LEAST_SHARE: dict[Method, float] = {"callgrind": 0.002, "sampling": 0.02}
+"""A function counts as changed if it moved by this share of a call, and by so many standard
+errors."""
+_ERRORS = 5
+
+
+class Frame(NamedTuple):
+    function: str
+    file: str = ""
+    line: int = 0
+    is_runtime: bool = False
+    """Whether it belongs to Rust's standard library or to the system's."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file
+
+
+Stack = tuple[Frame, ...]
+"""The outermost frame first, inlined ones included."""
+Pass = Mapping[Stack, float]
+"""What one pass over a case counted, per call."""
+
+
+@dataclass
+class _Charges:
+    """What one side's passes charge to one function."""
+
+    by_pass: list[float]
+    by_caller: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    by_callee: dict[str, dict[str, float]] = field(default_factory=dict)
+    """And then by the source line of the call."""
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.by_pass)
+
+    @property
+    def variance(self) -> float:
+        return statistics.variance(self.by_pass) / len(self.by_pass)
+
+    @property
+    def callees(self) -> dict[str, float]:
+        return {callee: sum(lines.values()) for callee, lines in self.by_callee.items()}
+
+
+def total_of(passes: Sequence[Pass]) -> float:
+    return statistics.fmean(sum(each.values()) for each in passes)
+
+
+def changed_functions(
+    sides: Sequence[Sequence[Pass]], method: Method, is_edited: Callable[[Frame], bool]
+) -> list[FunctionCost]:
+    """The largest increase first. `is_edited` says whether the sides' sources of a frame differ."""
+    before, after = (_charges(passes, is_edited) for passes in sides)
+    least, found = _LEAST_SHARE[method] * total_of(sides[0]), []
+    for function in sorted(before.keys() | after.keys()):
+        old, new = before[function], after[function]
+        if abs(new.mean - old.mean) > max(least, _ERRORS * math.sqrt(old.variance + new.variance)):
+            found.append(_cost(function, old, new))
+    return sorted(found, key=lambda cost: cost.counts[0] - cost.counts[1])
+
+
+def _charges(passes: Sequence[Pass], is_edited: Callable[[Frame], bool]) -> dict[str, _Charges]:
+    found: dict[str, _Charges] = defaultdict(lambda: _Charges([0.0] * len(passes)))
+    for index, counts in enumerate(passes):
+        for stack, count in counts.items():
+            at = _answerable(stack, is_edited)
+            charges, share = found[stack[at].function], count / len(passes)
+            callers = (f for f in reversed(stack[:at]) if f.function != stack[at].function)
+            caller = next((frame.function for frame in callers if not frame.is_runtime), "")
+            callee = stack[at + 1].function if stack[at + 1 :] else ""
+            charges.by_pass[index] += count
+            charges.by_caller[caller] += share
+            charges.by_callee.setdefault(callee, defaultdict(float))[stack[at].source] += share
+    return found
+
+
+def _answerable(stack: Stack, is_edited: Callable[[Frame], bool]) -> int:
+    """Code that did not change costs more only because of how it is called.
+
+    So a cost goes to the innermost frame that was edited, or else to the innermost outside the
+    runtime.
+    """
+    own = [at for at, frame in enumerate(stack) if not frame.is_runtime]
+    return max(
+        filter(lambda at: is_edited(stack[at]), own), default=max(own, default=len(stack) - 1)
+    )
+
+
+def _cost(function: str, old: _Charges, new: _Charges) -> FunctionCost:
+    low, high = sorted((old, new), key=lambda charges: charges.mean)
+    callee = _most_risen(low.callees, high.callees)
+    return FunctionCost(
+        function=function,
+        source=_new_line(low.by_callee.get(callee, {}).values(), high.by_callee[callee]),
+        caller=_most_risen(low.by_caller, high.by_caller),
+        callee=callee,
+        counts=(old.mean, new.mean),
+    )
+
+
+def _most_risen(low: Mapping[str, float], high: Mapping[str, float]) -> str:
+    return max(sorted(high), key=lambda name: high[name] - low.get(name, 0))
+
+
+def _new_line(low: Iterable[float], high: Mapping[str, float]) -> str:
+    """An edit moves the lines below it, so a line that did not change is known by its count."""
+    left = dict(sorted(high.items()))
+    for count in low:
+        same = (line for line in left if math.isclose(left[line], count, rel_tol=0.01))
+        if len(left) > 1 and (line := next(same, None)) is not None:
+            del left[line]
+    return max(left, key=left.__getitem__)
+
+
+def folded(sides: Sequence[Sequence[Pass]]) -> dict[tuple[str, ...], tuple[float, float]]:
+    """Each side's count by its stack of names, less the callers that all stacks share."""
+    by_side: list[dict[tuple[str, ...], float]] = [defaultdict(float) for _ in sides]
+    for counts, passes in zip(by_side, sides, strict=True):
+        for stack, count in (each for one in passes for each in one.items()):
+            counts[_names(stack)] += count / len(passes)
+    stacks = sorted(by_side[0].keys() | by_side[1].keys())
+    shared = 0
+    while len({names[: shared + 2] for names in stacks}) == 1 and stacks[0][shared + 2 :]:
+        shared += 1
+    return {names[shared:]: (by_side[0][names], by_side[1][names]) for names in stacks}
+
+
+def _names(stack: Stack) -> tuple[str, ...]:
+    """Of several runtime frames in a row, the first says what was asked for."""
+    pairs = zip((None, *stack), stack, strict=False)
+    return tuple(
+        f.function for outer, f in pairs if not (outer and outer.is_runtime and f.is_runtime)
+    )

@@ -1,0 +1,60 @@
+"""Rule `explain`: profiles the largest confirmed slowdowns of a stored comparison."""
+
+import math
+from pathlib import Path
+
+from .. import console
+from ..analysis.findings import Conclusion, Finding, conclude
+from ..measure.profiling.explain import Profile, explain
+from ..measure.profiling.flame_graph import flame_graph
+from ..model.explanation import Explanation
+from ..model.places import write_atomically
+from ..provision.profilers import Inferno, find_valgrind
+from ..specs.explain import ExplainResult, ExplainSpec
+from ..specs.setup import failure_in
+from ..specs.timing import read_results
+from ..store.comparisons import comparison_of, plain_manifest, read_pairs
+from ..views.text import one_line
+
+_MOST_SLOWDOWNS = 3
+
+
+def run(log_file: Path, output: Path, spec_file: Path, pairs: Path, *setups: Path) -> None:
+    spec, (name,) = ExplainSpec.read(spec_file), read_results(pairs)[0].checksums
+    comparison = comparison_of(plain_manifest(read_pairs(name)))
+    conclusion, found, files = conclude(comparison), [], list[Path]()
+    with log_file.open("a+b", buffering=0) as log:
+        for finding in _most_changed(conclusion) if spec.inferno else _slowdowns(conclusion):
+            console.say(one_line(f"Profiling {finding.entry.describe()}"))
+            profile = explain(spec, finding, comparison.run.crates, log)
+            if spec.inferno:
+                found.append(_drawn(profile, finding, spec.inferno))
+                files += profile.files
+            else:
+                found.append(profile.explanation.model_copy(update={"commands": ()}))
+    # A profiler may have been installed by the next time.
+    whole = not (failure_in(*setups) or any(each.problem for each in found)) and find_valgrind()
+    result = ExplainResult(explanations=tuple(found), files=tuple(files), settled=bool(whole))
+    write_atomically(output, result.model_dump_json())
+
+
+def _slowdowns(conclusion: Conclusion) -> list[Finding]:
+    """The largest, each of another case."""
+    by_case: dict[str, Finding] = {}
+    for finding in conclusion.of("slower"):
+        by_case.setdefault(finding.entry.question.case.id, finding)
+    return list({each.entry.row.asked: each for each in by_case.values()}.values())[
+        :_MOST_SLOWDOWNS
+    ]
+
+
+def _most_changed(conclusion: Conclusion) -> list[Finding]:
+    by_size = sorted(conclusion.tested, key=lambda finding: -abs(math.log(finding.ratio)))
+    return (conclusion.of("slower") or conclusion.of("faster") or by_size)[:1]
+
+
+def _drawn(profile: Profile, finding: Finding, inferno: Inferno) -> Explanation:
+    if not (profile.sides and inferno.installed):
+        return profile.explanation
+    drawn = flame_graph(profile, finding, inferno)
+    return profile.explanation.model_copy(update={"flame_graph": drawn})

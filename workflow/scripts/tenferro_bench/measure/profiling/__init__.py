@@ -1,0 +1,1 @@
+"""Profiles one row's timed calls on both sides of a comparison."""

@@ -1,0 +1,145 @@
+"""Profiles one row, by the method that accounts for more of its change."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from ...analysis import causes
+from ...analysis.causes import Pass
+from ...analysis.findings import Finding
+from ...host import system
+from ...model.base import Unavailable
+from ...model.explanation import LITTLE, Explanation, Method
+from ...provision.cargo import CompileError
+from ...provision.profilers import NO_VALGRIND, find_valgrind
+from ...specs.explain import ExplainSpec
+from ...specs.setup import shortened
+from ..process import RowFailed, Unsupported
+from . import sampling
+from .callgrind import Callgrind
+from .replay import Replay
+from .sides import edits_of, launches_of, recipes_of
+from .symbols import Counts, find_addr2line, with_names
+
+_FAILURES = (Unavailable, CompileError, RowFailed, Unsupported)
+_COUNTED_NS = 500_000
+_LONGEST_COUNTED_CALL_NS = 200_000_000
+_NOTABLE, _MISLEADING = 0.05, 0.25
+"""Shares of the timed code that may have run other instructions than those that were counted."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    explanation: Explanation
+    sides: Sequence[Sequence[Pass]] = ()
+    files: Sequence[Path] = ()
+    """Those that its commands need."""
+
+
+def explain(spec: ExplainSpec, finding: Finding, moved: Collection[str], log: BinaryIO) -> Profile:
+    try:
+        return _Row(spec, finding, moved, log).profile()
+    except _FAILURES as error:
+        return Profile(Explanation(asked=finding.entry.question.asked, problem=shortened(error)))
+
+
+class _Row:
+    def __init__(
+        self, spec: ExplainSpec, finding: Finding, moved: Collection[str], log: BinaryIO
+    ) -> None:
+        entry = finding.entry
+        self._finding, self._log, self._notes = finding, log, list[str]()
+        self._addr2line = find_addr2line(recipes_of(spec, entry)[0].toolchain)
+        self._is_edited = edits_of(spec, entry, moved)
+        launches = launches_of(spec, entry, moved, log)
+        self._replays = list(map(Replay.of, entry.row.rows, launches, finding.times_ns))
+        self._misled = False
+
+    def profile(self) -> Profile:
+        ratio, confirmed = self._finding.ratio, self._finding.verdict in ("slower", "faster")
+        found = None
+        try:
+            found = self._by_callgrind()
+        except _FAILURES as error:
+            self._notes.append(f"Callgrind counted nothing: {shortened(error)}")
+        if not found or self._misled or (confirmed and found.explanation.accounted(ratio) < LITTLE):
+            try:
+                found = self._better(found, self._by_sampling())
+            except _FAILURES as error:
+                if not found:
+                    raise Unavailable(f"{self._notes[0]}. Nor can it be sampled: {error}") from None
+        assert found
+        return replace(
+            found, explanation=found.explanation.model_copy(update={"notes": tuple(self._notes)})
+        )
+
+    def _better(self, counted: Profile | None, sampled: Profile) -> Profile:
+        if not counted or self._misled:
+            return sampled
+        shares = [each.explanation.accounted(self._finding.ratio) for each in (counted, sampled)]
+        if shares[1] <= max(shares[0], 0):
+            self._notes.append("Sampling was tried too, and accounted for no more")
+            return counted
+        self._notes.append(
+            f"The counts of instructions came to only {max(shares[0], 0):.0%} of the change, so "
+            "the instructions themselves got slower, as with a lock, a cache miss or a system call"
+        )
+        return sampled
+
+    def _by_callgrind(self) -> Profile:
+        if not (valgrind := find_valgrind()):
+            raise Unavailable(NO_VALGRIND)
+        if self._replays[0].call_ns > _LONGEST_COUNTED_CALL_NS:
+            raise Unavailable("its calls would take too long under Valgrind")
+        judgement, timing = self._finding.judgement, self._finding.entry.row.rows[0].task.timing
+        rare = judgement and judgement.by_mean and timing.tail_ns
+        sides, commands = Callgrind(valgrind, self._log).profile(
+            self._replays, 2 * rare if rare else _COUNTED_NS
+        )
+        self._check_the_instruction_set(sides[1])
+        return self._profile("callgrind", sides, commands)
+
+    def _check_the_instruction_set(self, counted: Sequence[Counts]) -> None:
+        """Valgrind hides some instruction sets, and a library then chooses other kernels."""
+        if not (hidden := system.beyond_valgrind()):
+            return
+        share = None
+        with suppress(*_FAILURES):
+            (sampled,) = sampling.sample(self._replays[1:], self._log, passes=2)
+            ran = {stack[-1] for counts in counted for stack in counts}
+            # The kernel's clock code is never counted, on any CPU.
+            leaves = [
+                (s[-1], n) for each in sampled for s, n in each.items() if s[-1].file != "[vdso]"
+            ]
+            share = sum(n for leaf, n in leaves if leaf not in ran) / (
+                sum(n for _, n in leaves) or 1
+            )
+        if share is None:
+            self._notes.append(f"Valgrind hides this CPU's {hidden}, which the timed code may use")
+        elif share > _NOTABLE:
+            self._misled = share > _MISLEADING
+            self._notes.append(
+                f"The timed code took another instruction set than Valgrind, which hides {hidden}: "
+                f"it spent {share:.0%} of its time in instructions that Callgrind never ran"
+            )
+
+    def _by_sampling(self) -> Profile:
+        return self._profile(
+            "sampling", sampling.sample(self._replays, self._log), sampling.commands(self._replays)
+        )
+
+    def _profile(
+        self, method: Method, counts: Sequence[Sequence[Counts]], commands: Sequence[str]
+    ) -> Profile:
+        sides = [with_names(passes, self._addr2line) for passes in counts]
+        explanation = Explanation(
+            asked=self._finding.entry.question.asked,
+            method=method,
+            totals=(causes.total_of(sides[0]), causes.total_of(sides[1])),
+            costs=tuple(causes.changed_functions(sides, method, self._is_edited)),
+            commands=tuple(commands),
+        )
+        files = [path for r in self._replays for path in (r.folder, Path(r.launch.command[0]))]
+        return Profile(explanation, sides, files)

@@ -1,0 +1,41 @@
+"""Which functions made a row slower or faster. docs/explaining.md gives the method."""
+
+from typing import Literal
+
+from .base import Record
+
+Method = Literal["callgrind", "sampling"]
+
+LITTLE = 0.5
+"""An explanation that accounts for less of a change than this share says so."""
+
+
+class FunctionCost(Record):
+    function: str
+    source: str
+    """The file and the line that changed most, if they are known."""
+    caller: str
+    callee: str
+    """Where most of the change is. Empty if it is in the function itself."""
+    counts: tuple[float, float]
+    """Each side's instructions or samples per call."""
+
+
+class Explanation(Record):
+    asked: str
+    """The id of its row."""
+    problem: str = ""
+    """Why there is no profile."""
+    method: Method | None = None
+    totals: tuple[float, float] = (0, 0)
+    costs: tuple[FunctionCost, ...] = ()
+    """Only those that changed, the largest increase first."""
+    notes: tuple[str, ...] = ()
+    flame_graph: str = ""
+    commands: tuple[str, ...] = ()
+    """These name this machine's folders, so only the trial of the command `explain` has them."""
+
+    def accounted(self, ratio: float) -> float:
+        """The share of a change in time by this ratio that its functions' counts come to."""
+        change = sum(cost.counts[1] - cost.counts[0] for cost in self.costs)
+        return change / self.totals[0] / (ratio - 1)

@@ -1,0 +1,86 @@
+"""The tools of `explain`: Valgrind, and inferno for its flame graphs."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from ..host import locks
+from ..host.children import supervised
+from ..model.base import Record, Unavailable, UserError
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, draft_of
+from .cargo_settings import folder_to_run_in, tool_environment
+from .environments import Environment, pinned
+from .toolchain import Toolchain
+
+NO_VALGRIND = "there is no Valgrind; install the package `valgrind`"
+_INFERNO = ("inferno@0.12.8", "--locked", "--no-default-features", "--features", "cli")
+_PROGRAM = "inferno-flamegraph"
+
+
+def _pinned_valgrind() -> Environment | None:
+    with suppress(UserError):  # It has no pins for this platform.
+        return pinned("valgrind")
+    return None
+
+
+def find_valgrind() -> Path | None:
+    if (ours := _pinned_valgrind()) and ours.installed:
+        return ours.prefix / "bin/valgrind"
+    return Path(found) if (found := shutil.which("valgrind")) else None
+
+
+def valgrind_to_install() -> Environment | None:
+    return None if find_valgrind() else _pinned_valgrind()
+
+
+class Inferno(Record):
+    kind: Literal["inferno"]
+    toolchain: Toolchain
+
+    @property
+    def key(self) -> str:
+        return f"inferno-{fingerprint(_INFERNO)}"
+
+    @property
+    def about(self) -> str:
+        return "inferno, which draws flame graphs"
+
+    @property
+    def folder(self) -> Path:
+        return cache() / "envs" / self.key
+
+    @property
+    def installed(self) -> bool:
+        return self.folder.exists()
+
+    def install(self) -> None:
+        self.toolchain.install()
+        with locks.hold(self.folder.with_name(f"{self.key}.lock"), "another set-up"):
+            if not self.installed:
+                self._compile(draft_of(self.folder))
+
+    def _compile(self, draft: Path) -> None:
+        # It has little to do, so the quicker build will do.
+        command = [str(self.toolchain.bin / "cargo"), "install", *_INFERNO, "--debug"]
+        try:
+            with supervised(
+                [*command, "--bin", _PROGRAM, "--root", str(draft)],
+                cwd=folder_to_run_in(draft.parent),
+                env=tool_environment(self.toolchain, draft / "target"),
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+            ) as cargo:
+                said = cargo.communicate()[1].decode(errors="replace")
+            if cargo.returncode:
+                raise Unavailable(f"cargo could not install inferno: {said[said.find('error') :]}")
+            (draft / "bin").rename(self.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def draw(self, folded: str, options: Sequence[str]) -> str:
+        command = [str(self.folder / _PROGRAM), *options]
+        return subprocess.check_output(command, input=folded, encoding="utf-8")
