@@ -22,8 +22,8 @@ ALL_CORES = 1 << 16
 
 
 wildcard_constraints:
-    # A target profile's name, or trial/ and that name.
-    area=f"(trial/)?{NAME}",
+    # A target profile's name, or trial/ and that name, and then a trial's own name after a +.
+    area=f"{NAME}|trial/{NAME}([+]{NAME})?",
     profile=NAME,
     suite=SUITE_NAME,
     suites=f"{SUITE_NAME}([+]{NAME})*",

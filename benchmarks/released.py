@@ -1,5 +1,6 @@
 """A git repository of tenferro's released sources, so that real commits need no network."""
 
+import os
 import shutil
 import subprocess
 import tomllib
@@ -52,4 +53,6 @@ def commit(folder: Path, message: str) -> None:
 
 def git(folder: Path, *arguments: str) -> None:
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True)
+    # With fixed dates the same sources are the same commit, whose builds are in the cache.
+    dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], "2026-01-01T00:00:00Z")
+    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, env=os.environ | dates)

@@ -24,7 +24,5 @@ linux-64:
 - zstd ==1.5.7[sha256=47d682b9f6d6ec9eb1a6e6c3e75ea6273e899e78fb7fc59f81d39745009fbc60]
 linux-aarch64:
 - python ==3.12.15
-osx-64:
-- python ==3.12.15
 osx-arm64:
 - python ==3.12.15

@@ -37,7 +37,8 @@ WANTED = {
         _OTHERS,
     ),
     "pytorch-accelerate": (["python ==3.12.15"], ("osx-arm64",)),  # See its .txt.
-    "jax": (["python ==3.12.15"], _OTHERS),  # The rest comes from PyPI: see jax.txt.
+    # The rest comes from PyPI, which has no JAX for an Intel Mac: see jax.txt.
+    "jax": (["python ==3.12.15"], ("linux-aarch64", "osx-arm64")),
     "julia": (["julia ==1.12.5"], ()),  # Elsewhere the user's own Julia is taken.
     "cmake": (["cmake ==3.31.8"], _OTHERS),  # CMake 4 refuses projects as old as HPTT.
     "valgrind": (["valgrind ==3.27.1"], ("linux-aarch64",)),

@@ -3,7 +3,6 @@
 import getpass
 import os
 import secrets
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -41,12 +40,14 @@ GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=64000 Features=quiet Gres=gpu:h100:1
 PartitionName=usual Nodes=ALL Default=YES
 PartitionName=cards Nodes=ALL
+PartitionName=shared Nodes=ALL OverSubscribe=FORCE:2
+PartitionName=unlisted Nodes=ALL Hidden=YES
 """
 
 
 class Cluster:
     def __init__(self, folder):
-        self.env = {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": f"{folder}/bin:{PATH}"}
+        self.env = {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": PATH}
 
     def ask(self, *command):
         done = subprocess.run(command, env=os.environ | self.env, capture_output=True, text=True)
@@ -79,10 +80,6 @@ def running():
         write(folder / "gres.conf", "Name=gpu Type=h100 File=/dev/null\n")
         (folder / "munge.key").touch(0o600)
         (folder / "munge.key").write_bytes(secrets.token_bytes(64))
-        # The executor drops SLURM_CONF before it calls srun.
-        srun = f'SLURM_CONF={folder}/slurm.conf exec {shutil.which("srun", path=PATH)} "$@"'
-        write(folder / "bin/srun", f"#!/bin/sh\n{srun}\n")
-        (folder / "bin/srun").chmod(0o755)
 
         def start(*command):
             log = stack.enter_context((folder / f"{command[0]}.log").open("w"))

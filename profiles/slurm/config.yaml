@@ -10,8 +10,6 @@ set-resource-scopes: {allocations: global}
 # One suite's time-out must not cost the others.
 keep-going: true
 
-# sacct, the default, never sees a job end on a cluster with no accounting database.
-slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 
 # A node's files can take this long to show on the login node.

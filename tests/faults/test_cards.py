@@ -212,3 +212,32 @@ def test_the_stand_in_and_the_harness_use_only_what_nvml_has():
             assert real == ours, name
         elif ours is not stand_in.unknown:
             inspect.signature(real).bind(*inspect.signature(ours).parameters)
+
+
+@pytest.mark.parametrize(
+    ("cards", "visible", "expected"),
+    [
+        ([{"forbidden": True}, {}], None, "GPU-1abc"),
+        ([{}, {}], "1,7,0", "the cards to choose from are 0 (GPU-1abc)"),
+        ([{}, {}], "-1,0", "no GPU to use"),
+        ([{}], "MIG-1abc", "split by MIG"),
+        ([{"mig": True}], None, "split by MIG"),
+    ],
+)
+def test_the_cards_are_those_that_cuda_would_see_and_never_a_slice(gpu, cards, visible, expected):
+    gpu.use_cards(*cards)
+    gpu.env |= {"CUDA_VISIBLE_DEVICES": visible, "GPU_BENCH_DEVICE": "1"} if visible else {}
+    assert expected in gpu.run("tenferro_bench.cli", *RUN, "--effort", "check").stderr
+
+
+def test_a_throttle_query_that_fails_is_unknown(gpu):
+    gpu.use_cards({"reasons": None})
+    gpu.bench(*RUN)
+    assert gpu.rows(REPORT)[0]["throttled"] == "unknown"
+    assert "Whether the card was throttled is unknown" in gpu.text(REPORT)
+
+
+def test_a_dry_run_for_a_cluster_shows_what_it_will_ask_for_and_can_be_forced(gpu):
+    gpu.configure(slurm={"partition": "cards", "gpu_type": "h100", "time": 90})
+    said = gpu.planned("--profile", "profiles/slurm", REPORT)[1]
+    assert "the partition cards, gpu:h100:1, 4 CPU(s), 49152 MiB, 90 minutes" in said

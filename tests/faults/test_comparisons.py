@@ -1,6 +1,7 @@
 """Comparisons of two scripted backends."""
 
 import itertools
+import re
 
 from support import HOST, SHORT_BATCHES, add_case
 
@@ -24,7 +25,7 @@ def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(
     assert {state for entry in timed for state in entry["others"]} == {"stopped"}
 
     project.measured()
-    assert "add_4 (beta, t" in project.bench(*settings, "--strict", status=1).stderr
+    assert re.search(r"add_4 .*inconclusive", project.bench(*settings, "--strict", status=1).stderr)
     assert not project.measured()
 
 

@@ -148,7 +148,11 @@ def test_clean_frees_the_builds_and_keeps_every_run(project):
     assert "would be freed" in project.bench("clean", "-n").stdout
     assert list(cache.glob("builds/*/worker"))
     project.bench("clean")
-    assert {path.name for path in cache.iterdir()} == {"host-token", "someone else's"}
+    assert set(cache.iterdir()) == {
+        cache / "host-token",
+        *cache.glob("host-name-*"),
+        cache / "someone else's",
+    }
     project.bench("run", "toy/one", "--target", "lab")
     assert (project.stored(), project.text(ONE)) == (stored, page)
     project.bench("run", "toy/one", "--target", "lab", "--fresh")

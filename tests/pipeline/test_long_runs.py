@@ -22,7 +22,9 @@ def test_parts_keep_their_order_and_a_long_row_stands_alone():
     assert list(parts_of({"a": 100, "b": 70, "c": 500, "d": 1})) == [["a", "b"], ["c"], ["d"]]
 
 
-def test_a_dry_run_estimates_by_size_and_then_by_what_it_took(project):
+def test_a_dry_run_estimates_by_size_and_then_by_what_it_took(project, monkeypatch):
+    monkeypatch.setattr("tenferro_bench.console._Pace.is_due", lambda _: True)
+
     def forecast(*arguments):
         return project.bench(*ALL, "-n", *arguments).stderr.splitlines()[-1]
 

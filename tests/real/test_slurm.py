@@ -1,12 +1,13 @@
 """The Slurm profile, through a real Slurm. The workers are scripted, and the card is a stand-in."""
 
 import re
+import shutil
 
 import pytest
 import yaml
 
 import cluster as loopback
-from support import Project, add_case, is_gone, require, wait_until
+from support import Project, add_case, is_gone, require, wait_until, write
 
 PROFILE = ("--profile", "profiles/slurm")
 ONE, TWO = "result/lab/gpu/one.md", "result/lab/gpu/two.md"
@@ -67,6 +68,9 @@ def test_the_stored_rows_of_a_build_need_no_allocation(login):
     login.suite("one", [add_case(4)], ["tenferro"])
     login.snakemake(*PROFILE, report := "result/local/toy/one.md")
     assert "Nothing to be done" in login.planned(*PROFILE, report)[1]
+    assert login.measured()
+    login.snakemake(*PROFILE, report, "-R", "allocate")
+    assert login.measured()
 
 
 def test_fault_15_both_sides_and_the_reference_share_one_allocation(login, slurm):
@@ -132,3 +136,38 @@ def test_a_request_that_slurm_refuses_says_why(login):
     login.configure(slurm={"partition": "nowhere"})
     done = login.bench("run", "gpu/one", "--target", "lab", "--slurm", status=3)
     assert "invalid partition" in done.stderr.lower()
+
+
+def test_a_job_has_all_of_its_node_and_no_step_that_could_have_less(login, slurm):
+    login.script("beta", faults={4: "hang"})
+    with login.start("snakemake", *PROFILE, ONE) as process:
+        wait_until(lambda: hanging(login), 300)
+        (job,) = slurm.jobs(login.folder)
+        steps = slurm.ask("squeue", "--steps", "--noheader", "--format=%i").split()
+        slurm.ask("scancel", job["JobId"])
+        login.finish(process, status=3)
+    assert steps == [f"{job['JobId']}.batch"]
+
+
+def test_a_job_that_slurm_has_forgotten_ends_the_wait(login):
+    """As at a site with a short MinJobAge, which lists only what is pending or running."""
+    real = shutil.which("squeue", path=login.env["PATH"])
+    write(login.base / "bin/squeue", f'#!/bin/sh\n{real} "$@" | grep -v COMPLETED\nexit 0')
+    (login.base / "bin/squeue").chmod(0o755)
+    login.env["PATH"] = f"{login.base}/bin:{login.env['PATH']}"
+    login.configure(slurm={"partition": "unlisted"})
+    login.snakemake(*PROFILE, TWO)
+    assert "1 of 1 rows passed" in login.text(TWO)
+
+
+def test_a_job_that_shares_its_node_keeps_no_time(login, slurm):
+    beside = ["--partition=shared", "--mem=1G", "--output=/dev/null", "--wrap=sleep 300"]
+    other = slurm.ask("sbatch", "--parsable", *beside).strip()
+    try:
+        wait_until(lambda: slurm.ask("squeue", "--noheader", "--states=running"))
+        login.configure(slurm={"partition": "shared", "memory": "1G"})
+        said = login.snakemake(*PROFILE, TWO, status=3).stderr
+    finally:
+        slurm.ask("scancel", other)
+    assert f"Slurm job {other} shares this node" in said
+    assert not runs(login)

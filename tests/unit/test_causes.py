@@ -20,8 +20,10 @@ PASSES = st.dictionaries(
 )
 
 
-def causes(before, after, edited=()):
-    return changed_functions([[before] * 3, [after] * 3], "callgrind", lambda f: f.file in edited)
+def causes(before, after, edited=(), lines=((), ())):
+    return changed_functions(
+        [[before] * 3, [after] * 3], "callgrind", lambda f: lines if f.file in edited else None
+    )
 
 
 def test_a_cost_goes_to_the_innermost_edited_frame_or_else_to_the_innermost_of_the_source():
@@ -37,9 +39,16 @@ def test_a_cost_goes_to_the_innermost_edited_frame_or_else_to_the_innermost_of_t
     assert (cost.function, cost.caller, cost.counts) == ("copy", "solve", (30, 50))
 
 
+def test_of_two_functions_in_one_file_the_one_that_was_edited_is_blamed():
+    slow = Frame("slow_path", "solve.rs", 50)
+    before, after = {(SOLVE,): 10}, {(SOLVE,): 10, (SOLVE, slow): 30}
+    assert causes(before, after, ["solve.rs"], ({5}, {5}))[0].function == "solve"
+    assert causes(before, after, ["solve.rs"], ({20}, {20}))[0].function == "slow_path"
+
+
 def test_a_count_that_varies_between_passes_is_not_blamed():
     sides = [[{(SOLVE,): count} for count in counts] for counts in ([90, 100, 110], [99, 108, 120])]
-    assert not changed_functions(sides, "callgrind", bool)
+    assert not changed_functions(sides, "callgrind", lambda _: None)
 
 
 @given(PASSES, PASSES)

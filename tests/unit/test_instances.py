@@ -87,7 +87,7 @@ def test_a_missing_path_is_computed(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"shapes": [[2, 3]]}, "format_string has 2 operands, shapes 1"),
+        ({"shapes": [[2, 3]]}, "the subscripts have 2 operands, and there are 1 shapes"),
         ({"shapes": [[2, 3], [5, 4]]}, "'j' has extents 3 and 5"),
         ({"shapes": [[2, 3], [3]]}, "operand 1: 'jk' must have a label for each"),
         ({"format_string": "ij,jk->iz"}, "the output 'iz'"),

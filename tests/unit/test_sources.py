@@ -92,7 +92,7 @@ def test_edits_count_and_are_exported_as_they_were_when_resolved(repository, tmp
 
     repository.edit("later")
     assert resolved.source.edits not in (None, sources.resolve(str(folder)).source.edits)
-    sources.export(resolved, out)
+    resolved.tree().export(out)
     assert "edited" in (out / "crates/cpu/src/lib.rs").read_text()
     assert {"new file.rs", "staged.rs"} < {path.name for path in out.iterdir()}
     assert not (out / "crates/tensor/src/lib.rs").exists()
@@ -101,12 +101,12 @@ def test_edits_count_and_are_exported_as_they_were_when_resolved(repository, tmp
 
 def test_an_export_touches_only_what_changed_even_from_another_repository(repository, tmp_path):
     out = tmp_path / "out"
-    sources.export(sources.resolve(str(repository.folder)), out)
+    sources.resolve(str(repository.folder)).tree().export(out)
     times = {path: path.stat().st_mtime_ns for path in files_of(out)}
     other = Repository(tmp_path / "other")
     other.commit("other")
     time.sleep(0.02)
-    sources.export(sources.resolve(str(other.folder)), out)
+    sources.resolve(str(other.folder)).tree().export(out)
     touched = [path for path in times if path.stat().st_mtime_ns != times[path]]
     assert touched == [out / "crates/cpu/src/lib.rs"]
 
@@ -114,7 +114,7 @@ def test_an_export_touches_only_what_changed_even_from_another_repository(reposi
 def test_a_linked_worktree_is_a_checkout(repository, tmp_path):
     git(repository.folder, "worktree", "add", "--detach", str(tmp_path / "linked"))
     write(tmp_path / "linked/extra.rs", "extra")
-    sources.export(sources.resolve(str(tmp_path / "linked")), tmp_path / "out")
+    sources.resolve(str(tmp_path / "linked")).tree().export(tmp_path / "out")
     assert (tmp_path / "out/extra.rs").read_text() == "extra"
 
 

@@ -16,6 +16,7 @@ AWKWARD = st.text("a1_*|<>&[]()!`\\~$#-+=.:/;\n é", min_size=1).map(str.strip).
 
 
 def shown(fragment):
+    fragment = fragment.replace("<!---->", "")
     assert "<" not in fragment.replace("<br>", "")
     return html.unescape(fragment.replace("<br>", "\n"))
 

@@ -30,7 +30,7 @@ def cases_by_suite(settings, *suites):
     ("name", "value", "key", "wanted"),
     [
         ("TENFERRO_CPU_FEATURES", "blas-mkl", "features", ("blas-mkl",)),
-        ("BENCH_INSTANCE", "a, b", "cases", ("a", "b")),
+        ("BENCH_INSTANCE", "a,b", "cases", ("a,b",)),
         ("PATTERN_ID", "a", "cases", ("a",)),
         ("BENCH_EFFORT", "scan", "effort", "scan"),
         ("PERF_ISSUES_CORRECTNESS_ONLY", "1", "effort", "check"),

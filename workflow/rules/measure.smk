@@ -60,6 +60,8 @@ rule allocate:
     resources:
         **bench.slurm_resources(),
         allocations=1,
+        # With this key the executor starts no step, which would have only a part of the node.
+        mpi=0,
         slurm_extra="--exclusive --threads-per-core=1",
     params:
         about=bench.about("allocate"),

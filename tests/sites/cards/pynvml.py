@@ -33,7 +33,7 @@ _FUNCTIONS = {
     "DeviceGetCount": lambda: len(cards()),
     "DeviceGetHandleByIndex": lambda index: cards()[index],
     "DeviceGetHandleByUUID": lambda uuid: next(card for card in cards() if card["uuid"] == uuid),
-    "DeviceGetUUID": lambda card: card["uuid"],
+    "DeviceGetUUID": lambda card: unknown() if card.get("forbidden") else card["uuid"],
     "DeviceGetName": lambda card: card["name"],
     "DeviceGetMemoryInfo": lambda card, version=None: SimpleNamespace(
         total=80 << 30, used=card["used"]
@@ -46,8 +46,9 @@ _FUNCTIONS = {
     "DeviceGetTotalEnergyConsumption": lambda card: int(
         time.monotonic() * 1e3 * card.get("watts", 0)
     ),
-    "DeviceGetTemperature": lambda card, sensor: 40,
-    "DeviceGetCurrentClocksThrottleReasons": lambda card: card["reasons"],
+    "DeviceGetTemperatureV": lambda card, sensor: 40,
+    "DeviceGetCurrentClocksEventReasons": lambda card: card["reasons"] or unknown(),
+    "DeviceGetMigMode": lambda card: [1, 1] if card.get("mig") else unknown(),
     "DeviceGetComputeRunningProcesses": lambda card: [object()] * card["processes"],
     "DeviceGetGraphicsRunningProcesses": lambda card: [],
 }

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Self
 
+from .model.base import printable
+
 if TYPE_CHECKING:
     import rich.console
     import rich.progress
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 def say(text: str, style: str = "") -> None:
     """The style is one of Rich's. Only a terminal gets it, and with NO_COLOR it has no colour."""
+    text = printable(text).replace("\r", "\\r")
     if style and sys.stderr.isatty():
         _rich().print(text, style=style, markup=False, emoji=False, highlight=False, soft_wrap=True)
     else:
@@ -59,7 +62,14 @@ class _Pace:
     """When a log gets its next line of progress. The gaps double, so that an hour gives a dozen."""
 
     def __init__(self) -> None:
-        self._next_s, self._gap_s = time.monotonic(), 10.0
+        self._next_s, self._gap_s = time.monotonic() + 10, 20.0
+        self._kinds: set[str] = set()
+
+    def is_new(self, title: str) -> bool:
+        """Whether it is the first step of its kind, by its first word."""
+        known, kind = set(self._kinds), title.partition(" ")[0]
+        self._kinds.add(kind)
+        return kind not in known
 
     def is_due(self) -> bool:
         if due := time.monotonic() >= self._next_s:
@@ -84,7 +94,7 @@ class Progress:
     def __enter__(self) -> Self:
         if self._bar:
             self._bar.start()
-        elif _pace().is_due():
+        elif _pace().is_new(self._title):
             say(self._title)
         return self
 
@@ -118,5 +128,5 @@ def _bar(title: str, total: int, ticking: bool) -> "rich.progress.Progress":
         auto_refresh=ticking,
         refresh_per_second=1,
     )
-    bar.add_task(title, total=total, detail="")
+    bar.add_task(printable(title), total=total, detail="")
     return bar

@@ -3,8 +3,9 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from ..model.explanation import FunctionCost, Method
@@ -31,6 +32,9 @@ Stack = tuple[Frame, ...]
 """The outermost frame first, inlined ones included."""
 Pass = Mapping[Stack, float]
 """What one pass over a case counted, per call."""
+Edits = Callable[[Frame], tuple[Collection[int], Collection[int]] | None]
+"""If a frame's source differs between the sides, the lines that differ on each. There are none if
+they are not known, as for a crate whose version moved."""
 
 
 @dataclass
@@ -60,10 +64,11 @@ def total_of(passes: Sequence[Pass]) -> float:
 
 
 def changed_functions(
-    sides: Sequence[Sequence[Pass]], method: Method, is_edited: Callable[[Frame], bool]
+    sides: Sequence[Sequence[Pass]], method: Method, edits: Edits
 ) -> list[FunctionCost]:
-    """The largest increase first. `is_edited` says whether the sides' sources of a frame differ."""
-    before, after = (_charges(passes, is_edited) for passes in sides)
+    """The largest increase first."""
+    rank = _ranking(sides, edits)
+    before, after = (_charges(passes, rank) for passes in sides)
     least, found = _LEAST_SHARE[method] * total_of(sides[0]), []
     for function in sorted(before.keys() | after.keys()):
         old, new = before[function], after[function]
@@ -72,11 +77,39 @@ def changed_functions(
     return sorted(found, key=lambda cost: cost.counts[0] - cost.counts[1])
 
 
-def _charges(passes: Sequence[Pass], is_edited: Callable[[Frame], bool]) -> dict[str, _Charges]:
+def _ranking(sides: Sequence[Sequence[Pass]], edits: Edits) -> Callable[[Frame], int]:
+    """A stack's cost goes to its innermost frame of the highest rank.
+
+    Code that did not change costs more only because of how it is called. So a function that was
+    edited comes first, then any other in an edited file, and the runtime last.
+    """
+    edited = set()
+    for index, passes in enumerate(sides):
+        ran: dict[tuple[str, str], list[Frame]] = defaultdict(list)
+        for frame in {frame for counts in passes for stack in counts for frame in stack}:
+            ran[frame.function, frame.file].append(frame)
+        for (function, _), frames in ran.items():
+            lines = [frame.line for frame in frames if frame.line] or [0]
+            span = range(min(lines) - 1, max(lines) + 2)
+            if (found := edits(frames[0])) and (
+                not any(found) or any(n in span for n in found[index])
+            ):
+                edited.add(function)
+
+    @cache
+    def rank(frame: Frame) -> int:
+        if frame.is_runtime:
+            return 0
+        return 3 if frame.function in edited else 2 if edits(frame) else 1
+
+    return rank
+
+
+def _charges(passes: Sequence[Pass], rank: Callable[[Frame], int]) -> dict[str, _Charges]:
     found: dict[str, _Charges] = defaultdict(lambda: _Charges([0.0] * len(passes)))
     for index, counts in enumerate(passes):
         for stack, count in counts.items():
-            at = _answerable(stack, is_edited)
+            at = max((rank(frame), at) for at, frame in enumerate(stack))[1]
             charges, share = found[stack[at].function], count / len(passes)
             callers = (f for f in reversed(stack[:at]) if f.function != stack[at].function)
             caller = next((frame.function for frame in callers if not frame.is_runtime), "")
@@ -85,18 +118,6 @@ def _charges(passes: Sequence[Pass], is_edited: Callable[[Frame], bool]) -> dict
             charges.by_caller[caller] += share
             charges.by_callee.setdefault(callee, defaultdict(float))[stack[at].source] += share
     return found
-
-
-def _answerable(stack: Stack, is_edited: Callable[[Frame], bool]) -> int:
-    """Code that did not change costs more only because of how it is called.
-
-    So a cost goes to the innermost frame that was edited, or else to the innermost outside the
-    runtime.
-    """
-    own = [at for at, frame in enumerate(stack) if not frame.is_runtime]
-    return max(
-        filter(lambda at: is_edited(stack[at]), own), default=max(own, default=len(stack) - 1)
-    )
 
 
 def _cost(function: str, old: _Charges, new: _Charges) -> FunctionCost:

@@ -4,7 +4,7 @@ import math
 import re
 import shlex
 from collections.abc import Callable, Collection, Sequence
-from itertools import product
+from itertools import count, product
 from typing import Any
 
 from .limits import MOST_CASES
@@ -45,7 +45,7 @@ def entries(line: str) -> list[Entry]:
     driver, found = "conv", list[Entry]()
     lists: Options = {}
     word = ""
-    for place, word in enumerate(shlex.split(line, comments=True)):
+    for place, word in enumerate(shlex.split(_joined(line), comments=True)):
         name, equals, value = word.removeprefix("--").partition("=")
         if _IGNORED.fullmatch(word) or (place == 0 and word.endswith("benchdnn")):
             word = ""
@@ -64,8 +64,21 @@ def entries(line: str) -> list[Entry]:
     return found
 
 
+def with_own_id(entry: Entry, seen: dict[str, Entry]) -> Entry:
+    """oneDNN's files give one name to several shapes. The later ones get a number."""
+    ids = (entry["id"] if number == 1 else f"{entry['id']}_{number}" for number in count(1))
+    return entry | {"id": next(each for each in ids if seen.setdefault(each, entry) == entry)}
+
+
+def _joined(text: str) -> str:
+    """A backslash continues a line. It continues a word too, unless a space ends that word."""
+    return re.sub(r"(,?)([ \t]*)\\(?:\s+|$)", lambda found: found[1] or found[2], text)
+
+
 def _expand(driver: str, lists: Options, descriptor: str) -> list[Entry]:
     make, defaults = _DRIVERS[driver]
+    if driver != "conv":  # The shape stands in the id, and its name or its repeats do not.
+        descriptor = re.sub(r"(?<=\d)(_?n.*|\*\d+)", "", descriptor)
     choices = [(lists.get(name) or usual).split(",") for name, usual in defaults.items()]
     if math.prod(map(len, choices)) > MOST_CASES:
         raise ValueError(f"the lists make more than {MOST_CASES} cases")

@@ -23,8 +23,17 @@ from ..model.places import BUNDLED, PYTHON_WORKER, TRIAL
 from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
+from .limits import MOST_BATCHES, MOST_SECONDS
 from .slurm import Slurm
 from .spelling import Word, suggest, unknown
+
+
+def _as_cases(typed: object) -> object:
+    texts = [typed] if isinstance(typed, str | int | float) else typed
+    if isinstance(texts, list | tuple) and not any(str(each).strip(", ") for each in texts):
+        raise ValueError("give at least one id or glob")
+    return texts
+
 
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas", "accelerate"]
@@ -34,6 +43,9 @@ RustLibrary = Literal["strided-rs", "hptt", "faer", "sgemm", "memcpy", "cudarc",
 OneDnn = Literal["onednn", "onednn-previous"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
+Cases = Annotated[tuple[str, ...], BeforeValidator(_as_cases)]
+"""They are parted at commas only once the ids are known, since an id may hold one."""
+Seconds = Annotated[float, Field(gt=0, le=MOST_SECONDS)]
 Names = Annotated[CommaList[Word], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
 Percent = Annotated[PositiveFloat, BeforeValidator(lambda typed: str(typed).rstrip("% "))]
@@ -143,7 +155,7 @@ class Target(Record):
 class _Accepted(AcceptedSlowdown):
     """As users type it."""
 
-    cases: Words
+    cases: Cases
     up_to: Percent
 
 
@@ -152,20 +164,24 @@ class Config(Record):
     features: Names | None = None
     threads: Threads | None = None
     backends: Names | None = None
-    cases: Words | None = None
-    cases_of: dict[Word, Words] = Field(default_factory=dict)
+    cases: Cases | None = None
+    cases_of: dict[Word, Cases] = Field(default_factory=dict)
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
     bench: Words | None = None
+    suites: Names | None = None
+    """Of a comparison, where they are too many to stand in its path."""
+    name: Annotated[Name, BeforeValidator(lambda typed: str(typed).lower())] | None = None
+    machine: Annotated[str, Field(min_length=1)] | None = None
     suite_files: CommaList[Path] = ()
     skip: CommaList[Word] = ()
     require: CommaList[Word] = ()
     values: dict[Word, dict[str, Words]] = Field(default_factory=dict)
     coverage: Coverage | None = None
     effort: Literal["check", "scan", "standard"] = "standard"
-    samples: PositiveInt | None = None
-    warmups: NonNegativeInt | None = None
+    samples: Annotated[PositiveInt, Field(le=MOST_BATCHES)] | None = None
+    warmups: Annotated[NonNegativeInt, Field(le=MOST_BATCHES)] | None = None
     fresh: bool = False
-    wait_s: NonNegativeFloat = 60
+    wait_s: Annotated[NonNegativeFloat, Field(le=MOST_SECONDS)] = 60
     retry_disturbed: bool = False
     paired: bool = False
     precision: PositiveFloat = 3
@@ -185,13 +201,13 @@ class Config(Record):
     allocation_limit: NonNegativeInt | None = None
     allocation_limit_of: dict[str, NonNegativeInt] = Field(default_factory=dict)
     accepted_slowdowns: tuple[_Accepted, ...] = ()
-    budget_s: PositiveFloat | None = None
+    budget_s: Seconds | None = None
     runs: PositiveInt = 20
     unpaired: bool = False
     public_instances: PublicInstances | None = None
     public_trees: PublicInstances | None = None
     pytorch_blas: Blas | None = None
-    timeout_s: PositiveFloat | None = None
+    timeout_s: Seconds | None = None
     cpus: Annotated[CommaList[NonNegativeInt], Field(min_length=1)] | None = None
     env: dict[str, str] = Field(default_factory=dict)
     rust: Rust = Field(default_factory=Rust)

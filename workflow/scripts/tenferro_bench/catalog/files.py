@@ -76,7 +76,7 @@ def read(path: Path) -> Document:
     saved = limits.read_at_most(path, limits.MOST_YAML_BYTES)
     try:
         limits.check_yaml(saved)
-        content = yaml.load(saved, _Loader)
+        documents = [each for each in yaml.load_all(saved, _Loader) if each is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # In quotes, the line shows its tabs and no-break spaces.
@@ -86,9 +86,11 @@ def read(path: Path) -> Document:
         ) from None
     except yaml.YAMLError:
         raise UserError(f"{path}: this is not text; save it as UTF-8") from None
-    if not isinstance(content, dict | None):
+    if len(documents) > 1:
+        raise UserError(f"{path}: a line of --- parts it into several documents; remove that line")
+    if not isinstance(content := documents[0] if documents else {}, dict):
         raise UserError(f"{path}: expected lines of the form `key: value`")
-    return Document(path, content or {})
+    return Document(path, content)
 
 
 def read_json(path: Path) -> Document:

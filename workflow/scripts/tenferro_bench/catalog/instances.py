@@ -16,6 +16,7 @@ from ..model.task import Dtype, Input, InstanceRef, Workload
 from . import files
 from .config import Config
 from .patterns import holds_patterns
+from .shapes import einsum_misfit, einsum_terms
 from .spelling import Word, suggest
 from .trees import holds_tree, tree_workload
 
@@ -43,33 +44,15 @@ class Instance(Record):
     dtype: Word = "float64"
     paths: dict[Word, _Path] | None = None
 
-    def terms(self) -> tuple[list[str], str]:
-        """The labels of each operand, and of the output."""
-        inputs, arrow, output = self.format_string.replace(" ", "").partition("->")
-        once = sorted(
-            label for label, count in Counter(inputs.replace(",", "")).items() if count == 1
-        )
-        return inputs.split(","), output if arrow else "".join(once)
-
     @model_validator(mode="after")
     def _is_an_einsum(self) -> Self:
-        terms, output = self.terms()
         if self.dtype not in _DTYPES:
             raise ValueError(f"dtype is {self.dtype!r}{suggest(self.dtype, _DTYPES)}")
-        if len(terms) != len(self.shapes):
-            raise ValueError(f"format_string has {len(terms)} operands, shapes {len(self.shapes)}")
-        extents: dict[str, int] = {}
-        for index, (term, shape) in enumerate(zip(terms, self.shapes, strict=True)):
-            if len(term) != len(shape) or "." in term:
-                raise ValueError(f"operand {index}: {term!r} must have a label for each of {shape}")
-            for label, extent in zip(term, shape, strict=True):
-                if extent > 1 and extents.setdefault(label, extent) != extent:
-                    raise ValueError(f"{label!r} has extents {extents[label]} and {extent}")
-        if len(set(output)) < len(output) or set(output) - set("".join(terms)):
-            raise ValueError(f"the output {output!r} must name labels of the operands, once each")
+        if problem := einsum_misfit(self.format_string, self.shapes):
+            raise ValueError(problem)
         for strategy, stored in (self.paths or {}).items():
             try:
-                in_pairs(stored.path, len(terms))
+                in_pairs(stored.path, len(self.shapes))
             except ValueError as error:
                 raise ValueError(f"paths.{strategy}: {error}") from None
         return self
@@ -118,7 +101,7 @@ def _workload_in(path: Path, ref: InstanceRef) -> Workload:
     if ref.like:
         return tree_workload(path, ref.like)
     instance = read_instance(path)
-    terms, output = instance.terms()
+    terms, output = einsum_terms(instance.format_string)
     axes = [list(zip(*pair, strict=True)) for pair in zip(terms, instance.shapes, strict=True)]
     extents = dict(sorted(axis for operand in axes for axis in operand))
     # An axis of 1 against a longer one broadcasts, which is to give it a label of its own.

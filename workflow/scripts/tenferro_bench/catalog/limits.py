@@ -13,6 +13,12 @@ DEEPEST_JSON = 500
 """A contraction tree takes two levels a step."""
 MOST_VALUES = 1_000_000
 MOST_CASES = 20_000
+MOST_CHARACTERS = 32_000_000
+"""Of a file with each alias written out, and of a suite with each name filled in."""
+MOST_SECONDS = 1_000_000
+MOST_BATCHES = 100_000
+MOST_BATCH_NS = 60_000_000_000
+MOST_CALLS = 1_000_000_000
 
 
 def read_at_most(path: Path, most: int) -> bytes:
@@ -46,11 +52,15 @@ def check_yaml(content: bytes) -> None:
             values, deepest = values + size, max(deepest, len(enclosing) + depth)
             if any(anchor == event.anchor for anchor, *_ in enclosing):
                 problem = f"*{event.anchor} would hold itself"
+        elif isinstance(event, yaml.ScalarEvent):  # A long text counts as several values.
+            sizes[event.anchor] = len(event.value) * MOST_VALUES // MOST_CHARACTERS, 0
+            values += sizes[event.anchor][0]
         values += 1
         if deepest > DEEPEST_YAML:
             problem = f"the limit on nesting is {DEEPEST_YAML} levels"
         if values > MOST_VALUES:
-            problem = f"the limit is {MOST_VALUES:,} values, with each alias written out"
+            most = f"{MOST_VALUES:,} values or {MOST_CHARACTERS:,} characters"
+            problem = f"the limit is {most}, with each alias written out"
         if problem:
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
 

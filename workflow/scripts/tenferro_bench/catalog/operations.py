@@ -12,6 +12,7 @@ from ..model.code import code_fingerprints
 from ..model.fingerprint import fingerprint
 from ..model.places import PACKAGE
 from ..model.task import Workload
+from .shapes import misfit
 
 _REFERENCE = PACKAGE / "reference"
 _TABLE = PACKAGE / "catalog/operations.yaml"
@@ -33,7 +34,7 @@ class Operation:
         known = {*self.params, *self.optional}
         if not set(self.params) <= workload.params.keys() <= known:
             return f"{workload.op} takes these params: {', '.join(sorted(known)) or 'none'}"
-        return None
+        return misfit(workload, self.family)
 
 
 def families() -> set[str]:

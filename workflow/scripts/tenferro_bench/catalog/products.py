@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 import operator
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,8 +17,9 @@ _SIGNS = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
 }
-_HIGHEST_POWER = 64
+_MOST_BITS = 64
 
 
 def expand(
@@ -61,6 +63,18 @@ def axes_of(
     return {name: values.get(name, own) for name, own in axes.items()}
 
 
+def most_characters(product: Mapping[str, Any], axes: Mapping[str, Sequence[Any]]) -> int:
+    """A bound on the size of all its cases, which is known before any is made."""
+    template = repr({key: value for key, value in product.items() if key not in OWN_KEYS})
+    longest: dict[str, int] = {}
+    for axis, items in axes.items():
+        for item in items:
+            for name, value in (item if isinstance(item, dict) else {axis: item}).items():
+                longest[name] = max(longest.get(name, 0), len(repr(value)))
+    filled = sum(longest.get(name, 0) for name in re.findall(r"\$\{?(\w+)", template))
+    return (len(template) + filled) * math.prod(map(len, axes.values()))
+
+
 def _lists(product: Mapping[str, Any], key: str) -> dict[str, Any]:
     lists = product.get(key) or {}
     if not isinstance(lists, dict) or not all(isinstance(a, list) and a for a in lists.values()):
@@ -79,6 +93,8 @@ def _fill(value: Any, names: Mapping[str, Any]) -> Any:
         return names[value[1:]]
     try:
         return Template(_SUM.sub(lambda found: _worked_out(found, names), value)).substitute(names)
+    except OverflowError:
+        raise ValueError(f"{value[:80]!r}: the limit on a number is 2**{_MOST_BITS}") from None
     except (KeyError, ValueError, SyntaxError, ZeroDivisionError):
         known = "".join(f"${{{name}}}, " for name in names)
         raise ValueError(
@@ -94,10 +110,17 @@ def _worked_out(found: re.Match[str], names: Mapping[str, Any]) -> str:
                 return number
             case ast.Name(id=name):
                 return int(str(names[name]))
-            case ast.BinOp(left, ast.Pow(), right) if 0 <= value(right) <= _HIGHEST_POWER:
-                return int(value(left) ** value(right))
             case ast.BinOp(left, sign, right):
-                return int(_SIGNS[type(sign)](value(left), value(right)))
+                one, other = value(left), value(right)
+                if isinstance(sign, ast.Pow) and other < 0:
+                    raise ValueError
+                huge = isinstance(sign, ast.Pow) and other > _MOST_BITS and abs(one) > 1
+                if (
+                    huge
+                    or (result := int(_SIGNS[type(sign)](one, other))).bit_length() > _MOST_BITS
+                ):
+                    raise OverflowError
+                return result
         raise ValueError
 
     return str(value(ast.parse(found[1].strip(), mode="eval").body)) if found[1] else found[0]

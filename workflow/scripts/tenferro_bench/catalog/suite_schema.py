@@ -4,19 +4,30 @@ import contextlib
 import json
 from typing import Any
 
-from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, JsonValue, PositiveInt, field_validator
 
 from ..model.base import Record
 from ..model.listing import Route
 from ..model.manifest import Section
 from ..model.task import Input, Timing, Workload
-from .config import TIMEOUT_S, Coverage, Issue, Names, Threads, Words
+from .config import TIMEOUT_S, Coverage, Issue, Names, Seconds, Threads, Words
 from .files import CommaList
+from .limits import MOST_BATCH_NS, MOST_CALLS
 from .spelling import Word
 
 
 class SectionEntry(Section):
     timing: Timing = Field(default_factory=Timing)
+
+    @field_validator("timing")
+    @classmethod
+    def _can_end(cls, timing: Timing) -> Timing:
+        if (
+            max(timing.batch_ns, timing.tail_ns or 0) > MOST_BATCH_NS
+            or timing.min_calls > MOST_CALLS
+        ):
+            raise ValueError(f"a batch's limits are {MOST_BATCH_NS:,} ns and {MOST_CALLS:,} calls")
+        return timing
 
 
 class _Labels(Record):
@@ -66,7 +77,7 @@ class SuiteFile(Record):
     routes: dict[str, Route] = Field(default_factory=dict)
     headings: dict[Word, str] = Field(default_factory=dict)
     threads: Threads | None = None
-    timeout_s: PositiveFloat = TIMEOUT_S
+    timeout_s: Seconds = TIMEOUT_S
     cases: tuple[dict[str, Any], ...] = ()
     select: tuple[_Selection, ...] = ()
     problems: tuple[str, ...] = ()

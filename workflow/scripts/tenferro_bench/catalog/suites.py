@@ -17,7 +17,7 @@ from .cases import Case, resolve
 from .config import Config, folders
 from .files import Document, Location
 from .instances import find_instances
-from .limits import MOST_CASES
+from .limits import MOST_CASES, MOST_CHARACTERS
 from .patterns import find_patterns
 from .spelling import Typo, folded, suggest, unknown, with_keys_as_known
 from .suite_schema import CaseEntry, SectionEntry, SuiteFile
@@ -54,15 +54,7 @@ class Suite:
 
 def suite_files(given: Sequence[Path] = ()) -> dict[str, Path]:
     """By name, those in the config's folders and those `given` from anywhere else."""
-    found = {}
-    for folder in folders():
-        for path in filter(is_suite_file, (folder / "suites").glob("*/[!.]*")):
-            name = f"{path.parent.name}/{path.stem}"
-            if not re.fullmatch(SUITE_NAME, name):
-                raise UserError(f"{path}: name it with lower-case letters, digits, - _ and .")
-            if path.parent.name == CRITERION:
-                raise UserError(f"{path.parent}: this name is kept for --bench; choose another")
-            found[name] = path
+    found = {name: path for name, path in _in_config_folders() if not _why_unusable(name, path)}
     for path in given:
         if not path.is_file():
             raise UserError(f"the suite file {path} does not exist")
@@ -70,6 +62,27 @@ def suite_files(given: Sequence[Path] = ()) -> dict[str, Path]:
         if not other.samefile(path):
             raise UserError(f"the suite files {other} and {path} would share a report; rename one")
     return dict(sorted(found.items()))
+
+
+def refuse_misnamed() -> None:
+    """For a command that takes every suite. Any other has no need of such a file."""
+    for name, path in _in_config_folders():
+        if problem := _why_unusable(name, path):
+            raise UserError(problem)
+
+
+def _in_config_folders() -> Iterator[tuple[str, Path]]:
+    for folder in folders():
+        for path in filter(is_suite_file, (folder / "suites").glob("[!.]*/[!.]*")):
+            yield f"{path.parent.name}/{path.stem}", path
+
+
+def _why_unusable(name: str, path: Path) -> str | None:
+    if not re.fullmatch(SUITE_NAME, name):
+        return f"{path}: name it with lower-case letters, digits, - _ and ."
+    if path.parent.name == CRITERION:
+        return f"{path.parent}: this name is kept for --bench; choose another"
+    return None
 
 
 def is_suite_file(path: Path) -> bool:
@@ -89,6 +102,7 @@ def _name_among(known: Mapping[str, Path], path: Path) -> str:
 def load_suite(name: str, config: Config, within: tuple[str, ...] = ()) -> Suite:
     name, known = name.lower(), suite_files(config.suite_files)
     if problem := unknown("suite", [name], known):
+        refuse_misnamed()
         raise UserError(problem)
     return read_suite(name, known[name], config, within)
 
@@ -144,7 +158,7 @@ def _own(
     cases: dict[str, Case] = {}
     places: dict[str, Location] = {}
     unused, reduced = set(suite.rename), config.reduced
-    named, total = set[str](), 0
+    named, total, characters = set[str](), 0, 0
     expansions = []
     for index, typed in enumerate(suite.cases):
         with _blaming(document, ("cases", index)):
@@ -152,6 +166,12 @@ def _own(
             axes = products.axes_of(product, values, reduced=reduced)
             named |= axes.keys()
             total = _within_limit(total + math.prod(map(len, axes.values())))
+            if (
+                characters := characters + products.most_characters(product, axes)
+            ) > MOST_CHARACTERS:
+                raise ValueError(
+                    f"a suite's limit is {MOST_CHARACTERS:,} characters, with each name filled in"
+                )
             expansions.append(products.expand(product, values, reduced=reduced))
     for index, expansion in enumerate(expansions):
         with _blaming(document, ("cases", index)) as at:
@@ -241,12 +261,12 @@ def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Ca
     if others := set(suite.allocating) - set(suite.backends):
         raise document.error(["allocating"], f"{min(others)!r} is not among the suite's `backends`")
     twin = {"backends": suite.allocating, "section": [*suite.sections][-1]}
-    total = 0
+    total, seen = 0, dict[str, benchdnn.Entry]()
     for index, line in enumerate(suite.problems):
         with _blaming(document, ("problems", index)):
             entries = benchdnn.entries(line)
             total = _within_limit(total + len(entries))
-            for entry in entries:
+            for entry in (benchdnn.with_own_id(each, seen) for each in entries):
                 case = resolve(CaseEntry(**entry | {"op": f"{entry['op']}_into"}), suite)
                 # No outputs pile up, and poison before every call would decide what is in cache.
                 timing = case.timing.model_copy(update={"hold_bytes": None})

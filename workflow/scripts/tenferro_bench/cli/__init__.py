@@ -1,6 +1,7 @@
 """The `tenferro-bench` command."""
 
 import io
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import Annotated
 import typer
 
 from .. import console
-from ..host import locks
+from ..host import children, locks
 from ..model import startup
 from ..model.base import ExitStatus, Stop
 from .adapter import adapter
@@ -39,6 +40,11 @@ def main() -> None:
     startup.prepare()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
+    # As an exception, so that drafts are removed and children ended.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTSTP, children.pause_with_children)
     execute(sys.argv[1:])
 
 

@@ -30,7 +30,7 @@ _UNSURE = "Any of these may be the first: all but the last could not be built or
 def bisect(
     flags: Flags,
     good: Annotated[str, Argument(help="PATH@REV, GIT_URL@REV, or a revision of --repo.")],
-    bad: Annotated[str, Argument(help="A later commit, in which the case has changed.")],
+    bad: Annotated[str | None, Argument(help="A later commit. Or give both as GOOD..BAD.")] = None,
     suites: options.Suites = None,
 ) -> None:
     """Find the commit that changed a case's speed, by default at one thread. It resumes.
@@ -40,7 +40,7 @@ def bisect(
     if not (flags["cases"] or flags["issue"] or flags["bench"]):
         raise UserError("name the case that changed with --cases, or give --issue or --bench")
     settings = Settings(flags, required(suites, flags), threads="1")
-    (start, older), (place, newer) = (_commit(each, settings) for each in (good, bad))
+    (start, older), (place, newer) = (_commit(each, settings) for each in settings.sides(good, bad))
     subjects = sources.history(older, newer)
     commits = list(subjects)
     reports: dict[str, Report] = {}

@@ -14,16 +14,17 @@ from .settings import Settings, required
 def compare(
     flags: Flags,
     baseline: Annotated[str, Argument(metavar="BASE", help=options.SIDE)],
-    candidate: Annotated[str, Argument(help="Likewise.")],
+    candidate: options.Candidate = None,
     suites: options.Suites = None,
 ) -> None:
     """Say which cases the candidate made slower or faster. Exits 1 on a regression."""
     settings = Settings(flags, required(suites, flags))
-    report, trial = settings.pair_up("compare", baseline, candidate)
+    sides = settings.sides(baseline, candidate)
+    report, trial = settings.pair_up("compare", *sides)
     if trial:
         console.say(f"This comparison is a trial: {'; '.join(trial)}.")
     status = settings.make([report])
     settings.print_paths([report])
     if not settings.dry:
-        next_steps.after_comparison(report, (baseline, candidate), suites or [], flags)
+        next_steps.after_comparison(report, sides, suites or [], flags)
     raise Exit(status)

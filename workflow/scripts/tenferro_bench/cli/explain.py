@@ -7,7 +7,7 @@ from typer import Argument, Exit
 from ..model.base import UserError
 from . import options
 from .options import Flags
-from .settings import Settings
+from .settings import ANY, Settings
 
 _OF_A_GATE = ["reference", "strict", "threshold", "explain"]
 
@@ -16,7 +16,7 @@ _OF_A_GATE = ["reference", "strict", "threshold", "explain"]
 def explain(
     flags: Flags,
     baseline: Annotated[str, Argument(metavar="BASE", help=options.SIDE)],
-    candidate: Annotated[str, Argument(help="Likewise.")],
+    candidate: options.Candidate = None,
     suites: options.Suites = None,
 ) -> None:
     """Show which functions made a case slower or faster, by default at one thread.
@@ -25,9 +25,9 @@ def explain(
     """
     if not (flags["cases"] or flags["issue"] or flags["bench"]):
         raise UserError("name the case with --cases, or give --issue or --bench")
-    settings = Settings(flags, suites or ([] if flags["bench"] else ["all"]), threads="1")
+    settings = Settings(flags, suites or ([] if flags["bench"] else [ANY]), threads="1")
     settings.update(threshold=None, threshold_of={})  # A change of any size may be explained.
-    report, _ = settings.pair_up("explain", baseline, candidate)
+    report, _ = settings.pair_up("explain", *settings.sides(baseline, candidate))
     status = settings.make([report])
     settings.print_paths([report])
     raise Exit(status)

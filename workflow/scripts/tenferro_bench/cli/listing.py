@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from .. import console
 from ..catalog.config import load_config
-from ..catalog.suites import is_suite_file, load_suite, name_of_file, suite_files
+from ..catalog.suites import is_suite_file, load_suite, name_of_file, refuse_misnamed, suite_files
 from ..model.base import ExitStatus, UserError
 from ..views.text import counted, one_line
 from . import options
@@ -38,6 +38,7 @@ def _names(suite: str | None, config_files: list[Path]) -> list[str]:
     files = [Path(suite).expanduser()] if suite and is_suite_file(Path(suite)) else []
     config = load_config(config_files, {"suite_files": files} if files else {})
     if not suite:
+        refuse_misnamed()
         return list(suite_files(config.suite_files))
     return [
         case.listing.id

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from typer import Option
+from typer import Argument, Option
 
 from .repeats import LIST
 
@@ -21,6 +21,7 @@ Suites = Annotated[
     ),
 ]
 SIDE = "A backend's name, a tenferro source, or a revision of the one in --repo."
+Candidate = Annotated[str | None, Argument(help="Likewise. Or give both as BASE..CANDIDATE.")]
 DryRun = Annotated[bool, Option("--dry-run", "-n", help="Only show the plan.")]
 
 
@@ -75,6 +76,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
         ),
     },
     "Execution": {
+        "name": _value("Keep the report as a trial of this name, which no other replaces.", "NAME"),
         "fresh": _switch("--fresh", "Measure again what is stored."),
         "slurm": _switch("--slurm", "Measure on the nodes of a Slurm cluster."),
         "dry_run": (DryRun, False),

@@ -17,13 +17,13 @@ from ..store import manifests
 from ..views.text import one_line
 from . import engine, options
 from .options import Flags
-from .settings import Settings
+from .settings import ANY, Settings
 
 
 @options.takes(
     *options.MEASURING,
     "Benches",
-    but=["cases", "backends", "threads", "issue", "coverage", "fresh", "slurm"],
+    but=["cases", "backends", "threads", "issue", "coverage", "fresh", "slurm", "name"],
 )
 def profile(
     flags: Flags,
@@ -46,12 +46,12 @@ def profile(
             Settings(flags, [suite] if suite else []), case, profiler or [], seconds
         )
     else:
-        settings = Settings(flags, [suite or "all"], effort="scan", threads="1")
+        settings = Settings(flags, [suite or ANY], effort="scan", threads="1")
         command = _of_case(settings, case, profiler or [], seconds)
     if not command:
         return
     with locks.hold_host():
-        status = subprocess.run(command, shell=True).returncode
+        status = subprocess.run(f"exec {command}", shell=True).returncode
     console.say("To replay it without the harness:")
     print(command)
     raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.OK)

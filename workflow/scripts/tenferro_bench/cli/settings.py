@@ -17,10 +17,14 @@ from ..report.terminal import announce
 from ..selection.benches import BenchRequest, bench_request
 from ..selection.pairing import pair_up
 from ..selection.requests import Requests
+from ..selection.sides import sides_of_range
 from ..specs.benches import BenchesResult
 from ..views.text import one_line
 from . import engine, options, results, unused, variables
 from .options import Flags
+
+ANY = ""
+"""In place of the suites, for a case that may be in any of them."""
 
 
 class Settings:
@@ -34,7 +38,9 @@ class Settings:
         results.check_csv(self.csv)
         if suites and "bench" in keys:
             raise UserError("give suites or --bench, not both")
-        self.suites, suite_files = _suites_and_files(suites or ["all"])
+        self.suites, suite_files = _suites_and_files(
+            suites if suites and suites != [ANY] else ["all"]
+        )
 
         unset = [key for key in flags if key not in keys and key not in defaults]
         layers = variables.in_effect(os.environ, unset, self.suites if suites else [])
@@ -49,13 +55,19 @@ class Settings:
         layers = [layer for layer in layers if "target" not in layer.content]
         self.requests = Requests(load_config(config_files, keys, layers), cluster=slurm)
         self.of_benches = "bench" in keys
+        if suites == [ANY]:
+            every = self.requests.suites_of(self.target)
+            self.suites = self.requests.readable(n for n in every if n not in self.config.skip)
 
     @property
     def config(self) -> Config:
         return self.requests.config
 
     def update(self, **keys: object) -> None:
-        self.requests = Requests(self.config.model_copy(update=keys), cluster=self.requests.cluster)
+        self.requests = self.requests.with_keys(keys)
+
+    def sides(self, baseline: str, candidate: str | None) -> tuple[str, str]:
+        return (baseline, candidate) if candidate else sides_of_range(baseline, self.config)
 
     def pair_up(self, kind: Kind, *sides: str) -> tuple[Report, tuple[str, ...]]:
         """The report on two sides, or on one against itself, and what makes it a trial."""
@@ -65,6 +77,7 @@ class Settings:
             return benches.report(kind), benches.trial
         pairing = pair_up(self.requests, kind, self.target, (sides[0], sides[-1]), self.suites)
         unused.refuse_in_comparison(self.typed, self.config, pairing)
+        self.update(suites=tuple(each.request.suite.name for each in pairing.suites))
         return pairing.report, pairing.trial
 
     def benches(self, *sides: str) -> BenchRequest:
@@ -98,7 +111,7 @@ def required(suites: list[str] | None, flags: Flags) -> list[str]:
     if not (suites or flags["issue"]):
         others = "--issue or --bench" if "bench" in flags else "--issue"
         raise UserError(f"name a suite, such as cpu/small_work or `all`, or give {others}")
-    return suites or ["all"]
+    return suites or [ANY]
 
 
 def _suites_and_files(typed: Sequence[str]) -> tuple[list[str], list[Path]]:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import pynvml as nvml
@@ -22,6 +24,7 @@ _THROTTLES = {
 }
 """The bits of nvmlClocksEventReasons, less those for an idle card and for its display."""
 
+_MIG = "this GPU is split by MIG, and a slice's times are not a card's; ask for a whole card"
 _LEAST_CONTEXT_BYTES = 32 << 20
 _BEYOND_CACHE_BYTES = 512 << 20
 _CACHE_OVER_MEMORY = 8
@@ -41,13 +44,15 @@ def chosen_card() -> Card:
     """
     try:
         _start()
-        handles = list(map(nvml.nvmlDeviceGetHandleByIndex, range(nvml.nvmlDeviceGetCount())))
-        uuids = list(map(nvml.nvmlDeviceGetUUID, handles))
+        uuids = every = _usable_cards()
         if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-            named = (_named(word, uuids) for word in visible.split(","))
-            uuids = [uuid for uuid in named if uuid]
+            if "MIG-" in visible:
+                raise Unavailable(_MIG)
+            # CUDA stops at the first entry that names no card.
+            named = takewhile(bool, (_named(word, every) for word in visible.split(",")))
+            uuids = list(map(str, named))
         if not uuids:
-            hidden = f": CUDA_VISIBLE_DEVICES is {visible!r}" if handles else ""
+            hidden = f": CUDA_VISIBLE_DEVICES is {visible!r}" if every else ""
             raise Unavailable(f"this host has no GPU to use{hidden}")
         wanted = os.environ.get("GPU_BENCH_DEVICE", "").strip() or "0"
         if not (uuid := _named(wanted, uuids)):
@@ -55,12 +60,23 @@ def chosen_card() -> Card:
                 f"GPU_BENCH_DEVICE is {wanted!r}, and the cards to choose from are "
                 + ", ".join(f"{index} ({uuid})" for index, uuid in enumerate(uuids))
             )
+        if (_reader(uuid)(nvml.nvmlDeviceGetMigMode) or [0])[0]:
+            raise Unavailable(_MIG)
         return _describe(uuid)
     except nvml.NVMLError as error:
         raise Unavailable(
             f"this host has no working NVIDIA driver ({error}). Run on one that has, or through "
             "Slurm, or try the suite with --device cpu --reduced"
         ) from None
+
+
+def _usable_cards() -> list[str]:
+    """A job may be forbidden some cards. CUDA does not count those either."""
+    found = []
+    for index in range(nvml.nvmlDeviceGetCount()):
+        with suppress(nvml.NVMLError):
+            found.append(nvml.nvmlDeviceGetUUID(nvml.nvmlDeviceGetHandleByIndex(index)))
+    return found
 
 
 def _named(word: str, uuids: list[str]) -> str | None:
@@ -111,15 +127,16 @@ def _describe(uuid: str) -> Card:
 def look_at(uuid: str, workers: int) -> CardReading:
     """Processes are counted, not matched: in a container NVML gives the host's ids, or none."""
     read = _reader(uuid)
-    reasons = read(nvml.nvmlDeviceGetCurrentClocksThrottleReasons) or 0
+    reasons = read(nvml.nvmlDeviceGetCurrentClocksEventReasons)
     computing = read(nvml.nvmlDeviceGetComputeRunningProcesses)
     drawing = read(nvml.nvmlDeviceGetGraphicsRunningProcesses) or []
     memory = read(nvml.nvmlDeviceGetMemoryInfo, nvml.nvmlMemory_v2)
     state = CardState(
         sm_mhz=read(nvml.nvmlDeviceGetClockInfo, nvml.NVML_CLOCK_SM),
         memory_mhz=read(nvml.nvmlDeviceGetClockInfo, nvml.NVML_CLOCK_MEM),
-        celsius=read(nvml.nvmlDeviceGetTemperature, nvml.NVML_TEMPERATURE_GPU),
-        throttled=tuple(sorted({name for bit, name in _THROTTLES.items() if reasons & bit})),
+        celsius=read(nvml.nvmlDeviceGetTemperatureV, nvml.NVML_TEMPERATURE_GPU),
+        throttled=tuple(sorted({name for bit, name in _THROTTLES.items() if (reasons or 0) & bit})),
+        throttle_unknown=reasons is None,
         other_processes=max(0, len(computing) - workers) + len(drawing) if computing else None,
     )
     return CardReading(

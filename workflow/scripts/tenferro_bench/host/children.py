@@ -9,7 +9,7 @@ from typing import Any
 
 _INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
 _SUPERVISOR = """
-trap '' HUP  # A group with a stopped member gets this when we die.
+trap '' HUP TSTP  # A group with a stopped member gets the first when we die.
 strays=
 while read -r pid; do strays="$strays $pid"; done
 # We may have died before we saw one. The later passes find what the first one's were starting.
@@ -21,6 +21,8 @@ for _ in ${1:+1 2 3}; do
 done
 kill -9 $strays 0 2>/dev/null
 """
+
+_groups: set[int] = set()
 
 
 class Child(subprocess.Popen[bytes]):
@@ -47,13 +49,28 @@ def supervised(command: Sequence[str], mark: str = "", /, **options: Any) -> Ite
         Child(command, process_group=supervisor.pid, **options) as child,
     ):
         child.supervisor = supervisor
+        _groups.add(supervisor.pid)
         try:
             yield child
         finally:
+            _groups.discard(supervisor.pid)
             # macOS refuses to signal a group that has only zombies left.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(supervisor.pid, signal.SIGKILL)
             child.kill()  # It may have left the group.
+
+
+def pause_with_children(*_: object) -> None:
+    """For Ctrl-Z, which the terminal sends only to our own group."""
+
+    def tell_them(number: int) -> None:
+        for group in list(_groups):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, number)
+
+    tell_them(signal.SIGTSTP)
+    os.kill(os.getpid(), signal.SIGSTOP)
+    tell_them(signal.SIGCONT)
 
 
 def inherited_variables() -> dict[str, str]:

@@ -1,8 +1,9 @@
 """What the workflow asks of Slurm, and what it asks it about. The executor plugin submits."""
 
+import os
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,10 @@ RESOURCES = {
 }
 """By the executor's name for it, the key of `slurm` that each comes from."""
 
+FAILED = {"BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY"}
+FAILED |= {"PREEMPTED", "REVOKED", "SPECIAL_EXIT", "TIMEOUT"}
+
+_CONFIG, _KEPT_CONFIG = "SLURM_CONF", "TENFERRO_BENCH_SLURM_CONF"
 _COMMENT = "rule_allocate_wildcards_"
 """The executor gives a job this comment, followed by its wildcards."""
 
@@ -42,6 +47,45 @@ def resources(slurm: Slurm, device: Device, cpus: int) -> dict[str, int | str]:
     wanted["cpus_per_task"] = slurm.cpus or cpus
     wanted["gres"] = device == "cuda" and ":".join(filter(None, ["gpu", slurm.gpu_type, "1"]))
     return {name: value for name, value in wanted.items() if value}
+
+
+def describe(resources: Mapping[str, int | str]) -> str:
+    words = {
+        "slurm_partition": "the partition {}",
+        "slurm_account": "the account {}",
+        "qos": "the QoS {}",
+        "constraint": "the constraint {}",
+        "gres": "{}",
+        "cpus_per_task": "{} CPU(s)",
+        "mem_mb": "{} MiB",
+        "runtime": "{} minutes",
+    }
+    place = [] if "slurm_partition" in resources else ["the default partition"]
+    return ", ".join(
+        place + [form.format(resources[n]) for n, form in words.items() if n in resources]
+    )
+
+
+def pass_on_its_config() -> None:
+    """The executor drops Slurm's variables from a job, which then could not ask Slurm anything."""
+    if path := os.environ.get(_CONFIG):
+        os.environ[_KEPT_CONFIG] = path
+
+
+def require_the_node_to_itself() -> None:
+    """A partition's OverSubscribe overrides --exclusive. Call it in a job."""
+    own, node = os.environ["SLURM_JOB_ID"], os.environ["SLURMD_NODENAME"]
+    running = ["--all", "--noheader", "--states=running", f"--nodelist={node}", "--format=%A"]
+    try:
+        others = set(_ask("squeue", *running).split()) - {own}
+    except UserError as error:
+        console.say(f"warning: whether this job has its node to itself is unknown: {error}")
+        return
+    if others:
+        raise Stop(
+            f"Slurm job {min(others)} shares this node in spite of --exclusive, so no time is "
+            "kept. Set `slurm.partition` to one whose OverSubscribe is not FORCE"
+        )
 
 
 def cancel_leftovers() -> None:
@@ -84,8 +128,14 @@ def ending_of(wildcards: Iterable[str]) -> str | None:
 
 
 def _ask(*command: str) -> str:
+    # The user's SQUEUE_ variables would filter or reshape the answer.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")}
+    if _KEPT_CONFIG in env:
+        env[_CONFIG] = env[_KEPT_CONFIG]
     try:
-        done = subprocess.run(command, capture_output=True, text=True, errors="surrogateescape")
+        done = subprocess.run(
+            command, env=env, capture_output=True, text=True, errors="surrogateescape"
+        )
     except FileNotFoundError:
         raise UserError(f"Slurm's {command[0]} is not on PATH; run this on a login node") from None
     if done.returncode:

@@ -19,8 +19,11 @@ from . import system
 from .settings import settings_of
 
 
-def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
-    """`cpus` is the user's own choice of CPUs, in the order to use them.
+def this_host(
+    cpus: Sequence[int] | None = None, name: str | None = None, *, node: bool = False
+) -> Host:
+    """`cpus` is the user's own choice of CPUs, in the order to use them, and `name` their own for
+    the machine.
 
     A cluster's `node` shares its key with the others of its kind, so that a job can resume on any.
     """
@@ -34,9 +37,16 @@ def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
         mask = tuple(dict.fromkeys(cpus))
     logical = os.cpu_count() or 1
     usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
-    hostname, os_name, cpu = platform.node(), _os_name(), _cpu_name()
+    hostname, os_name, cpu = (
+        platform.node() if node else name or _first_name(),
+        _os_name(),
+        _cpu_name(),
+    )
+    cores = [system.place_of(each) for each in mask or ()]
     return Host(
-        key=fingerprint(_token(), None if node else hostname, os_name, cpu, logical, usable, mask),
+        key=fingerprint(
+            name or _token(), None if node else hostname, os_name, cpu, logical, usable, mask
+        ),
         hostname=hostname,
         os=os_name,
         arch=platform.machine(),
@@ -45,6 +55,7 @@ def this_host(cpus: Sequence[int] | None = None, *, node: bool = False) -> Host:
         memory_bytes=psutil.virtual_memory().total,
         usable_cpus=usable,
         cpu_mask=mask,
+        own_cores=next((at for at, core in enumerate(cores) if core in cores[:at]), None),
         settings=settings_of(mask),
     )
 
@@ -71,14 +82,23 @@ def best_first(places: Mapping[int, tuple[str, str]]) -> tuple[int, ...]:
 
 def _token() -> str:
     """Machines made from one image share their name and their machine-id, but not this."""
-    path = cache() / "host-token"
+    return _kept("host-token", secrets.token_hex(16))
+
+
+def _first_name() -> str:
+    """A laptop's name follows its network. Machines that share a cache differ in their ids."""
+    return _kept(f"host-name-{fingerprint(system.machine_id())}", platform.node())
+
+
+def _kept(name: str, first: str) -> str:
+    path = cache() / name
     if not path.exists():
         draft = draft_of(path)
-        write_atomically(draft, secrets.token_hex(16))
+        write_atomically(draft, first)
         with suppress(FileExistsError):  # Another run was first.
             path.hardlink_to(draft)
         draft.unlink()
-    return path.read_text(encoding="ascii")
+    return path.read_text(encoding="utf-8")
 
 
 def _os_name() -> str:

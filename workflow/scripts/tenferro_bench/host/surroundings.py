@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -43,5 +43,7 @@ def _busy_s() -> float:
 
 
 def on_battery() -> bool:
-    battery = psutil.sensors_battery()
+    battery = None
+    with suppress(OSError):  # A container may hide /sys/class/power_supply.
+        battery = psutil.sensors_battery()
     return battery is not None and battery.power_plugged is False

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 CPUS = "/sys/devices/system/cpu"
@@ -30,6 +30,10 @@ def _read(path: str) -> str:
 def cpu_model() -> str | None:
     found = re.search(r"^model name\s*: (.+)", _read("/proc/cpuinfo"), re.M)
     return found[1] if found else None
+
+
+def machine_id() -> str:
+    return _read("/etc/machine-id").strip()
 
 
 def governor(cpu: int) -> str | None:
@@ -136,7 +140,5 @@ def blas_libraries(pid: int) -> set[str] | None:
 def beyond_valgrind() -> str:
     """The names of this CPU's instruction sets that Valgrind cannot run, and so hides."""
     names = {"avx512f": "AVX-512", "amx_tile": "AMX", "sve": "SVE", "sme": "SME"}
-    with suppress(OSError):
-        flags = set(Path("/proc/cpuinfo").read_text(encoding="utf-8").split())
-        return " and ".join(name for flag, name in names.items() if flag in flags)
-    return ""
+    flags = set(_read("/proc/cpuinfo").split())
+    return " and ".join(name for flag, name in names.items() if flag in flags)

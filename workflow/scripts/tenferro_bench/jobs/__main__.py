@@ -2,19 +2,21 @@
 
 import importlib
 import os
+import signal
 import sys
 import threading
 import time
 from pathlib import Path
 
 from .. import console
-from ..host import locks
+from ..host import children, locks
 from ..model import startup, stopwatch
 
 
 def main(*words: str) -> int:
     startup.prepare()
     stopwatch.watch_for_pauses()
+    signal.signal(signal.SIGTSTP, children.pause_with_children)
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     # NumPy's idle BLAS threads would spin for a tenth of a second beside the worker.
     os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..host import cluster
 from ..specs.timing import (
     AllocationSpec,
     CompareSpec,
@@ -15,6 +16,7 @@ from . import calibrate, compare, measure
 
 
 def run(log: Path, output: Path, spec: Path) -> None:
+    cluster.require_the_node_to_itself()
     jobs = AllocationSpec.read(spec).jobs
     write_results(output, *(result for job in jobs for result in _answer(job, log)))
 

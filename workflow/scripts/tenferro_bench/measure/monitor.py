@@ -35,6 +35,7 @@ class Usage:
             card = card.model_copy(
                 update={
                     "throttled": throttled,
+                    "throttle_unknown": card.throttle_unknown or start.card.throttle_unknown,
                     "other_processes": max(others) or card.other_processes,
                 }
             )

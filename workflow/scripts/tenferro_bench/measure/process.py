@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -32,6 +33,8 @@ COMPILED = "BENCH_COMPILED"
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
 _LONGEST_LINE = 1 << 20
 _LONGEST_REASON = 1000
+_OBJECT = re.compile(rb'\{\s*"')
+_MOST_TRIES = 100
 
 
 class RowFailed(Exception):
@@ -214,7 +217,7 @@ class WorkerProcess:
             raise RowFailed(f"bad reply to {verb}: {place}: {fault['msg']}") from None
 
     def _next_reply(self) -> dict[str, Any]:
-        stopwatch = Stopwatch()
+        stopwatch, was_cut = Stopwatch(), False
         while True:
             *lines, self._unread = self._unread.split(b"\n")
             for index, line in enumerate(lines):
@@ -224,9 +227,12 @@ class WorkerProcess:
                 if reply is not None:
                     self._unread = b"\n".join([*lines[index + 1 :], self._unread])
                     return reply
+                if was_cut and line.rstrip().endswith(b"}"):
+                    raise RowFailed(f"the limit on a reply is {_LONGEST_LINE >> 20} MiB")
+                was_cut = False
             if len(self._unread) > 2 * _LONGEST_LINE:
                 self._log.write(self._unread[:-_LONGEST_LINE])
-                self._unread = self._unread[-_LONGEST_LINE:]
+                self._unread, was_cut = self._unread[-_LONGEST_LINE:], True
             if (left := self._timeout_s - stopwatch.seconds()) <= 0:
                 raise TimeoutError
             if not select.select([self._replies], [], [], min(left, 1))[0]:
@@ -255,8 +261,9 @@ def split_reply(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
     """Parts a line into what a library printed and the reply that ends it, if one does."""
     if not line.rstrip().endswith(b"}"):
         return line, None
-    start = -1
-    while (start := line.find(b"{", start + 1)) >= 0:
+    starts = [found.start() for found in _OBJECT.finditer(line)]
+    # Each try reads the whole line, so a long one is tried only near its ends.
+    for start in dict.fromkeys(starts[:_MOST_TRIES] + starts[-_MOST_TRIES:]):
         try:
             reply = json.loads(line[start:])
         except (ValueError, RecursionError):

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
+from ..host import cluster
 from ..host.cards import rated_peaks
 from ..measure.limits import believed, measure_peaks
 from ..measure.process import COMPILED, RowFailed
@@ -72,6 +73,8 @@ class Recorder:
 
     def record(self, started: str, peaks: Peaks | None = None) -> Run:
         spec, worker = self.spec, self.worker
+        if spec.machine.allocated:
+            cluster.require_the_node_to_itself()
         run = Run(
             format=FORMAT,
             timestamp=started,

@@ -68,3 +68,11 @@ class Negative(Stop):
 
 class Unavailable(Exception):
     """This host cannot have something, for now: most often a download failed."""
+
+
+_ACTING = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Less what a terminal would act on, and what would turn the text around it backwards."""
+    return _ACTING.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -41,6 +41,7 @@ _CARD_STATE: Json = {
     "celsius": None,
     "throttled": [],
     "other_processes": None,
+    "throttle_unknown": False,
 }
 _METRICS: Json = {"host_bytes": None, "device_bytes": None, "watts": None, "power_from": ""}
 _ROUND: Json = {

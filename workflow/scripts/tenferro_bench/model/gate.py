@@ -6,7 +6,7 @@ from typing import Annotated, Self, TypeVar
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from .base import Record
-from .listing import matches
+from .listing import exactly, matches, patterns_in
 
 T = TypeVar("T")
 
@@ -41,16 +41,18 @@ class Gate(Record):
     def among(self, case_ids: Collection[str]) -> Self:
         """What it says of these cases. The rest is no business of their report's."""
 
-        def is_used(pattern: str) -> bool:
-            return any(matches(case_id, pattern) for case_id in case_ids)
+        def used(*typed: str) -> list[str]:
+            patterns = patterns_in(typed, case_ids) if typed else []
+            return [p for p in patterns if any(matches(case_id, p) for case_id in case_ids)]
 
         accepted = (
-            each.model_copy(update={"cases": tuple(filter(is_used, each.cases))})
-            for each in self.accepted
+            each.model_copy(update={"cases": tuple(used(*each.cases))}) for each in self.accepted
         )
         return type(self)(
-            thresholds={p: size for p, size in self.thresholds.items() if is_used(p)},
-            allocation_limits={p: most for p, most in self.allocation_limits.items() if is_used(p)},
+            thresholds={p: size for key, size in self.thresholds.items() for p in used(key)},
+            allocation_limits={
+                p: n for key, n in self.allocation_limits.items() for p in used(key)
+            },
             accepted=tuple(each for each in accepted if each.cases),
         )
 
@@ -58,4 +60,6 @@ class Gate(Record):
 def _most_specific(by_pattern: Mapping[str, T], case_id: str) -> T | None:
     """That of the id itself, or else of the longest glob that matches it."""
     found = [pattern for pattern in by_pattern if matches(case_id, pattern)]
-    return by_pattern[max(found, key=lambda p: (p == case_id, len(p), p))] if found else None
+    return (
+        by_pattern[max(found, key=lambda p: (p == exactly(case_id), len(p), p))] if found else None
+    )

@@ -1,5 +1,7 @@
 """How a case is named and labelled."""
 
+import glob
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from pydantic import PositiveInt
@@ -56,3 +58,30 @@ def base_route(route: str) -> str:
 def matches(case_id: str, pattern: str) -> bool:
     """An id stands for itself, even if it looks like a glob."""
     return case_id == pattern or fnmatchcase(case_id, pattern)
+
+
+def patterns_in(typed: Iterable[str], ids: Collection[str]) -> list[str]:
+    """Parts each text at its commas, except within one of these ids.
+
+    An id comes back as `exactly` writes it, so that it matches nothing else.
+    """
+    known = {spelling: exactly(each) for each in ids for spelling in (exactly(each), each)}
+    most_parts = 1 + max((each.count(",") for each in ids), default=0)
+    found = []
+    for text in typed:
+        parts = text.split(",")
+        while parts:
+            runs = (
+                (count, spelling)
+                for count in range(min(most_parts, len(parts)), 0, -1)
+                for run in [",".join(parts[:count])]
+                for spelling in (run, run.strip())
+            )
+            count, word = next((run for run in runs if run[1] in known), (1, parts[0].strip()))
+            found.append(known.get(word, word))
+            del parts[:count]
+    return list(filter(None, found))
+
+
+def exactly(case_id: str) -> str:
+    return glob.escape(case_id)

@@ -28,25 +28,35 @@ class Report:
     sides: str = ""
     """Such as `0.7.1..0.9.0`. A calibration has one."""
     trial: bool = False
+    label: str = ""
+    """The name that a trial was given."""
 
     @classmethod
     def at(cls, path: Path | str) -> Self:
         """From the path of its page or of its manifest."""
         trial = Path(path).is_relative_to(TRIAL)
-        profile, *rest = Path(path).with_suffix("").relative_to(TRIAL if trial else RESULT).parts
+        folder, *rest = Path(path).with_suffix("").relative_to(TRIAL if trial else RESULT).parts
+        area = f"{TRIAL.name}/{folder}" if trial else folder
         match rest:
             case ["unit-tests", side]:
-                return cls("unit-tests", profile, side, trial=trial)
+                return cls.in_area(area, "unit-tests", side)
             case ["matrix", group, name]:
-                return cls("matrix", profile, f"{group}/{name}", trial=trial)
+                return cls.in_area(area, "matrix", f"{group}/{name}")
             case [kind, sides, group, name]:
-                return cls(cast(Kind, kind), profile, f"{group}/{name}", sides, trial)
-        return cls("suite", profile, "/".join(rest), trial=trial)
+                return cls.in_area(area, cast(Kind, kind), f"{group}/{name}", sides)
+        return cls.in_area(area, "suite", "/".join(rest))
+
+    @classmethod
+    def in_area(cls, area: str, kind: Kind, name: str, sides: str = "") -> Self:
+        trial, _, folder = area.rpartition("/")
+        profile, _, label = folder.partition("+")
+        return cls(kind, profile, name, sides, bool(trial), label)
 
     @property
     def area(self) -> str:
         """Its profile's folder below result/."""
-        return f"{TRIAL.name}/{self.profile}" if self.trial else self.profile
+        folder = "+".join(filter(None, [self.profile, self.label]))
+        return f"{TRIAL.name}/{folder}" if self.trial else self.profile
 
     @property
     def suffixes(self) -> tuple[str, ...]:

@@ -60,6 +60,7 @@ class CardState(Record):
     throttled: tuple[str, ...] = ()
     """What held its clocks down, as the batches began or ended."""
     other_processes: int | None = None
+    throttle_unknown: bool = False
 
 
 class HostSettings(Record):
@@ -86,6 +87,8 @@ class Host(Record):
     usable_cpus: int
     cpu_mask: tuple[int, ...] | None
     """The CPUs to pin to, best first. None where the system has no masks."""
+    own_cores: int | None = None
+    """How many of those come before the first that shares a core with an earlier one."""
     card: Card | None = None
     """Only for rows on a GPU."""
     settings: HostSettings | None = None

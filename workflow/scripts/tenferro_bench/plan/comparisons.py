@@ -47,7 +47,8 @@ class Measuring(NamedTuple):
 
 def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
     """The lines of its report, and the job that measures them."""
-    matches, questions = _ask(pairing, gate_of(plan, pairing.report))
+    ids = {case.listing.id for each in pairing.suites for case in each.request.cases}
+    matches, questions = _ask(pairing, gate_of(plan, pairing.report).among(ids))
     specs = []
     for match in matches:
         before, after = (worker_spec(plan, match.request, b, match.threads) for b in match.backends)
@@ -84,6 +85,7 @@ def paired_job(
         matches=tuple(matches),
         budget_s=config.budget_s,
         after=plan.after(workers),
+        fresh=plan.fresh,
         benches=benches,
     )
     wildcards = {

@@ -7,7 +7,7 @@ from functools import cached_property
 from ..model.task import Task
 from ..provision.crates import Crate
 from ..provision.recipe import Recipe
-from ..specs.setup import Installable
+from ..specs.setup import Installable, SetupSpec
 from ..store.runs import latest_rows
 
 PROCESS_S = 1.0
@@ -52,6 +52,15 @@ def build_seconds(recipe: Recipe) -> float:
         return 0
     cpu_seconds = (1800 if recipe.cold else 400) / (1 if recipe.optimised else 5)
     return cpu_seconds / min(os.cpu_count() or 1, 8)  # Long crates leave more CPUs idle.
+
+
+def cache_gibibytes(spec: object) -> int:
+    """What a build or a set-up adds to the cache."""
+    if isinstance(spec, Recipe) and not spec.built:
+        return 4 if spec.cold else 1
+    if isinstance(spec, SetupSpec):
+        return 8 if "cuda" in spec.wanted.key else 2
+    return 0
 
 
 def setup_seconds(wanted: Installable) -> float:

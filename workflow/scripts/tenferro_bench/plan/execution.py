@@ -14,8 +14,9 @@ from ..model.places import SCRATCH, STATE, is_ours
 from ..model.reports import Report
 from ..report.terminal import announce
 from ..selection.requests import Requests
-from ..specs.logs import ended_with
+from ..specs.logs import ended_with, last_error
 from ..store import ignores
+from .allocations import follow_allocations
 from .forecast import remarks_at_start
 from .plan import Job
 from .publishing import is_published
@@ -46,6 +47,8 @@ class Execution:
         """Call it with this folder's lock held."""
         if self.requests.cluster:
             cluster.cancel_leftovers()
+            cluster.pass_on_its_config()
+            follow_allocations()
         with suppress(ValueError):  # Only the main thread may attend to signals.
             self._attend_to_signals()
         for left in filter(is_ours, SCRATCH.glob("*")):  # A killed job leaves gigabytes there.
@@ -57,8 +60,9 @@ class Execution:
 
     def _attend_to_signals(self) -> None:
         if not self.requests.cluster:  # Snakemake would let the current job end, in an hour.
-            before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            self.held.callback(signal.signal, signal.SIGTERM, before)
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is not signal.SIG_IGN:
+                    self.held.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
         # Snakemake ends alike after Ctrl-C and after a failed job, so the signals are recorded.
         # A handler of ours would displace asyncio's, without which the event loop can hang.
         self._signals, inlet = map(self.held.enter_context, socket.socketpair())
@@ -76,7 +80,8 @@ class Execution:
         if self.requests.cluster:
             for job in (job for job in unfinished if job.rule == "allocate"):
                 if ending := cluster.ending_of(job.wildcards.values()):
-                    suite = job.wildcards["suite"]
+                    suite, said = job.wildcards["suite"], last_error(job.log)
+                    ending += f". It said: {said}" if said else ""
                     console.error(
                         f"{suite}: {ending}. What it stored is kept, and a rerun resumes."
                     )

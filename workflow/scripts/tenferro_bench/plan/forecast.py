@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ..host import surroundings
 from ..model.durations import about
+from ..model.places import cache
 from ..provision.recipe import Recipe
 from ..selection.requests import Requests
+from .estimate import cache_gibibytes
 from .plan import Job
 
 _WORTH_A_FORECAST_S = 60
@@ -30,7 +32,9 @@ def forecast(jobs: Collection[Job]) -> str:
         return "Nothing is left to build or to measure."
     preparing = seconds_left(job for job in jobs if job.rule in ("setup_extern", "build"))
     share = f", with {about(preparing)} of set-up and builds" if preparing else ""
-    return f"The run should take {about(total)}{share}."
+    room = sum(cache_gibibytes(job.work.spec) for job in jobs if job.pending)
+    disk = f" It needs up to {room} GiB in {cache()}." if room else ""
+    return f"The run should take {about(total)}{share}.{disk}"
 
 
 def remarks_at_start(jobs: Collection[Job], requests: Requests) -> Iterator[str]:

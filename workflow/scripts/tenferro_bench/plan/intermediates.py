@@ -43,6 +43,7 @@ def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
     """Each plans something that may need the job."""
     requests, named = plan.requests, asked.wildcards
     area, _, profile = (named.get("area") or named.get("profile", "")).rpartition("/")
+    profile, _, label = profile.partition("+")
     if asked.rule in ("setup_extern", "build"):
         yield from (partial(plan_setup, plan, each) for each in downloads_of(requests.config))
         sources = [None, named["source"]] if asked.rule == "build" else [None]
@@ -57,7 +58,7 @@ def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
         yield partial(plan_report, plan, Report("unit-tests", profile, named["side"]))
     elif "sides" in named:
         kind = cast(Kind, named.get("kind", asked.rule))
-        report = Report(kind, profile, named["suites"], named["sides"], trial=bool(area))
+        report = Report(kind, profile, named["suites"], named["sides"], bool(area), label)
         yield partial(_plan_comparison, plan, report)
     else:
         for backend, matrix in [(None, False), (None, True), (named.get("backend"), False)]:

@@ -4,8 +4,13 @@ import os
 import time
 from pathlib import Path
 
+from ..model.base import UserError
 from ..model.places import STATE, write_atomically
 from ..model.reports import Report
+from ..model.run import Host
+from ..store.comparisons import read_pairs
+from ..store.manifests import runs_behind
+from ..store.runs import read_run
 
 
 def is_published(rendered: Path, report: Report) -> bool:
@@ -30,3 +35,23 @@ def mark_outdated(report: Report) -> Path:
         if path.exists() and path.stat().st_mtime > earlier:
             os.utime(path, (earlier, earlier))
     return mark
+
+
+def other_hardware(report: Report, host: Host) -> str | None:
+    """A warning, if a published report is about to show another kind of machine."""
+    if report.hidden_folder or ".json" not in report.suffixes or not report.manifest.exists():
+        return None
+    try:
+        name = runs_behind(report)[0]
+        paired = name.split("/")[1] == "compare"
+        old = (read_pairs(name).run.runs[0] if paired else read_run(name).run).host
+    except (UserError, IndexError):
+        return None
+    was, will_be = (
+        f"{each.cpu}, {each.arch}, with {each.logical_cpus} CPUs" for each in (old, host)
+    )
+    if was == will_be:
+        return None
+    return (
+        f"warning: {report.page} was measured on {was}. This run replaces it with one on {will_be}."
+    )

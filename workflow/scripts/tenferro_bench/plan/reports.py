@@ -72,7 +72,8 @@ def _sides_of(config: Config, report: Report) -> list[str]:
 
 def pairing_of(requests: Requests, report: Report) -> Pairing:
     sides = _sides_of(requests.config, report)
-    return pair_up(requests, report.kind, report.profile, (sides[0], sides[-1]), report.suites)
+    suites = requests.config.suites or report.suites
+    return pair_up(requests, report.kind, report.profile, (sides[0], sides[-1]), suites)
 
 
 def benches_of(requests: Requests, report: Report) -> BenchRequest:
@@ -127,7 +128,7 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         path=report.page.as_posix(),
         profile=pairing.profile,
         sides=(pairing.sides[0].label, pairing.sides[1].label),
-        suites=tuple(report.suites),
+        suites=tuple(each.request.suite.name for each in pairing.suites),
         questions=tuple(questions),
         reference=config.reference if report.kind == "compare" else None,
         trial=reasons_to_show(report, pairing.trial),

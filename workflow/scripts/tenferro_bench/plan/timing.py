@@ -102,7 +102,8 @@ def _allocation(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> Work:
     needs = {need.output: need for work in works for need in work.needs}
     return Work(
         f"Queue {report.page} for a node of its own, which measures the rows that its kind of "
-        f"node lacks{'' if seconds is None else f': at most {about(seconds)}'}",
+        f"node lacks{'' if seconds is None else f': at most {about(seconds)}'}. "
+        f"It asks for {cluster.describe(spec.resources)}",
         spec,
         list(needs.values()),
         seconds,

@@ -18,7 +18,6 @@ from ..model.base import ExitStatus, Stop, UserError
 from ..model.places import LOCAL_PROFILE, WORK
 from ..model.reports import Kind, Report
 from ..report.terminal import announce
-from ..selection.filters import check_filters
 from ..selection.requests import Requests
 from ..specs.timing import AllocationSpec
 from ..store import ignores
@@ -26,7 +25,7 @@ from .execution import OF_THE_COMMAND, Execution
 from .forecast import seconds_left
 from .intermediates import plan_towards
 from .plan import Job, Plan, Work
-from .publishing import is_published, mark_outdated
+from .publishing import is_published, mark_outdated, other_hardware
 from .reports import plan_report
 
 P = ParamSpec("P")
@@ -91,7 +90,15 @@ class Bench:
         # The profile's `resources` would not do as the sign: any --resources flag replaces them.
         on_cluster = "allocations" in self._workflow.resource_settings.overwrite_resource_scopes
         requests = Requests(config, cluster=on_cluster)
-        check_filters(config, requests.suite, suite_files(config.suite_files))
+        if (
+            config.cases
+            or config.backends
+            or config.issue
+            or config.cases_of
+            or config.skip
+            or config.values
+        ):
+            requests.check_filters(requests.readable(suite_files(config.suite_files)))
         return requests
 
     @property
@@ -184,6 +191,11 @@ class Bench:
             current = is_published(job.output, report)
             self._outdated[report] = [] if current else [str(mark_outdated(report))]
             self._overrule_records(report.page)
+            requests = self.execution.requests
+            if not (current or requests.cluster) and (
+                warning := other_hardware(report, requests.host)
+            ):
+                console.say(warning)
         return pages[report]
 
     @_plainly
@@ -209,9 +221,8 @@ class Bench:
 
 
 def _report_of(kind: Kind, wildcards: Wildcards) -> Report:
-    trial, _, profile = wildcards.area.rpartition("/")
     name = wildcards.get("suite") or wildcards.get("suites") or wildcards.side
-    return Report(kind, profile, name, wildcards.get("sides", ""), trial=bool(trial))
+    return Report.in_area(wildcards.area, kind, name, wildcards.get("sides", ""))
 
 
 def _folder_of(rule: Rule) -> str:

@@ -133,3 +133,9 @@ def _modules_under(features: set[str], parent: Path) -> list[str]:
     return [
         name for feature, name in gated if feature in features and code.count(f"mod {name} ;") == 1
     ]
+
+
+def shipped_routes() -> list[str]:
+    """As the shipped cases declare them. No other shipped worker has any."""
+    text = (RUST_WORKERS / "adapters/cases" / FAMILIES / "mod.rs").read_text(encoding="utf-8")
+    return re.findall(r'"(.*?)"', text.partition("const ROUTES")[2].partition("];")[0])

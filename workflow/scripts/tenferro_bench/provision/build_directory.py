@@ -15,7 +15,7 @@ from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import write_atomically
 from ..model.run import Source
-from . import releases, sources
+from . import releases
 from .adapters import FAMILIES, compiled_files, manifest_of, read_manifest, used_features
 from .cargo import Cargo, CompileError
 from .cargo_settings import cargo_environment, folder_to_run_in
@@ -70,7 +70,7 @@ class BuildDirectory:
         if source.release:
             places = {name: {"version": f"={source.release}"} for name in wanted}
         else:
-            sources.export(recipe.resolved, checkout)
+            recipe.resolved.tree().export(checkout)
             places = _crates_in(checkout, wanted, source)
             manifest["patch"] = _patches_of(checkout)
         for name, place in places.items():

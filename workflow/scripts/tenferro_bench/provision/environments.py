@@ -1,6 +1,7 @@
 """Pinned environments, installed into the cache with no conda on the machine."""
 
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,11 @@ from ..model.base import Record, Unavailable, UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import BUNDLED, cache, own_folder, write_atomically
 
+_NOT_FOR_THIS_HOST = re.compile(
+    r"Cannot solve|wheel for the current platform|matching platform tag"
+)
+_TRY_AGAIN = "Check the network and the free disk space, then run the same command again."
+
 
 class Environment(Record):
     """Packages from conda-forge and then, into their Python, from PyPI."""
@@ -21,6 +27,7 @@ class Environment(Record):
     kind: Literal["environment"]
     name: str
     packages: tuple[str, ...]
+    """Empty on a platform that has no build of it."""
     requirements: str | None = None
     """The fingerprint of envs/NAME.txt, if there is one."""
 
@@ -48,15 +55,15 @@ class Environment(Record):
     def install(self) -> None:
         if self.installed:
             return
+        if not self.packages:
+            raise Unavailable(f"{self.name} has no build for this platform, {this_platform()}")
         try:
             with locks.hold(self.prefix.with_name(f"{self.key}.lock"), "another set-up"):
                 if not self.installed:
                     self._install_anew()
         except Exception as error:  # rattler's errors share no narrower base.
-            raise Unavailable(
-                f"could not install {self.name}: {error}".strip()
-                + "\nCheck the network and the free disk space, then run the same command again."
-            ) from error
+            mend = "" if _NOT_FOR_THIS_HOST.search(str(error)) else f"\n{_TRY_AGAIN}"
+            raise Unavailable(f"could not install {self.name}: {error}".strip() + mend) from error
 
     def _install_anew(self) -> None:
         import asyncio  # It would slow every job's start.
@@ -99,13 +106,11 @@ def pinned(name: str, platform_name: str | None = None) -> Environment:
     if not (path := BUNDLED / "envs" / f"{name}.yaml").exists():
         raise UserError(f"there is no envs/{path.name}; write it, or give the backend a `python`")
     pins = yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    if platform_name not in pins:
-        raise UserError(f"envs/{name}.yaml has pins for {', '.join(pins)}, not {platform_name}")
     extra = _requirements(name)
     return Environment(
         kind="environment",
         name=name,
-        packages=pins[platform_name],
+        packages=pins.get(platform_name, ()),
         requirements=file_fingerprint(extra) if extra.exists() else None,
     )
 

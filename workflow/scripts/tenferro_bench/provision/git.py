@@ -8,6 +8,10 @@ from pathlib import Path
 from ..model.base import UserError
 
 _CREDENTIALS = re.compile(r"(https?://)[^/\s]*@")
+_OF_THE_CALLERS_REPOSITORY = {
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+}
 
 
 def public(text: str) -> str:
@@ -22,9 +26,7 @@ def git(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = 
 def git_bytes(*arguments: str | Path, env: dict[str, str] | None = None, stdin: str = "") -> bytes:
     # Inside a hook or a rebase these name the caller's repository, not the one that we mean.
     inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        name: value for name, value in os.environ.items() if name not in _OF_THE_CALLERS_REPOSITORY
     }
     # With replaced objects, a commit's id would no longer name its content.
     plain = ["--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
@@ -33,7 +35,7 @@ def git_bytes(*arguments: str | Path, env: dict[str, str] | None = None, stdin: 
             ["git", *plain, *arguments],
             input=os.fsencode(stdin),
             capture_output=True,
-            env=inherited | (env or {}),
+            env=inherited | {"LC_ALL": "C"} | (env or {}),
         )
     except FileNotFoundError:
         raise UserError("git is not installed, and this needs it") from None

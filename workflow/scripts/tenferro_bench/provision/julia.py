@@ -13,7 +13,7 @@ from typing import Literal
 from ..catalog.operations import family_files
 from ..host import locks
 from ..host.children import supervised
-from ..model.base import Record, Unavailable, UserError
+from ..model.base import Record, Unavailable
 from ..model.fingerprint import fingerprint
 from ..model.places import BUNDLED, cache, own_folder, write_atomically
 from .environments import Environment, pinned
@@ -144,9 +144,7 @@ def _for_downloads() -> dict[str, str]:
 
 
 def find_julia() -> Julia:
-    try:
-        environment = pinned("julia")
-    except UserError:
+    if not (environment := pinned("julia")).packages:
         return _users_julia()
     program = environment.prefix / "bin/julia"
     return Julia(key=environment.key, program=program, environment=environment)

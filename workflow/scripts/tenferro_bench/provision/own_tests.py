@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import releases, sources
+from . import releases
 from .cargo_settings import cargo_environment
 from .mirror import mirror
 from .recipe import Recipe
@@ -17,7 +17,7 @@ def workspace_of(recipe: Recipe) -> Path:
         mirror(found, folder := recipe.build_directory / "tested" / release)
         shutil.copyfile(found / "Cargo.lock", folder / "Cargo.lock")
     else:
-        sources.export(recipe.resolved, folder := recipe.build_directory / "tested/commit")
+        recipe.resolved.tree().export(folder := recipe.build_directory / "tested/commit")
     return folder
 
 

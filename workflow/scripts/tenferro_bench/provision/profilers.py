@@ -3,13 +3,12 @@
 import shutil
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from ..host import locks
 from ..host.children import supervised
-from ..model.base import Record, Unavailable, UserError
+from ..model.base import Record, Unavailable
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of
 from .cargo_settings import folder_to_run_in, tool_environment
@@ -21,20 +20,15 @@ _INFERNO = ("inferno@0.12.8", "--locked", "--no-default-features", "--features",
 _PROGRAM = "inferno-flamegraph"
 
 
-def _pinned_valgrind() -> Environment | None:
-    with suppress(UserError):  # It has no pins for this platform.
-        return pinned("valgrind")
-    return None
-
-
 def find_valgrind() -> Path | None:
-    if (ours := _pinned_valgrind()) and ours.installed:
+    if (ours := pinned("valgrind")).installed:
         return ours.prefix / "bin/valgrind"
     return Path(found) if (found := shutil.which("valgrind")) else None
 
 
 def valgrind_to_install() -> Environment | None:
-    return None if find_valgrind() else _pinned_valgrind()
+    ours = pinned("valgrind")
+    return ours if ours.packages and not find_valgrind() else None
 
 
 class Inferno(Record):

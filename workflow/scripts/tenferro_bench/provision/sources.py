@@ -5,21 +5,24 @@ The user's repository is only ever read. Snapshots and clones go into the cache.
 
 import os
 import re
-import shutil
-import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from .. import console
 from ..host import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
 from ..model.run import Source
 from .git import git, public
+from .trees import Tree, snapshot, submodule_git_dirs
 
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
 _URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
 _OFFLINE = "Check the URL and the network. A commit that was fetched before needs neither."
+_DEEPEN = "run `git fetch --unshallow` there"
 _FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
 
 
@@ -27,6 +30,30 @@ class Resolved(Record):
     source: Source
     git_dir: Path | None = None
     """Where the commit's objects are."""
+    submodules: tuple[Path, ...] = ()
+    """Likewise for its submodules."""
+    url: str | None = None
+
+    def tree(self) -> Tree:
+        """With its edits and its submodules."""
+        assert self.git_dir
+        own = Tree(str(self.source.edits or self.source.commit), [self.git_dir, *self.submodules])
+        return own.whole(self._fetch_submodule)
+
+    def _fetch_submodule(self, parent: Tree, path: str, commit: str) -> Path | None:
+        """A build may not need it, so one that cannot be had is only named."""
+        problem = "it is not checked out; run `git submodule update --init --recursive` there"
+        if self.url and (url := parent.url_of(path)):
+            if url.startswith(("./", "../")):
+                url = _below(self.url, url)
+            try:
+                return _clone(url, commit)
+            except UserError as error:
+                problem = str(error)
+        console.say(
+            f"warning: the submodule {path} of {self.source.describe()} is left out: {problem}"
+        )
+        return None
 
 
 def parse(text: str) -> tuple[str, str, str | None]:
@@ -52,19 +79,26 @@ def resolve(text: str) -> Resolved:
     if kind == "url":
         assert revision
         git_dir = _clone(place, revision)
-        return _resolved(git_dir, public(place), _commit(git_dir, revision, public(place)), None)
-
+        found = _resolved(git_dir, public(place), _commit(git_dir, revision, public(place)), None)
+        return found.model_copy(update={"url": public(place)})
     folder = Path(place).resolve()
     try:
-        found = git("-C", folder, "rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")
-    except UserError:
-        raise UserError(f"tenferro: {folder} is not a git checkout; {_FORMS}") from None
-    if found[1:]:
+        asked = ["rev-parse", "--absolute-git-dir", "--is-bare-repository", "--show-prefix"]
+        own, bare, *prefix = git("-C", folder, *asked).split("\n")
+    except UserError as error:
+        if "not a git repository" in str(error):
+            raise UserError(f"tenferro: {folder} is not a git checkout; {_FORMS}") from None
+        raise UserError(f"tenferro: git refuses {folder}: {error}") from None
+    if prefix:
         raise UserError(f"tenferro: {folder} is inside a git checkout; give its top folder")
-    git_dir = Path(found[0])
+    git_dir = Path(own)
     commit = _commit(git_dir, "HEAD" if revision is None else revision, str(folder))
-    edits = _snapshot(folder, git_dir) if revision is None else None
-    return _resolved(git_dir, str(folder), commit, edits)
+    submodules = submodule_git_dirs(folder, git_dir)
+    edits = (
+        snapshot(folder, [git_dir, *submodules]) if revision is None and bare == "false" else None
+    )
+    found = _resolved(git_dir, str(folder), commit, edits.name if edits else None)
+    return found.model_copy(update={"submodules": tuple(submodules)})
 
 
 def _resolved(git_dir: Path, origin: str, commit: str, edits: str | None) -> Resolved:
@@ -82,31 +116,47 @@ def _resolved(git_dir: Path, origin: str, commit: str, edits: str | None) -> Res
 
 
 def history(older: Resolved, newer: Resolved) -> dict[str, str]:
-    """Each commit after the older, up to the newer along first parents, with its subject."""
-    start, end = older.source.commit, newer.source.commit
-    assert newer.git_dir
-    log = ["log", "--reverse", "--first-parent", "--ancestry-path", "-z", "--format=%H %s"]
+    """With their subjects, the newer commit and its first parents that descend from the older."""
+    start, end = str(older.source.commit), str(newer.source.commit)
+    assert older.git_dir and newer.git_dir
+    ask = partial(git, env=Tree(end, list(dict.fromkeys([newer.git_dir, older.git_dir]))).env())
+    if not (later := set(ask("rev-list", "--ancestry-path", f"{start}..{end}").split())):
+        raise UserError(_why_no_history(older, newer, ask))
+    log = ["log", "--reverse", "--first-parent", "--no-show-signature", "-z", "--format=%H %s"]
+    lines = (line.partition(" ") for line in ask(*log, f"{start}..{end}").rstrip("\0").split("\0"))
+    return {commit: subject for commit, _, subject in lines if commit in later}
+
+
+def _why_no_history(older: Resolved, newer: Resolved, ask: Callable[..., str]) -> str:
+    before, after = older.source.describe(), newer.source.describe()
+    if older.source.commit == newer.source.commit:
+        return f"both ends are {before}"
+    base = None
+    with suppress(UserError):  # They have none.
+        base = ask("merge-base", str(older.source.commit), str(newer.source.commit))
+    if base == newer.source.commit:
+        return f"{before} comes after {after}; give the older commit first"
+    if newer.source.depth is None:
+        return f"this shallow clone has no path from {before} to {after}; {_DEEPEN}"
+    mend = f"start from {base[:12]}, where they part" if base else "they share no history"
+    return f"{before} is no ancestor of {after}; {mend}"
+
+
+def merge_base(one: Resolved, other: Resolved) -> str:
+    assert other.git_dir
     try:
-        lines = git("--git-dir", newer.git_dir, *log, "--no-show-signature", f"{start}..{end}")
-    except UserError:
-        lines = ""  # The repository does not have the older commit.
-    if not lines:
-        raise UserError(
-            f"{older.source.describe()} is no ancestor of {newer.source.describe()}; "
-            "give the older commit first"
+        return git(
+            "--git-dir",
+            other.git_dir,
+            "merge-base",
+            str(one.source.commit),
+            str(other.source.commit),
         )
-    return dict(line.split(" ", 1) for line in lines.rstrip("\0").split("\0"))
-
-
-def files_of(resolved: Resolved) -> dict[str, str]:
-    """By path, the id of each file's content."""
-    assert resolved.git_dir
-    tree, env = (
-        resolved.source.edits or resolved.source.commit,
-        _private(resolved.git_dir, Path(os.devnull)),
-    )
-    entries = git("ls-tree", "-r", "-z", "--full-tree", str(tree), env=env).split("\0")
-    return {path: about.split()[2] for about, path in (e.split("\t", 1) for e in entries if e)}
+    except UserError:
+        mend = f"; {_DEEPEN}" if other.source.depth is None else ""
+        raise UserError(
+            f"{one.source.describe()} and {other.source.describe()} have no merge base{mend}"
+        ) from None
 
 
 def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
@@ -120,61 +170,49 @@ def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
     return None
 
 
-def export(resolved: Resolved, folder: Path) -> None:
-    """Makes the folder hold the source. Unchanged files keep their times, for cargo's sake."""
-    assert resolved.git_dir
-    tree = resolved.source.edits or resolved.source.commit
-    folder.mkdir(parents=True, exist_ok=True)
-    index = folder.with_suffix(".index")
-    # The build directory's lock is ours, so an index lock can only be that of a killed export.
-    index.with_suffix(".index.lock").unlink(missing_ok=True)
-    env = _private(resolved.git_dir, index) | {"GIT_WORK_TREE": str(folder)}
-    git("-C", folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", str(tree), env=env)
-    git("-C", folder, "clean", "-ffdxq", env=env)
+class NoSuchRevision(UserError):
+    pass
 
 
 def _commit(git_dir: Path, revision: str, origin: str) -> str:
+    verify = partial(git, "--git-dir", git_dir, "rev-parse", "--verify", "--end-of-options")
     try:
-        name = f"{revision}^{{commit}}"
-        return git("--git-dir", git_dir, "rev-parse", "--verify", "--end-of-options", name)
-    except UserError:
-        raise UserError(f"tenferro: {origin} has no commit {revision!r}") from None
+        # In two steps, since `:/text` would take a suffix for more of its text.
+        commit = verify(f"{verify(revision)}^{{commit}}")
+    except UserError as error:
+        # git's last line only says that it needed a revision.
+        if reason := str(error).removesuffix("fatal: Needed a single revision").strip():
+            raise UserError(f"tenferro: git refuses {revision!r} in {origin}: {reason}") from None
+        hint = _where_else(git_dir, revision)
+        raise NoSuchRevision(f"{origin} has no commit {revision!r}{hint}") from None
+    name = re.split(r"[~^]|@\{", revision)[0]
+    both = set()
+    with suppress(UserError):
+        both = {verify(f"refs/{kind}/{name}^{{commit}}") for kind in ("tags", "heads")}
+    if len(both) > 1:
+        raise UserError(
+            f"{origin} has both a tag and a branch {name}; write tags/{name} or heads/{name}"
+        )
+    return commit
 
 
-def _snapshot(folder: Path, git_dir: Path) -> str | None:
-    """A tree of the files as they are now, so that later edits cannot reach the build."""
-    status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"]
-    # git does not look at a file that is marked assume-unchanged or skip-worktree.
-    marked = (entry for entry in git("-C", folder, "ls-files", "-z", "-v").split("\0") if entry)
-    unseen = "".join(f"{e[2:]}\0" for e in marked if e[0] != "H" and (folder / e[2:]).is_file())
-    if not (unseen or git("-C", folder, *status)):
-        return None
-    with tempfile.TemporaryDirectory() as scratch:
-        index = Path(scratch, "index")
-        shutil.copy2(git_dir / "index", index)
-        env = _private(git_dir, index) | {"GIT_WORK_TREE": str(folder)}
-        for unmark in ("--no-assume-unchanged", "--no-skip-worktree"):
-            git("-C", folder, "update-index", unmark, "-z", "--stdin", env=env, stdin=unseen)
-        listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]
-        changed = git("-C", folder, *listing, "--exclude=/target/", env=env)
-        update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
-        git("-C", folder, *update, env=env, stdin=changed)
-        tree = git("-C", folder, "write-tree", env=env)
-    return None if tree == git("-C", folder, "rev-parse", "HEAD^{tree}") else tree
+def _where_else(git_dir: Path, revision: str) -> str:
+    ask = partial(git, "--git-dir", git_dir)
+    remote = ask("for-each-ref", "--format=%(refname:short)", "refs/remotes").split("\n")
+    if found := [name for name in remote if name.partition("/")[2] == revision]:
+        return f"; did you mean {found[0]}?"
+    shallow = ask("rev-parse", "--is-shallow-repository") == "true"
+    return f". It is a shallow clone; {_DEEPEN}" if shallow else ""
 
 
-def _private(git_dir: Path, index: Path) -> dict[str, str]:
-    """Variables under which git reads the repository's objects and writes only into ours."""
-    snapshots = cache() / "snapshots" / fingerprint(str(git_dir))
-    snapshots.mkdir(parents=True, exist_ok=True)
-    objects = git("--git-dir", git_dir, "rev-parse", "--git-path", "objects")
-    quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
-    return {
-        "GIT_DIR": str(git_dir),
-        "GIT_INDEX_FILE": str(index),
-        "GIT_OBJECT_DIRECTORY": str(snapshots),
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"',
-    }
+def _below(url: str, relative: str) -> str:
+    """A submodule's URL may start from that of its repository."""
+    for part in relative.split("/"):
+        url = url.rstrip("/")
+        url = (
+            re.sub(r"[^/:]+$", "", url) if part == ".." else url if part == "." else f"{url}/{part}"
+        )
+    return url.replace(":/", ":", 1) if "://" not in url else url
 
 
 def _clone(url: str, revision: str) -> Path:
@@ -185,11 +223,8 @@ def _clone(url: str, revision: str) -> Path:
             git("init", "--bare", "--quiet", clone)
         # A commit that we have needs no network. A branch may have moved, and always does.
         if re.fullmatch("[0-9a-f]{7,40}", revision):
-            try:
+            with suppress(UserError):
                 _commit(clone, revision, url)
-            except UserError:
-                pass
-            else:
                 return clone
         refs = ["+refs/*:refs/*"]
         if revision.startswith("HEAD"):

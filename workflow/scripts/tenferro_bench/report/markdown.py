@@ -6,15 +6,18 @@ from collections.abc import Callable, Sequence
 import jinja2
 import tabulate
 
+from ..model.base import printable
 from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry
 from ..model.places import PACKAGE
 from ..views.table import Cell, Heading, Table
-from ..views.text import counted, percent, printable
+from ..views.text import counted, percent
 
 # An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?!\d)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
+_LINKED = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)")
+"""GitHub makes a mention or a link of these even if they are escaped, but not across a comment."""
 _COLOURS = {"slower": "red", "faster": "green"}
 _TEMPLATES = PACKAGE / "report/templates"
 
@@ -30,7 +33,7 @@ def markdown(text: str) -> str:
     """Text that reads the same in a paragraph, a heading or a table cell."""
     escaped = _MARKUP.sub(lambda found: "\\" + found[0], printable(text))
     escaped = _LIST_NUMBER.sub(r"\1\\\2", escaped).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"\r\n|\r|\n", "<br>", escaped)
+    return re.sub(r"\r\n|\r|\n", "<br>", _LINKED.sub("<!---->", escaped))
 
 
 def aligned(headings: Sequence[Heading], rows: Sequence[Sequence[str]]) -> Markup:

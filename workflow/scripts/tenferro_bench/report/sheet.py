@@ -1,10 +1,13 @@
 """Writes CSV."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
-from ..views.text import printable
+from ..model.base import printable
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -19,7 +22,7 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 def _for_a_spreadsheet(text: str) -> str:
     """It must not take text for a formula."""
-    return f"'{printable(text)}" if text.startswith(tuple("=+-@\t\r")) else printable(text)
+    return f"'{printable(text)}" if _FORMULA.match(text) else printable(text)
 
 
 def _rounded(value: Any) -> str:

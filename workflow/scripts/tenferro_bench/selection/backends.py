@@ -15,7 +15,7 @@ from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
 from ..model.task import Device, Subject, Task
 from ..provision import cuda, sources
-from ..provision.adapters import find_adapters
+from ..provision.adapters import RUST_WORKERS, find_adapters
 from ..provision.cargo_settings import linkers
 from ..provision.crates import Crate, crate_worker
 from ..provision.environments import pinned
@@ -48,6 +48,14 @@ class ResolvedBackend:
             return "cuda" not in self.recipe.features or self.recipe.cuda is not None
         return self.trust == "key" and not (
             isinstance(self.environment, Crate) and self.environment.cxx
+        )
+
+    @property
+    def is_shipped(self) -> bool:
+        return (
+            self.recipe.adapter.is_relative_to(RUST_WORKERS)
+            if self.recipe
+            else bool(self.shown_command)
         )
 
     def launch(self, threads: int, *, card: str | None, timeout_s: float = 0) -> Launch:

@@ -26,6 +26,7 @@ class BenchRequest:
     recipes: tuple[BenchRecipe, ...]
     """The baseline's and the candidate's, or only one."""
     trial: tuple[str, ...]
+    label: str
 
     @property
     def name(self) -> str:
@@ -41,7 +42,7 @@ class BenchRequest:
 
     def report(self, kind: Kind) -> Report:
         trial = kind != "compare" or bool(self.trial)
-        return Report(kind, self.profile, self.name, "..".join(self.labels), trial)
+        return Report(kind, self.profile, self.name, "..".join(self.labels), trial, self.label)
 
 
 def bench_request(
@@ -70,4 +71,5 @@ def bench_request(
         tuple(sorted(set(patterns))),
         recipes,
         bench_trial_reasons(config, recipes),
+        config.name or "",
     )

@@ -1,7 +1,7 @@
 """The settings that choose among a suite's cases, backends and thread counts."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ..catalog.cases import Case
@@ -9,20 +9,20 @@ from ..catalog.config import Config, Target
 from ..catalog.spelling import suggest, unknown
 from ..catalog.suites import Suite, suite_files
 from ..model.base import UserError
+from ..model.listing import base_route, exactly, patterns_in
+from ..provision.adapters import shipped_routes
 from ..views.text import counted
+from .backends import ResolvedBackend
 
 
-def check_filters(config: Config, load: Callable[[str], Suite], names: Iterable[str]) -> None:
+def check_filters(config: Config, suites: Sequence[Suite]) -> None:
     """Refuses a word that selects nothing in any of these suites, since it must be a typo."""
     for key in ("skip", "cases_of", "values"):
         if problem := unknown("suite", getattr(config, key), suite_files(config.suite_files)):
             raise UserError(f"{key}: {problem}")
-    chosen = [case for name in config.cases_of for case in load(name).cases]
-    if typo := _unmatched(itertools.chain(*config.cases_of.values()), chosen):
-        raise UserError(f"cases_of: no case matches {typo!r}")
-    if not (config.cases or config.backends or config.issue):
-        return
-    suites = list(map(load, names))
+    for suite in suites:
+        if typo := _unmatched(config.cases_of.get(suite.name, ()), suite.cases):
+            raise UserError(f"cases_of: no case matches {typo!r}")
     cases = [case for suite in suites for case in suite.cases]
     if typo := _unmatched(config.cases or (), cases):
         hint = suggest(typo, {case.listing.id for case in cases}) or "; `list SUITE` shows the ids"
@@ -37,19 +37,30 @@ def check_filters(config: Config, load: Callable[[str], Suite], names: Iterable[
         raise UserError(f"backends: these suites have no {name!r}{suggest(name, offered)}")
 
 
-def _unmatched(patterns: Iterable[str], cases: Sequence[Case]) -> str | None:
+def _unmatched(typed: Sequence[str], cases: Sequence[Case]) -> str | None:
+    patterns = patterns_in(typed, names_of(cases)) if typed else []
     return next((p for p in patterns if not any(case.answers_to(p) for case in cases)), None)
 
 
-def chosen_cases(config: Config, target: Target, suite: Suite) -> list[Case]:
+def names_of(cases: Iterable[Case]) -> set[str]:
+    """All that stands for exactly one case, or for one instance."""
+    own = (
+        (c.listing.id, c.listing.labels.operation if c.instance else c.listing.id) for c in cases
+    )
+    return set(itertools.chain(*own))
+
+
+def chosen_cases(config: Config, target: Target, suite: Suite, others: set[str]) -> list[Case]:
+    """`others` are the names in the other suites that were asked for."""
     # An issue's diagnostics are part of its numbers.
     coverage = config.coverage or ("full" if config.issue else target.coverage)
-    patterns = config.cases_of.get(suite.name) or config.cases
+    typed = config.cases_of.get(suite.name) or config.cases
+    patterns = set(patterns_in(typed, others | names_of(suite.cases))) if typed else set()
 
     def is_chosen(case: Case) -> bool:
         if config.issue and set(config.issue).isdisjoint(case.listing.issues):
             return False
-        if patterns and case.listing.id in patterns:  # An exact id is wanted at any coverage.
+        if exactly(case.listing.id) in patterns:  # An exact id is wanted at any coverage.
             return True
         return coverage in ("full", case.coverage) and any(map(case.answers_to, patterns or ["*"]))
 
@@ -81,6 +92,19 @@ def chosen_backends(
             f"{unfit[0]} is not a backend for {suite.device}, the device of {suite.name}"
         )
     return chosen, chosen == usual
+
+
+def unknown_routes(cases: Sequence[Case], backends: Sequence[ResolvedBackend]) -> list[str]:
+    """A warning for each that can only be `unsupported`. Only a worker of the user's own, or an
+    adapter, can have others than those that are shipped."""
+    typed = {base_route(case.listing.route) for case in cases if case.listing.route}
+    if not typed or not all(backend.is_shipped for backend in backends):
+        return []
+    known = shipped_routes()
+    return [
+        f"warning: no shipped backend has the route {name!r}. They have {', '.join(known)}."
+        for name in sorted(typed - set(known))
+    ]
 
 
 def usual_threads(target: Target, suite: Suite, usable: int) -> tuple[int, ...]:

@@ -44,7 +44,10 @@ def as_found(spec: WorkerSpec) -> WorkerSpec:
     """With the adapter that compiled and, if it was planned for some node, on this one."""
     if not (node := spec.machine.node):
         return spec.as_built()
-    machine = this_machine(this_host(node.cpus, node=True), spec.machine.device, node=True)
+    machine = this_machine(
+        this_host(node.cpus, node.machine, node=True), spec.machine.device, node=True
+    )
+    machine = machine.model_copy(update={"allocated": True})
     check_hardware(spec.profile, node.hardware, machine)
     if (usable := machine.host.usable_cpus) < spec.lane.threads:
         reason = f"{spec.lane.threads} threads were asked for, and Slurm gave {usable} CPU(s)"

@@ -7,11 +7,15 @@ from dataclasses import dataclass, replace
 from ..catalog.cases import Case
 from ..catalog.spelling import unknown
 from ..model.base import UserError
+from ..model.fingerprint import fingerprint
 from ..model.reports import Kind, Report
 from .backends import ResolvedBackend
 from .request import Request
 from .requests import Requests
 from .sides import Side, side_of
+
+_LONGEST_NAME = 240
+"""A file's name may have 255 bytes, with its suffix."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,11 @@ class Pairing:
     @property
     def report(self) -> Report:
         before, after = (side.label for side in self.sides)
+        label = self.suites[0].request.label
         if self.kind == "calibrate":  # It is of this host on this day, and so is not for git.
-            return Report(self.kind, self.profile, self.name, before, trial=True)
+            return Report(self.kind, self.profile, self.name, before, True, label)
         trial = self.kind == "explain" or bool(self.trial)
-        return Report(self.kind, self.profile, self.name, f"{before}..{after}", trial)
+        return Report(self.kind, self.profile, self.name, f"{before}..{after}", trial, label)
 
 
 def pair_up(
@@ -93,8 +98,10 @@ def pair_up(
     groups, stems = zip(*(each.request.suite.name.split("/") for each in paired), strict=True)
     if len(set(groups)) > 1:
         raise UserError(f"suites of {' and '.join(sorted(set(groups)))} need a comparison each")
-    name, reasons = f"{groups[0]}/{'+'.join(stems)}", tuple(dict.fromkeys(trial))
-    return Pairing(kind, profile, (baseline, candidate), name, tuple(paired), reasons)
+    if len(joined := "+".join(stems)) > _LONGEST_NAME:
+        joined = f"{len(stems)}-suites-{fingerprint(stems)[:8]}"
+    sides, reasons = (baseline, candidate), tuple(dict.fromkeys(trial))
+    return Pairing(kind, profile, sides, f"{groups[0]}/{joined}", tuple(paired), reasons)
 
 
 def _matches(

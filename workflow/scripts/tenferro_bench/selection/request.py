@@ -27,6 +27,7 @@ class Request:
     trial: tuple[str, ...] = ()
     """Each way in which it differs from what the profile publishes."""
     matrix: bool = False
+    label: str = ""
 
     def as_matrix(self) -> "Request":
         """Each case in both modes, but for those that time no ordinary call."""
@@ -48,4 +49,4 @@ class Request:
     @property
     def report(self) -> Report:
         kind: Kind = "matrix" if self.matrix else "suite"
-        return Report(kind, self.profile, self.suite.name, trial=bool(self.trial))
+        return Report(kind, self.profile, self.suite.name, trial=bool(self.trial), label=self.label)

@@ -1,13 +1,15 @@
 """Turns one configuration into requests."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
+from .. import console
 from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.spelling import unknown
-from ..catalog.suites import Suite, load_suite
+from ..catalog.suites import Suite, load_suite, refuse_misnamed
 from ..host.identity import this_host
 from ..model.base import UserError
 from ..model.task import Device
@@ -23,10 +25,18 @@ class Requests:
 
     def __init__(self, config: Config, *, cluster: bool = False) -> None:
         self.config, self.cluster = config, cluster
-        self.host = this_host(None if cluster else config.cpus)
+        self.host = this_host(None if cluster else config.cpus, config.machine)
         self._here = cache(lambda device: machines.this_machine(self.host, device))
         self.backends = Backends(config)
         self.suite = cache(lambda name: load_suite(name, config))
+        self._names: set[str] = set()
+
+    def with_keys(self, keys: Mapping[str, object]) -> "Requests":
+        """None of them may change what a suite holds, since the suites are not read again."""
+        other = copy.copy(self)
+        other.config = self.config.model_copy(update=keys)
+        other.backends = Backends(other.config)
+        return other
 
     def target(self, profile: str) -> Target:
         if problem := unknown("target profile", [profile], self.config.targets):
@@ -49,8 +59,27 @@ class Requests:
         found: list[str] = []
         for name in map(str.lower, patterns):
             found += every if name == "all" else filters.suites_like(self.config, [name]) or [name]
-        filters.check_filters(self.config, self.suite, found)
+        if "all" in patterns:
+            refuse_misnamed()
+        self.check_filters(found)
         return list(dict.fromkeys(found))
+
+    def check_filters(self, names: Sequence[str]) -> None:
+        config = self.config
+        filtered = config.cases or config.backends or config.issue
+        suites = [self.suite(name) for name in names if filtered or name in config.cases_of]
+        filters.check_filters(config, suites)
+        self._names |= filters.names_of(case for suite in suites for case in suite.cases)
+
+    def readable(self, names: Iterable[str]) -> list[str]:
+        """For a search among suites that nobody named, where a typo in one must stop no other."""
+        found = []
+        for name in names:
+            try:
+                found.append(self.suite(name).name)
+            except UserError as error:
+                console.say(f"warning: {error}; that suite is left out")
+        return found
 
     def nothing_left(self, what: str) -> UserError:
         return UserError(f"nothing in {what} fits the chosen cases, backends and coverage")
@@ -69,11 +98,14 @@ class Requests:
         if on_card and machine.device != suite.device:
             notes.append(f"These run only on a GPU, and take no part: {', '.join(on_card)}.")
             names = [name for name in names if name not in on_card]
-        cases = _runnable(filters.chosen_cases(config, target, suite), names, usable)
+        cases = _runnable(filters.chosen_cases(config, target, suite, self._names), names, usable)
         names = [name for name in names if any(name not in case.absent for case in cases)]
 
         backends = tuple(self.backends.resolve(name, target, source) for name in names)
-        request = Request(profile, machine, suite, cases, backends, threads, tuple(notes))
+        notes += filters.unknown_routes(cases, backends)
+        request = Request(
+            profile, machine, suite, cases, backends, threads, tuple(notes), label=config.name or ""
+        )
         reasons = trial_reasons(request, config, target, usual_backends=usual_backends)
         return replace(request, trial=reasons)
 
@@ -89,7 +121,7 @@ class Requests:
         """Refuses one that the profile is not for."""
         config, target = self.config, self.target(profile)
         if self.cluster:
-            node = NodeSpec(cpus=config.cpus, hardware=target.hardware)
+            node = NodeSpec(cpus=config.cpus, hardware=target.hardware, machine=config.machine)
             return machines.some_node(config.slurm_for(target), device, node)
         machines.check_hardware(profile, target.hardware, self._here(device))
         return self._here(device)

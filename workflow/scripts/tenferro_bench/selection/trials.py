@@ -20,6 +20,7 @@ def trial_reasons(
     holds = {
         "its suite is a file of your own": suite.is_given_as_a_file,
         "it ran on the CPU device, so none of its times is a GPU's": not on_its_device,
+        "it was given a name": config.name,
         "its sizes are reduced": config.reduced,
         "it took this machine's own libraries": config.standalone,
         "only some cases were selected": filtered,
@@ -43,6 +44,7 @@ def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]
 def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple[str, ...]:
     holds = {
         "only some cases were selected": config.cases,
+        "it was given a name": config.name,
         "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
         "the benches are unoptimised builds": not recipes[0].optimised,
     }

@@ -24,5 +24,5 @@ def tested(requests: Requests, profile: str, typed: str, *, trial: bool) -> Test
         raise UserError(f"no backend is a build of tenferro, so {typed} has no unit tests to run")
     backend = requests.backends.resolve(name, requests.target(profile), side.source)
     usual = config.rust.unit_tests if backend.recipe else ()
-    report = Report("unit-tests", profile, side.label, trial=trial)
+    report = Report("unit-tests", profile, side.label, trial=trial, label=config.name or "")
     return Tested(report, backend, config.all_backends()[name].unit_tests or usual)

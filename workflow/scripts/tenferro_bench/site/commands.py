@@ -1,6 +1,5 @@
 """The commands that would settle what a history only suggests, ready to paste into a shell."""
 
-import glob
 import shlex
 
 from ..model.manifest import Entry, ReportSpec
@@ -14,21 +13,18 @@ def commands(spec: ReportSpec, entry: Entry, before: Point, after: Point) -> dic
     old, new, build = before.source, after.source, after.run.build
     if not (old and new and build) or entry.row.task.nth_call:
         return {}
-    cases = _selector(entry.case.id)
     arguments = [
-        *("--suite", spec.suite, f"--cases={cases}", "--backends", entry.backend),
+        *("--suite", spec.suite, f"--cases={entry.case.id}", "--backends", entry.backend),
         *("--threads", str(entry.threads), "--target", spec.profile),
     ]
     # A backend for a card adds `cuda` itself.
     if features := [feature for feature in build.features if feature != "cuda"]:
         arguments += ["--features", ",".join(features)]
 
-    sides, compare = f"{_typed(old)} {_typed(new)}", [*arguments]
-    if cases != entry.case.id:  # Only an exact id is taken whatever its coverage.
-        compare += ["--coverage", "full"]
+    sides = f"{_typed(old)} {_typed(new)}"
     if after.run.slurm_job:
-        return {"compare": f"./bench compare {sides} {shlex.join(compare)} --slurm"}
-    found = {"compare": f"./bench compare {sides} {shlex.join(compare)}"}
+        return {"compare": f"./bench compare {sides} {shlex.join(arguments)} --slurm"}
+    found = {"compare": f"./bench compare {sides} {shlex.join(arguments)}"}
     if old.origin == new.origin and not (old.release or new.release):
         found["bisect"] = f"./bench bisect {sides} {shlex.join(arguments)}"
     return found
@@ -42,11 +38,3 @@ def _typed(source: Source) -> str:
         '"${TENFERRO_RS:-../tenferro-rs}"' if source.origin == LOCAL else shlex.quote(source.origin)
     )
     return f"{place}@{shlex.quote(str(source.commit)[:12])}"
-
-
-def _selector(case_id: str) -> str:
-    """`--cases` parts its list at commas and strips it, so some ids need a glob."""
-    if case_id.isprintable() and "," not in case_id and case_id == case_id.strip():
-        return case_id
-    unfit = (c for c in case_id if c in ", " or not c.isprintable())
-    return glob.escape(case_id).translate(dict.fromkeys(map(ord, unfit), "?"))

@@ -37,7 +37,8 @@ class Place:
 
     @property
     def name(self) -> str:
-        return self.report.sides.replace("..", " → ", 1) or self.report.name
+        name = self.report.sides.replace("..", " → ", 1) or self.report.name
+        return f"{name} ({self.report.label})" if self.report.label else name
 
     @property
     def local(self) -> bool:

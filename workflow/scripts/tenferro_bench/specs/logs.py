@@ -19,3 +19,10 @@ def log_exception(log: Path, status: ExitStatus | None = None) -> None:
 
 def ended_with(log: Path, status: ExitStatus) -> bool:
     return log.exists() and log.read_bytes().endswith(_ENDING.format(status.value).encode())
+
+
+def last_error(log: Path) -> str:
+    """The message that a job ended with, if it ended with one."""
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
+    ended = len(lines) > 1 and lines[-1].startswith(_ENDING.partition("{")[0])
+    return lines[-2].partition(": ")[2] if ended else ""

@@ -61,6 +61,7 @@ class CompareSpec(Record):
     matches: tuple[MatchSpec, ...]
     budget_s: float | None
     after: str | None
+    fresh: bool = False
     benches: BenchRows | None = None
 
     @property

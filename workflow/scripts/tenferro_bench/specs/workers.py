@@ -22,6 +22,7 @@ class NodeSpec(Record):
 
     cpus: tuple[int, ...] | None = None
     hardware: Hardware | None = None
+    machine: str | None = None
 
 
 class Machine(Record):
@@ -31,6 +32,8 @@ class Machine(Record):
     """Why nothing can be measured on it."""
     node: NodeSpec | None = None
     """Set while `host` only stands for a node that a cluster has yet to choose."""
+    allocated: bool = False
+    """Whether it is the node that a cluster chose."""
 
 
 class WorkerSpec(Record):

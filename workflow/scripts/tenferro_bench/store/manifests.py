@@ -1,12 +1,13 @@
 """Manifests: the file beside each report that names the stored rows behind it."""
 
 import json
+import re
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from ..model.base import Record, UserError
+from ..model.base import NAME, Record, UserError
 from ..model.comparison import ComparisonManifest
 from ..model.manifest import Entry, Manifest
 from ..model.places import RESULT, TRIAL
@@ -47,7 +48,16 @@ def find_reports() -> list[Report]:
     """Those under result/ that have a manifest, the trials last."""
     patterns = ["*/*/*.json", "*/matrix/*/*.json", "*/compare/*/*/*.json"]
     paths = [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
-    return list(map(Report.at, paths))
+    return [Report.at(path) for path in paths if _is_a_manifest(path)]
+
+
+def _is_a_manifest(path: Path) -> bool:
+    """Not a copy that a file manager made, nor a file of the user's own."""
+    if not re.fullmatch(rf"{NAME}([+]{NAME})*", path.stem) or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(9)
+    return b'{"format"'.startswith(start) or path.with_suffix(".md").exists()
 
 
 def entries_of(manifest: Manifest) -> list[Entry]:

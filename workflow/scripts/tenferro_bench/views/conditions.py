@@ -1,5 +1,6 @@
 """What the host and the card were doing while a report's rows were timed."""
 
+import math
 from collections.abc import Sequence
 
 from ..analysis.quiet import is_disturbed
@@ -16,6 +17,12 @@ def card_states(row: Row) -> list[CardState]:
 
 def throttles(row: Row) -> list[str]:
     return sorted({reason for state in card_states(row) for reason in state.throttled})
+
+
+def throttling(row: Row) -> list[str]:
+    """For a CSV, where an empty cell means that there was none."""
+    unknown = any(state.throttle_unknown for state in card_states(row))
+    return [*throttles(row), "unknown"] if unknown else throttles(row)
 
 
 def other_processes(row: Row) -> int | None:
@@ -71,6 +78,12 @@ def _on_host(runs: Sequence[Run]) -> list[str]:
         found.append(
             f"BUSY HOST: other programs kept up to {most} CPUs busy around {len(busy)} of the rows"
         )
+    if shared := sum(
+        len(run.pinned_to or ()) > (run.host.own_cores or math.inf)
+        for run in runs
+        if not run.host.card
+    ):
+        found.append(f"SHARED CORES: {shared} of the rows had more threads than cores of their own")
     if unplugged := sum(map(on_battery, runs)):
         found.append(f"ON BATTERY: the machine was unplugged around {unplugged} of the rows")
     return found
@@ -100,6 +113,8 @@ def _on_card(rows: Sequence[Row]) -> list[str]:
         found.append(
             f"THROTTLED: {len(held)} of the rows were slowed by {causes}; the CSV has them"
         )
+    if any(state.throttle_unknown for row in rows for state in card_states(row)):
+        found.append("Whether the card was throttled is unknown, since its driver did not say")
     others = list(map(other_processes, rows))
     if shared := sum(map(bool, others)):
         found.append(f"SHARED: other processes were on the card during {shared} of the rows")

@@ -104,7 +104,7 @@ MEASUREMENT: Columns[Line] = {
     "allocated_bytes": lambda line: _counted(line, lambda step: step.bytes),
     "device": lambda line: line.entry.run.device,
     "card": lambda line: card.name if (card := line.entry.run.host.card) else "",
-    "throttled": lambda line: ", ".join(conditions.throttles(line.entry.row)),
+    "throttled": lambda line: ", ".join(conditions.throttling(line.entry.row)),
     "other_processes": lambda line: conditions.other_processes(line.entry.row),
     "mean_ns": _mean_ns,
     "tail_ns": lambda line: line.summary and line.entry.row.task.timing.tail_ns,

@@ -2,17 +2,17 @@
 
 import math
 import os
-import re
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
+
+from ..model.base import printable
 
 T = TypeVar("T")
 
 NOTHING = "—"
 
 _UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def number(value: float) -> str:
@@ -75,10 +75,6 @@ def duration_range(low_ns: float, high_ns: float) -> str:
 
 def _unit(ns: float) -> tuple[str, float]:
     return next(((unit, scale) for unit, scale in _UNITS if ns >= scale), ("ns", 1))
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def one_line(text: str) -> str:

@@ -9,11 +9,17 @@ from with_cupy import Array, Call, product_shape
 
 from . import aside, cutlass
 
+_FIRST_WITHOUT_KERNELS = 120
+
 
 def prepare(lhs: Array, rhs: Array) -> Call:
     shape = product_shape(lhs, rhs)
     if not lhs.dtype == rhs.dtype == np.float64:
         raise Unsupported("this worker takes f64 only: CUTLASS's default for f32 is TF32")
+    if (capability := cutlass.backend.utils.device.device_cc()) >= _FIRST_WITHOUT_KERNELS:
+        raise Unsupported(
+            f"CUTLASS's Python interface has no kernels for capability {capability / 10}"
+        )
     plan = cutlass.Gemm(element=np.float64, layout=cutlass.LayoutType.RowMajor)
     # plan.run spends hundreds of microseconds of Python on finding the kernel and its arguments.
     # Those depend only on the output's address, and CuPy's pool gives the same few again and again.

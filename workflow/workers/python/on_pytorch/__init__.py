@@ -45,11 +45,13 @@ def use(threads: int, tf32: bool) -> dict[str, Any]:
     _mode.close()
     _mode.enter_context(torch.inference_mode())
     torch.set_float32_matmul_precision("high" if tf32 else "highest")
+    torch.backends.cudnn.allow_tf32 = tf32  # Convolutions have a mode of their own, on by default.
     torch.set_num_threads(threads)
     if hasattr(torch.backends.mkldnn, "conv"):  # From 2.9. A case of cpu/dnn may have lowered it.
         torch.backends.mkldnn.conv.fp32_precision = "none"
-    strict = torch.get_float32_matmul_precision() == "highest"
-    return {"threads": torch.get_num_threads(), "tf32": not strict}
+    modes = {torch.get_float32_matmul_precision() != "highest", torch.backends.cudnn.allow_tf32}
+    # If either is not as asked, the harness must hear of that one.
+    return {"threads": torch.get_num_threads(), "tf32": tf32 if modes == {tf32} else not tf32}
 
 
 def allow_derivatives(inputs: list[Tensor]) -> None:

@@ -7,7 +7,7 @@ from ...catalog.spelling import suggest
 from ...model.base import UserError
 from ...model.comparison import NO_SUCH_ID, BenchChange
 from ...model.fingerprint import fingerprint
-from ...model.listing import Labels, Listing, matches
+from ...model.listing import Labels, Listing, matches, patterns_in
 from ...model.task import Lane, Task
 from ...provision.benches.build import BenchId
 from ...specs.benches import BenchesResult, BenchResult, BenchRows
@@ -24,11 +24,13 @@ def bench_matches(asked: BenchRows, template: MatchSpec) -> list[MatchSpec]:
     targets = BenchesResult.read(asked.built).targets
     known = {each for result in targets.values() for each in _ids(result)}
     unlisted = any(_why_incomplete(result.sides[-1]) for result in targets.values())
+    ids = {each.listed for each in known}
+    asked = asked.model_copy(
+        update={"cases": patterns_in(asked.cases, ids), "gate": asked.gate.among(ids)}
+    )
     typos = [p for p in asked.cases if not any(answers_to(each, p) for each in known)]
     if typos and not unlisted:
-        hint = (
-            suggest(typos[0], {each.listed for each in known}) or "; `list --bench` shows the ids"
-        )
+        hint = suggest(typos[0], ids) or "; `list --bench` shows the ids"
         raise UserError(f"cases: no id of these benches matches {typos[0]!r}{hint}")
     each_target = [_match(name, result, asked, template) for name, result in targets.items()]
     if not (found := [match for match in each_target if match.rows]):

@@ -24,7 +24,7 @@ from .benches import bench_matches
 from .journal import Checkpoint, Journal
 from .memory import count_memory
 from .row import PendingPairedRow
-from .schedule import screen_and_confirm
+from .schedule import screen_and_confirm, still_agree
 from .side import Side
 from .unpaired import one_after_the_other
 
@@ -51,7 +51,12 @@ def run_paired(
             rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
         recorders = sides.recorders
         journal = Journal(spec.key, [each.hello for each in recorders], earlier and earlier.name)
-        if spec.after or planted:
+        unwatched = any(worker.trust == "nothing" for worker in spec.workers)
+        if (
+            spec.fresh
+            or planted
+            or (unwatched and not still_agree(journal.after(Checkpoint()).rows, rows, rule))
+        ):
             journal.remove()
         start = journal.after(_as_checkpoint(earlier) if earlier else Checkpoint())
         _go_on_from(start, rows, recorders)

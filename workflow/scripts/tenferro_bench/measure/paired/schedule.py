@@ -1,12 +1,14 @@
 """Measures a comparison: pair after pair of processes, for the rows that are still open."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 
+from ...analysis.statistics import mean_interval
 from ...analysis.verdicts import judge_all, samples_of
 from ...console import Progress
 from ...host import system
-from ...model.comparison import Rule
+from ...model.comparison import PairedRow, Rule
 from ...model.stopwatch import Stopwatch
 from ...provision import link_orders
 from .row import PendingPairedRow
@@ -58,6 +60,30 @@ def screen_and_confirm(
                 left_s -= _run_pairs(suspects, rule, progress, stopwatch)
                 keep(suspects)
     return True
+
+
+def still_agree(earlier: Sequence[PairedRow], rows: Sequence[PendingPairedRow], rule: Rule) -> bool:
+    """Whether a new pair of each row fits its earlier ones. That pair is not kept.
+
+    Nothing else can show that a worker with no `watch` is as it was before an interruption.
+    """
+    logs = {each.asked[0]: samples_of(each).typical for each in earlier}
+    trials = [(row.again(0), logs.get(row.asked[0], [])) for row in rows if row.open]
+    if not (trials := [(row, own) for row, own in trials if len(own) > 1]):
+        return False
+    for sides in dict.fromkeys(row.sides for row, _ in trials):
+        for row, _ in trials:
+            if row.sides == sides:
+                row.run_pair(rule)
+        for side in sides:
+            side.worker.stop()
+
+    def fits(row: PendingPairedRow, own: Sequence[float]) -> bool:
+        centre, _, high = mean_interval(own, 1 - rule.false_alarms / len(trials))
+        reach = max(rule.sought_change, (high - centre) * math.sqrt(len(own) + 1))
+        return any(abs(new - centre) <= reach for new in samples_of(row.result()).typical)
+
+    return all(fits(row, own) for row, own in trials)
 
 
 def _draw_link_orders(rows: Sequence[PendingPairedRow], pairs: int) -> None:

@@ -19,8 +19,9 @@ from ...specs.setup import shortened
 from ..process import RowFailed, Unsupported
 from . import sampling
 from .callgrind import Callgrind
+from .edits import edits_of
 from .replay import Replay
-from .sides import edits_of, launches_of, recipes_of
+from .sides import launches_of, recipes_of
 from .symbols import Counts, find_addr2line, with_names
 
 _FAILURES = (Unavailable, CompileError, RowFailed, Unsupported)
@@ -51,8 +52,9 @@ class _Row:
     ) -> None:
         entry = finding.entry
         self._finding, self._log, self._notes = finding, log, list[str]()
-        self._addr2line = find_addr2line(recipes_of(spec, entry)[0].toolchain)
-        self._is_edited = edits_of(spec, entry, moved)
+        recipes = recipes_of(spec, entry)
+        self._addr2line = find_addr2line(recipes[0].toolchain)
+        self._edits = edits_of([recipe.resolved for recipe in recipes], moved)
         launches = launches_of(spec, entry, moved, log)
         self._replays = list(map(Replay.of, entry.row.rows, launches, finding.times_ns))
         self._misled = False
@@ -138,7 +140,7 @@ class _Row:
             asked=self._finding.entry.question.asked,
             method=method,
             totals=(causes.total_of(sides[0]), causes.total_of(sides[1])),
-            costs=tuple(causes.changed_functions(sides, method, self._is_edited)),
+            costs=tuple(causes.changed_functions(sides, method, self._edits)),
             commands=tuple(commands),
         )
         files = [path for r in self._replays for path in (r.folder, Path(r.launch.command[0]))]

@@ -1,13 +1,10 @@
 """Builds a row's two sides again with debug information. The timed builds are never touched."""
 
-import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import BinaryIO
 
-from ...analysis.causes import Frame
 from ...model.base import Unavailable
 from ...model.comparison import PairedEntry
-from ...provision import sources
 from ...provision.benches.build import build_bench
 from ...provision.benches.recipe import BenchRecipe
 from ...provision.benches.source import BenchSource, Overlay
@@ -62,21 +59,3 @@ def _of_benches(
             build_bench(sides[1], after, log, spec.timeout_s),
         ]
     return [bench_launch(each, spec.host, spec.benches[0].env, spec.timeout_s) for each in built]
-
-
-def edits_of(
-    spec: ExplainSpec, entry: PairedEntry, moved: Collection[str]
-) -> Callable[[Frame], bool]:
-    """Says whether a frame's file, or the version of its crate, differs between two commits."""
-    sides = [recipe.resolved for recipe in recipes_of(spec, entry)]
-    if any(side.source.release for side in sides):
-        return lambda _: False
-    before, after = map(sources.files_of, sides)
-    crates = {name.replace("-", "_") for name in moved}
-
-    def is_edited(frame: Frame) -> bool:
-        if frame.file in before or frame.file in after:
-            return before.get(frame.file) != after.get(frame.file)
-        return not crates.isdisjoint(re.findall(r"(\w+)::", frame.function)[:1])
-
-    return is_edited

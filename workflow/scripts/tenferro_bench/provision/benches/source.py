@@ -19,7 +19,7 @@ from ...model.fingerprint import fingerprint
 from ...model.places import write_atomically
 from ...model.public import public_text
 from ...model.run import Source
-from .. import releases, sources
+from .. import releases
 from ..adapters import RUST_WORKERS, crate_files, read_manifest
 from ..builds import drafted
 from ..cargo import Cargo
@@ -78,7 +78,7 @@ class BenchSource:
             mirror(self._release(release), self.top)
             shutil.copyfile(self._release(release) / "Cargo.lock", self.top / "Cargo.lock")
         else:
-            sources.export(self.recipe.resolved, self.top)
+            self.recipe.resolved.tree().export(self.top)
         if overlay:
             put_over(overlay, self.top)
 

@@ -5,6 +5,9 @@ use std::panic;
 use anyhow::{Error, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+/// The loader's words, which follow the library's name.
+const NO_LIBRARY: &str = "cannot open shared object file";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
@@ -37,9 +40,11 @@ impl Cuda {
         })
     }
 
-    pub(crate) fn is_full(&self, error: &Error) -> bool {
+    /// Whether the card is full, or a library that is loaded only at its first use is missing.
+    pub(crate) fn is_the_hosts_fault(&self, error: &Error) -> bool {
         let message = format!("{error:#}");
-        self.out_of_memory.iter().any(|sign| message.contains(sign))
+        let mut signs = self.out_of_memory.iter().chain(&[NO_LIBRARY]);
+        signs.any(|sign| message.contains(sign))
     }
 }
 
@@ -60,9 +65,15 @@ mod tests {
     }
 
     #[test]
+    fn a_missing_library_is_the_hosts_fault() {
+        let missing = anyhow!("libcutensor.so.2: cannot open shared object file");
+        assert!(DRIVERLESS.is_the_hosts_fault(&missing.context("matmul")));
+    }
+
+    #[test]
     fn a_full_card_is_recognised_under_other_errors() {
         let full = anyhow!("out of device memory while requesting 8 bytes");
-        assert!(DRIVERLESS.is_full(&full.context("qr")));
-        assert!(!DRIVERLESS.is_full(&anyhow!("an illegal memory access")));
+        assert!(DRIVERLESS.is_the_hosts_fault(&full.context("qr")));
+        assert!(!DRIVERLESS.is_the_hosts_fault(&anyhow!("an illegal memory access")));
     }
 }

@@ -131,10 +131,11 @@ impl Harness {
     }
 
     fn verdict(&self, error: &Error) -> &'static str {
-        let full = self.cuda_in_use().is_some_and(|cuda| cuda.is_full(error));
+        let cuda = self.cuda_in_use();
+        let lacking = cuda.is_some_and(|cuda| cuda.is_the_hosts_fault(error));
         if error.is::<Unsupported>() {
             "unsupported"
-        } else if error.is::<Unavailable>() || full {
+        } else if error.is::<Unavailable>() || lacking {
             "unavailable"
         } else {
             "error"
