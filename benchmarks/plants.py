@@ -61,7 +61,8 @@ IN_TENFERRO = [
 ]
 IN_PROST = [
     Plant("an extra pass", "*/encode", "::encode_varint", _VARINT,
-          "for _ in 0..10 {", "black_box(encoded_len_varint(black_box(value)));"),
+          "for _ in 0..10 {",
+          "for _ in 0..2 { black_box(encoded_len_varint(black_box(value))); }"),
     Plant("a lost fast path", "*/decode", "::decode_varint", _VARINT,
           "if byte < 0x80 {\n        buf.advance(1);",
           "if byte < 0x80 && len > 10 { let (value, size) = decode_varint_slice(black_box(bytes))?;"
@@ -73,7 +74,8 @@ IN_PROST = [
     Plant("a copy", "*/decode", "::decode_varint_slice", _VARINT,
           "assert!(!bytes.is_empty());", "black_box(bytes.first_chunk::<8>().copied());"),
     Plant("a change in a dependency", "*/encode", "::put_slice", "src/buf/buf_mut.rs",
-          "self.extend_from_slice(src);", "black_box(src.iter().fold(0, |a, b| a ^ b));", True),
+          "self.extend_from_slice(src);",
+          "black_box((src.first().copied(), self.capacity()));", True),
 ]
 # fmt: on
 

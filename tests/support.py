@@ -139,9 +139,10 @@ class Repository:
         git(folder, "init", "--quiet", "--initial-branch", "main")
         self.first = self.commit("first")
 
-    def edit(self, name, slowdown=0, more=""):
-        """`slowdown` is in per cent, for an add of 8 elements."""
+    def edit(self, name, slowdown=0, more="", others=()):
+        """`slowdown` is in per cent, for an add of 8 elements, and `others` are by length."""
         library = (TESTS / "standin/library.rs").read_text().replace("= 0;", f"= {slowdown};")
+        library = library.replace("&[];", f"&{list(dict(others).items())};")
         source = f'pub const NAME: &str = "{name}";\n{library}{more}'
         write(self.folder / "crates/cpu/src/lib.rs", source)
 

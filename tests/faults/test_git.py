@@ -8,6 +8,7 @@ from support import git, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.model.base import UserError
 from tenferro_bench.provision import sources
+from tenferro_bench.provision.history import commits_between
 from tenferro_bench.selection.backends import resolve_once
 from tenferro_bench.selection.sides import side_of, sides_of_range
 
@@ -97,7 +98,7 @@ def test_gits_refusal_of_a_checkout_is_shown_with_its_mend(repo, monkeypatch):
 
 
 def history(repo, older, newer):
-    return list(sources.history(*(sources.resolve(f"{repo}@{r}") for r in (older, newer))).values())
+    return list(commits_between(*(sources.resolve(f"{repo}@{r}") for r in (older, newer))).values())
 
 
 def test_a_history_may_start_on_a_merged_branch_and_else_says_why_there_is_none(repo):

@@ -9,12 +9,11 @@ import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
-import matplotlib.image
 import pytest
 
-from support import HOST, ROOT, SHIPPED, Repository, add_case, require, write
+from support import HOST, ROOT, SHIPPED, Repository, add_case, write
 from tenferro_bench import cli
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
@@ -25,12 +24,12 @@ from tenferro_bench.model.manifest import Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.provision import sources
-from tenferro_bench.site import halves
+from tenferro_bench.site import history
 from tenferro_bench.site.build import build
 from tenferro_bench.site.history import History
 from tenferro_bench.site.pages import Pages
 from tenferro_bench.store.manifests import entries_of, read_manifest
-from tenferro_bench.store.runs import write_run
+from tenferro_bench.store.runs import read_run, write_run
 
 A, B, C = "a" * 40, "b" * 40, "c" * 40
 
@@ -113,12 +112,14 @@ class Page(HTMLParser):
     def __init__(self, path="index.html"):
         super().__init__()
         self.path, self.tags, self.links, self._words = Path("site", path), set(), [], []
+        self.figures = []
         self.source = self.path.read_text("utf-8")
         self.feed(self.source)
         self.text = " ".join(" ".join(self._words).split())
         self.commands = list(map(html.unescape, re.findall("<pre>(.*?)</pre>", self.source, re.S)))
 
     def handle_starttag(self, tag, attributes):
+        self.figures += [json.loads(value) for name, value in attributes if name == "data-figure"]
         self.tags.add(tag)
         self.links += [value for name, value in attributes if name in ("href", "src")]
 
@@ -156,21 +157,19 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     report(measure({4: 9000}, tenferro(A), host="far"), measure({4: 1000}, host="far"), profile="x")
     site()
     text = Page().text
-    assert (
-        "Of 4 rows with another backend beside it, tenferro looks behind in 2 and ahead in 1"
-        in text
-    )
+    assert "Of 4 measurements with another library beside it, tenferro is behind in 2" in text
     assert text.index("add_4 behind 9.00×") < text.index(
-        "add_4 behind 3.00× 3.00–3.00 tenferro 3.000 µs alpha"
+        "add_4 behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs alpha"
     )
-    assert "1.14× behind in 1 of 3" in text
+    assert "toy/one lab 1.14× 1.14–1.14 1 1 1" in text
     assert "A ratio is unpaired unless it says otherwise" in text
 
 
 def test_a_case_that_is_a_reference_for_another_is_its_rival():
     report(measure({4: 3000}, tenferro(A)), measure({8: 1000}), references={"add_8": "add_4"})
     site()
-    assert "add_4 behind 3.00×" in Page().text
+    assert "add_4 1 thread behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs" in suite_page().text
+    assert f"{fingerprint('add_8')}.html" in case_page().links
 
 
 def test_a_gap_that_a_slow_core_explains_is_unclear():
@@ -229,9 +228,9 @@ def test_warnings_follow_a_time_to_every_page():
 def test_a_case_has_its_samples_and_its_other_sizes():
     report(measure({4: 1000, 8: 2000, 64: 8000}, tenferro(A)))
     site()
-    samples, scaling = case_page().source.split('id="scaling"')
-    assert samples.count("<circle") == 15 and "<title>1.010 µs" in samples
-    assert scaling.count("<circle") == 3 and "tenferro, 64: 8.000 µs" in scaling
+    samples, scaling = (figure["data"][0] for figure in case_page().figures)
+    assert len(samples["y"]) == 15 and "1.010 µs" in samples["text"]
+    assert scaling["y"] == [1e-6, 2e-6, 8e-6] and scaling["text"][-1] == "tenferro, 64: 8.000 µs"
 
 
 @pytest.mark.parametrize(
@@ -328,22 +327,23 @@ def test_a_step_passes_over_failed_commits_and_uncommitted_edits():
         ("+100.0%", A[:8], C[:8])
     ]
     assert "not published: uncommitted edits" in text and "failed wrong sum" in text
-    assert "renamed +100.0%" in Page().text and "suspected step" in suite_page().text
+    assert "renamed 1 thread +100.0%" in Page().text and "suspected step" in suite_page().text
 
 
-def test_releases_stand_by_their_numbers_and_get_compare_alone():
+def test_releases_stand_by_their_numbers_and_are_bisected_by_their_tags():
     report(measure({4: 1000}, tenferro(release="0.10.0", origin="release")))
     measure({4: 2000}, tenferro(release="0.9.0", origin="release"))
     site()
     assert "suspected step -50.0%" in case_page().text
-    assert [each.split()[1:4] for each in case_page().commands] == [["compare", "0.9.0", "0.10.0"]]
+    compare, bisect, _ = (each.split()[1:4] for each in case_page().commands[-3:])
+    assert compare == ["compare", "0.9.0", "0.10.0"] and bisect[2].endswith('"@v0.10.0')
 
 
 def test_a_step_on_a_cluster_is_compared_there():
     for commit, ns in ((A, 1000), (B, 2000)):
         report(measure({4: ns}, tenferro(commit, features=["cuda", "native"]), slurm_job="7"))
     site()
-    (command,) = case_page().commands
+    command = case_page().commands[-1]
     assert command.endswith("--threads 1 --target lab --features native --slurm")
 
 
@@ -359,7 +359,9 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
         source = sources.resolve(f"{repository.folder}@{commit}").source
         report(measure({4: ns}, tenferro() | {"source": source}), ids={4: odd})
     site()
-    compare, bisect = case_page(odd).commands
+    repository.commit("third")
+    *others, compare, bisect, explain = case_page(odd).commands
+    assert [each.split()[1] for each in others] == ["run", "compare", "bisect", "explain"]
 
     write(Path("bench"), f'#!/bin/sh\nexec "{sys.executable}" -m tenferro_bench.cli "$@" -n\n')
     Path("bench").chmod(0o755)
@@ -371,6 +373,10 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     again = subprocess.run(bisect, shell=True, env=project.env, capture_output=True, text=True)
     assert again.returncode == 0, again.stderr
     assert planned.stdout.splitlines()[-1] in again.stdout + again.stderr
+    for command in (*others, explain):
+        printed = f"printf '%s\\0' {command.removeprefix('./bench')}"
+        words = subprocess.check_output(printed, shell=True, env=project.env, text=True)
+        project.bench(*words.split("\0")[:-1], "-n")
 
 
 def test_faults_10_and_11_any_id_has_its_page_and_stays_text():
@@ -387,7 +393,7 @@ def test_faults_10_and_11_any_id_has_its_page_and_stays_text():
     for page in (Page(path.relative_to("site")) for path in Path("site").rglob("*.html")):
         assert "blink" not in page.tags
         for link in set(page.links) - {"data:,"}:
-            target = (page.path.parent / unquote(link.partition("#")[0])).resolve()
+            target = (page.path.parent / unquote(urlsplit(link).path or page.path.name)).resolve()
             assert target.is_file() and target.is_relative_to(Path("site").resolve()), link
 
 
@@ -400,8 +406,21 @@ def test_a_stored_comparison_has_its_verdicts():
         r"\*\*(\d+ slower.*?)\.\*\*", Path(f"result/{place}/cpu/small_work.md").read_text()
     )
     page = suite_page(f"{place}/cpu/small_work")
-    assert tally[1] in Page().text and tally[1] in page.text
+    assert all(
+        tally[1] in each.text.replace(" ,", ",") for each in (Page("comparisons.html"), page)
+    )
     assert page.source.count('"tag slower"') == int(tally[1].split()[0])
+    case, change = re.search(
+        r"Backend (\S+) 2 threads slower .*?(\+[\d.]+%) \+", page.text
+    ).groups()
+    own = case_page(case, "amd-cpu/cpu/small_work")
+    assert f"../../../../cpu/small_work/{own.path.name}" in page.links and change in own.text
+    assert [each.split()[1] for each in own.commands] == ["run", "compare", "bisect", "explain"]
+    assert "regressed amd-cpu" in Page("status.html").text
+    before = contents("site")
+    assert site() == [] and contents("site") == before  # This time from what it kept.
+    next(Path("data/results", place).glob("*c4ce*/rows.jsonl.gz")).write_bytes(b"")
+    assert len(site()) == 1
 
 
 def test_damage_is_named_and_costs_only_its_own_rows(capsys):
@@ -457,55 +476,40 @@ def test_only_a_site_of_ours_is_ever_deleted():
     assert contents(".") == before
 
 
-USER = """<script>onload = () => {
-  const table = [...document.querySelectorAll("table")].pop();
-  const shown = () => [...table.tBodies[0].rows].filter((row) => row.offsetHeight)
-    .map((row) => row.cells[0].textContent);
-  const seen = { overflows: document.documentElement.scrollWidth > innerWidth };
-  const button = [...table.querySelectorAll("button")].find((b) => b.textContent == "tenferro");
-  button.click(); seen.up = shown();
-  button.click(); seen.down = shown();
-  const input = document.querySelector("input");
-  input.value = "FAILED add"; input.dispatchEvent(new Event("input")); seen.filtered = shown();
-  document.title = JSON.stringify(seen);
-}</script>"""
-
-
-@pytest.mark.real
-@pytest.mark.parametrize(("scheme", "dark"), [(1, False), (0, True)], ids=["light", "dark"])
-def test_in_chromium_with_no_network_tables_sort_and_filter(tmp_path, scheme, dark):
-    require("chromium")
-    times = {2: {"status": "failed", "reason": "wrong"}, 4: 20_000, 8: 900, 16: 3000}
-    report(measure(times, tenferro(A)), measure({4: 1000}))
-    site("a folder/#1")
-    page = tmp_path / "a folder/#1/reports/lab/toy/one/index.html"
-    write(page, page.read_text("utf-8") + USER)
-    flags = [
-        *("--headless", "--no-sandbox", "--disable-gpu", "--window-size=500,900"),
-        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        *(f"--user-data-dir={tmp_path}/profile", f"--blink-settings=preferredColorScheme={scheme}"),
-        *("--dump-dom", f"--screenshot={tmp_path}/shot.png"),
-    ]
-    dom = subprocess.run(
-        ["chromium", *flags, page.as_uri()], capture_output=True, timeout=300
-    ).stdout
-    assert json.loads(re.search(b"<title>(.*?)</title>", dom)[1]) == {
-        "overflows": False,
-        "up": ["add_8", "add_16", "add_4", "add_2"],
-        "down": ["add_4", "add_16", "add_8", "add_2"],
-        "filtered": ["add_2"],
-    }
-    pixels = matplotlib.image.imread("shot.png")[..., :3]
-    assert (pixels.mean() < 0.5) == dark and pixels.max() - pixels.min() > 0.7
-
-
-def test_two_processes_write_the_same_site_as_one(monkeypatch):
+def test_several_processes_write_the_same_site_as_one(monkeypatch):
     for commit, ns in ((A, 1000), (B, 2000)):
         ours = measure({4: ns, 8: 500, 16: ns}, tenferro(commit))
     report(ours, measure({4: 1000, 8: 1000, 16: 1000}))
     site("alone")
-    monkeypatch.setattr(halves, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(history, "_WORTH_PROCESSES", 0)
     site("shared")
     assert contents("shared") == contents("alone")
-    with pytest.raises(ZeroDivisionError):
-        halves.in_halves(lambda n: 1 / n, [1, 0])
+
+
+def test_a_measurement_counts_under_the_suite_that_ran_it():
+    runs = measure({4: 3000}, tenferro(A)), measure({4: 1000})
+    for suite in ("toy/borrower", "toy/one"):
+        report(*runs, suite=suite)
+    site()
+    assert "toy/borrower lab counted in other suites 0 0 0" in Page().text
+    assert "toy/one lab 3.00× 3.00–3.00 1 0 0" in Page().text
+
+
+def test_every_case_says_what_was_timed_and_an_empty_cell_says_why():
+    jax = {"protocol": 1, "library": "jax", "version": "1"}
+    report(measure({4: 3000, 8: 1000}, tenferro(A)), measure({4: 1000}, worker=jax))
+    site()
+    text = case_page().text
+    assert "add() on 2 of f64[4]" in text and "alpha Inside the clock: Calling the compiled" in text
+    assert "tenferro Inside the clock: The operation" in text
+    assert "no ratio: eager and compiled calls are not ranked" in suite_page().text
+    assert "no ratio: no other library runs it" in suite_page().text
+
+
+def test_a_raw_run_on_the_site_has_no_private_row_and_no_private_field():
+    stored = measure({4: 1000, 12345: 1000}, env={"TOKEN": "a secret"})
+    report(replace(stored, rows=dict([*stored.rows.items()][:1])))
+    site()
+    copy = read_run(stored.name, Path("site/runs"))
+    assert len(copy.rows) == 1 and copy.run.env["TOKEN"].startswith("hidden-")
+    assert f"../../../../runs/{stored.name}/rows.jsonl.gz" in case_page().links

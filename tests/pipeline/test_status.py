@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from urllib.parse import urlsplit
 
 from markdown_it import MarkdownIt
 
@@ -47,7 +48,11 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     _, far, lab = project.text(PAGE).split("\n## ")
     assert far.startswith("far") and "✅ Passed" in far and "| Problem |" not in far
     assert "❌ Failed" in lab and "they ended with status 3" in lab
-    assert "1 slower, 0 faster. Tested: 2," in lab and "not tested: 1." in lab
+    assert "3 rows: 1 slower, 0 faster, 1 " in lab and ", 1 failed." in lab
+    assert (
+        "- **lab** is **regressed**: alpha → beta, on toy/one. The unit tests failed"
+        in project.text(PAGE)
+    )
     assert project.text("result/lab/unit-tests/beta.txt") == "2 tests fail in src\n"
 
     html = MarkdownIt().enable("table").render(lab)
@@ -66,7 +71,7 @@ def test_two_machines_merge_by_copying_and_only_confirmed_changes_show(project, 
     shown = project.text("site/status.html")
     assert "a|b &lt;f64&gt; $x$" in shown and "❌ Failed" in shown and "✅ Passed" in shown
     for link in re.findall('href="(?!data:)(.*?)"', shown):
-        assert (project.folder / "site" / link).exists()
+        assert (project.folder / "site" / urlsplit(link).path).exists()
     assert 'href="status.html"' in project.text("site/index.html")
 
     project.bench("status", "--links", "https://example.invalid/blob/main/")

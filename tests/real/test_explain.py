@@ -174,3 +174,13 @@ def test_a_suites_case_is_explained_and_with_no_profiler_the_mend_is_named(proje
         "`profile` runs any worker"
         in project.bench("explain", "alpha", "beta", "--cases", "add_8", status=3).stderr
     )
+
+
+def test_a_night_ends_with_the_commit_the_function_and_its_flame_graph(project, workspace):
+    culprit = commit(workspace, "copy", prepare=COPY)
+    *_, path = workspace.run("watch", "--cases", "work", status=1).stdout.splitlines()
+    text = project.text(path)
+    assert f"with {culprit[:12]} copy" in text and "| spinner::prepare " in text
+    (case,) = project.folder.glob("site/reports/trial/local/criterion/*/????????????????.html")
+    assert "A differential flame graph" in case.read_text("utf-8")
+    assert "spinner::prepare" in project.text(Path(path).with_suffix(".svg"))

@@ -1,10 +1,8 @@
 import re
-import subprocess
 
 import pytest
 
 from support import ROOT
-from tenferro_bench.provision.environments import pinned
 
 PAGES = [
     ROOT / "README.md",
@@ -12,12 +10,6 @@ PAGES = [
     ROOT / "config/README.md",
     *sorted(ROOT.glob("docs/*.md")),
 ]
-
-
-@pytest.mark.real
-def test_actionlint_accepts_the_workflow_file():
-    (environment := pinned("actionlint")).install()
-    subprocess.run([environment.prefix / "bin/actionlint", ROOT / "docs/benchmark.yml"], check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -159,6 +159,14 @@ class _Accepted(AcceptedSlowdown):
     up_to: Percent
 
 
+class Watching(Record):
+    branch: Annotated[str, Field(min_length=1)] | None = None
+    anchor: Annotated[str, Field(min_length=1)] | None = None
+    suites: Words | None = None
+    bench: Words | None = None
+    budget_s: Seconds = 5 * 3600
+
+
 class Config(Record):
     tenferro: str
     features: Names | None = None
@@ -202,6 +210,8 @@ class Config(Record):
     allocation_limit_of: dict[str, NonNegativeInt] = Field(default_factory=dict)
     accepted_slowdowns: tuple[_Accepted, ...] = ()
     budget_s: Seconds | None = None
+    watch: Watching = Field(default_factory=Watching)
+    cache_gib: PositiveFloat = 50
     runs: PositiveInt = 20
     unpaired: bool = False
     public_instances: PublicInstances | None = None

@@ -31,6 +31,7 @@ from .run import run
 from .schemas import schemas
 from .site import site
 from .status import status
+from .watch import watch
 
 _WITHOUT_THE_CACHE = ("list", "report", "site", "schemas", "clean")
 """These use nothing that `clean` removes."""
@@ -69,7 +70,7 @@ def _app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    measuring = run, compare, status, bisect, explain, calibrate, profile
+    measuring = run, compare, status, bisect, explain, watch, calibrate, profile
     for command in (*measuring, list_, doctor, adapter, pack, pin, report, site, schemas, clean):
         app.command(command.__name__.rstrip("_"), cls=Command)(command)
     return app

@@ -1,27 +1,26 @@
 """`bisect`: a loop of comparisons. Each is stored, which is how it resumes."""
 
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
 from .. import console
-from ..analysis.bisection import has_the_change, narrow
 from ..model.base import ExitStatus, Negative, Stop, UserError
 from ..model.reports import Report
-from ..provision import sources
+from ..provision import history, sources
 from ..provision.builds import moved_crates, versions_in
 from ..report.terminal import view_of
 from ..selection.backends import resolve_once
 from ..selection.sides import side_of, source_of_benches
 from ..views.text import change, change_within, counted, one_line
 from . import next_steps, options, results
+from .bisection import same_row, suspects_of
 from .options import Flags
 from .settings import Settings, required
 
 if TYPE_CHECKING:
-    from ..analysis.findings import Conclusion, Finding
+    from ..analysis.findings import Finding
 
 _UNSURE = "Any of these may be the first: all but the last could not be built or judged."
 
@@ -41,7 +40,7 @@ def bisect(
         raise UserError("name the case that changed with --cases, or give --issue or --bench")
     settings = Settings(flags, required(suites, flags), threads="1")
     (start, older), (place, newer) = (_commit(each, settings) for each in settings.sides(good, bad))
-    subjects = sources.history(older, newer)
+    subjects = history.commits_between(older, newer)
     commits = list(subjects)
     reports: dict[str, Report] = {}
     explaining = settings.config.explain
@@ -66,10 +65,12 @@ def bisect(
     whole = view_of(ends).conclusion
     if not (changes := whole.of("slower") or whole.of("faster")):
         raise Negative(f"the two ends show no confirmed change to follow; see {ends.page}")
-    follow = _follower(changes[0], lambda commit: view_of(compare(commit)).conclusion)
-    suspects = narrow(commits, lambda commit: _has_changed(follow(commit), changes[0]))
 
-    found, out = follow(suspects[-1]), results.beside(settings.csv)
+    def judge(commit: str) -> list["Finding"]:
+        return view_of(compare(commit)).conclusion.findings
+
+    suspects = suspects_of(changes[0], commits, judge)
+    found, out = same_row(judge(suspects[-1]), changes[0]), results.beside(settings.csv)
     assert found and found.judgement
     if explaining:
         settings.update(explain=True, fresh=False)
@@ -106,26 +107,7 @@ def _commit(text: str, settings: Settings) -> tuple[str, sources.Resolved]:
 
 
 def _moved_crates(newer: sources.Resolved, commit: str) -> str:
-    if not (locks := sources.changed_lock(newer, commit)):
+    if not (locks := history.changed_lock(newer, commit)):
         return ""
     moved = moved_crates(*map(versions_in, locks)).items()
     return "; ".join(f"{name} {old or 'none'} → {new or 'none'}" for name, (old, new) in moved)
-
-
-def _follower(
-    sought: "Finding", judge: Callable[[str], "Conclusion"]
-) -> Callable[[str], "Finding | None"]:
-    def same_row(finding: "Finding") -> bool:
-        ours, theirs = finding.entry.question, sought.entry.question
-        return ours == theirs.model_copy(update={"asked": ours.asked})
-
-    return lambda commit: next(filter(same_row, judge(commit).findings), None)
-
-
-def _has_changed(found: "Finding | None", sought: "Finding") -> bool | None:
-    """Whether a commit has most of the change. None if that cannot be said."""
-    if found is None or found.judgement is None or found.verdict == "changed":
-        return None
-    assert sought.judgement
-    ours, whole = ((each.ratio, *each.interval) for each in (found.judgement, sought.judgement))
-    return has_the_change(ours, whole, confirmed=found.verdict == sought.verdict)

@@ -15,8 +15,17 @@ from ..model.reports import Report
 from ..plan.execution import OF_THE_COMMAND, Execution
 from ..plan.forecast import forecast
 from ..selection.requests import Requests
+from ..specs.logs import last_error
 
 _FULL_DISK = os.strerror(errno.ENOSPC)
+
+
+class Ended(SystemExit):
+    """The workflow stopped, and has told the user why."""
+
+    def __init__(self, status: int | str | None, reason: str) -> None:
+        super().__init__(status)
+        self.reason = reason
 
 
 def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Report, Path]:
@@ -50,6 +59,9 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
     token = OF_THE_COMMAND.set(execution)
     try:
         finished = snakemake.cli.args_to_api(parsed, parser)
+    except SystemExit as stop:
+        said = (last_error(job.log) for job in execution.jobs.values() if job.pending)
+        raise Ended(stop.code, next(filter(None, said), "a job stopped early")) from None
     finally:
         logging.getLogger("snakemake.logging").removeFilter(_worth_showing)
         OF_THE_COMMAND.reset(token)

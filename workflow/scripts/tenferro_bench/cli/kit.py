@@ -21,7 +21,7 @@ from ..store import ignores
 
 _NAME = "tenferro-bench"
 _PARTS = ("config", "data/instances", "data/trees", "envs", "workflow/workers")
-_LEFT_BEHIND = re.compile(r"snakemake|py-rattler|onnx|uv\b")
+_LEFT_BEHIND = re.compile(r"snakemake|py-rattler|onnx|plotly|uv\b")
 
 _MAIN = """\
 \"""`python3 THIS_FOLDER [SUITE...] [OPTIONS]`, with the options of `tenferro-bench run`.\"""

@@ -1,14 +1,16 @@
 """What a command was told: by its flags, by variables and by config files."""
 
+import copy
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from .. import console
 from ..catalog.config import Config, load_config, merged
 from ..catalog.suites import is_suite_file, name_of_file
 from ..model.base import ExitStatus, UserError
+from ..model.comparison import RowName
 from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
 from ..plan.benches import plan_bench_builds
@@ -65,6 +67,19 @@ class Settings:
 
     def update(self, **keys: object) -> None:
         self.requests = self.requests.with_keys(keys)
+
+    def only(self, rows: Collection[RowName]) -> "Settings":
+        """A copy that chooses these rows, and as few others as it can."""
+        other, suites = copy.copy(self), sorted({row.suite for row in rows})
+        other.typed = []
+        other.update(cases=tuple(sorted({row.case for row in rows})), cases_of={}, issue=None)
+        if self.of_benches:
+            other.update(bench=tuple(suites))
+        else:
+            other.suites = suites
+            other.update(threads=tuple({row.threads for row in rows}))
+            other.update(backends=tuple(sorted({row.backend for row in rows})))
+        return other
 
     def sides(self, baseline: str, candidate: str | None) -> tuple[str, str]:
         return (baseline, candidate) if candidate else sides_of_range(baseline, self.config)

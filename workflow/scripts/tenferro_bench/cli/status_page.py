@@ -1,6 +1,7 @@
 """Writes the status page from what is under result/."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import console
@@ -9,34 +10,35 @@ from ..model.places import RESULT, RUNS, TRIAL, write_atomically
 from ..provision.git import git
 from ..report.files import status_page
 from ..store import ignores, manifests
-from ..store.comparisons import comparison_of
-from ..store.unit_tests import read_unit_tests
-from ..views.comparison import ComparisonView
-from ..views.status import by_machine
+from ..store.watches import find_watches
+from ..views.machines import read_machines
+from ..views.text import one_line
 
 _SECTION = "\n## "
 
 
 def write(base_url: str | None, *, private: bool) -> Path:
     """A `private` page also shows what git ignores, and so is ignored itself."""
-    comparisons, absent = [], _not_checked_out()
-    for report in manifests.find_reports():
-        if report.kind == "compare" and (private or not report.hidden_folder):
-            try:
-                manifest = manifests.read_comparison_manifest(report.manifest)
-                comparisons.append(ComparisonView(comparison_of(manifest)))
-            except UserError as error:
-                console.say(f"warning: {error}; {report.page} is left out")
+    found = [*manifests.find_reports(), *find_watches()]
+    reports, skipped = [each for each in found if private or not each.hidden_folder], list[str]()
+    # With no watch, the page stays the same for as long as the results do.
+    now = datetime.now(UTC) if any(each.kind == "watch" for each in reports) else None
+    machines, absent = read_machines(reports, skipped, now), _not_checked_out()
+    for problem in skipped:
+        console.say(one_line(f"warning: {problem}; it is left out"))
     page = (TRIAL if private else RESULT) / "status.md"
     kept = {} if private else {k: v for k, v in _sections(_last(page)).items() if k in absent}
-    if not (comparisons or kept):
+    if not (machines or kept):
         raise UserError("result/ has no published comparison; give BASE, CANDIDATE and --suite")
 
     if private:
         ignores.claim(TRIAL)
-    text = status_page(by_machine(comparisons, read_unit_tests), page, base_url)
+    text = status_page(machines, page, base_url)
     sections = kept | _sections(text)
-    heading = text.partition(_SECTION)[0]
+    # A section that is kept keeps its line of health too.
+    lines = (line for line in _last(page).splitlines() if line.startswith("- **"))
+    old = [line for line in lines if line.split("**")[1].replace("\\", "") in kept]
+    heading = text.partition(_SECTION)[0].replace("\n\n", "\n".join(["\n", *old, ""]), 1)
     write_atomically(page, heading + "".join(sections[name] for name in sorted(sections)))
     ignores.show_published_runs()  # Another machine's folders may have been copied here.
     return page

@@ -1,12 +1,16 @@
 """Locks that the kernel holds, so that a killed process leaves none behind.
 
-A process takes them in this order: the cache, the current folder, the host, a part of the cache.
+A process takes them in this order: the cache, the watch, the current folder, the host, and a
+part of the cache.
 """
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
+from weakref import WeakSet
 
 from .. import console
 from ..model.places import STATE, cache
@@ -22,6 +26,10 @@ class Lock:
         path.parent.mkdir(parents=True, exist_ok=True)
         mode = os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT
         self._descriptor: int | None = os.open(path, mode, 0o666)
+
+    @property
+    def is_open(self) -> bool:
+        return self._descriptor is not None
 
     def take(self, kind: int) -> bool:
         assert self._descriptor is not None
@@ -59,15 +67,37 @@ def hold_if_free(path: Path) -> Lock | None:
     return None
 
 
+_uses_of_the_cache: WeakSet[Lock] = WeakSet()
+
+
 def use_cache() -> Lock:
     """Held from before a command plans until it ends, so that `clean` waits for it."""
     cache().mkdir(parents=True, exist_ok=True)
-    return hold(cache(), "`clean`", shared=True)
+    _uses_of_the_cache.add(lock := hold(cache(), "`clean`", shared=True))
+    return lock
+
+
+@contextmanager
+def cache_to_ourselves() -> Iterator[bool]:
+    """Gives whether no other command uses the cache. None can then start until the block ends."""
+    ours = [lock for lock in _uses_of_the_cache if lock.is_open]
+    for lock in ours:
+        lock.take(fcntl.LOCK_UN)
+    try:
+        with hold_if_free(cache()) or nullcontext() as alone:
+            yield bool(alone)
+    finally:
+        for lock in ours:
+            lock.take(fcntl.LOCK_SH)
 
 
 def hold_cache() -> Lock:
     cache().mkdir(parents=True, exist_ok=True)
     return hold(cache(), "the commands that use the cache")
+
+
+def hold_watch() -> Lock:
+    return hold(STATE / "watch/lock", "another `watch` in this folder")
 
 
 def hold_folder() -> Lock:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from .. import console
-from ..host import children, locks
+from ..host import children, deadline, locks
 from ..model import startup, stopwatch
 
 
@@ -44,8 +44,8 @@ def run_job(rule: str, log: str, *arguments: str) -> int:
 
 
 def _end_with(parent: int) -> None:
-    """A job whose Snakemake was killed must not go on writing. Its children end with it."""
-    while os.getppid() == parent:
+    """A job must not go on once its Snakemake is killed or its time is up. Its children end too."""
+    while os.getppid() == parent and not deadline.has_passed():
         time.sleep(0.5)
     os._exit(1)
 

@@ -131,6 +131,16 @@ class Question(Record):
     reference: RowRef | None = None
 
 
+class RowName(Record):
+    """What a row is known by in any comparison of the same cases."""
+
+    suite: str
+    case: str
+    backend: str
+    threads: int | None
+    """None for a bench, which chooses its own."""
+
+
 class ComparisonSpec(Record):
     path: str
     profile: str
@@ -174,6 +184,12 @@ class PairedEntry:
     def threads(self) -> int | None:
         """None for a bench, which chooses its own."""
         return None if self.row.bench else self.question.threads
+
+    @property
+    def name(self) -> RowName:
+        question = self.question
+        case, backend = question.case.id, question.backends[1]
+        return RowName(suite=question.suite, case=case, backend=backend, threads=self.threads)
 
     def describe(self) -> str:
         question = self.question

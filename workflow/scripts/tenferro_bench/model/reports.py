@@ -7,7 +7,7 @@ from typing import Literal, Self, cast
 from .places import LOCAL_PROFILE, RESULT, TRIAL
 from .task import CRITERION
 
-Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests"]
+Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests", "watch"]
 
 _SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "suite": (".json", ".csv", ".svg", ".md"),
@@ -16,6 +16,7 @@ _SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "calibrate": (".md",),
     "explain": (".json", ".csv", ".svg", ".md"),
     "unit-tests": (".yaml", ".txt"),
+    "watch": (".yaml",),
 }
 
 
@@ -24,7 +25,8 @@ class Report:
     kind: Kind
     profile: str
     name: str
-    """Its suite, or several as in `cpu/a+b`. For unit tests, the side that was tested."""
+    """Its suite, or several as in `cpu/a+b`. For unit tests, the side that was tested. For a
+    watch, a fingerprint of what it watches."""
     sides: str = ""
     """Such as `0.7.1..0.9.0`. A calibration has one."""
     trial: bool = False
@@ -38,8 +40,8 @@ class Report:
         folder, *rest = Path(path).with_suffix("").relative_to(TRIAL if trial else RESULT).parts
         area = f"{TRIAL.name}/{folder}" if trial else folder
         match rest:
-            case ["unit-tests", side]:
-                return cls.in_area(area, "unit-tests", side)
+            case ["unit-tests" | "watch" as kind, name]:
+                return cls.in_area(area, cast(Kind, kind), name)
             case ["matrix", group, name]:
                 return cls.in_area(area, "matrix", f"{group}/{name}")
             case [kind, sides, group, name]:

@@ -12,11 +12,13 @@ from ..host import cluster, locks
 from ..model.base import ExitStatus
 from ..model.places import SCRATCH, STATE, is_ours
 from ..model.reports import Report
+from ..provision import cache_size
 from ..report.terminal import announce
 from ..selection.requests import Requests
 from ..specs.logs import ended_with, last_error
 from ..store import ignores
 from .allocations import follow_allocations
+from .cache_use import used_by
 from .forecast import remarks_at_start
 from .plan import Job
 from .publishing import is_published
@@ -30,6 +32,7 @@ class Execution:
         self.pages: dict[Report, Job] = {}
         """The job that renders each report that was asked for."""
         self.held = ExitStack()
+        self._fills_the_cache = False
         self._signals: socket.socket | None = None
         self.held.enter_context(locks.use_cache())
         ignores.hide_snakemakes_folder()
@@ -55,6 +58,7 @@ class Execution:
             shutil.rmtree(left)
         for job in (job for job in self.jobs.values() if job.pending):
             job.log.unlink(missing_ok=True)
+            self._fills_the_cache |= job.rule in ("setup_extern", "build", "build_benches")
         for remark in remarks_at_start(self.jobs.values(), self.requests):
             console.say(remark)
 
@@ -69,6 +73,15 @@ class Execution:
         for end in (self._signals, inlet):
             end.setblocking(False)
         self.held.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(inlet.fileno()))
+
+    def limit_the_cache(self) -> None:
+        """If another command is using it, the next that adds to it will do so."""
+        if not self._fills_the_cache:
+            return
+        with locks.cache_to_ourselves() as alone:
+            if alone:
+                in_use = [path for job in self.jobs.values() for path in used_by(job)]
+                cache_size.keep_within(self.requests.config.cache_gib, in_use)
 
     def published(self) -> list[Report]:
         """With --until or --omit-from, a run can succeed and publish nothing."""

@@ -209,6 +209,7 @@ class Bench:
 
     @_plainly
     def finish(self) -> None:
+        self.execution.limit_the_cache()
         if OF_THE_COMMAND.get():  # The command says more, and has the exit status.
             return
         strict = self.execution.requests.config.strict

@@ -5,10 +5,9 @@ The user's repository is only ever read. Snapshots and clones go into the cache.
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from .. import console
 from ..host import locks
@@ -22,7 +21,7 @@ from .trees import Tree, snapshot, submodule_git_dirs
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
 _URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
 _OFFLINE = "Check the URL and the network. A commit that was fetched before needs neither."
-_DEEPEN = "run `git fetch --unshallow` there"
+DEEPEN = "run `git fetch --unshallow` there"
 _FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
 
 
@@ -115,61 +114,6 @@ def _resolved(git_dir: Path, origin: str, commit: str, edits: str | None) -> Res
     return Resolved(source=source, git_dir=git_dir)
 
 
-def history(older: Resolved, newer: Resolved) -> dict[str, str]:
-    """With their subjects, the newer commit and its first parents that descend from the older."""
-    start, end = str(older.source.commit), str(newer.source.commit)
-    assert older.git_dir and newer.git_dir
-    ask = partial(git, env=Tree(end, list(dict.fromkeys([newer.git_dir, older.git_dir]))).env())
-    if not (later := set(ask("rev-list", "--ancestry-path", f"{start}..{end}").split())):
-        raise UserError(_why_no_history(older, newer, ask))
-    log = ["log", "--reverse", "--first-parent", "--no-show-signature", "-z", "--format=%H %s"]
-    lines = (line.partition(" ") for line in ask(*log, f"{start}..{end}").rstrip("\0").split("\0"))
-    return {commit: subject for commit, _, subject in lines if commit in later}
-
-
-def _why_no_history(older: Resolved, newer: Resolved, ask: Callable[..., str]) -> str:
-    before, after = older.source.describe(), newer.source.describe()
-    if older.source.commit == newer.source.commit:
-        return f"both ends are {before}"
-    base = None
-    with suppress(UserError):  # They have none.
-        base = ask("merge-base", str(older.source.commit), str(newer.source.commit))
-    if base == newer.source.commit:
-        return f"{before} comes after {after}; give the older commit first"
-    if newer.source.depth is None:
-        return f"this shallow clone has no path from {before} to {after}; {_DEEPEN}"
-    mend = f"start from {base[:12]}, where they part" if base else "they share no history"
-    return f"{before} is no ancestor of {after}; {mend}"
-
-
-def merge_base(one: Resolved, other: Resolved) -> str:
-    assert other.git_dir
-    try:
-        return git(
-            "--git-dir",
-            other.git_dir,
-            "merge-base",
-            str(one.source.commit),
-            str(other.source.commit),
-        )
-    except UserError:
-        mend = f"; {_DEEPEN}" if other.source.depth is None else ""
-        raise UserError(
-            f"{one.source.describe()} and {other.source.describe()} have no merge base{mend}"
-        ) from None
-
-
-def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
-    """Its text before and after a commit that changed no other file."""
-    assert newer.git_dir
-    ask = partial(git, "--git-dir", newer.git_dir)
-    changed = ask("diff-tree", "-r", "-z", "--name-status", f"{commit}^", commit).split("\0")
-    match changed:
-        case ["M", path, ""] if PurePosixPath(path).name == "Cargo.lock":
-            return ask("show", f"{commit}^:{path}"), ask("show", f"{commit}:{path}")
-    return None
-
-
 class NoSuchRevision(UserError):
     pass
 
@@ -202,7 +146,7 @@ def _where_else(git_dir: Path, revision: str) -> str:
     if found := [name for name in remote if name.partition("/")[2] == revision]:
         return f"; did you mean {found[0]}?"
     shallow = ask("rev-parse", "--is-shallow-repository") == "true"
-    return f". It is a shallow clone; {_DEEPEN}" if shallow else ""
+    return f". It is a shallow clone; {DEEPEN}" if shallow else ""
 
 
 def _below(url: str, relative: str) -> str:

@@ -9,7 +9,7 @@ from typing import NoReturn
 from ..catalog.config import Config
 from ..catalog.spelling import suggest
 from ..model.base import UserError
-from ..provision import sources
+from ..provision import history, sources
 from ..provision.git import public
 from ..provision.sources import NoSuchRevision
 from .backends import resolve_once
@@ -57,7 +57,7 @@ def sides_of_range(text: str, config: Config) -> tuple[str, str]:
     commits = [resolve_once(each) for each in ends if each]
     if not (commits[1:] and all(each.git_dir for each in commits)):
         raise UserError(f"{text}: three dots need two revisions")
-    return prefix + sources.merge_base(*commits), after
+    return prefix + history.merge_base(*commits), after
 
 
 def source_of_benches(text: str, config: Config) -> str:

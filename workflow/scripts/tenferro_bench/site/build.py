@@ -1,78 +1,178 @@
 """Writes the whole site."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..analysis.steps import LEAST_STEP
 from ..model.base import UserError
-from ..model.fingerprint import fingerprint
-from ..store.manifests import find_reports
-from ..store.unit_tests import read_unit_tests
+from ..model.fingerprint import fingerprint, folder_fingerprints
+from ..model.manifest import Entry
+from ..model.places import PACKAGE, TRIAL
+from ..model.reports import Report
+from ..model.run import Row
+from ..store import folders, manifests
+from ..store.comparisons import comparison_of, for_showing, read_pairs
+from ..store.watches import StoredWatch, find_watches
 from ..views.comparison import ComparisonView
 from ..views.matrix import MatrixView
-from ..views.status import ABOUT_SPEEDUPS, by_machine
+from ..views.suite import SuiteView
 from ..views.text import distinct
-from .cases import CasePage, case_pages
-from .folder import replacing
-from .halves import in_halves
+from . import status
+from .cases import CasePages
+from .comparisons import Compared, explained_of, read_comparison
+from .folder import is_a_site, replacing
 from .history import History
-from .overview import Overview
+from .overview import MOST_LISTED, Overview
 from .pages import Pages
-from .reports import Place, SuiteReport, read_reports
+from .places import Place, folder_of_run
+from .suites import SuiteReport, count_each_once, read_suite
 
 
-def build(folder: Path, *, trials: bool = False) -> list[str]:
-    """Returns what was damaged, and so left out."""
-    if not (found := find_reports()):
+def build(folder: Path, *, trials: bool = False, watch: StoredWatch | None = None) -> list[str]:
+    """Returns what was damaged, and so left out. A `watch` is shown even if it is a trial."""
+    if not (found := _reports()):
         raise UserError("result/ has no report; `run` makes one")
-    if not (shown := [report for report in found if trials or not report.trial]):
+    if not (shown := [report for report in found if trials or _is_shown(report, watch)]):
         raise UserError("result/ has only trials; --trials puts them on a site")
     with replacing(folder) as draft:
-        pages, history, overview = Pages(draft), History(), Overview()
-        skipped = list(history.damaged.values())
-        for place, report in read_reports(shown, history, skipped):
-            if isinstance(report, SuiteReport):
-                _suite(pages, place, report, history, overview)
-            elif isinstance(report, MatrixView):
-                pages.write(place.index, "matrix", place=place, view=report)
-                overview.matrices.append(place)
-            else:
-                pages.write(place.index, "comparison", place=place, view=report)
-                overview.add_comparison(place, report)
-        _status(pages, overview.comparisons)
-        skipped = distinct(skipped)
-        pages.write("index.html", "overview", overview=overview, skipped=skipped)
-    return skipped
+        return _Site(Pages(draft), shown).write()
 
 
-def _suite(
-    pages: Pages, place: Place, report: SuiteReport, history: History, overview: Overview
-) -> None:
-    view, summary = report.view, overview.add_suite(place, report)
-    gaps = {
-        (e.case.id, e.backend, e.threads): gap for gap in view.gaps for e in [gap.subject.entry]
-    }
-    shared = {"place": place, "backends": view.backends, "gaps": gaps}
-
-    def write_case(page: CasePage) -> None:
-        pages.write(place.page_of(page.case.id), "case", page=page, least=LEAST_STEP, **shared)
-
-    stepped, cases = set(), list(case_pages(view, history))
-    in_halves(write_case, cases)
-    for page in cases:
-        overview.add_case(place, page)
-        stepped |= {(page.case.id, h.line.entry.threads) for h in page.histories if h.series.steps}
-    pages.write(place.index, "suite", view=view, summary=summary, stepped=stepped, **shared)
+def refresh_status(folder: Path, watch: StoredWatch) -> None:
+    """For a site that has every report already."""
+    if is_a_site(folder):
+        status.write_status(Pages(folder), [r for r in _reports() if _is_shown(r, watch)], [])
 
 
-def _status(pages: Pages, compared: Sequence[tuple[Place, ComparisonView]]) -> None:
-    if not compared:
-        return
-    machines, logs = by_machine([view for _, view in compared], read_unit_tests), {}
-    for log in (machine.log for machine in machines if machine.tests):
-        logs[log] = f"logs/{fingerprint(log.as_posix())}.txt"
-        pages.save(logs[log], log.read_bytes())
-    places = {view.spec.path: place for place, view in compared}
-    pages.write(
-        "status.html", "status", machines=machines, places=places, logs=logs, about=ABOUT_SPEEDUPS
-    )
+def _reports() -> list[Report]:
+    return [*manifests.find_reports(), *find_watches()]
+
+
+def _is_shown(report: Report, stored: StoredWatch | None) -> bool:
+    if not (report.trial and stored and stored.report.trial):
+        return not report.trial
+    last = stored.watch.comparison and Report.at(stored.watch.comparison)
+    alike = last and (report.kind, report.area, report.name) == (last.kind, last.area, last.name)
+    judged = (commit[:12] for commit in stored.watch.judged)
+    return report in (stored.report, last) or bool(alike and report.sides[-12:] in judged)
+
+
+class _Site:
+    def __init__(self, pages: Pages, reports: Sequence[Report]) -> None:
+        self._pages, self._reports, self._cases = pages, reports, CasePages()
+        self._history = History()
+        self._skipped = list(self._history.damaged.values())
+        self._entries: list[Entry] = []
+        """Those whose raw runs are linked."""
+
+    def write(self) -> list[str]:
+        pages = self._pages
+        pages.save_static_files()
+        suites, matrices = self._read_suites()
+        overview = Overview([each for each in suites if not each.place.trial], matrices=matrices)
+        overview.trials += [(s.place, s.view.outcome.tally()) for s in suites if s.place.trial]
+        count_each_once(overview.suites)
+        compared = self._write_comparisons()
+        pages.write("comparisons.html", "comparisons", compared=compared)
+        self._add_flame_graphs()
+        for regression in status.write_status(pages, self._reports, self._skipped):
+            for key in distinct(status.cases_of(regression)):
+                if page := self._cases.by_key.get(key):
+                    page.regressions.append(regression)
+        self._write_cases_and_suites(suites, overview)
+        self._save_runs()
+        skipped = distinct(self._skipped)
+        pages.write("index.html", "overview", overview=overview, skipped=skipped, most=MOST_LISTED)
+        return skipped
+
+    def _read_suites(self) -> tuple[list[SuiteReport], list[Place]]:
+        """It also writes the validation matrices, and returns their places."""
+        suites, matrices = [], []
+        for report in (each for each in self._reports if each.kind in ("suite", "matrix")):
+            try:
+                manifest = manifests.read_manifest(report.manifest)
+                place = Place(report, manifest.spec.trial)
+                if report.kind == "matrix":
+                    view = SuiteView(manifest.spec, manifests.entries_of(manifest))
+                    self._pages.write(place.index, "matrix", place=place, view=MatrixView(view))
+                    matrices.append(place)
+                else:
+                    suite = read_suite(place, manifest, self._history, self._skipped)
+                    if not (view := suite.view).entries:
+                        continue
+                    self._cases.add_suite(suite)
+                    suites.append(suite)
+            except UserError as error:
+                self._skipped.append(str(error))
+                continue
+            self._entries += view.entries
+            self._save_files(place)
+        return suites, matrices
+
+    def _write_comparisons(self) -> list[tuple[Place, Compared]]:
+        parts = ("analysis", "model", "site", "store", "views")
+        code, compared = fingerprint([folder_fingerprints(PACKAGE / part) for part in parts]), []
+        for report in (each for each in self._reports if each.kind == "compare"):
+            try:
+                details = read_comparison(report, code)
+            except UserError as error:
+                self._skipped.append(str(error))
+                continue
+            place, about = Place(report, details.about.trial), details.about
+            self._pages.write(place.index, "comparison", place=place, details=details)
+            self._cases.add_comparison(place, details)
+            self._save_files(place)
+            if about.format > 1:
+                self._save_run(about.run, folders.files_in(about.run))
+            else:  # The first format kept paths and variables as they were.
+                stored = for_showing(read_pairs(about.run))
+                self._save_run(about.run, folders.files_of(stored.run, stored.rows))
+            compared.append((place, about))
+        return sorted(compared, key=lambda each: each[1].timestamp, reverse=True)
+
+    def _add_flame_graphs(self) -> None:
+        """`explain` writes trials, so each is shown only beside a verdict on its sides and case."""
+        for path in sorted(TRIAL.glob("*/explain/*/*/*.json")):
+            with suppress(UserError):
+                report, manifest = Report.at(path), manifests.read_comparison_manifest(path)
+                for view in ComparisonView(comparison_of(manifest)).explanations:
+                    found, drawn = explained_of(view), view.found.flame_graph
+                    graph = f"{Place(report).folder}.svg" if drawn else None
+                    row = report.profile, report.sides, found.suite, found.case
+                    for page in self._cases.judged_between(*row):
+                        page.explained.append((found, graph))
+                        if graph:
+                            self._pages.save(graph, drawn.encode())
+
+    def _write_cases_and_suites(self, suites: Iterable[SuiteReport], overview: Overview) -> None:
+        stepped = defaultdict[Place, set[tuple[str, int]]](set)
+        for key, page in self._cases.by_key.items():
+            histories, place = page.histories(self._history), page.place
+            values = {"histories": histories, "least": LEAST_STEP, "page_of": status.page_of}
+            self._pages.write(key.page, "case", page=page, place=place, **values)
+            overview.add_histories(place, histories)
+            threads = (past.line.entry.threads for past in histories if past.series.steps)
+            stepped[place].update((key.case, count) for count in threads)
+        for suite in suites:
+            place = suite.place
+            self._pages.write(
+                place.index, "suite", suite=suite, place=place, stepped=stepped[place]
+            )
+
+    def _save_files(self, place: Place) -> None:
+        for path in place.files.values():
+            self._pages.save(path, place.report.file(Path(path).suffix).read_bytes())
+
+    def _save_runs(self) -> None:
+        """With only the rows that a page shows. The others may be those of a trial."""
+        runs, rows = {}, defaultdict[str, dict[str, Row]](dict)
+        for entry in self._entries:
+            runs[entry.run_name], rows[entry.run_name][entry.row.key.id] = entry.run, entry.row
+        for name, run in runs.items():
+            self._save_run(name, folders.files_of(run, rows[name].values()))
+
+    def _save_run(self, name: str, files: dict[str, bytes]) -> None:
+        for file, content in files.items():
+            self._pages.save(f"{folder_of_run(name)}/{file}", content)

@@ -1,16 +1,23 @@
-"""What each case's page shows."""
+"""What each case's page shows, gathered from all the reports that have the case."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from ..model.listing import Listing
+from ..model.comparison import RowName
+from ..model.manifest import Entry
+from ..views.commands import Commands
 from ..views.lines import Line
-from ..views.suite import SuiteView
-from ..views.text import distinct
-from .charts import Chart, history_chart, scaling_chart
-from .commands import commands
+from ..views.text import distinct, threads_label
+from ..views.timed import Boundary, Work, boundary_of, work_of
+from ..views.watch import RegressionView
+from .charts import Figure, history_chart, scaling_chart
+from .comparisons import Compared, Details, Explained, Verdict
 from .history import History, Point, Series, SuspectedStep, series_key
-from .scaling import other_sizes
+from .places import CaseKey, Place
+from .scaling import input_bytes, other_sizes
+from .suites import SuiteReport, SuiteRow
 
 
 @dataclass(frozen=True)
@@ -30,62 +37,168 @@ class LineHistory:
     changes: list[Change]
 
     @property
-    def chart(self) -> Chart | None:
+    def chart(self) -> Figure | None:
         return history_chart(self.line.entry.backend, self.series)
 
 
-@dataclass(frozen=True)
+class Judged(NamedTuple):
+    place: Place
+    comparison: Compared
+    verdict: Verdict
+
+
+@dataclass
 class CasePage:
-    case: Listing
-    lines: list[Line]
-    sizes: list[Line]
+    key: CaseKey
+    place: Place
+    """Of its suite's report or, with none, of a comparison."""
+    work: Work
+    boundaries: dict[str, Boundary] = field(default_factory=dict)
+    suite: SuiteReport | None = None
+    rows: list[SuiteRow] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    sizes: list[Line] = field(default_factory=list)
     """The lines of all its sizes."""
-    histories: list[LineHistory]
-    """Of the lines that have more than one version."""
+    judged: list[Judged] = field(default_factory=list)
+    explained: list[tuple[Explained, str | None]] = field(default_factory=list)
+    """Each with its flame graph."""
+    regressions: list[RegressionView] = field(default_factory=list)
 
     @property
-    def scaling(self) -> dict[int, Chart]:
-        """By thread count. Charts are made as the page is, and not kept."""
-        return dict(_scaling(self.lines, self.sizes))
+    def verdicts(self) -> list[Judged]:
+        """The newest first."""
+        return sorted(self.judged, key=lambda each: each.comparison.timestamp, reverse=True)
 
+    @property
+    def about(self) -> list[str]:
+        """The suite's own words on it."""
+        if not self.suite:
+            return []
+        spec, case = self.suite.view.spec, self.lines[0].entry.case
+        section = spec.sections.get(case.section)
+        return list(filter(None, [case.intent, section.about if section else "", spec.about]))
 
-def case_pages(view: SuiteView, history: History) -> Iterator[CasePage]:
-    cases = {case_id: lines for (case_id,), lines in view.grouped("case").items()}
-    ids = other_sizes(cases)
-    for case_id, lines in cases.items():
-        sizes = [line for other in ids.get(case_id, ()) for line in cases[other]]
-        histories = list(_histories(view, lines, history))
-        yield CasePage(lines[0].entry.case, lines, sizes, histories)
+    @property
+    def commands(self) -> tuple[str, dict[str, str]]:
+        """What they are about, and the commands by their purpose."""
+        if not self.judged:
+            entry = self.rows[0].line.entry
+            commands, source = (
+                _commands(self.place, entry),
+                entry.run.build.source if entry.run.build else None,
+            )
+            found, about = (
+                commands.to_run(source),
+                f"{entry.backend} at {threads_label(entry.threads)}",
+            )
+            if not source or entry.row.task.nth_call or entry.row.task.counts:
+                return about, found
+            return f"{about}, from {source.label} to your checkout", found | commands.between(
+                source, None
+            )
+        place, compared, verdict = min(self.verdicts, key=lambda each: each.verdict.rank[0] > 1)
+        row = RowName(
+            suite=verdict.suite,
+            case=verdict.case,
+            backend=verdict.backends[1],
+            threads=verdict.threads,
+        )
+        commands = Commands(row, place.profile, compared.features, compared.slurm)
+        source = compared.sources[1] if compared.sources else None
+        found = commands.to_run(source) if verdict.threads else {}
+        if len(set(verdict.backends)) > 1 or not source:
+            found |= commands.between_backends(*verdict.backends)
+        else:
+            found |= commands.between(compared.sources[0], source)
+        threads = f" at {threads_label(verdict.threads)}" if verdict.threads else ""
+        return f"{verdict.backend}{threads}, from {' to '.join(compared.sides)}", found
 
+    @property
+    def scaling(self) -> dict[int, Figure]:
+        """By thread count, where a backend has times at two sizes."""
+        charts = {}
+        for threads in distinct(line.entry.threads for line in self.lines):
+            backends: dict[str, list[Line]] = {}
+            for line in (
+                each for each in self.sizes if each.entry.threads == threads and each.summary
+            ):
+                backends.setdefault(line.entry.backend, []).append(line)
+            if any(len(set(map(input_bytes, own))) > 1 for own in backends.values()):
+                charts[threads] = scaling_chart(backends, self.lines[0], self._link_to)
+        return charts
 
-def _scaling(lines: Sequence[Line], sizes: Sequence[Line]) -> Iterator[tuple[int, Chart]]:
-    for threads in distinct(line.entry.threads for line in lines):
-        backends: dict[str, list[Line]] = {}
-        for line in (line for line in sizes if line.entry.threads == threads and line.summary):
-            backends.setdefault(line.entry.backend, []).append(line)
-        if any(len(own) > 1 for own in backends.values()):
-            yield threads, scaling_chart(backends, lines[0])
+    def _link_to(self, case: str) -> str:
+        return posixpath.basename(self.place.page_of(case))
 
-
-def _histories(view: SuiteView, lines: Sequence[Line], history: History) -> Iterator[LineHistory]:
-    seen = set()
-    for line in lines:
+    def histories(self, history: History) -> list[LineHistory]:
+        """Of the lines that have more than one version."""
         # Two backends may be two versions of one build, which have one history.
-        if (key := series_key(line.entry)) in seen:
-            continue
-        seen.add(key)
-        if len((series := history.of(line.entry)).points) > 1:
-            yield LineHistory(line, series, _changes(view, line, series))
+        lines = {series_key(line.entry): line for line in reversed(self.lines)}.values()
+        found = ((line, history.of(line.entry)) for line in reversed(lines))
+        return [
+            LineHistory(line, series, _changes(self.place, line.entry, series))
+            for line, series in found
+            if len(series.points) > 1
+        ]
 
 
-def _changes(view: SuiteView, line: Line, series: Series) -> list[Change]:
+class CasePages:
+    def __init__(self) -> None:
+        self.by_key: dict[CaseKey, CasePage] = {}
+
+    def add_suite(self, suite: SuiteReport) -> None:
+        """Call it before any comparison is added."""
+        cases = {case: lines for (case,), lines in suite.view.grouped("case").items()}
+        sizes = other_sizes(cases)
+        for case, lines in cases.items():
+            key = suite.place.key_of(case)
+            page = self.by_key[key] = CasePage(key, suite.place, work_of(lines[0].entry))
+            page.suite, page.lines = suite, lines
+            page.sizes = [line for other in sizes.get(case, ()) for line in cases[other]]
+        for row in suite.rows:
+            page = self.by_key[suite.place.key_of(row.line.entry.case.id)]
+            page.rows.append(row)
+            for line in (row.line, *row.others):
+                page.boundaries.setdefault(line.entry.backend, boundary_of(line.entry, line.route))
+
+    def add_comparison(self, place: Place, details: Details) -> None:
+        for verdict, (work, boundary) in zip(details.verdicts, details.timed, strict=True):
+            key = place.key_of(verdict.case, verdict.suite)
+            page = self.by_key.setdefault(key, CasePage(key, place, work))
+            page.judged.append(Judged(place, details.about, verdict))
+            page.boundaries.setdefault(boundary.backend, boundary)
+        for each in details.explained:
+            self.by_key[place.key_of(each.case, each.suite)].explained.append((each, None))
+
+    def judged_between(self, profile: str, sides: str, suite: str, case: str) -> Iterator[CasePage]:
+        for page in self.by_key.values():
+            if (page.place.profile, page.key.suite, page.key.case) == (
+                profile,
+                suite,
+                case,
+            ) and any(each.place.report.sides == sides for each in page.judged):
+                yield page
+
+
+def _commands(place: Place, entry: Entry) -> Commands:
+    suite, build = place.report.name, entry.run.build
+    row = RowName(suite=suite, case=entry.case.id, backend=entry.backend, threads=entry.threads)
+    return Commands(row, place.profile, build.features if build else (), bool(entry.run.slurm_job))
+
+
+def _changes(place: Place, entry: Entry, series: Series) -> list[Change]:
     """The suspected steps or, with none, the last two versions."""
 
     def ask(before: Point, after: Point, step: SuspectedStep | None = None) -> Change:
-        offered = commands(view.spec, line.entry, before, after)
-        return Change(before, after, offered, step)
+        if not (before.source and after.source) or entry.row.task.nth_call:
+            return Change(before, after, {}, step)
+        return Change(
+            before, after, _commands(place, entry).between(before.source, after.source), step
+        )
 
     if series.steps:
         return [ask(each.before, each.after, each) for each in series.steps]
-    clean = [point for point in series.points if point.summary and not point.trial_reason]
+    clean: Sequence[Point] = [
+        each for each in series.points if each.summary and not each.trial_reason
+    ]
     return [ask(clean[-2], clean[-1])] if len(clean) > 1 else []

@@ -1,124 +1,122 @@
-"""A case's three kinds of chart, as the shapes that the template draws."""
+"""A case's charts, as figures for plotly.js. static/charts.js gives them their look."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import html
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..analysis.quiet import is_quiet
 from ..views.lines import Line
 from ..views.marks import Mark, marks_of
 from ..views.text import change, duration
-from .axes import LogAxis, Tick, slot, slot_ticks
 from .history import Series
 from .scaling import grows_into, input_bytes
 
+Figure = dict[str, Any]
+_LEAST_SPAN = 1.12
+"""To each side. On a narrower axis, noise would look like a cliff."""
+
 
 class Dot(NamedTuple):
-    x: float
-    y: float
+    x: float | str
+    ns: float
     title: str
     hollow: bool = False
-    case_id: str | None = None
-    """The case that it leads to."""
+    interval_ns: Sequence[float] | None = None
 
 
-class Trace(NamedTuple):
-    backend: str
-    dots: list[Dot]
-    line: str = ""
-    whiskers: str = ""
-    """Both are SVG paths."""
-
-
-class Rule(NamedTuple):
-    x: float
-    kind: str
-    title: str
-
-
-@dataclass(frozen=True)
-class Chart:
-    """From the bottom left, in per cent."""
-
-    x_ticks: list[Tick]
-    y_ticks: list[Tick]
-    traces: list[Trace]
-    rules: list[Rule] = field(default_factory=list)
-
-
-def samples_chart(line: Line) -> Chart | None:
+def samples_chart(line: Line) -> Figure:
     """Each sample, by round, around the median."""
-    row = line.entry.row
-    if not line.summary:
-        return None
-    rounds = [each for each in row.rounds if each.batch_ns]
-    axis = LogAxis.around(ns / row.calls for each in rounds for ns in each.batch_ns)
-    dots = []
-    for index, each in enumerate(rounds):
+    assert line.summary
+    row, dots = line.entry.row, []
+    for index, each in enumerate((each for each in row.rounds if each.batch_ns), 1):
         for n, (batch_ns, probes) in enumerate(zip_longest(each.batch_ns, each.probes_ns)):
-            x = slot(index + (slot(n, len(each.batch_ns)) - 50) / 200, len(rounds))
             ns, slow = batch_ns / row.calls, not is_quiet(probes, row.best_probe_ns)
-            dots.append(Dot(x, axis.at(ns), duration(ns) + ", on a slow core" * slow, slow))
-    trace = Trace(line.entry.backend, dots, f"M0 {axis.at(line.summary.median_ns)}H100")
-    return Chart(slot_ticks(len(rounds), lambda i: f"round {i + 1}", 3), axis.time_ticks(), [trace])
+            x = round(index + (n + 0.5) / len(each.batch_ns) / 2 - 0.25, 3)
+            dots.append(Dot(x, ns, duration(ns) + (", on a slow core" if slow else ""), slow))
+    median_ns = line.summary.median_ns
+    axis = {"title": {"text": "round"}, "tickformat": "d", "dtick": 1 + int(dots[-1].x) // 8}
+    layout = {"xaxis": axis, "yaxis": _around(median_ns), "shapes": [_rule("y", median_ns / 1e9)]}
+    return {"data": [_trace(line.entry.backend, dots)], "layout": layout}
 
 
-def scaling_chart(backends: Mapping[str, Sequence[Line]], own: Line) -> Chart:
+def scaling_chart(
+    backends: Mapping[str, Sequence[Line]], own: Line, link_to: Callable[[str], str]
+) -> Figure:
     """Takes each backend's timed lines, from the smallest size up."""
-    lines = [line for each in backends.values() for line in each]
-    x = LogAxis.around(map(input_bytes, [own, *lines]))
-    y = LogAxis.around(line.summary.median_ns for line in lines if line.summary)
 
     def dot(line: Line) -> Dot:
         assert line.summary
-        case, ns, marks = line.entry.case, line.summary.median_ns, marks_of(line)
-        title = _title(f"{line.entry.backend}, {case.labels.shape}", ns, marks)
-        return Dot(x.at(input_bytes(line)), y.at(ns), title, bool(marks), case.id)
+        name, marks = f"{line.entry.backend}, {line.entry.case.labels.shape}", marks_of(line)
+        ns = line.summary.median_ns
+        return Dot(input_bytes(line), ns, _title(name, ns, marks), bool(marks))
 
-    def trace(backend: str, lines: Sequence[Line]) -> Trace:
-        dots, growing = list(map(dot, lines)), all(grows_into(*pair) for pair in pairwise(lines))
-        return Trace(backend, dots, _through(dots) if growing else "")
+    def trace(backend: str, lines: Sequence[Line]) -> Figure:
+        growing = all(grows_into(*pair) for pair in pairwise(lines))
+        links = [link_to(line.entry.case.id) for line in lines]
+        return _trace(backend, list(map(dot, lines)), joined=growing) | {"customdata": links}
 
+    sizes = {"type": "log", "tickformat": ".3~s", "ticksuffix": "B", "title": {"text": "input"}}
+    layout = {"xaxis": sizes, "yaxis": {"type": "log"}, "shapes": [_rule("x", input_bytes(own))]}
     traces = [trace(backend, lines) for backend, lines in backends.items()]
-    here = Rule(x.at(input_bytes(own)), "here", "This case")
-    return Chart(x.size_ticks(), y.time_ticks(), traces, [here])
+    return {"data": traces, "layout": layout | {"showlegend": True}}
 
 
-def history_chart(backend: str, series: Series) -> Chart | None:
-    points, count = series.points, len(series.points)
-    summaries = [point.summary for point in points if point.summary]
-    if not summaries:
+def history_chart(backend: str, series: Series) -> Figure | None:
+    dots, steps = [], {id(each.after): each.ratio for each in series.steps}
+    for point in series.points:
+        if summary := point.summary:
+            name = point.version + (f" ({point.trial_reason})" if point.trial_reason else "")
+            title = _title(name, summary.median_ns, point.marks)
+            title += (
+                f", a suspected step of {change(steps[id(point)])}" if id(point) in steps else ""
+            )
+            doubtful = bool(point.marks or point.trial_reason)
+            dots.append(
+                Dot(html.escape(name), summary.median_ns, title, doubtful, summary.interval_ns)
+            )
+    if not dots:
         return None
-    axis = LogAxis.around(ns for s in summaries for ns in (s.median_ns, *(s.interval_ns or ())))
-    steps = {id(each.after): each.ratio for each in series.steps}
-    dots, joined, whiskers, rules = [], [], [], []
-    for index, point in enumerate(points):
-        x = slot(index, count)
-        if not (summary := point.summary):
-            rules.append(Rule(x, "untimed", f"{point.version}: {point.status}"))
-            continue
-        name = f"{point.version} ({point.trial_reason})" if point.trial_reason else point.version
-        title, doubtful = (
-            _title(name, summary.median_ns, point.marks),
-            point.marks or point.trial_reason,
-        )
-        dots.append(Dot(x, axis.at(summary.median_ns), title, bool(doubtful)))
-        if not point.trial_reason:
-            joined.append(dots[-1])
-        if summary.interval_ns:
-            whiskers.append("M{} {}V{}".format(x, *map(axis.at, summary.interval_ns)))
-        if ratio := steps.get(id(point)):
-            kind, between = "slower" if ratio > 1 else "faster", round((joined[-2].x + x) / 2, 2)
-            rules.append(Rule(between, kind, f"Suspected step: {change(ratio)}"))
-    trace = Trace(backend, dots, _through(joined), "".join(whiskers))
-    x_ticks = slot_ticks(count, lambda index: points[index].version, 3)
-    return Chart(x_ticks, axis.time_ticks(), [trace], rules)
+    timed = (point for point in series.points if point.summary)
+    rules = [_rule("x", at - 0.5) for at, point in enumerate(timed) if id(point) in steps]
+    layout = {"xaxis": {"type": "category", "nticks": 6}, "yaxis": _around(dots[-1].ns)}
+    return {"data": [_trace(backend, dots, joined=True)], "layout": layout | {"shapes": rules}}
+
+
+def _trace(backend: str, dots: Sequence[Dot], *, joined: bool = False) -> Figure:
+    """plotly reads some HTML in any text, so that is escaped."""
+    trace = {
+        "name": backend,
+        "mode": "lines+markers" if joined else "markers",
+        "x": [dot.x for dot in dots],
+        "y": [_seconds(dot.ns) for dot in dots],
+        "text": [html.escape(dot.title, quote=False) for dot in dots],
+        "marker": {"symbol": ["circle-open" if dot.hollow else "circle" for dot in dots]},
+    }
+    if not any(dot.interval_ns for dot in dots):
+        return trace
+    below, above = (
+        [_seconds(abs(dot.interval_ns[end] - dot.ns)) if dot.interval_ns else 0 for dot in dots]
+        for end in (0, 1)
+    )
+    return trace | {"error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 0}}
+
+
+def _seconds(ns: float) -> float:
+    return float(f"{ns / 1e9:.5g}")
+
+
+def _around(ns: float) -> Figure:
+    return {
+        "autorangeoptions": {"include": [_seconds(ns / _LEAST_SPAN), _seconds(ns * _LEAST_SPAN)]}
+    }
+
+
+def _rule(axis: str, at: float) -> Figure:
+    """A line across the chart, at this value of the axis."""
+    other = "x" if axis == "y" else "y"
+    return {f"{axis}0": at, f"{axis}1": at, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
 
 
 def _title(name: str, ns: float, marks: Sequence[Mark]) -> str:
     return ", ".join([f"{name}: {duration(ns)}", *(mark.name for mark in marks)])
-
-
-def _through(dots: Sequence[Dot]) -> str:
-    return "M" + "L".join(f"{dot.x} {dot.y}" for dot in dots) if dots else ""

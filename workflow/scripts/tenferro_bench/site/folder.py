@@ -10,7 +10,8 @@ from ..model.places import draft_of
 
 _MARK = ".tenferro-bench-site"
 _FINDERS_OWN = ".DS_Store"
-_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "status.html", "logs", "reports", "static"}
+_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "status.html", "comparisons.html"}
+_TOP |= {"logs", "reports", "runs", "static"}
 
 
 @contextmanager
@@ -33,6 +34,10 @@ def replacing(folder: Path) -> Iterator[Path]:
             old.rename(place)
         for leftover in (draft, old):
             shutil.rmtree(leftover, ignore_errors=True)
+
+
+def is_a_site(folder: Path) -> bool:
+    return (folder / _MARK).exists()
 
 
 def _check_ours(folder: Path) -> None:

@@ -1,86 +1,75 @@
-"""The first page: what it keeps of each report, which is little, so that it opens at once."""
+"""The first page. It lists only the largest of everything, so that it opens at once."""
 
 import math
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..views import ratios
-from ..views.comparison import ComparisonView
 from ..views.lines import Line
+from ..views.marks import Mark, marks_of
 from ..views.ratios import Mean, Ratio
-from .cases import CasePage
+from .cases import LineHistory
 from .history import SuspectedStep, series_key
-from .reports import Place, SuiteReport
+from .places import Place
+from .suites import IN_THE_OVERVIEW, SuiteReport
 
 MOST_LISTED = 100
 
 
-@dataclass(frozen=True)
-class SuiteSummary:
+class Operation(NamedTuple):
     place: Place
-    tally: str
-    hosts: list[str]
-    libraries: list[str]
-    mean: Mean | None
-    families: list[tuple[Place, tuple[str, str, int], Mean]]
-    """By family, tenferro's backend and thread count."""
-    untimed: int
-    """Those of tenferro's rows that did not pass, which no ratio shows."""
-    lost_rows: int
+    name: str
+    backend: str
+    threads: int
+    mean: Mean
+    gaps: Sequence[Ratio]
+    """The widest first."""
+
+    @property
+    def other_marks(self) -> list[Mark]:
+        """The warnings of the rows in its mean that its widest gap does not show."""
+        first, *rest = ({*marks_of(gap.subject), *marks_of(gap.reference)} for gap in self.gaps)
+        names = {mark.name for marks in rest for mark in marks} - {mark.name for mark in first}
+        return [Mark(name, "") for name in sorted(names)]
 
 
 @dataclass
 class Overview:
     """Trials are listed, and count towards nothing."""
 
-    suites: list[SuiteSummary] = field(default_factory=list)
-    comparisons: list[tuple[Place, ComparisonView]] = field(default_factory=list)
+    suites: Sequence[SuiteReport]
     trials: list[tuple[Place, str]] = field(default_factory=list)
     """Each with its tally."""
     matrices: list[Place] = field(default_factory=list)
-    leads: dict[Hashable, str] = field(default_factory=dict)
-    widest: list[tuple[Place, Ratio]] = field(default_factory=list)
-    stepped: set[Hashable] = field(default_factory=set)
-    steps: list[tuple[Place, Line, SuspectedStep]] = field(default_factory=list)
+    stepped: dict[Hashable, tuple[Place, Line, SuspectedStep]] = field(default_factory=dict)
 
-    def add_comparison(self, place: Place, view: ComparisonView) -> None:
-        if place.trial:
-            self.trials.append((place, view.conclusion.tally()))
-        else:
-            self.comparisons.append((place, view))
+    @property
+    def mean(self) -> Mean | None:
+        return ratios.mean_of([gap for suite in self.suites for gap in suite.gaps(IN_THE_OVERVIEW)])
 
-    def add_suite(self, place: Place, report: SuiteReport) -> SuiteSummary:
-        view, gaps = report.view, ratios.once_each(report.view.gaps)
-        families = ratios.means(gaps, "family", "backend", "threads")
-        summary = SuiteSummary(
-            place,
-            view.outcome.tally(),
-            view.hosts,
-            view.libraries,
-            ratios.mean_of(gaps),
-            [(place, key, mean) for key, mean in families.items()],
-            sum(entry.row.status != "ok" for entry in view.entries if entry.run.build),
-            report.lost_rows,
-        )
-        if place.trial:
-            self.trials.append((place, summary.tally))
-            return summary
-        self.suites.append(summary)
-        new = [gap for gap in gaps if gap.measurement not in self.leads]
-        self.leads |= {gap.measurement: gap.lead for gap in new}
-        self.widest += [(place, gap) for gap in new if gap.value > 1]
-        self.widest.sort(key=lambda each: -each[1].value)
-        del self.widest[MOST_LISTED:]
-        return summary
+    @property
+    def operations(self) -> list[Operation]:
+        """The furthest behind first."""
+        found = []
+        for suite in self.suites:
+            gaps, groups = suite.gaps(IN_THE_OVERVIEW), defaultdict(list)
+            for gap in gaps:
+                entry = gap.subject.entry
+                groups[entry.case.labels.operation, entry.backend, entry.threads].append(gap)
+            means = ratios.means(gaps, "operation", "backend", "threads")
+            found += [Operation(suite.place, *key, means[key], own) for key, own in groups.items()]
+        return sorted(found, key=lambda each: -each.mean.value)
 
-    def add_case(self, place: Place, page: CasePage) -> None:
-        for past in (past for past in page.histories if past.series.steps and not place.trial):
-            if (key := series_key(past.line.entry)) not in self.stepped:
-                self.stepped.add(key)
-                largest = max(past.series.steps, key=_size)
-                self.steps.append((place, past.line, largest))
-                self.steps.sort(key=lambda step: -_size(step[2]))
-                del self.steps[MOST_LISTED:]
+    def add_histories(self, place: Place, histories: Sequence[LineHistory]) -> None:
+        for past in (past for past in histories if past.series.steps and not place.trial):
+            largest = max(past.series.steps, key=_size)
+            self.stepped.setdefault(series_key(past.line.entry), (place, past.line, largest))
+
+    @property
+    def steps(self) -> list[tuple[Place, Line, SuspectedStep]]:
+        return sorted(self.stepped.values(), key=lambda each: -_size(each[2]))[:MOST_LISTED]
 
 
 def _size(step: SuspectedStep) -> float:

@@ -1,23 +1,32 @@
 """Fills the HTML templates, which escape every value, and writes the pages."""
 
-import html
+import json
 import math
 import posixpath
-from functools import cache
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import jinja2
-from markupsafe import Markup
+import yaml
+from markupsafe import Markup, escape
 
+from ..model.base import printable
 from ..model.places import RUNS
-from ..views import caveats, text
-from ..views.comparison import interval_of
-from ..views.marks import marks_of, paired_marks
+from ..store.folders import FILES
+from ..views import text
+from ..views.marks import marks_of
 from ..views.provenance import describe_backends, describe_build, describe_host
-from .charts import Dot, samples_chart
+from ..views.table import Cell, Table
+from .charts import samples_chart
+from .places import folder_of_run
+from .suites import IN_THE_OVERVIEW, IN_THE_SUITE
 
 _HERE = Path(__file__).parent
+_TERM = re.compile(r'<abbr class="tag[^"]*" title="[^"]*">([^<]*)</abbr>')
+_FACETS = ("threads", "backend", "operation")
 
 
 class Pages:
@@ -32,23 +41,19 @@ class Pages:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        formats = (
-            text.change,
-            text.number,
-            text.duration,
-            text.duration_range,
-            text.rate,
-            text.ratio,
-            text.threads_label,
-        )
-        words = (describe_backends, describe_build, describe_host, interval_of)
-        others = (circle, link, marks_of, paired_marks, samples_chart, math.log)
-        for function in (*formats, *words, *others):
-            self._environment.filters[function.__name__] = function
-        self._environment.filters["caveat"] = caveats.of_finding
-        self._environment.globals |= {"NOTHING": text.NOTHING, "RUNS": RUNS.as_posix()}
-        for name in ("static/site.css", "static/site.js"):
-            self.save(name, (_HERE / name).read_bytes())
+        filters: list[Callable[..., object]] = [
+            *(text.change, text.change_range, text.duration, text.duration_range, text.ratio),
+            *(text.threads_label, describe_backends, describe_build, describe_host, marks_of),
+            *(as_data, bar_position, facets_in, folder_of_run, link, samples_chart, tag, terms_in),
+        ]
+        self._environment.filters |= {each.__name__: each for each in filters}
+        self._environment.globals |= {
+            "RUNS": RUNS.as_posix(),
+            "RUN_FILES": FILES,
+            "IN_THE_SUITE": IN_THE_SUITE,
+            "IN_THE_OVERVIEW": IN_THE_OVERVIEW,
+            "filtered": filtered,
+        }
 
     def write(self, path: str, template: str, **values: object) -> None:
         page = self._environment.get_template(f"{template}.html.j2")
@@ -58,14 +63,59 @@ class Pages:
         (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / path).write_bytes(content)
 
+    def save_static_files(self) -> None:
+        from plotly.offline import get_plotlyjs
 
-def circle(dot: Dot) -> Markup:
-    """A page has hundreds, and a template would escape each of their numbers."""
-    place, kind = f'cx="{dot.x}%" cy="{100 - dot.y:.1f}%"', ' class="hollow"' * dot.hollow
-    return Markup(f'<circle {place} r="3.2"{kind}><title>{html.escape(dot.title)}</title></circle>')
+        for path in (_HERE / "static").iterdir():
+            self.save(f"static/{path.name}", path.read_bytes())
+        self.save("static/plotly.min.js", get_plotlyjs().encode())
 
 
-@cache
+@lru_cache(100_000)
 def link(path: str, folder: str) -> str:
     """Relative, so that the site works from a disk and under any prefix."""
     return quote(posixpath.relpath(f"/{path}", f"/{folder}"))
+
+
+def filtered(table: str, **facets: object) -> str:
+    """The end of a link that opens a table on some of its rows. static/tables.js reads it."""
+    return f"?{urlencode({f'{table}.{name}': value for name, value in facets.items()})}#{table}"
+
+
+def as_data(value: object) -> Markup:
+    """For an attribute in single quotes."""
+    content = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return Markup(str(escape(content)).replace("&#34;", '"'))
+
+
+@cache
+def _terms() -> Mapping[str, str]:
+    terms: Mapping[str, str] = yaml.safe_load((_HERE / "terms.yaml").read_bytes())
+    return terms
+
+
+@lru_cache(1000)
+def tag(term: str, detail: str = "") -> Markup:
+    kind = term if term.islower() and " " not in term else "warning"
+    form = Markup('<abbr class="tag {}" title="{}">{}</abbr>')
+    return form.format(kind, printable(detail) or _terms().get(term, ""), term)
+
+
+def terms_in(page: str) -> dict[str, str]:
+    used = set(_TERM.findall(page))
+    return {term: meaning for term, meaning in _terms().items() if term in used}
+
+
+def facets_in(row: Sequence[Cell], table: Table) -> Mapping[str, object]:
+    cells = {heading.text.lower(): cell for heading, cell in zip(table.headings, row, strict=True)}
+    statuses = {"status": [cell.status for cell in row if cell.status]}
+    return statuses | {name: cells[name].text for name in _FACETS if name in cells}
+
+
+def bar_position(ratio: float, reach: float) -> float:
+    """In per cent of a bar that ends at `reach` and its inverse.
+
+    The square root of the logarithm keeps small changes apart, and still leaves room for all.
+    """
+    share = math.log(ratio) / math.log(reach)
+    return round(50 + 48 * math.copysign(math.sqrt(abs(share)), share), 1)

@@ -82,7 +82,7 @@ def plain_manifest(stored: StoredPairs) -> ComparisonManifest:
 
 
 def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison:
-    stored, spec = _for_showing(read_pairs(manifest.run, root)), manifest.spec
+    stored, spec = for_showing(read_pairs(manifest.run, root)), manifest.spec
     rows = {asked: row for row in stored.rows for asked in row.asked}
     # With fewer rows, each would face a laxer test, and a slower one could be left out.
     if rows.keys() != {question.asked for question in spec.questions}:
@@ -106,7 +106,7 @@ def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison
     return Comparison(spec, stored.name, stored.run, entries, manifest.explanations)
 
 
-def _for_showing(stored: StoredPairs) -> StoredPairs:
+def for_showing(stored: StoredPairs) -> StoredPairs:
     if stored.run.format > 1:
         return stored
     run = stored.run.model_copy(update={"runs": tuple(map(public_run, stored.run.runs))})

@@ -5,7 +5,7 @@ import hashlib
 import re
 import shutil
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -30,7 +30,7 @@ NAMES = f"{'[0-9]' * 8}T{'[0-9]' * 9}Z-*"
 """The glob of a run's folder."""
 _STAMP = "%Y%m%dT%H%M%S%f"
 
-_ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
+FILES = _ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
 _WHOLE: dict[type[Record], Callable[[defaults.Json], defaults.Json]] = {
     Row: defaults.whole_row,
     PairedRow: defaults.whole_paired_row,
@@ -67,15 +67,23 @@ def name_of(place: str, timestamp: str, ending: str) -> str:
     return f"{place}/{stamp}-{ending}"
 
 
-def write(name: str, run: Record, rows: Sequence[Record]) -> str:
+def files_of(run: Record, rows: Iterable[Record]) -> dict[str, bytes]:
     lines = "".join(row.model_dump_json() + "\n" for row in rows)
     packed = gzip.compress(lines.encode(), mtime=0)
     about = run.model_dump(mode="json") | {"rows_sha256": hashlib.sha256(packed).hexdigest()}
     text = yaml.safe_dump(with_checksum(about), sort_keys=False, allow_unicode=True)
+    return {_ROWS: packed, _ABOUT: text.encode()}
+
+
+def files_in(name: str) -> dict[str, bytes]:
+    return {file: (RUNS / name / file).read_bytes() for file in FILES}
+
+
+def write(name: str, run: Record, rows: Sequence[Record]) -> str:
     draft = draft_of(RUNS / name)
     try:
-        write_atomically(draft / _ROWS, packed)
-        write_atomically(draft / _ABOUT, text)
+        for file, content in files_of(run, rows).items():
+            write_atomically(draft / file, content)
         draft.rename(RUNS / name)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -5,6 +5,7 @@ that is written here also hides itself, and so two machines never merge one.
 """
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from ..model.base import UserError
@@ -14,7 +15,7 @@ from . import folders
 from .manifests import find_reports, runs_behind
 
 _FILE = ".gitignore"
-_OUR_FILES = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|lock$)")
+_OUR_FILES = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|(watch/)?lock$)")
 _HEADING = "# Written by tenferro-bench: git sees only the runs behind published reports."
 
 
@@ -47,15 +48,16 @@ def hide_new_runs(place: str) -> None:
 
 
 def show_published_runs(*more: Path) -> None:
-    published: set[Path] = set()
+    published: dict[Path, set[str]] = defaultdict(set)
     for report in find_reports():
         if not report.hidden_folder:
             try:
-                published.update(RUNS / name for name in runs_behind(report))
+                for run in (RUNS / name for name in runs_behind(report)):
+                    published[run.parent].add(run.name)
             except UserError:
                 continue  # Not ours to mend here, and no reason to hold this report back.
     for place in {*more, *(run.parent for run in folders.all_runs())}:
-        shown = sorted(f"!/{run.name}/" for run in published if run.parent == place)
+        shown = sorted(f"!/{name}/" for name in published[place])
         text = "\n".join([_HEADING, f"/{_FILE}", f"/{DRAFT}*", f"/{folders.NAMES}", *shown, ""])
         if not _is_ours(path := place / _FILE) or path.read_text(encoding="utf-8") != text:
             write_atomically(path, text)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from ..model.base import NAME, Record, UserError
 from ..model.comparison import ComparisonManifest
@@ -27,8 +28,15 @@ def read_comparison_manifest(path: Path) -> ComparisonManifest:
 
 
 def runs_behind(report: Report) -> list[str]:
-    read = read_comparison_manifest if report.kind == "compare" else read_manifest
-    return read(report.manifest).runs()
+    """A comparison's own run comes first. There may be years of them, so little is checked."""
+    if report.kind != "compare":
+        return read_manifest(report.manifest).runs()
+    try:
+        content = from_json(report.manifest.read_bytes())
+        references = (question.get("reference") for question in content["outline"]["questions"])
+        return list(dict.fromkeys([content["run"], *(each["run"] for each in references if each)]))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return read_comparison_manifest(report.manifest).runs()  # It says what is wrong.
 
 
 def _read(kind: type[M], path: Path) -> M:

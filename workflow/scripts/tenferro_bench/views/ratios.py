@@ -178,7 +178,8 @@ def _mean(ratios: Sequence[Ratio], values: "pd.Series[float]") -> Mean:
 
 
 def _frame(ratios: Sequence[Ratio]) -> pd.DataFrame:
-    of_subject = {name: MEASUREMENT[name] for name in ("threads", "case", "backend", "family")}
+    names = ("threads", "case", "backend", "family", "operation")
+    of_subject = {name: MEASUREMENT[name] for name in names}
     return frame_of(of_subject, [each.subject for each in ratios]).assign(
         value=pd.Series([each.value for each in ratios], dtype=float),
         fair=pd.Series([each.is_fair for each in ratios], dtype=bool),

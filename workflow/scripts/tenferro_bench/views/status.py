@@ -1,34 +1,48 @@
-"""What the status page shows: for each machine, its unit tests and its confirmed changes."""
+"""What the status page shows: each machine's health, its regressions and its latest verdicts."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from ..analysis.findings import Finding
+from ..analysis.findings import VERDICTS, Finding
 from ..analysis.statistics import deciles
 from ..model.comparison import ComparisonSpec
-from ..model.reports import Report
 from ..model.unit_tests import UnitTests
-from ..store.folders import stamp_of
 from . import caveats, provenance, text
 from .comparison import ComparisonView
 from .table import Cell, Table, numeric
-from .text import distinct
+from .text import counted, distinct
+from .watch import WatchView
 
 ABOUT_SPEEDUPS = (
     "Only changes that a paired comparison confirmed are listed. The speedup is the baseline's "
     "time over the candidate's in neighbouring batches, so it need not be the quotient of the two "
-    "p50s."
+    "p50s. The change in time stands beside it. A row is one case at one thread count. It is "
+    "inconclusive if its interval neither confirms a change nor rules one out."
 )
 _OUTCOMES = {"passed": "✅ Passed", "failed": "❌ Failed", "unavailable": "⚠️ Could not run"}
+_FRESH_FOR = timedelta(days=14)
+"""For a machine that nothing watches."""
+_MOST_UNDECIDED = 0.2
+
+
+class Health(NamedTuple):
+    state: Literal["healthy", "regressed", "stale", "unknown"]
+    reason: str
 
 
 @dataclass(frozen=True)
 class MachineStatus:
+    profile: str
     comparisons: Sequence[ComparisonView]
-    """Of one pair of sides, under one profile."""
+    """Of one pair of sides. A machine whose watch has never finished a comparison has none."""
+    watches: Sequence[WatchView]
     tests: UnitTests | None
-    log: Path
+    log: Path | None
+    now: datetime
 
     @property
     def spec(self) -> ComparisonSpec:
@@ -38,17 +52,66 @@ class MachineStatus:
         return [f for v in verdicts for each in self.comparisons for f in each.conclusion.of(v)]
 
     @property
+    def subject(self) -> str:
+        if self.watches:
+            return "; ".join(each.watch.subject for each in self.watches)
+        entry = self.comparisons[0].comparison.entries[0]
+        of_tenferro = all(side.run.build for side in entry.sides) and not entry.row.bench
+        suites = ", ".join(suite for each in self.comparisons for suite in each.spec.suites)
+        sides = " → ".join(self.spec.sides)
+        return f"{'tenferro ' if of_tenferro else ''}{sides}, on {suites}"
+
+    @property
+    def fresh_until(self) -> datetime:
+        if self.watches:
+            return min(each.fresh_until for each in self.watches)
+        newest = max(each.comparison.run.timestamp for each in self.comparisons)
+        return datetime.fromisoformat(newest) + _FRESH_FOR
+
+    @property
+    def health(self) -> Health:
+        """The worst that holds, with every reason."""
+        stale = self.now > self.fresh_until
+        faults, doubts = self._faults(), self._doubts()
+        if stale:
+            ages = [each.last_good for each in self.watches]
+            doubts += ages or [f"Nothing was compared for over {_FRESH_FOR.days} days"]
+        reason = ". ".join(faults + doubts)
+        if faults:
+            return Health("regressed", reason)
+        if doubts:
+            return Health("stale" if stale else "unknown", reason)
+        return Health("healthy", f"No regression in {counted(len(self._of(*VERDICTS)), 'row')}")
+
+    def _faults(self) -> list[str]:
+        found = ["The unit tests failed"] if self.tests and self.tests.status == "failed" else []
+        if lasting := sum(len(each.watch.open) for each in self.watches):
+            found.append(counted(lasting, "open regression"))
+        conclusions = [each.conclusion for each in self.comparisons]
+        findings = [finding for each in conclusions for finding in each.findings]
+        counts = {"Over the limit on allocations": sum(f.allocates_too_often for f in findings)}
+        if not self.watches:  # A watch keeps its own list of these.
+            counts["Slower"] = sum(not each.is_accepted for each in self._of("slower"))
+            counts["Newly failing"] = sum(len(each.newly_failing) for each in conclusions)
+        rows = counted(len(findings), "row")
+        return found + [f"{what}: {count} of {rows}" for what, count in counts.items() if count]
+
+    def _doubts(self) -> list[str]:
+        found = [each.unfinished for each in self.watches if each.unfinished]
+        decided = len(self._of("slower", "faster", "same"))
+        undecided = len(self._of("inconclusive", "changed", "failed", "unavailable"))
+        if undecided > _MOST_UNDECIDED * (decided + undecided):
+            found.append(f"Undecided: {undecided} of {counted(len(self._of(*VERDICTS)), 'row')}")
+        elif not (decided or found):
+            found.append("No row has a verdict")
+        return found
+
+    @property
     def tally(self) -> str:
-        counts = [len(self._of(each)) for each in ("slower", "faster", "same", "inconclusive")]
-        words = (
-            f"{counts[0]} slower, {counts[1]} faster. Tested: {sum(counts)}, each a case at one "
-            f"thread count. Unresolved: {counts[3]}."
-        )
-        if untested := len(self._of("failed", "unavailable")):
-            words += f" Failed or unavailable, and so not tested: {untested}."
-        if changed := len(self._of("changed")):
-            words += f" With no verdict, because their benchmark changed: {changed}."
-        return words
+        counts = Counter(finding.verdict for finding in self._of(*VERDICTS))
+        shown = (v for v in VERDICTS if counts[v] or v in ("slower", "faster"))
+        parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
+        return f"{counted(counts.total(), 'row')}: {parts}."
 
     @property
     def outcome(self) -> str:
@@ -92,33 +155,6 @@ class MachineStatus:
 
         times = (f"{side} {name} ms" for side in self.spec.sides for name in ("p50", "p10"))
         return Table.of(["Problem", *numeric("Threads", *times, "Speedup")], map(row, changed))
-
-
-def by_machine(
-    comparisons: Sequence[ComparisonView], read_tests: Callable[[Path], UnitTests | None]
-) -> list[MachineStatus]:
-    found = []
-    for profile in sorted({each.spec.profile for each in comparisons}):
-        chosen = _latest([each for each in comparisons if each.spec.profile == profile])
-        spec = chosen[0].spec
-        log = Report("unit-tests", profile, spec.sides[1], trial=Report.at(spec.path).trial).page
-        found.append(MachineStatus(chosen, read_tests(log), log))
-    return found
-
-
-def _latest(views: Sequence[ComparisonView]) -> list[ComparisonView]:
-    """The newest, with the others of its sides and its host that repeat none of its suites."""
-
-    def setting(view: ComparisonView) -> tuple[Report, str]:
-        return replace(Report.at(view.spec.path), name=""), view.comparison.run.runs[0].host.key
-
-    newest, *older = sorted(views, key=lambda v: stamp_of(v.comparison.run_name), reverse=True)
-    chosen = [newest]
-    for each in older:
-        seen = {suite for other in chosen for suite in other.spec.suites}
-        if setting(each) == setting(newest) and seen.isdisjoint(each.spec.suites):
-            chosen.append(each)
-    return sorted(chosen, key=lambda each: each.spec.path)
 
 
 def _percentiles_ms(finding: Finding) -> list[float]:

@@ -1,0 +1,63 @@
+"""The record of a watch, which is stored at every change, so that a kill loses nothing."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ...model.fingerprint import fingerprint
+from ...model.places import write_atomically
+from ...model.reports import Report
+from ...model.run import timestamp
+from ...model.watch import Regression, Watch
+from ...provision.git import public
+from ...report.markdown import Page
+from ...store.watches import StoredWatch, read_watch, write_watch
+from ...views.watch import RegressionView
+from .branch import Branch
+
+
+class Journal:
+    def __init__(self, branch: Branch) -> None:
+        settings, config = branch.settings, branch.settings.config
+        cases = sorted((config.bench or ()) if settings.of_benches else settings.suites)
+        place = Path(branch.place).resolve() if Path(branch.place).is_dir() else branch.place
+        chosen = [config.cases, config.issue, config.backends, config.threads, config.features]
+        key = fingerprint(public(str(place)), branch.name, cases, chosen)
+        label = config.name or ""
+        places = [
+            Report("watch", settings.target, key, "", trial, label) for trial in (True, False)
+        ]
+        if found := [report for report in places if report.page.exists()]:
+            self.stored = read_watch(found[0])
+            return
+        subject = f"{branch.name}, on {', '.join(cases)}"
+        features = config.features or ()
+        new = Watch(format=1, subject=subject, features=features, started=timestamp())
+        private = label or config.cases or config.suite_files
+        self.stored = StoredWatch(places[0] if private else places[1], new)
+
+    @property
+    def watch(self) -> Watch:
+        return self.stored.watch
+
+    def update(self, **fields: object) -> None:
+        self.stored = replace(self.stored, watch=self.watch.model_copy(update=fields))
+        write_watch(self.stored)
+
+    def keep_private(self) -> None:
+        """Moves it among the trials, if its first comparison turns out to be one."""
+        if (old := self.stored.report).trial or self.watch.judged or self.watch.regressions:
+            return
+        self.stored = replace(self.stored, report=replace(old, trial=True))
+        self.update()
+        old.page.unlink()
+        with suppress(OSError):  # It holds other watches.
+            old.page.parent.rmdir()
+
+    def put(self, regression: Regression, **fields: object) -> None:
+        """Adds or replaces it, and writes its text."""
+        regression = regression.model_copy(update=fields)
+        view = RegressionView(self.stored, regression)
+        write_atomically(view.page, Page().fill("regression.md.j2", view=view))
+        by_number = {each.number: each for each in (*self.watch.regressions, regression)}
+        self.update(regressions=tuple(by_number.values()))

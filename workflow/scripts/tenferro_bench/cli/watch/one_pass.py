@@ -1,0 +1,101 @@
+"""A pass: judges what is new within the budget, and then shows how it went."""
+
+import shutil
+import time
+from pathlib import Path
+
+from ... import console
+from ...catalog.config import Watching
+from ...host import deadline, locks
+from ...model.base import ExitStatus, Stop
+from ...model.places import STATE, WORK, is_ours
+from ...model.public import public_text
+from ...model.run import timestamp
+from ...provision.git import public
+from ...site import build
+from ...store import ignores
+from ...views.text import one_line
+from ...views.watch import RegressionView
+from .. import status_page
+from ..settings import Settings
+from .branch import Branch, OutOfTime
+from .journal import Journal
+from .judging import Judging
+
+_SITE = Path("site")
+_STOPPED = "it was stopped, or it is still running"
+_JOB_FILES_KEPT_S = 14 * 86_400
+
+
+def run_pass(settings: Settings, watching: Watching) -> ExitStatus:
+    branch = Branch(settings, watching)
+    ignores.claim(STATE)
+    with locks.hold_watch():
+        journal, status = Journal(branch), ExitStatus.OK
+        journal.update(started=timestamp(), problem=_STOPPED)
+        try:
+            with deadline.within(watching.budget_s):
+                _judge_what_is_new(branch, journal)
+            journal.update(problem="", last_good=journal.watch.started)
+        except (Stop, OSError) as error:
+            console.error(error)
+            problem = public_text(public(str(error))).rstrip(".")
+            # A head that cannot be judged must not hold up the later ones.
+            unfinished = journal.watch.unfinished if isinstance(error, OutOfTime) else None
+            journal.update(problem=problem, unfinished=unfinished)
+            status = ExitStatus.UNFINISHED
+        _write_pages(journal)
+        return ExitStatus.NEGATIVE if _announce(journal) else status
+
+
+def _judge_what_is_new(branch: Branch, journal: Journal) -> None:
+    if branch.head == journal.watch.done and not journal.watch.unfinished:
+        console.say(f"Nothing is new since {branch.head[:12]}.")
+        return
+    _write_status(journal)  # So that a kill shows.
+    left = journal.watch.unfinished
+    for head in dict.fromkeys([left, branch.head]):
+        if head and head in branch.ancestors(branch.head):
+            journal.update(unfinished=head, on_the_site=False)
+            Judging(branch, journal, head).run()
+            journal.update(unfinished=None, done=head, done_at=journal.watch.started)
+    _remove_old_job_files()
+
+
+def _write_pages(journal: Journal) -> None:
+    page = _write_status(journal)
+    if not (journal.watch.on_the_site and _SITE.exists()):
+        with locks.hold_host():
+            build.build(_SITE, watch=journal.stored)
+        journal.update(on_the_site=True)
+    print(page)
+    print(_SITE / "index.html")
+
+
+def _write_status(journal: Journal) -> Path:
+    if journal.watch.on_the_site:
+        build.refresh_status(_SITE, journal.stored)
+    return status_page.write(None, private=bool(journal.stored.report.hidden_folder))
+
+
+def _announce(journal: Journal) -> bool:
+    """Returns whether any regression was new. One that still lacks its cause waits for it."""
+    ready = (each for each in journal.watch.open if each.cause or each.kind == "failure")
+    new = [each for each in ready if not each.announced]
+    for each in new:
+        view = RegressionView(journal.stored, each)
+        console.say(one_line(f"New: {view.title}"), "bold red")
+        print(view.page, flush=True)
+        journal.put(each, announced=True)
+    return bool(new)
+
+
+def _remove_old_job_files() -> None:
+    """Each comparison leaves a megabyte of them."""
+    rules = ("compare", "aggregate_pairs", "render_comparison", "explain", "render_explanation")
+    with locks.hold_folder():
+        for folder in [
+            path for rule in rules for path in (WORK / rule).glob("**/") if is_ours(path)
+        ]:
+            if folder.exists() and time.time() - folder.stat().st_mtime > _JOB_FILES_KEPT_S:
+                shutil.rmtree(folder)

@@ -1,0 +1,80 @@
+"""What `watch` remembers of a branch from one pass to the next."""
+
+from typing import Literal
+
+from .base import Record
+from .comparison import RowName
+from .run import Source
+
+
+class Change(Record):
+    row: RowName
+    ratio: float | None = None
+    """None for a row that failed."""
+    interval: tuple[float, float] | None = None
+    now: float | None = None
+    """Its ratio at the last commit that was judged, against the same baseline."""
+
+
+class Cause(Record):
+    functions: tuple[tuple[str, str, str], ...] = ()
+    """Each one's name, its change per call, and its source line."""
+    sentences: tuple[str, ...] = ()
+
+
+class Regression(Record):
+    """The rows that one commit made slower or broke, or that crept up over many."""
+
+    number: int
+    kind: Literal["slowdown", "creep", "failure"]
+    found: str
+    night: int
+    """How many commits had been judged by then."""
+    good: Source
+    bad: Source
+    suspects: dict[str, str]
+    """By commit, its subject. There are several if some could not be judged."""
+    changes: tuple[Change, ...]
+    """The largest first."""
+    reason: str = ""
+    """Why its rows fail, or why it was dropped."""
+    cause: Cause | None = None
+    announced: bool = False
+    state: Literal["open", "mended", "accepted", "dropped"] = "open"
+    closed_at: str | None = None
+    """The commit at which it was no longer open."""
+
+    @property
+    def rows(self) -> set[RowName]:
+        return {change.row for change in self.changes}
+
+
+class Watch(Record):
+    format: Literal[1]
+    subject: str
+    """The branch and the cases, in words."""
+    features: tuple[str, ...] = ()
+    started: str
+    """When the last pass began."""
+    problem: str = ""
+    """Why that pass did not finish."""
+    last_good: str | None = None
+    """When the last pass that finished began."""
+    judged: tuple[str, ...] = ()
+    """The commits that were compared and could be built, oldest first."""
+    done: str | None = None
+    """The last head that needs no more work."""
+    done_at: str | None = None
+    """When the pass that finished with it began."""
+    unfinished: str | None = None
+    """The head that a pass had to leave, and that the next finishes first."""
+    comparison: str | None = None
+    """The page of the last comparison of a head with the commit judged before it."""
+    note: str = ""
+    """Why the anchor could not be compared."""
+    on_the_site: bool = False
+    regressions: tuple[Regression, ...] = ()
+
+    @property
+    def open(self) -> list[Regression]:
+        return [each for each in self.regressions if each.state == "open"]

@@ -1,0 +1,37 @@
+# What is inside and outside each backend's clock, where a suite's `routes` do not say.
+# docs/method.md gives the rule that all of them follow.
+
+any:
+  inside: The operation, the allocation that its API implies, and the wait for it to finish.
+  outside: Making the inputs, thread pools and plans, one priming call, and freeing the outputs.
+
+# By tenferro's route, or by the library in a worker's hello.
+backends:
+  concrete-shared: &direct
+    inside: The direct call and its new output. An einsum or an FFT also plans.
+    outside: Making the inputs, and entering the session once.
+  borrowed-shared:
+    <<: *direct
+    inside: The direct call on views, with any copy that tenferro makes of them, and its new output. An einsum or an FFT also plans.
+  executor:
+    inside: The transform through a cached executor, and its new output.
+    outside: Making the inputs, the executor and its plan.
+  eager:
+    inside: The eager calls and their new outputs. A result that comes back as a strided view is copied.
+    outside: Making the runtime and the leaves.
+    of_a_derivative: Each call also records the forward pass and prepares its derivative again. Nothing is compiled beforehand.
+  trace:
+    inside: Running the prepared graph, and taking its outputs as tensors.
+    outside: Tracing, compiling and preparing the graph.
+    of_a_derivative: The derivative is part of that graph, and was derived before the clock.
+  pytorch:
+    inside: The eager calls from Python and their new outputs.
+    outside: Making the tensors, and choosing the path of an einsum.
+    of_a_derivative: Each call also records or transforms the loss again. Nothing is compiled beforehand.
+  jax:
+    inside: Calling the compiled function from Python, its new outputs, and waiting for them.
+    outside: Tracing and compiling with jit, and placing the inputs.
+    of_a_derivative: The derivative was derived and compiled before the clock.
+  criterion:
+    inside: The routine of the bench's own timing loop, as criterion times it.
+    outside: The bench's set-up. Its outputs are not checked.

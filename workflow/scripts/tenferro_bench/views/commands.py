@@ -1,0 +1,69 @@
+"""The commands that measure a row again, ready to paste into a shell."""
+
+import shlex
+from dataclasses import dataclass
+
+from ..model.comparison import RowName
+from ..model.public import LOCAL
+from ..model.run import Source
+
+CHECKOUT = '"${TENFERRO_RS:-../tenferro-rs}"'
+"""A run does not keep the place of a checkout, so the reader's shell supplies it."""
+
+
+@dataclass(frozen=True)
+class Commands:
+    row: RowName
+    profile: str
+    features: tuple[str, ...] = ()
+    slurm: bool = False
+
+    def to_run(self, source: Source | None) -> dict[str, str]:
+        chosen = f" --tenferro {_typed(source)}" if source else ""
+        return {"reproduce": f"./bench run {self._suite}{chosen} {self._options()} --fresh"}
+
+    def between(self, old: Source, new: Source | None) -> dict[str, str]:
+        """With no `new`, against the reader's checkout."""
+        sides = f"{_typed(old)} {_typed(new) if new else CHECKOUT}"
+        found = {"compare": self._command("compare", sides)}
+        if self.slurm:
+            return found
+        if not (old.edits or (new and new.edits)):
+            last = _in_git(new) if new else f"{CHECKOUT}@HEAD"
+            found["bisect"] = self._command("bisect", f"{_in_git(old)} {last}")
+        return found | {"explain": self._command("explain", sides)}
+
+    def between_backends(self, old: str, new: str) -> dict[str, str]:
+        options = self._options(backend=False)
+        return {"compare": f"./bench compare {old} {new} --suite {self._suite} {options}"}
+
+    def _command(self, name: str, sides: str) -> str:
+        flag = "--bench" if self.row.threads is None else "--suite"
+        return f"./bench {name} {sides} {flag} {self._suite} {self._options()}"
+
+    @property
+    def _suite(self) -> str:
+        group, _, name = self.row.suite.partition("/")
+        return shlex.quote(f"{name}.yaml" if group == "file" else self.row.suite)
+
+    def _options(self, *, backend: bool = True) -> str:
+        row, words = self.row, [f"--cases={self.row.case}"]
+        if row.threads is not None:
+            words += ["--backends", row.backend] if backend else []
+            words += ["--threads", str(row.threads)]
+        words += ["--target", self.profile]
+        # A backend for a card adds `cuda` itself.
+        if features := [each for each in self.features if each != "cuda"]:
+            words += ["--features", ",".join(features)]
+        return shlex.join([*words, "--slurm"] if self.slurm else words)
+
+
+def _typed(source: Source) -> str:
+    return shlex.quote(source.release) if source.release else _in_git(source)
+
+
+def _in_git(source: Source) -> str:
+    if source.release:
+        return f"{CHECKOUT}@{shlex.quote(f'v{source.release}')}"
+    place = CHECKOUT if source.origin == LOCAL else shlex.quote(source.origin)
+    return f"{place}@{shlex.quote(str(source.commit)[:12])}"
