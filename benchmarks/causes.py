@@ -15,7 +15,7 @@ from pathlib import Path
 
 import plants
 import released
-from figures import RUN, Figure, report
+from figures import BENCH, Figure, report
 from plants import Plant
 
 from tenferro_bench.selection.requests import Requests
@@ -32,7 +32,7 @@ class Repository:
     def ask(self, command: str, sides: Sequence[str], cases: str) -> list[dict[str, str]]:
         chosen = ["--repo", str(self.folder), *self.source_of_cases, "--cases", cases]
         done = subprocess.run(
-            [*RUN[:-1], command, *sides, *chosen, "--csv", "-"],
+            [*BENCH, command, *sides, *chosen, "--csv", "-"],
             cwd=self.folder.parent,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,5 +1,6 @@
 """What the benchmark scripts share."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import psutil
 import scipy.stats
 from tabulate import tabulate
 
@@ -17,7 +19,8 @@ from tenferro_bench.catalog.config import load_config
 from tenferro_bench.selection.requests import Requests
 from tenferro_bench.views.provenance import describe_host
 
-RUN = [sys.executable, "-m", "tenferro_bench.cli", "run"]
+BENCH = [sys.executable, "-m", "tenferro_bench.cli"]
+RUN = [*BENCH, "run"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,22 @@ def seconds(command: Sequence[str | Path], folder: Path) -> float:
     start = time.perf_counter()
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def watched(command: Sequence[str], folder: Path, status: int = 0) -> tuple[float, int]:
+    """Its wall time, and the most memory of all its processes, with shared pages counted once."""
+    start, peak_bytes = time.monotonic(), 0
+    process = psutil.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            found = [each.memory_full_info() for each in (process, *process.children())]
+            peak_bytes = max(peak_bytes, sum(getattr(each, "pss", each.rss) for each in found))
+        time.sleep(0.05)
+    if process.returncode != status:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.monotonic() - start, peak_bytes
 
 
 def report(figures: Callable[[Requests], Iterable[Figure]]) -> int:

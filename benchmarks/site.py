@@ -12,13 +12,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-import psutil
-from figures import Figure, report
+from figures import BENCH, Figure, report, watched
 
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.model.fingerprint import fingerprint
@@ -140,27 +138,13 @@ def opening(page: Path) -> Figure:
     return Figure(name, f"{open_s:.2f} s", target, open_s < 1)
 
 
-def watched(command: list[str], folder: Path) -> tuple[float, int]:
-    """Its wall time, and the most memory of all its processes, with shared pages counted once."""
-    start, peak_bytes = time.monotonic(), 0
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    while (status := process.poll()) is None:
-        with contextlib.suppress(psutil.Error):
-            found = [each.memory_full_info() for each in (process, *process.children())]
-            peak_bytes = max(peak_bytes, sum(getattr(each, "pss", each.rss) for each in found))
-        time.sleep(0.25)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return time.monotonic() - start, peak_bytes
-
-
 def figures(requests: Requests) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with contextlib.chdir(folder):
             for profile in MACHINES:
                 store_machine(profile, requests.host)
-        wall_s, peak_bytes = watched([sys.executable, "-m", "tenferro_bench.cli", "site"], folder)
+        wall_s, peak_bytes = watched([*BENCH, "site"], folder)
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         runs = len(list(folder.glob("data/results/*/*/*/*/run.yaml")))
         name = f"Building the site of {runs} runs of {OPERATIONS * SIZES:,} rows"

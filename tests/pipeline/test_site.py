@@ -500,7 +500,10 @@ def test_every_case_says_what_was_timed_and_an_empty_cell_says_why():
     report(measure({4: 3000, 8: 1000}, tenferro(A)), measure({4: 1000}, worker=jax))
     site()
     text = case_page().text
-    assert "add() on 2 of f64[4]" in text and "alpha Inside the clock: Calling the compiled" in text
+    assert (
+        "add() on 2 inputs of f64[4]" in text
+        and "alpha Inside the clock: Calling the compiled" in text
+    )
     assert "tenferro Inside the clock: The operation" in text
     assert "no ratio: eager and compiled calls are not ranked" in suite_page().text
     assert "no ratio: no other library runs it" in suite_page().text

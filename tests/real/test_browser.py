@@ -20,7 +20,7 @@ PAGES = [
     *("index.html", "status.html", "comparisons.html", COMPARISON, SUITE, HISTORY),
     *("reports/lab/toy/one/index.html", "reports/lab/matrix/toy/one/index.html"),
     "reports/small-vm/cpu/public_api/index.html",
-    f"reports/small-vm/cpu/cpu_ops/{fingerprint('small_svd_32x32')}.html",
+    f"reports/small-vm/cpu/cpu_ops/{fingerprint('batched_svd_2x2xbatch16')}.html",
 ]
 OVERLAPS = """() => [...document.querySelectorAll(".chart")].flatMap((chart) => {
   const boxes = [...chart.querySelectorAll(".xtick text, .ytick text")]
@@ -53,7 +53,8 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(site):
+    """After the site is made, since Snakemake refuses to run in Playwright's event loop."""
     require("chromium")
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-background-networking"]
     with sync_playwright() as playwright:
@@ -114,7 +115,7 @@ def test_tenferro_stands_beside_its_rival_and_a_rows_name_and_threads_stay_in_vi
 def test_filter_sort_and_place_survive_reload_back_and_sharing(visit):
     page = visit(SUITE, 390)
     every = names(page, "cases")
-    page.get_by_label("Filter").fill("svd behind")
+    page.get_by_label("Filter").fill("matmul eager")
     page.locator("#cases").get_by_role("button", name="Time").click()
     chosen = names(page, "cases")
     assert 10 < len(chosen) < len(every) and chosen != [each for each in every if each in chosen]
@@ -123,11 +124,12 @@ def test_filter_sort_and_place_survive_reload_back_and_sharing(visit):
     top = link.bounding_box()["y"]
     link.click()
     expect(page.get_by_role("heading", name="What is timed")).to_be_visible()
+    page.wait_for_load_state()
     page.go_back()
     reloaded = visit(page.url, 390)
     reloaded.reload()
     for each in (page, reloaded, visit(page.url, 390)):
-        expect(each.get_by_label("Filter")).to_have_value("svd behind")
+        expect(each.get_by_label("Filter")).to_have_value("matmul eager")
         assert names(each, "cases") == chosen
         assert abs(each.locator("#cases tbody tr:visible a").last.bounding_box()["y"] - top) < 100
 

@@ -81,37 +81,36 @@ class CasePage:
     @property
     def commands(self) -> tuple[str, dict[str, str]]:
         """What they are about, and the commands by their purpose."""
-        if not self.judged:
-            entry = self.rows[0].line.entry
-            commands, source = (
-                _commands(self.place, entry),
-                entry.run.build.source if entry.run.build else None,
-            )
-            found, about = (
-                commands.to_run(source),
-                f"{entry.backend} at {threads_label(entry.threads)}",
-            )
-            if not source or entry.row.task.nth_call or entry.row.task.counts:
-                return about, found
-            return f"{about}, from {source.label} to your checkout", found | commands.between(
-                source, None
-            )
-        place, compared, verdict = min(self.verdicts, key=lambda each: each.verdict.rank[0] > 1)
-        row = RowName(
-            suite=verdict.suite,
-            case=verdict.case,
-            backend=verdict.backends[1],
-            threads=verdict.threads,
+        return self._commands_of_a_verdict() if self.judged else self._commands_of_a_row()
+
+    def _commands_of_a_row(self) -> tuple[str, dict[str, str]]:
+        entry = self.rows[0].line.entry
+        commands, task = _commands(self.place, entry), entry.row.task
+        source = entry.run.build.source if entry.run.build else None
+        found = commands.to_run(source, distinct(line.entry.backend for line in self.lines))
+        about = f"{entry.backend} at {threads_label(entry.threads)}"
+        if not source or task.nth_call or task.counts:
+            return about, found
+        return f"{about}, from {source.label} to your checkout", found | commands.between(
+            source, None
         )
+
+    def _commands_of_a_verdict(self) -> tuple[str, dict[str, str]]:
+        """That of its newest failure or slowdown, or else its newest."""
+        bad = (each for each in self.verdicts if each.verdict.verdict in ("failed", "slower"))
+        place, compared, verdict = next(bad, self.verdicts[0])
+        old, new = verdict.backends
+        row = RowName(suite=verdict.suite, case=verdict.case, backend=new, threads=verdict.threads)
         commands = Commands(row, place.profile, compared.features, compared.slurm)
-        source = compared.sources[1] if compared.sources else None
-        found = commands.to_run(source) if verdict.threads else {}
-        if len(set(verdict.backends)) > 1 or not source:
-            found |= commands.between_backends(*verdict.backends)
+        if old == new and compared.sources:
+            source, between = compared.sources[1], commands.between(*compared.sources)
         else:
-            found |= commands.between(compared.sources[0], source)
-        threads = f" at {threads_label(verdict.threads)}" if verdict.threads else ""
-        return f"{verdict.backend}{threads}, from {' to '.join(compared.sides)}", found
+            source, between = None, commands.between_backends(old, new)
+        about, sides = verdict.backend, " to ".join(compared.sides)
+        if not verdict.threads:  # A bench has no `run`.
+            return f"{verdict.suite}, from {sides}", between
+        about = f"{about} at {threads_label(verdict.threads)}, from {sides}"
+        return about, commands.to_run(source, distinct(verdict.backends)) | between
 
     @property
     def scaling(self) -> dict[int, Figure]:

@@ -1,6 +1,7 @@
 """A case's charts, as figures for plotly.js. static/charts.js gives them their look."""
 
 import html
+import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
@@ -56,8 +57,13 @@ def scaling_chart(
         links = [link_to(line.entry.case.id) for line in lines]
         return _trace(backend, list(map(dot, lines)), joined=growing) | {"customdata": links}
 
-    sizes = {"type": "log", "tickformat": ".3~s", "ticksuffix": "B", "title": {"text": "input"}}
-    layout = {"xaxis": sizes, "yaxis": {"type": "log"}, "shapes": [_rule("x", input_bytes(own))]}
+    dots = [dot(line) for lines in backends.values() for line in lines]
+    sizes = {"tickformat": ".3~s", "ticksuffix": "B", "title": {"text": "input"}}
+    layout = {
+        "xaxis": sizes | _scale([float(each.x) for each in dots]),
+        "yaxis": _scale([each.ns for each in dots]),
+        "shapes": [_rule("x", input_bytes(own))],
+    }
     traces = [trace(backend, lines) for backend, lines in backends.items()]
     return {"data": traces, "layout": layout | {"showlegend": True}}
 
@@ -104,6 +110,12 @@ def _trace(backend: str, dots: Sequence[Dot], *, joined: bool = False) -> Figure
 
 def _seconds(ns: float) -> float:
     return float(f"{ns / 1e9:.5g}")
+
+
+def _scale(values: Sequence[float]) -> Figure:
+    """plotly's own ticks within a decade would crowd each other."""
+    decades = math.log10(max(values) / min(values))
+    return {"type": "log", "dtick": math.ceil(decades / 4)} if decades > 1.5 else {}
 
 
 def _around(ns: float) -> Figure:

@@ -97,18 +97,16 @@ class Details(Record):
 
     @classmethod
     def of(cls, view: ComparisonView) -> Self:
-        findings = sorted(view.conclusion.findings, key=lambda each: verdict_of(each).rank)
+        judged = [(verdict_of(each), each.entry.sides[1]) for each in view.conclusion.findings]
+        verdicts, candidates = zip(*sorted(judged, key=lambda each: each[0].rank), strict=True)
         listed = (
             f"{title}: {'; '.join(each.entry.question.case.id for each in found)}"
             for title, found in view.added_and_removed.items()
         )
-        changed, candidates = (
-            view.conclusion.changed_in_memory,
-            [f.entry.sides[1] for f in findings],
-        )
+        changed = view.conclusion.changed_in_memory
         return cls(
             about=_about(view),
-            verdicts=tuple(map(verdict_of, findings)),
+            verdicts=verdicts,
             timed=tuple((work_of(each), boundary_of(each)) for each in candidates),
             explained=tuple(map(explained_of, view.explanations)),
             extent=view.extent,

@@ -21,7 +21,6 @@ MOST_LISTED = 100
 class Operation(NamedTuple):
     place: Place
     name: str
-    backend: str
     threads: int
     mean: Mean
     gaps: Sequence[Ratio]
@@ -57,8 +56,8 @@ class Overview:
             gaps, groups = suite.gaps(IN_THE_OVERVIEW), defaultdict(list)
             for gap in gaps:
                 entry = gap.subject.entry
-                groups[entry.case.labels.operation, entry.backend, entry.threads].append(gap)
-            means = ratios.means(gaps, "operation", "backend", "threads")
+                groups[entry.case.labels.operation, entry.threads].append(gap)
+            means = ratios.means(gaps, "operation", "threads")
             found += [Operation(suite.place, *key, means[key], own) for key, own in groups.items()]
         return sorted(found, key=lambda each: -each.mean.value)
 

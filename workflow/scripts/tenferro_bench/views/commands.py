@@ -1,6 +1,7 @@
 """The commands that measure a row again, ready to paste into a shell."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..model.comparison import RowName
@@ -18,9 +19,9 @@ class Commands:
     features: tuple[str, ...] = ()
     slurm: bool = False
 
-    def to_run(self, source: Source | None) -> dict[str, str]:
+    def to_run(self, source: Source | None, backends: Sequence[str]) -> dict[str, str]:
         chosen = f" --tenferro {_typed(source)}" if source else ""
-        return {"reproduce": f"./bench run {self._suite}{chosen} {self._options()} --fresh"}
+        return {"reproduce": f"./bench run {self._suite}{chosen} {self._options(backends)} --fresh"}
 
     def between(self, old: Source, new: Source | None) -> dict[str, str]:
         """With no `new`, against the reader's checkout."""
@@ -34,22 +35,22 @@ class Commands:
         return found | {"explain": self._command("explain", sides)}
 
     def between_backends(self, old: str, new: str) -> dict[str, str]:
-        options = self._options(backend=False)
+        options = self._options([])
         return {"compare": f"./bench compare {old} {new} --suite {self._suite} {options}"}
 
     def _command(self, name: str, sides: str) -> str:
         flag = "--bench" if self.row.threads is None else "--suite"
-        return f"./bench {name} {sides} {flag} {self._suite} {self._options()}"
+        return f"./bench {name} {sides} {flag} {self._suite} {self._options([self.row.backend])}"
 
     @property
     def _suite(self) -> str:
         group, _, name = self.row.suite.partition("/")
         return shlex.quote(f"{name}.yaml" if group == "file" else self.row.suite)
 
-    def _options(self, *, backend: bool = True) -> str:
+    def _options(self, backends: Sequence[str]) -> str:
         row, words = self.row, [f"--cases={self.row.case}"]
         if row.threads is not None:
-            words += ["--backends", row.backend] if backend else []
+            words += ["--backends", ",".join(backends)] if backends else []
             words += ["--threads", str(row.threads)]
         words += ["--target", self.profile]
         # A backend for a card adds `cuda` itself.

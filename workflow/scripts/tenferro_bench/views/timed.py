@@ -35,7 +35,7 @@ def work_of(entry: Entry) -> Work:
     values = {key: json.dumps(v, ensure_ascii=False) for key, v in task.workload.params.items()}
     params = ", ".join(f"{key}={_shortened(value)}" for key, value in values.items())
     alike = [(text, len(list(own))) for text, own in groupby(map(_input, task.workload.inputs))]
-    inputs = [f"{count} of {text}" if count > 1 else text for text, count in alike]
+    inputs = [f"{count} inputs of {text}" if count > 1 else text for text, count in alike]
     if more := sum(count for _, count in alike[_MOST_INPUTS:]):
         inputs[_MOST_INPUTS:] = [counted(more, "more input")]
     return Work(f"{task.workload.op}({params})", tuple(inputs))
