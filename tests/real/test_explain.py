@@ -1,14 +1,16 @@
 """`explain`, with real Valgrind on crates that cargo really builds."""
 
+import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from bench_workspace import SOURCES, Workspace, bench_of
-from support import git, needs_masks, require, write
+from support import ROOT, add_case, git, needs_masks, require, write
 from tenferro_bench.provision.profilers import Inferno
 from tenferro_bench.provision.toolchain import find_toolchain
 
@@ -184,3 +186,34 @@ def test_a_night_ends_with_the_commit_the_function_and_its_flame_graph(project, 
     (case,) = project.folder.glob("site/reports/trial/local/criterion/*/????????????????.html")
     assert "A differential flame graph" in case.read_text("utf-8")
     assert "spinner::prepare" in project.text(Path(path).with_suffix(".svg"))
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git URL"])
+def test_an_install_compares_gates_explains_and_pairs_outside_the_checkout(
+    project, workspace, origin
+):
+    source, installed = project.folder, project.base / "installed"
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    for words in (["init", "-q"], ["add", "--all"], ["commit", "-qm", "all"]):
+        git(source, *words)
+    wanted = source if origin == "wheel" else f"tenferro-bench @ git+{source.as_uri()}"
+    uv = [sys.executable, "-m", "uv", "pip", "install", "--python", sys.executable, "--offline"]
+    options = ["--no-cache", "--no-deps", "--no-build-isolation", "--target", installed]
+    subprocess.run([*uv, *options, wanted], check=True)
+    shutil.rmtree(source)
+    project.env["PYTHONPATH"], project.apart = str(installed), True
+    project.folder = project.base / "an empty földer, #1"
+    suite = {"backends": ["alpha", "beta"], "cases": [add_case(4, "a,[b]")]}
+    write(project.folder / "my suite.yaml", json.dumps(suite))
+    write(project.folder / "config/config.yaml", "allocation_limit: 0")
+
+    git(workspace.folder, "checkout", "-qb", "fix/a+b@é")
+    commit(workspace, "copy", prepare=COPY)
+    gated = ["main...fix/a+b@é", "--cases", "work", "--threshold", "900%"]
+    assert "1 over the limit on allocations" in workspace.run("compare", *gated, status=1).stderr
+    assert explain(workspace, "main..HEAD")[0][0]["function"] == "spinner::prepare"
+    paired = ["my suite.yaml", "--paired", "--budget", 1, "--cases", "a,[b]"]
+    report = project.bench("run", *paired).stdout.strip()
+    assert project.rows(report)[0]["ratio_paired"] == "True"
+    project.bench("site", "--trials")

@@ -87,16 +87,22 @@ unsafe impl GlobalAlloc for Counting {
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        noting(layout.size(), 0, move || unsafe { System.alloc_zeroed(layout) })
+        noting(layout.size(), 0, move || unsafe {
+            System.alloc_zeroed(layout)
+        })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        noting(size, layout.size(), move || unsafe { System.realloc(block, layout, size) })
+        noting(size, layout.size(), move || unsafe {
+            System.realloc(block, layout, size)
+        })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        noting(0, layout.size(), move || unsafe { System.dealloc(block, layout) })
+        noting(0, layout.size(), move || unsafe {
+            System.dealloc(block, layout)
+        })
     }
 }
