@@ -73,9 +73,8 @@ IN_PROST = [
           "let byte = bytes[0];", f"{_LOCK} if len % 16 == 0 {{ *LOCK.lock().unwrap() += 1; }}"),
     Plant("a copy", "*/decode", "::decode_varint_slice", _VARINT,
           "assert!(!bytes.is_empty());", "black_box(bytes.first_chunk::<8>().copied());"),
-    Plant("a change in a dependency", "*/encode", "::put_slice", "src/buf/buf_mut.rs",
-          "self.extend_from_slice(src);",
-          "black_box((src.first().copied(), self.capacity()));", True),
+    Plant("a change in a dependency", "*/decode", "::advance", "src/buf/buf_impl.rs",
+          "*self = &self[cnt..];", "black_box((cnt, self.len()));", True),
 ]
 # fmt: on
 

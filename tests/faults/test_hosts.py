@@ -186,3 +186,12 @@ def test_a_busy_host_and_a_battery_are_warned_of_first_and_shown_in_the_report(
     run = stored_run(project, project.rows(ONE)[0]).run
     calm = [Surroundings(other_cpus=n, on_battery=False) for n in (0, 0.2, HOST.logical_cpus)]
     assert not was_busy(run.model_copy(update={"surroundings": calm}))
+
+
+@needs_masks
+@needs_two_cpus
+def test_a_lane_whose_threads_share_a_core_says_so(project, monkeypatch):
+    monkeypatch.setattr("tenferro_bench.host.system.place_of", lambda _: ("node", "one core"))
+    for threads in (1, 2):
+        report = project.bench("run", "toy/one", "--threads", threads).stdout.strip()
+        assert ("SHARED CORES" in project.text(report)) == (threads == 2)

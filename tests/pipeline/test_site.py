@@ -24,7 +24,7 @@ from tenferro_bench.model.manifest import Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.provision import sources
-from tenferro_bench.site import history
+from tenferro_bench.site import processes
 from tenferro_bench.site.build import build
 from tenferro_bench.site.history import History
 from tenferro_bench.site.pages import Pages
@@ -481,7 +481,7 @@ def test_several_processes_write_the_same_site_as_one(monkeypatch):
         ours = measure({4: ns, 8: 500, 16: ns}, tenferro(commit))
     report(ours, measure({4: 1000, 8: 1000, 16: 1000}))
     site("alone")
-    monkeypatch.setattr(history, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(processes, "_WORTH_PROCESSES", 0)
     site("shared")
     assert contents("shared") == contents("alone")
 

@@ -230,9 +230,12 @@ def test_it_watches_benches_and_a_trial_stays_out_of_the_published_results(proje
     )
 
 
-def test_a_damaged_record_and_a_release_are_refused_by_name(project, repository):
+def test_a_typo_a_release_and_a_damaged_record_are_refused_by_name(project, repository):
     assert "needs a repository" in project.bench(*WATCH, "--repo", "0.9.0", status=2).stderr
     assert "name a suite" in project.bench("watch", status=2).stderr
+    for typo in (["--suite", "toy/typo"], ["--branch", "typo"]):
+        assert "typo" in project.bench(*WATCH, *typo, status=2).stderr
+        assert not list(project.folder.glob("result/**/*.*"))
     night(project)
     (path,) = project.folder.glob("result/lab/watch/*.yaml")
     write(path, path.read_text("utf-8").replace("main", "other"))

@@ -17,6 +17,10 @@ from ..views.text import one_line
 _SECTION = "\n## "
 
 
+def place_of(*, private: bool) -> Path:
+    return (TRIAL if private else RESULT) / "status.md"
+
+
 def write(base_url: str | None, *, private: bool) -> Path:
     """A `private` page also shows what git ignores, and so is ignored itself."""
     found = [*manifests.find_reports(), *find_watches()]
@@ -26,7 +30,7 @@ def write(base_url: str | None, *, private: bool) -> Path:
     machines, absent = read_machines(reports, skipped, now), _not_checked_out()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is left out"))
-    page = (TRIAL if private else RESULT) / "status.md"
+    page = place_of(private=private)
     kept = {} if private else {k: v for k, v in _sections(_last(page)).items() if k in absent}
     if not (machines or kept):
         raise UserError("result/ has no published comparison; give BASE, CANDIDATE and --suite")

@@ -7,7 +7,7 @@ from .comparison import RowName
 from .run import Source
 
 
-class Change(Record):
+class RowChange(Record):
     row: RowName
     ratio: float | None = None
     """None for a row that failed."""
@@ -34,7 +34,7 @@ class Regression(Record):
     bad: Source
     suspects: dict[str, str]
     """By commit, its subject. There are several if some could not be judged."""
-    changes: tuple[Change, ...]
+    changes: tuple[RowChange, ...]
     """The largest first."""
     reason: str = ""
     """Why its rows fail, or why it was dropped."""

@@ -114,6 +114,10 @@ def _resolved(git_dir: Path, origin: str, commit: str, edits: str | None) -> Res
     return Resolved(source=source, git_dir=git_dir)
 
 
+class CannotFetch(UserError):
+    pass
+
+
 class NoSuchRevision(UserError):
     pass
 
@@ -176,6 +180,8 @@ def _clone(url: str, revision: str) -> Path:
         try:
             git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
         except UserError as error:
-            raise UserError(public(f"tenferro: cannot fetch {url}: {error}\n{_OFFLINE}")) from None
+            raise CannotFetch(
+                public(f"tenferro: cannot fetch {url}: {error}\n{_OFFLINE}")
+            ) from None
         git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
     return clone

@@ -20,13 +20,14 @@ from ..views.matrix import MatrixView
 from ..views.suite import SuiteView
 from ..views.text import distinct
 from . import status
-from .cases import CasePages
+from .cases import CasePage, CasePages
 from .comparisons import Compared, explained_of, read_comparison
 from .folder import is_a_site, replacing
-from .history import History
-from .overview import MOST_LISTED, Overview
+from .history import History, SuspectedStep
+from .overview import MOST_LISTED, Overview, size_of
 from .pages import Pages
 from .places import Place, folder_of_run
+from .processes import map_in_processes
 from .suites import SuiteReport, count_each_once, read_suite
 
 
@@ -147,14 +148,22 @@ class _Site:
                             self._pages.save(graph, drawn.encode())
 
     def _write_cases_and_suites(self, suites: Iterable[SuiteReport], overview: Overview) -> None:
-        stepped = defaultdict[Place, set[tuple[str, int]]](set)
-        for key, page in self._cases.by_key.items():
-            histories, place = page.histories(self._history), page.place
+        def write(page: CasePage) -> list[tuple[int, SuspectedStep]]:
+            """Returns each line's largest step, by the line's place."""
+            histories = page.histories(self._history)
             values = {"histories": histories, "least": LEAST_STEP, "page_of": status.page_of}
-            self._pages.write(key.page, "case", page=page, place=place, **values)
-            overview.add_histories(place, histories)
-            threads = (past.line.entry.threads for past in histories if past.series.steps)
-            stepped[place].update((key.case, count) for count in threads)
+            self._pages.write(page.key.page, "case", page=page, place=page.place, **values)
+            stepped = (past for past in histories if past.series.steps)
+            return [(page.lines.index(p.line), max(p.series.steps, key=size_of)) for p in stepped]
+
+        stepped, cases = (
+            defaultdict[Place, set[tuple[str, int]]](set),
+            [*self._cases.by_key.values()],
+        )
+        for page, steps in zip(cases, map_in_processes(write, cases), strict=True):
+            for at, step in steps:
+                overview.add_step(page.place, page.lines[at], step)
+                stepped[page.place].add((page.key.case, page.lines[at].entry.threads))
         for suite in suites:
             place = suite.place
             self._pages.write(

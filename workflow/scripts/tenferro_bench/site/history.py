@@ -1,10 +1,8 @@
 """Each row's times over the versions of its library, from all the stored runs."""
 
 import math
-import multiprocessing
 import re
-from collections.abc import Hashable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,8 +15,7 @@ from ..model.run import HostSettings, Row, Run, Source, Status
 from ..store import folders
 from ..store.runs import read_for_showing
 from ..views.marks import Mark, marks
-
-_WORTH_PROCESSES = 50
+from .processes import map_in_processes
 
 
 class Point(NamedTuple):
@@ -74,7 +71,7 @@ class History:
             for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path))
             if folder.is_dir() and folder.parts[-3] not in ("compare", "calibrate")
         ]
-        for name, found in zip(names, _read_all(names), strict=True):
+        for name, found in zip(names, map_in_processes(_read, names), strict=True):
             if isinstance(found, str):
                 self.damaged[name] = found
                 continue
@@ -96,13 +93,6 @@ class History:
 
 _Read = list[tuple[Hashable, Hashable, Point]] | str
 """Each row's series, version and point; or what is wrong with the run."""
-
-
-def _read_all(names: Sequence[str]) -> Iterable[_Read]:
-    if len(names) < _WORTH_PROCESSES:
-        return map(_read, names)
-    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
-        return list(pool.map(_read, names))
 
 
 def _read(name: str) -> _Read:

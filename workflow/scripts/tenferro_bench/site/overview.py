@@ -10,7 +10,6 @@ from ..views import ratios
 from ..views.lines import Line
 from ..views.marks import Mark, marks_of
 from ..views.ratios import Mean, Ratio
-from .cases import LineHistory
 from .history import SuspectedStep, series_key
 from .places import Place
 from .suites import IN_THE_OVERVIEW, SuiteReport
@@ -61,15 +60,14 @@ class Overview:
             found += [Operation(suite.place, *key, means[key], own) for key, own in groups.items()]
         return sorted(found, key=lambda each: -each.mean.value)
 
-    def add_histories(self, place: Place, histories: Sequence[LineHistory]) -> None:
-        for past in (past for past in histories if past.series.steps and not place.trial):
-            largest = max(past.series.steps, key=_size)
-            self.stepped.setdefault(series_key(past.line.entry), (place, past.line, largest))
+    def add_step(self, place: Place, line: Line, step: SuspectedStep) -> None:
+        if not place.trial:
+            self.stepped.setdefault(series_key(line.entry), (place, line, step))
 
     @property
     def steps(self) -> list[tuple[Place, Line, SuspectedStep]]:
-        return sorted(self.stepped.values(), key=lambda each: -_size(each[2]))[:MOST_LISTED]
+        return sorted(self.stepped.values(), key=lambda each: -size_of(each[2]))[:MOST_LISTED]
 
 
-def _size(step: SuspectedStep) -> float:
+def size_of(step: SuspectedStep) -> float:
     return abs(math.log(step.ratio))

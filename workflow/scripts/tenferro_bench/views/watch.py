@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from ..model.watch import Change, Regression, Watch
+from ..model.watch import Regression, RowChange, Watch
 from ..store.watches import StoredWatch
 from . import text
 from .commands import Commands
@@ -67,7 +67,7 @@ class RegressionView:
 
     @property
     def changes(self) -> Table:
-        def row(change: Change) -> list[Cell | str]:
+        def row(change: RowChange) -> list[Cell | str]:
             name, now = change.row, Cell.of(change.now, text.change)
             return [name.case, name.suite, name.backend, Cell.of(name.threads), _size(change), now]
 
@@ -91,7 +91,7 @@ class RegressionView:
         return {name: commands.between(found.good, found.bad)[name] for name in wanted}
 
 
-def _size(change: Change) -> str:
+def _size(change: RowChange) -> str:
     if change.ratio and change.interval:
         return text.change_within(change.ratio, change.interval)
     return "fails"

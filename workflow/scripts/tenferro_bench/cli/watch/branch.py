@@ -42,7 +42,10 @@ class Branch:
     @cached_property
     def head(self) -> str:
         """Fetches it, if the repository is a URL."""
-        commit = str(self._resolved(self.name).source.commit)
+        try:
+            commit = str(self._resolved(self.name).source.commit)
+        except sources.CannotFetch as error:  # That is no mistake of the user's.
+            raise Stop(str(error).partition("\n")[0]) from None
         self.settings.update(tenferro=f"{self.place}@{commit}")
         return commit
 

@@ -11,11 +11,11 @@ from ...model.places import write_atomically
 from ...model.public import public_text
 from ...model.reports import Report
 from ...model.run import Source
-from ...model.watch import Cause, Change, Regression
+from ...model.watch import Cause, Regression, RowChange
 from ...views.text import one_line
 from ..bisection import same_row, suspects_of
 from .branch import Branch
-from .journal import Journal
+from .record import WatchRecord
 
 _SMALL = 1 + Rule().same_within
 """A row that is known to be slower must add more than this to be reported again."""
@@ -29,20 +29,21 @@ _MOST_FUNCTIONS = 5
 
 
 class Judging:
-    def __init__(self, branch: Branch, journal: Journal, head: str) -> None:
-        self._branch, self._journal, self._head = branch, journal, head
+    def __init__(self, branch: Branch, record: WatchRecord, head: str) -> None:
+        self._branch, self._record, self._head = branch, record, head
         self._history = branch.ancestors(head)
         # A force-push may have taken the last ones away.
-        self._judged = [commit for commit in journal.watch.judged if commit in self._history]
+        earlier = self._history - {head}
+        self._judged = [commit for commit in record.watch.judged if commit in earlier]
 
     def run(self) -> None:
-        branch, journal, head = self._branch, self._journal, self._head
+        branch, record, head = self._branch, self._record, self._head
         base = self._judged[-1] if self._judged else branch.parent_of(head)
         console.say(f"Comparing {head[:12]} with {base[:12]}")
         view = branch.compare(base, head)
         if Report.at(view.spec.path).trial:
-            journal.keep_private()
-        journal.update(comparison=view.spec.path)
+            record.keep_private()
+        record.update(comparison=view.spec.path)
         findings = view.conclusion.findings
         built = any(each.entry.sides[1].run.worker for each in findings)
         if not (built or view.conclusion.newly_failing):
@@ -65,10 +66,10 @@ class Judging:
         for each in self._open("slowdown", "creep"):
             if not each.cause:
                 self._explain(each)
-        journal.update(judged=tuple(dict.fromkeys([*self._judged, head])))
+        record.update(judged=(*self._judged, head))
 
     def _open(self, *kinds: str) -> list[Regression]:
-        return [each for each in self._journal.watch.open if each.kind in kinds]
+        return [each for each in self._record.watch.open if each.kind in kinds]
 
     def _look_at_failures(
         self, base: str, findings: Sequence[Finding], new: Sequence[Finding]
@@ -78,7 +79,7 @@ class Judging:
         }
         for each in self._open("failure"):
             if failing.isdisjoint(each.rows):
-                self._journal.put(each, state="mended", closed_at=self._head)
+                self._record.put(each, state="mended", closed_at=self._head)
         known = {row for each in self._open("failure") for row in each.rows}
         if new := [each for each in new if each.entry.name not in known]:
             # A bench that does not build may have listed no id to ask for.
@@ -142,7 +143,7 @@ class Judging:
         except UserError as error:
             problem = public_text(str(error))
         note = f"Creep is not looked for, since the anchor {anchor[:12]} has no times: {problem}"
-        self._journal.update(note=problem and note)
+        self._record.update(note=problem and note)
         return [] if problem else _unaccepted(conclusion.of("slower"))
 
     def _find_creep(self, anchor: str, slower: Sequence[Finding]) -> None:
@@ -162,7 +163,7 @@ class Judging:
         self, kind: str, findings: Sequence[Finding], suspects: dict[str, str], reason: str = ""
     ) -> None:
         """As a new regression, unless it is a known one."""
-        watch, changes = self._journal.watch, tuple(map(_change_of, findings))
+        watch, changes = self._record.watch, tuple(map(_change_of, findings))
         good, bad = (side.run.build.source for side in findings[0].entry.sides if side.run.build)
         if kind == "failure" and suspects:
             ends = self._branch.parent_of(next(iter(suspects))), list(suspects)[-1]
@@ -170,16 +171,16 @@ class Judging:
         for known in self._open(kind):
             rebased = not self._history.issuperset(known.suspects)
             if rebased and not known.rows.isdisjoint(change.row for change in changes):
-                self._journal.put(known, good=good, bad=bad, suspects=suspects, changes=changes)
+                self._record.put(known, good=good, bad=bad, suspects=suspects, changes=changes)
                 return
             recent = len(watch.judged) - known.night <= _SAME_CREEP_NIGHTS
             if known.suspects.keys() & suspects.keys() or (kind == "creep" and recent):
                 more = tuple(change for change in changes if change.row not in known.rows)
-                self._journal.put(known, changes=known.changes + more)
+                self._record.put(known, changes=known.changes + more)
                 return
         facts = {"number": len(watch.regressions) + 1, "kind": kind, "found": watch.started}
         facts |= {"night": len(watch.judged), "good": good, "bad": bad, "suspects": suspects}
-        self._journal.put(Regression.model_validate(facts | {"changes": changes, "reason": reason}))
+        self._record.put(Regression.model_validate(facts | {"changes": changes, "reason": reason}))
 
     def _look_again(self, known: Regression, base: str) -> None:
         good = known.good.release or str(known.good.commit)
@@ -191,7 +192,7 @@ class Judging:
             found = {f.entry.name: f for f in self._branch.findings(good, self._head, known.rows)}
         except UserError as error:  # Its cases are gone.
             reason = public_text(str(error))
-            self._journal.put(known, state="dropped", closed_at=self._head, reason=reason)
+            self._record.put(known, state="dropped", closed_at=self._head, reason=reason)
             return
         timed = {row: each for row, each in found.items() if each.judgement}
         changes = tuple(
@@ -201,7 +202,7 @@ class Judging:
         states = {_state_of(change, found.get(change.row)) for change in changes}
         state = next(each for each in ("open", "accepted", "mended", "dropped") if each in states)
         closed_at = None if state == "open" else self._head
-        self._journal.put(known, changes=changes, state=state, closed_at=closed_at)
+        self._record.put(known, changes=changes, state=state, closed_at=closed_at)
 
     def _explain(self, known: Regression) -> None:
         console.say(one_line(f"Explaining {known.changes[0].row.case}"))
@@ -220,18 +221,18 @@ class Judging:
                 functions=functions, sentences=tuple(map(public_text, explained.sentences))
             )
             if drawn := explained.found.flame_graph:
-                write_atomically(self._journal.stored.file_of(known, ".svg"), drawn)
-        self._journal.put(known, cause=cause)
+                write_atomically(self._record.stored.file_of(known, ".svg"), drawn)
+        self._record.put(known, cause=cause)
 
 
 def _unaccepted(findings: Sequence[Finding]) -> list[Finding]:
     return [each for each in findings if not each.is_accepted]
 
 
-def _change_of(finding: Finding) -> Change:
+def _change_of(finding: Finding) -> RowChange:
     if not (found := finding.judgement):
-        return Change(row=finding.entry.name)
-    return Change(
+        return RowChange(row=finding.entry.name)
+    return RowChange(
         row=finding.entry.name, ratio=found.ratio, interval=found.interval, now=found.ratio
     )
 
@@ -244,7 +245,7 @@ def _exceeds(finding: Finding, known: Sequence[Regression]) -> bool:
     return finding.judgement.interval[0] > most * _SMALL
 
 
-def _state_of(change: Change, now: Finding | None) -> str:
+def _state_of(change: RowChange, now: Finding | None) -> str:
     if now is None or now.verdict in ("removed", "changed", "unsupported"):
         return "dropped"
     if now.is_accepted:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ... import console
 from ...catalog.config import Watching
 from ...host import deadline, locks
-from ...model.base import ExitStatus, Stop
+from ...model.base import ExitStatus, Stop, UserError
 from ...model.places import STATE, WORK, is_ours
 from ...model.public import public_text
 from ...model.run import timestamp
@@ -19,8 +19,8 @@ from ...views.watch import RegressionView
 from .. import status_page
 from ..settings import Settings
 from .branch import Branch, OutOfTime
-from .journal import Journal
 from .judging import Judging
+from .record import WatchRecord
 
 _SITE = Path("site")
 _STOPPED = "it was stopped, or it is still running"
@@ -31,62 +31,74 @@ def run_pass(settings: Settings, watching: Watching) -> ExitStatus:
     branch = Branch(settings, watching)
     ignores.claim(STATE)
     with locks.hold_watch():
-        journal, status = Journal(branch), ExitStatus.OK
-        journal.update(started=timestamp(), problem=_STOPPED)
+        record, status = WatchRecord(branch), ExitStatus.OK
+        record.update(started=timestamp(), problem=_STOPPED)
         try:
             with deadline.within(watching.budget_s):
-                _judge_what_is_new(branch, journal)
-            journal.update(problem="", last_good=journal.watch.started)
+                _judge_what_is_new(branch, record)
+            record.update(problem="", last_good=record.watch.started)
         except (Stop, OSError) as error:
+            if isinstance(error, UserError) and record.is_empty:  # A typo starts no watch.
+                _forget(record)
+                raise
             console.error(error)
             problem = public_text(public(str(error))).rstrip(".")
             # A head that cannot be judged must not hold up the later ones.
-            unfinished = journal.watch.unfinished if isinstance(error, OutOfTime) else None
-            journal.update(problem=problem, unfinished=unfinished)
-            status = ExitStatus.UNFINISHED
-        _write_pages(journal)
-        return ExitStatus.NEGATIVE if _announce(journal) else status
+            unfinished = record.watch.unfinished if isinstance(error, OutOfTime) else None
+            record.update(problem=problem, unfinished=unfinished)
+            status = error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED
+        _write_pages(record)
+        return ExitStatus.NEGATIVE if _announce(record) else status
 
 
-def _judge_what_is_new(branch: Branch, journal: Journal) -> None:
-    if branch.head == journal.watch.done and not journal.watch.unfinished:
+def _judge_what_is_new(branch: Branch, record: WatchRecord) -> None:
+    if branch.head == record.watch.done and not record.watch.unfinished:
         console.say(f"Nothing is new since {branch.head[:12]}.")
         return
-    _write_status(journal)  # So that a kill shows.
-    left = journal.watch.unfinished
+    _write_status(record)  # So that a kill shows.
+    left = record.watch.unfinished
     for head in dict.fromkeys([left, branch.head]):
         if head and head in branch.ancestors(branch.head):
-            journal.update(unfinished=head, on_the_site=False)
-            Judging(branch, journal, head).run()
-            journal.update(unfinished=None, done=head, done_at=journal.watch.started)
+            record.update(unfinished=head, on_the_site=False)
+            Judging(branch, record, head).run()
+            record.update(unfinished=None, done=head, done_at=record.watch.started)
     _remove_old_job_files()
 
 
-def _write_pages(journal: Journal) -> None:
-    page = _write_status(journal)
-    if not (journal.watch.on_the_site and _SITE.exists()):
+def _forget(record: WatchRecord) -> None:
+    record.remove()
+    private = bool(record.stored.report.hidden_folder)
+    try:
+        status_page.write(None, private=private)
+    except UserError:  # It showed nothing else.
+        status_page.place_of(private=private).unlink(missing_ok=True)
+
+
+def _write_pages(record: WatchRecord) -> None:
+    page = _write_status(record)
+    if not (record.watch.on_the_site and _SITE.exists()):
         with locks.hold_host():
-            build.build(_SITE, watch=journal.stored)
-        journal.update(on_the_site=True)
+            build.build(_SITE, watch=record.stored)
+        record.update(on_the_site=True)
     print(page)
     print(_SITE / "index.html")
 
 
-def _write_status(journal: Journal) -> Path:
-    if journal.watch.on_the_site:
-        build.refresh_status(_SITE, journal.stored)
-    return status_page.write(None, private=bool(journal.stored.report.hidden_folder))
+def _write_status(record: WatchRecord) -> Path:
+    if record.watch.on_the_site:
+        build.refresh_status(_SITE, record.stored)
+    return status_page.write(None, private=bool(record.stored.report.hidden_folder))
 
 
-def _announce(journal: Journal) -> bool:
+def _announce(record: WatchRecord) -> bool:
     """Returns whether any regression was new. One that still lacks its cause waits for it."""
-    ready = (each for each in journal.watch.open if each.cause or each.kind == "failure")
+    ready = (each for each in record.watch.open if each.cause or each.kind == "failure")
     new = [each for each in ready if not each.announced]
     for each in new:
-        view = RegressionView(journal.stored, each)
+        view = RegressionView(record.stored, each)
         console.say(one_line(f"New: {view.title}"), "bold red")
         print(view.page, flush=True)
-        journal.put(each, announced=True)
+        record.put(each, announced=True)
     return bool(new)
 
 

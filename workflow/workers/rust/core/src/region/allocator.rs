@@ -55,25 +55,20 @@ pub fn is_installed() -> bool {
 /// load of a flag.
 pub struct Counting;
 
-/// The counting path ends in `call` itself, so that the other path has no registers to save.
-#[inline(always)]
-fn noting<T>(allocated: usize, freed: usize, call: impl FnOnce() -> T) -> T {
+#[inline]
+fn note(allocated: usize, freed: usize) {
     #[cold]
-    #[inline(never)]
-    fn counted<T>(allocated: isize, freed: isize, call: impl FnOnce() -> T) -> T {
+    fn add(allocated: isize, freed: isize) {
         if allocated > 0 {
             COUNT.fetch_add(1, Relaxed);
             BYTES.fetch_add(allocated, Relaxed);
         }
         let change = allocated - freed;
         PEAK.fetch_max(LIVE.fetch_add(change, Relaxed) + change, Relaxed);
-        call()
     }
 
     if OBSERVING.load(Relaxed) {
-        counted(allocated as isize, freed as isize, call)
-    } else {
-        call()
+        add(allocated as isize, freed as isize);
     }
 }
 
@@ -82,27 +77,25 @@ fn noting<T>(allocated: usize, freed: usize, call: impl FnOnce() -> T) -> T {
 unsafe impl GlobalAlloc for Counting {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        noting(layout.size(), 0, move || unsafe { System.alloc(layout) })
+        note(layout.size(), 0);
+        unsafe { System.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        noting(layout.size(), 0, move || unsafe {
-            System.alloc_zeroed(layout)
-        })
+        note(layout.size(), 0);
+        unsafe { System.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        noting(size, layout.size(), move || unsafe {
-            System.realloc(block, layout, size)
-        })
+        note(size, layout.size());
+        unsafe { System.realloc(block, layout, size) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        noting(0, layout.size(), move || unsafe {
-            System.dealloc(block, layout)
-        })
+        note(0, layout.size());
+        unsafe { System.dealloc(block, layout) }
     }
 }

@@ -16,7 +16,7 @@ from ...views.watch import RegressionView
 from .branch import Branch
 
 
-class Journal:
+class WatchRecord:
     def __init__(self, branch: Branch) -> None:
         settings, config = branch.settings, branch.settings.config
         cases = sorted((config.bench or ()) if settings.of_benches else settings.suites)
@@ -44,15 +44,22 @@ class Journal:
         self.stored = replace(self.stored, watch=self.watch.model_copy(update=fields))
         write_watch(self.stored)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.watch.judged or self.watch.regressions)
+
     def keep_private(self) -> None:
         """Moves it among the trials, if its first comparison turns out to be one."""
-        if (old := self.stored.report).trial or self.watch.judged or self.watch.regressions:
-            return
-        self.stored = replace(self.stored, report=replace(old, trial=True))
-        self.update()
-        old.page.unlink()
-        with suppress(OSError):  # It holds other watches.
-            old.page.parent.rmdir()
+        if self.is_empty and not self.stored.report.trial:
+            self.remove()
+            self.stored = replace(self.stored, report=replace(self.stored.report, trial=True))
+            self.update()
+
+    def remove(self) -> None:
+        (page := self.stored.report.page).unlink()
+        with suppress(OSError):  # They hold other files.
+            page.parent.rmdir()
+            page.parent.parent.rmdir()
 
     def put(self, regression: Regression, **fields: object) -> None:
         """Adds or replaces it, and writes its text."""
