@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 
 import released
-from figures import RUN, Figure, agreement, report
+from figures import BENCH, Figure, agreement, report
 
 from tenferro_bench.analysis.rates import exact
 from tenferro_bench.provision.cargo_settings import tool_environment
@@ -69,7 +69,7 @@ class Peer:
         chosen = ["--repo", str(self._folder), "--bench", bench, "--fresh", "--csv", "-"]
         start = time.perf_counter()
         done = subprocess.run(
-            [*RUN[:-1], "compare", "HEAD", "HEAD", *chosen],
+            [*BENCH, "compare", "HEAD", "HEAD", *chosen],
             cwd=self._scratch,
             capture_output=True,
             text=True,

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 
 import psutil
-from figures import RUN
+from figures import BENCH
 from tabulate import tabulate
 
 _JOBS = "tenferro_bench.jobs"
@@ -32,7 +32,7 @@ def doing(parent: psutil.Process) -> str:
 
 
 def main(*arguments: str) -> int:
-    parent = psutil.Popen([*RUN[:-1], *arguments], stdout=sys.stderr)
+    parent = psutil.Popen([*BENCH, *arguments], stdout=sys.stderr)
     spent, last = Counter[str](), time.monotonic_ns()
     while parent.poll() is None:
         time.sleep(_LOOK_S)

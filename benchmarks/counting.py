@@ -60,7 +60,9 @@ def figures(_: Requests) -> Iterator[Figure]:
         done = subprocess.run(
             [*command, "--csv", "-"], cwd=scratch, stdout=subprocess.PIPE, text=True
         )
-    for row in csv.DictReader(done.stdout.splitlines()):
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert rows, f"the comparison gave no rows, and exited with {done.returncode}"
+    for row in rows:
         assert row["candidate_allocations"] and not row["baseline_allocations"]
         size = change_within(float(row["ratio"]), (float(row["ci_low"]), float(row["ci_high"])))
         value = f"{size}, of {float(row['baseline_ns']):.1f} ns"

@@ -1,5 +1,7 @@
-"""Times PyTorch with no code of the harness's. For each request it prints two times a call, in ns:
-a plain loop's with the harness's boundary, and torch.utils.benchmark's, which also times the free.
+"""Times PyTorch without the harness's code. For each request it prints two times, in ns per call.
+
+The first is from a plain loop with the harness's boundary. The second is from
+torch.utils.benchmark, which also times the freeing of outputs.
 """
 
 import gc

@@ -110,7 +110,7 @@ def loop_figure() -> Figure:
 
 
 def reporting_seconds(folder: Path, cases: int) -> float:
-    """Of `aggregate` and `render`, for so many real rows on each of two backends."""
+    """Of `aggregate` and `render`, for `cases` real rows on each of two backends."""
     suite = folder / "config/suites/cpu/many.yaml"
     suite.parent.mkdir(parents=True)
     product = {

@@ -42,7 +42,7 @@ def with_backends(folder: Path, count: int) -> Cost:
 
 
 def with_runs(folder: Path, count: int) -> Cost:
-    """All are of the one lane, so that none can be passed over by its name."""
+    """All runs are of one lane, so that the harness cannot skip any by its folder's name."""
     with_cases(folder, 20)
     (run,) = (folder / RUNS).glob("*/*/*/[!.]*")
     for number in range(count - 1):

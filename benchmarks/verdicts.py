@@ -14,11 +14,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import released
-from figures import RUN, Figure, report, seconds
+from figures import BENCH, RUN, Figure, report, seconds
 
 from tenferro_bench.selection.requests import Requests
 
-COMPARE = [*RUN[:-1], "compare", "--suite", "cpu/small_work", "--fresh"]
+COMPARE = [*BENCH, "compare", "--suite", "cpu/small_work", "--fresh"]
 ONE_THREAD = ["--threads", "1"]
 BUILD_LOGS = "work/build/**/*.log"
 
@@ -41,7 +41,7 @@ def figures_of_one_build(folder: Path) -> Iterator[Figure]:
 
 
 def figure_of_a_new_commit(folder: Path) -> Figure:
-    """The commit before it was built, but never compared, so both sides have layouts to link."""
+    """The commit before it was built, but never compared, so neither side has its link orders."""
     checkout = folder / "tenferro-rs"
     released.make_repository(checkout)
     source = ["--tenferro", str(checkout)]

@@ -78,19 +78,19 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
     """Each measurement once, with what makes it a trial."""
     shown = _shown_rows()
     lines: dict[tuple[str, str], tuple[Line, str]] = {}
-    for stored in folders.readable("", read_for_showing, among=_is_a_suites):
+    for stored in folders.readable("", read_for_showing, among=_is_suite_run):
         run = stored.run
         for key, row in stored.rows.items():
             case, trial = shown.get((stored.name, key), (None, UNKNOWN_TRIAL if run.trial else ""))
             entry = Entry(
                 row.case or case or listing_of(row), run.backend, run.threads, row, run, stored.name
             )
-            # A published report takes a copy of a trial's row, which then stands for both.
+            # A published report takes a copy of a trial's row, and the copy replaces it here.
             lines[run.timestamp, key] = Line.of(entry, {}), trial
     return [line for line, _ in lines.values()], [trial for _, trial in lines.values()]
 
 
-def _is_a_suites(folder: Path) -> bool:
+def _is_suite_run(folder: Path) -> bool:
     return folder.parts[-3] not in ("compare", "calibrate")
 
 

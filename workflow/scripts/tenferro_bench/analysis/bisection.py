@@ -30,12 +30,12 @@ def has_the_change(
 ) -> bool | None:
     """Whether a commit has most of the whole change. None if that cannot be said.
 
-    Both are a ratio and then the ends of its interval.
+    `found` and `whole` are each a ratio, followed by the ends of its interval.
     """
     (share, *ends), (_, *whole_ends) = (
         [math.log(ratio) / math.log(whole[0]) for ratio in each] for each in (found, whole)
     )
     if share > 0.5:
-        return confirmed or None
+        return True if confirmed else None
     # The whole change was picked for being large, so it may well be less than it was measured as.
     return False if max(ends) < min(whole_ends) else None

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ..model.explanation import FunctionCost, Method
 
 _LEAST_SHARE: dict[Method, float] = {"callgrind": 0.002, "sampling": 0.02}
-"""A function counts as changed if it moved by this share of a call, and by so many standard
-errors."""
-_ERRORS = 5
+"""A function counts as changed only if its cost moved by more than this share of a call."""
+_LEAST_STANDARD_ERRORS = 5
+"""It must also have moved by more than this many standard errors."""
 
 
 class Frame(NamedTuple):
@@ -44,7 +44,7 @@ class _Charges:
     by_pass: list[float]
     by_caller: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     by_callee: dict[str, dict[str, float]] = field(default_factory=dict)
-    """And then by the source line of the call."""
+    """By callee, and then by the source line of the call."""
 
     @property
     def mean(self) -> float:
@@ -72,7 +72,8 @@ def changed_functions(
     least, found = _LEAST_SHARE[method] * total_of(sides[0]), []
     for function in sorted(before.keys() | after.keys()):
         old, new = before[function], after[function]
-        if abs(new.mean - old.mean) > max(least, _ERRORS * math.sqrt(old.variance + new.variance)):
+        noise = _LEAST_STANDARD_ERRORS * math.sqrt(old.variance + new.variance)
+        if abs(new.mean - old.mean) > max(least, noise):
             found.append(_cost(function, old, new))
     return sorted(found, key=lambda cost: cost.counts[0] - cost.counts[1])
 
@@ -100,7 +101,9 @@ def _ranking(sides: Sequence[Sequence[Pass]], edits: Edits) -> Callable[[Frame],
     def rank(frame: Frame) -> int:
         if frame.is_runtime:
             return 0
-        return 3 if frame.function in edited else 2 if edits(frame) else 1
+        if frame.function in edited:
+            return 3
+        return 2 if edits(frame) else 1
 
     return rank
 

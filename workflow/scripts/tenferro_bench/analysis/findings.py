@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
@@ -50,7 +50,7 @@ class Finding:
 
     @property
     def reason(self) -> str:
-        """Names the side."""
+        """Why the row has no time, and on which side."""
         if self.verdict in ("added", "removed"):
             return ""
         faults = {
@@ -64,7 +64,7 @@ class Finding:
 
     @property
     def times_ns(self) -> tuple[float, ...]:
-        """Each side's time a call, over the pairs behind the verdict."""
+        """Each side's time per call, over the pairs behind the verdict."""
         assert self.judgement
         if not self.judgement.by_mean:
             return self.typical_ns
@@ -72,7 +72,7 @@ class Finding:
 
     @property
     def typical_ns(self) -> tuple[float, ...]:
-        """Likewise from the short batches, whichever decided the verdict."""
+        """Each side's time per call in the short batches, even if the long ones decided."""
         return self._of_sides(lambda each, calls: median(each.batch_ns) / calls)
 
     def _of_sides(self, time_ns: Callable[[Round, int], float]) -> tuple[float, ...]:
@@ -156,7 +156,7 @@ class Finding:
 
     @property
     def more_allocations(self) -> int:
-        """Per call, and at least. It is negative for fewer."""
+        """The fewest allocations per call that the candidate adds. Negative if it makes fewer."""
         return _rise(*(each.count for each in self.memory)) if self.memory else 0
 
     @property
@@ -172,8 +172,14 @@ class Finding:
         return (self.verdict == "slower" and not self.is_accepted) or self.allocates_too_often
 
 
+def verdict_counts(findings: Iterable[Finding]) -> dict[str, int]:
+    """In the order of VERDICTS. Only `slower` and `faster` are listed with a count of zero."""
+    counts = Counter(finding.verdict for finding in findings)
+    return {v: counts[v] for v in VERDICTS if counts[v] or v in ("slower", "faster")}
+
+
 def _rise(before: Span, after: Span) -> int:
-    """From one range to the other. Zero if they meet."""
+    """The signed gap from one range to the other. Zero if they overlap."""
     return max(0, after[0] - before[1]) - max(0, before[0] - after[1])
 
 
@@ -181,7 +187,7 @@ def _rise(before: Span, after: Span) -> int:
 class Conclusion:
     findings: list[Finding]
     newly_failing: list[Finding]
-    """The candidate fails, and neither the baseline nor the list of known failures does."""
+    """The candidate fails, the baseline does not, and the failure is not a known one."""
     blocked: list[Finding]
     """A side's worker never answered, so these rows say nothing of the candidate."""
 
@@ -197,15 +203,14 @@ class Conclusion:
         return [finding for finding in self.findings if finding.judgement]
 
     def tally(self) -> str:
-        counts = Counter(finding.verdict for finding in self.findings)
-        shown = [v for v in VERDICTS if counts[v] or v in ("slower", "faster")]
-        parts = {verdict: f"{counts[verdict]} {verdict}" for verdict in shown}
+        counts = verdict_counts(self.findings)
+        parts = {verdict: f"{count} {verdict}" for verdict, count in counts.items()}
         if accepted := sum(finding.is_accepted for finding in self.findings):
             parts["slower"] += f" ({accepted} accepted)"
-        over = sum(finding.allocates_too_often for finding in self.findings)
-        return ", ".join(parts.values()) + (
-            f"; {over} over the limit on allocations" if over else ""
-        )
+        words = ", ".join(parts.values())
+        if over := sum(finding.allocates_too_often for finding in self.findings):
+            words += f"; {over} over the limit on allocations"
+        return words
 
     @property
     def changed_in_memory(self) -> list[Finding]:
@@ -227,7 +232,7 @@ class Conclusion:
             return ExitStatus.NEGATIVE
         if self.tested and not self.blocked:
             return ExitStatus.OK
-        # This host could not have a side, which says nothing of either side's code.
+        # A side that is unavailable on this host says nothing about either side's code.
         untimed = self.blocked or self.findings
         if any(finding.verdict == "unavailable" for finding in untimed):
             return ExitStatus.UNFINISHED
@@ -244,7 +249,7 @@ def conclude(comparison: Comparison) -> Conclusion:
         finding = Finding(entry, by_row[entry.row.asked], comparison.spec.gate)
         conclusion.findings.append(finding)
         baseline, candidate = entry.sides
-        if candidate.row.status == "failed" != baseline.row.status:
+        if candidate.row.status == "failed" and baseline.row.status != "failed":
             if not listed(candidate, comparison.spec.known_failures):
                 conclusion.newly_failing.append(finding)
         elif not (baseline.run.worker and candidate.run.worker) and finding.reason:

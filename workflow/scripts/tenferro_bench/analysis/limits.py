@@ -9,10 +9,10 @@ MARGIN = 2
 """Our own kernels may fall short of the true peak, and a count of flops is only nominal."""
 
 IMPOSSIBLE = 10
-"""Nothing explains this much but that the calls skip their work."""
+"""Calls that beat the peak by this factor must be skipping their work."""
 
 _LEAST_COPY_BYTES = 1 << 21
-"""One smaller copy is too short for our clock."""
+"""A single smaller copy is too quick for our clock."""
 
 
 def memcpy_share(row: Row) -> float | None:

@@ -12,7 +12,7 @@ from ..model.manifest import Entry, KnownFailure, ReportSpec
 class Outcome:
     counts: Counter[str]
     problems: list[Entry]
-    """Failed and not known to, or of a backend that is unavailable."""
+    """Rows that failed and are not known failures, and those of a backend that is unavailable."""
     beyond_host: list[Entry]
     """Cases that this host cannot run, on a backend that works or is optional."""
     excused: list[tuple[Entry, KnownFailure]]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..model.run import Probes, Round, Row
 
 QUIET = 1.2
-"""A shared core's slow speed is beyond this, and a quiet core's jitter well within it."""
+"""A probe this many times slower than its best shows a shared core. Jitter is well below it."""
 
 
 def is_quiet(probes: Probes | None, best_ns: int | None) -> bool:
@@ -36,7 +36,7 @@ def quiet_rounds(rounds: Sequence[Round], best_ns: int | None) -> list[Round]:
 
 
 def is_disturbed(row: Row) -> bool:
-    """Whether it has times, and never met a quiet core."""
+    """Whether the row has probes, and none of its batches ran on a quiet core."""
     probes = [pair for each in row.rounds for pair in each.probes_ns]
     return bool(probes) and not any(is_quiet(pair, row.best_probe_ns) for pair in probes)
 

@@ -61,7 +61,7 @@ def trials_of(rows: Sequence[PairedRow], rule: Rule) -> list[Trial]:
 
 
 def unpaired_trials_of(rows: Sequence[PairedRow]) -> list[Trial]:
-    """The usual way: the ratio of two medians, held against a threshold."""
+    """The usual way: the ratio of two medians, compared with a threshold."""
     trials = []
     for row in rows:
         if row.unpaired and all(side.rounds for side in row.rows):

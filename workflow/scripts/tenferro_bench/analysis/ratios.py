@@ -9,7 +9,7 @@ from .quiet import is_quiet
 from .statistics import Summary, mean_interval
 
 _SLOW_CORE = 2
-"""What a row with no probes is allowed: a shared core's slow speed is about half of its best."""
+"""The slowdown assumed for a row with no probes: a shared core runs at about half its speed."""
 _PAIRED_LEVEL = 0.975
 """A paired run stops as soon as its intervals are narrow, so this is needed to cover 95%."""
 
@@ -70,5 +70,6 @@ def _log_ratios(pairs: list[tuple[Round, Round]], best_ns: int | None) -> list[f
     for ours, theirs in pairs:
         turns = zip(ours.batch_ns, theirs.batch_ns, ours.probes_ns, theirs.probes_ns, strict=False)
         quiet = [a / b for a, b, *probes in turns if all(is_quiet(p, best_ns) for p in probes)]
-        found += [statistics.median(map(math.log, quiet))] if quiet else []
+        if quiet:
+            found.append(statistics.median(map(math.log, quiet)))
     return found

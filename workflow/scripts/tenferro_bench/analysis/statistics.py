@@ -24,7 +24,7 @@ class CoreSpeed(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """Times are for one call. What the samples are too few for is None."""
+    """Times are per call. A figure is None if there are too few samples for it."""
 
     samples: int
     median_ns: float
@@ -52,7 +52,7 @@ def summarise_row(row: Row) -> Summary | None:
     if not found.interval_ns and (
         ends := summarise(_by_process(row.rounds, row.calls)).interval_ns
     ):
-        # Only one process met a quiet core. The others overstate how much processes differ.
+        # Only one process had a quiet core, so all of them give the interval. That errs wide.
         ends = min(ends[0], found.median_ns), max(ends[1], found.median_ns)
         found = replace(found, interval_ns=ends)
     if not row.best_probe_ns:

@@ -12,9 +12,9 @@ from .statistics import Summary
 LEAST_STEP = 0.05
 
 _SCATTERS = 6
-"""So many median changes are four standard deviations of normal noise."""
+"""This many times the median change is four standard deviations of normal noise."""
 _ENOUGH_CHANGES = 6
-"""Among fewer, the median change may itself be a step."""
+"""With fewer changes than this, the median change may itself be a step."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Costs that come too seldom for most batches to hold one, and that a median therefore hides.
 
-A long batch is long enough to hold such a cost, and is held against the short batches beside it.
+A long batch is long enough to include such a cost, and is compared with the adjacent short batches.
 """
 
 import math
@@ -44,8 +44,8 @@ def has_tail(looks: Sequence[Look], limit: float) -> bool:
     if not looks or is_cleared(looks, limit):
         return False
     gaps = [look.gap for look in looks]
-    only_the_candidates = all(look.excess > limit for look in looks) and max(gaps) > limit
-    return only_the_candidates or abs(statistics.median_high(gaps)) > limit
+    in_the_candidate = all(look.excess > limit for look in looks) and max(gaps) > limit
+    return in_the_candidate or abs(statistics.median_high(gaps)) > limit
 
 
 def own_gap(long: LongBatch, batch_ns: Sequence[int], calls: int) -> float:

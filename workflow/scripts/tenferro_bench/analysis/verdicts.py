@@ -42,7 +42,7 @@ class Samples:
     typical: Sequence[float]
     """From the short batches."""
     looks: Sequence[tail.Look] = ()
-    """Of the first pairs, until those cleared the row. One that was never cleared has them all."""
+    """One per pair, until the long batches have cleared the row of a rare cost."""
     threshold: float = 0
 
     @property
@@ -65,18 +65,18 @@ def adjacent_log_ratio(baseline: Sequence[float], candidate: Sequence[float], fi
 
 
 def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
-    """Of its first so many pairs. Empty unless both sides passed.
+    """From the row's first `pairs` pairs, or from all. Empty unless both sides passed.
 
-    Planted calls are not counted, and so show.
+    A planted row's extra calls are not divided out, so they show as a slowdown.
     """
     baseline, candidate = row.rows
     if not (baseline.status == candidate.status == "ok" and row.firsts):
         return Samples([])
-    calls = 0 if row.planted else math.log(candidate.calls / baseline.calls)
+    log_calls = 0 if row.planted else math.log(candidate.calls / baseline.calls)
     typical, looks = [], []
     rounds = zip(baseline.rounds, candidate.rounds, row.firsts, strict=True)
     for ours, theirs, first in itertools.islice(rounds, pairs):
-        typical.append(adjacent_log_ratio(ours.batch_ns, theirs.batch_ns, first) - calls)
+        typical.append(adjacent_log_ratio(ours.batch_ns, theirs.batch_ns, first) - log_calls)
         before, after = ([batch.call_ns for batch in each.long_batches] for each in (ours, theirs))
         if before:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
@@ -90,7 +90,8 @@ def judge_all(
 ) -> list[Judgement | None]:
     """Judges a family of rows. None for a row that has not been screened.
 
-    A planted row is judged as the only one, and the others as if there were none.
+    Each planted row is judged as if it were the only planted one. The other rows are judged as
+    if nothing had been planted.
     """
     rows = list(itertools.zip_longest(samples, planted))
     tests = sum(_tests(each, rule) for each, extra in rows if not extra)
@@ -100,7 +101,7 @@ def judge_all(
 
 
 def _tests(samples: Samples, rule: Rule) -> int:
-    """How many the screen leaves open: none, the typical time's, or the mean time's too."""
+    """How many tests the screen leaves open: none, one of the typical time, or also the mean's."""
     if len(samples.typical) < rule.screen_pairs:
         return 0
     if samples.has_tail(rule):

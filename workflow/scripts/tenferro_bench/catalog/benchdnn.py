@@ -53,7 +53,9 @@ def entries(line: str) -> list[Entry]:
             found += _expand(driver, lists, word)
         elif not equals:
             _one_of([*_DRIVERS, "reset"], name, "the driver")
-            driver, lists = driver if name == "reset" else name, {}
+            if name != "reset":
+                driver = name
+            lists = {}
         elif name in (known := _DRIVERS[driver][1]):
             lists[name] = value
         else:
@@ -125,14 +127,14 @@ def _shape(descriptor: str) -> list[int]:
 
 
 def _eltwise(options: Options, descriptor: str) -> Entry | None:
-    """As in benchdnn, coefficients that do not suit the algorithm make no problem."""
+    """None if the coefficients do not suit the algorithm. benchdnn skips those too."""
     shape, dtype = _shape(descriptor), _one_of(_DTYPES, options["dt"], "--dt")
     shape[0] = _batch(options) or shape[0]
     algorithm, tag = _one_of(_COEFFICIENTS, options["alg"], "--alg"), options["tag"]
     direction = _one_of(["fwd_d", "fwd_i"], options["dir"], "--dir")
     _one_of(["false"], options["inplace"], "--inplace")
     alpha, beta = _number(options, "alpha"), _number(options, "beta")
-    wrong = alpha > beta if algorithm == "clip" else alpha < 0 and algorithm.endswith("_dst")
+    wrong = (algorithm == "clip" and alpha > beta) or (algorithm.endswith("_dst") and alpha < 0)
     if wrong or any([alpha, beta][_COEFFICIENTS[algorithm] :]):
         return None
     memory = {
@@ -182,7 +184,9 @@ def _conv(options: Options, descriptor: str) -> Entry:
     algorithm = _one_of(["direct", "wino", "auto"], options["alg"], "--alg")
     fpmath = _one_of(["strict", *_TOLERANCES], options["attr-fpmath"], "--attr-fpmath")
     dtypes = [_one_of(_FLOATS, each, "a convolution's --dt") for each in options["dt"].split(":")]
-    if len(dtypes := dtypes * 3 if len(dtypes) == 1 else dtypes) != 3:
+    if len(dtypes) == 1:
+        dtypes *= 3
+    if len(dtypes) != 3:
         raise ValueError("--dt takes one type, or three as in bf16:bf16:f32")
     ranks = {
         "stag": len(shapes[0]),
@@ -192,12 +196,11 @@ def _conv(options: Options, descriptor: str) -> Entry:
     tags = ["any" if options[o] == "any" else letters(options[o], n) for o, n in ranks.items()]
     unusual = _unusual("conv", options, "dt", *ranks, "alg", "attr-fpmath", "mb")
     words = [re.sub(r"\*\d+$", "", name) or text.strip("_"), direction, *unusual]
+    if direction == "fwd_b":
+        shapes.append([sizes["oc"]])  # The bias.
     return {
         "id": "_".join(["conv", *words]),
-        "inputs": [
-            {"shape": shape, "dtype": "f32"}
-            for shape in shapes + [[sizes["oc"]]] * (direction == "fwd_b")
-        ],
+        "inputs": [{"shape": shape, "dtype": "f32"} for shape in shapes],
         "params": {"dtypes": dtypes, "tags": tags, "algorithm": algorithm, "fpmath": fpmath}
         | {"strides": strides, "dilations": dilations, "padding": padding}
         | {"groups": sizes.get("g"), "propagation": _PROPAGATIONS[direction]},
@@ -212,7 +215,8 @@ def _spatial(sizes: dict[str, int]) -> list[tuple[int, int, int, int, list[int]]
     if not (axes := {"d": "ddd", "h": "hh", "w": "w", "hw": "hw", "dhw": "dhw"}.get(given)):
         raise ValueError("give sizes along d, h or w alone, along h and w, or along all three")
     for key, size in sizes.items():
-        if key[-1] in set("dhw") - set(given) and size != (key[0] == "s"):
+        default = 1 if key[0] == "s" else 0
+        if key[-1] in set("dhw") - set(given) and size != default:
             raise ValueError(f"{key} needs i{key[-1]} and k{key[-1]} beside it")
     found = []
     for axis in axes:
@@ -221,7 +225,9 @@ def _spatial(sizes: dict[str, int]) -> list[tuple[int, int, int, int, list[int]]
         if not (extent and kernel and stride):
             raise ValueError(f"i{axis}, k{axis} and s{axis} must be positive")
         spare, before = extent - (kernel - 1) * dilation - 1, sizes.get(f"p{axis}")
-        out = out or (spare + 2 * (before := before or 0)) // stride + 1
+        if not out:
+            before = before or 0
+            out = (spare + 2 * before) // stride + 1
         both = (out - 1) * stride - spare
         before = int(both / 2) if before is None else before
         if out < 1 or before < 0 or both - before <= -stride:

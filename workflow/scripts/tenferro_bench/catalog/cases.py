@@ -11,7 +11,7 @@ from .spelling import as_known, suggest
 from .suite_schema import CaseEntry, SuiteFile
 
 _IN_FLIGHT_BYTES = 4 << 20
-"""Of outputs. With many more, a CPU's throughput would be that of its page faults."""
+"""The outputs that are alive at once. With many more, page faults would limit a CPU's rate."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Case:
 
 
 def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
-    """Raises ValueError with the mend."""
+    """Raises ValueError with a message that says what to change."""
     section = as_known(case.section or next(iter(suite.sections)), suite.sections)
     typed = base_route(case.route or "")
     route = as_known(typed, suite.routes)
@@ -80,8 +80,10 @@ def resolve(case: CaseEntry, suite: SuiteFile) -> Case:
     )
     for kind, name, known in references:
         if name is not None and name not in known:
-            mend = "see docs/protocol.md" if kind == "operation" else f"describe it under `{kind}s`"
-            hint = suggest(name, known) or f"; {mend}"
+            advice = (
+                "see docs/protocol.md" if kind == "operation" else f"describe it under `{kind}s`"
+            )
+            hint = suggest(name, known) or f"; {advice}"
             raise ValueError(f"no {kind} is called {name!r}{hint}")
     workload = Workload(**{name: getattr(case, name) for name in Workload.model_fields})
     if misuse := _tree_misuse(case) if case.tree else operations()[case.op].misuse(workload):

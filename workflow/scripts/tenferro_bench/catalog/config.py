@@ -44,7 +44,7 @@ OneDnn = Literal["onednn", "onednn-previous"]
 Threads = Annotated[CommaList[PositiveInt], Field(min_length=1)]
 Words = Annotated[CommaList[str], Field(min_length=1)]
 Cases = Annotated[tuple[str, ...], BeforeValidator(_as_cases)]
-"""They are parted at commas only once the ids are known, since an id may hold one."""
+"""They are split at commas only once the ids are known, since an id may hold one."""
 Seconds = Annotated[float, Field(gt=0, le=MOST_SECONDS)]
 Names = Annotated[CommaList[Word], Field(min_length=1)]
 Issue = Annotated[PositiveInt, BeforeValidator(lambda typed: str(typed).strip().lstrip("#"))]
@@ -96,9 +96,9 @@ class Backend(Record):
     unit_tests: tuple[str, ...] = ()
     """The command that runs the library's own tests."""
     optional: bool = False
-    """Whether a run is still well if this host cannot have it."""
+    """Whether a run still succeeds if this backend is unavailable on the host."""
     device: Device | None = "cpu"
-    """That of the suites that it can join. None: any."""
+    """The device of the suites that it can join. None: any."""
 
     @model_validator(mode="after")
     def _uses_every_key(self) -> Self:
@@ -177,7 +177,7 @@ class Config(Record):
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
     bench: Words | None = None
     suites: Names | None = None
-    """Of a comparison, where they are too many to stand in its path."""
+    """A comparison's suites, where there are too many to name in its path."""
     name: Annotated[Name, BeforeValidator(lambda typed: str(typed).lower())] | None = None
     machine: Annotated[str, Field(min_length=1)] | None = None
     suite_files: CommaList[Path] = ()

@@ -48,7 +48,7 @@ class Document:
     path: Path | None
     content: dict[str, Any]
     origin: str = "the command line"
-    """Where there is no file."""
+    """What messages name as the source if there is no file."""
 
     def folded(self, model: type[BaseModel]) -> "Document":
         try:

@@ -118,7 +118,7 @@ def _workload_in(path: Path, ref: InstanceRef) -> Workload:
     steps = stored.path if stored else find_path(subscripts, instance.shapes, ref.strategy)
 
     def scale(operand: list[str]) -> float:
-        """A summed label's holders share the division by its extent, so sums stay near 1."""
+        """Operands with a summed label share the division by its extent, so sums stay near 1."""
         summed = sorted(set(operand) & extents.keys() - set(output))
         return float(f"{math.prod(extents[k] ** (-1 / holders[k]) for k in summed):.6g}")
 

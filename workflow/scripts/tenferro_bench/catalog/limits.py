@@ -35,8 +35,8 @@ def read_at_most(path: Path, most: int) -> bytes:
 def check_yaml(content: bytes) -> None:
     """Before anything is built: deep nesting overflows libyaml's stack, and aliases multiply."""
     values, sizes = 0, dict[str | None, tuple[int, int]]()
+    # Per open collection: its anchor, and the count of values and the greatest depth before it.
     enclosing: list[tuple[str | None, int, int]] = []
-    """Each one's anchor, with the count of values and the greatest depth before it began."""
     deepest = 0
     for event in yaml.parse(content, yaml.CSafeLoader):
         problem = None

@@ -31,8 +31,9 @@ def of_repeated_key(path: Path, name: str) -> str:
     while waiting:
         node = waiting.pop()
         if isinstance(node, yaml.MappingNode):
-            for key in [key for key, _ in node.value if key.value == name][1:]:
-                return f", line {key.start_mark.line + 1}"
+            keys = [key for key, _ in node.value if key.value == name]
+            if len(keys) > 1:
+                return f", line {keys[1].start_mark.line + 1}"
             waiting += [value for _, value in node.value]
         elif isinstance(node, yaml.SequenceNode):
             waiting += node.value
@@ -41,7 +42,7 @@ def of_repeated_key(path: Path, name: str) -> str:
 
 def _nodes(path: Path) -> yaml.Node | None:
     saved = path.read_bytes()
-    if path.suffix.lower() == ".json":  # Less its escapes and tabs, JSON is YAML.
+    if path.suffix.lower() == ".json":  # Without its escapes and tabs, JSON is YAML.
         saved = re.sub(rb"\\.", b"__", saved).replace(b"\t", b" ")
     try:
         node: yaml.Node | None = yaml.compose(saved, yaml.CSafeLoader)

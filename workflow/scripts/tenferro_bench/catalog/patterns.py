@@ -86,7 +86,7 @@ def read_patterns(path: Path, backends: Sequence[str]) -> Iterator[CaseEntry]:
             name = min(others)
             problem = f"the suite has no backend {name!r}{suggest(name, backends)}"
             raise document.error(["patterns", index, "participants"], problem)
-        if pattern.participants != ():  # With none, it is for a GPU alone.
+        if pattern.participants != ():  # A pattern with an empty list is only for a GPU.
             yield _case(pattern, axes)
 
 

@@ -1,4 +1,4 @@
-"""Expands a suite's compact products into one mapping a case."""
+"""Expands a suite's compact products into one mapping per case."""
 
 import ast
 import itertools
@@ -33,7 +33,7 @@ def expand(
     An item that is a mapping sets several names at once. With `quick`, only the combinations
     of the values listed there have quick coverage. `values` replaces lists of `for` by name,
     and so do the product's own `reduced` lists when they are asked for.
-    Raises ValueError with the mend.
+    Raises ValueError with a message that says what to change.
     """
     template = {key: value for key, value in product.items() if key not in OWN_KEYS}
     axes = axes_of(product, values or {}, reduced=reduced)
@@ -49,7 +49,7 @@ def expand(
             names |= item if isinstance(item, dict) else {name: item}
         if unknown := quick.keys() - names.keys():
             raise ValueError(f"`quick` names {min(unknown)!r}, which `for` does not set")
-        slow = any(names[name] not in values for name, values in quick.items())
+        slow = any(names[name] not in listed for name, listed in quick.items())
         yield _fill(template, names) | ({"coverage": "full"} if slow else {})
 
 
@@ -59,7 +59,8 @@ def axes_of(
     axes, smaller = _lists(product, "for"), _lists(product, "reduced")
     if unknown := smaller.keys() - axes.keys():
         raise ValueError(f"`reduced` names {min(unknown)!r}, which `for` does not have")
-    axes |= smaller if reduced else {}
+    if reduced:
+        axes |= smaller
     return {name: values.get(name, own) for name, own in axes.items()}
 
 
@@ -114,11 +115,10 @@ def _worked_out(found: re.Match[str], names: Mapping[str, Any]) -> str:
                 one, other = value(left), value(right)
                 if isinstance(sign, ast.Pow) and other < 0:
                     raise ValueError
-                huge = isinstance(sign, ast.Pow) and other > _MOST_BITS and abs(one) > 1
-                if (
-                    huge
-                    or (result := int(_SIGNS[type(sign)](one, other))).bit_length() > _MOST_BITS
-                ):
+                if isinstance(sign, ast.Pow) and other > _MOST_BITS and abs(one) > 1:
+                    raise OverflowError  # Computing such a power could take very long.
+                result = int(_SIGNS[type(sign)](one, other))
+                if result.bit_length() > _MOST_BITS:
                     raise OverflowError
                 return result
         raise ValueError

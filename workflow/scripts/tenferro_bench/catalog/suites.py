@@ -65,7 +65,7 @@ def suite_files(given: Sequence[Path] = ()) -> dict[str, Path]:
 
 
 def refuse_misnamed() -> None:
-    """For a command that takes every suite. Any other has no need of such a file."""
+    """Raises if a suite's file has an unusable name. Commands that do not need it ignore it."""
     for name, path in _in_config_folders():
         if problem := _why_unusable(name, path):
             raise UserError(problem)
@@ -166,9 +166,8 @@ def _own(
             axes = products.axes_of(product, values, reduced=reduced)
             named |= axes.keys()
             total = _within_limit(total + math.prod(map(len, axes.values())))
-            if (
-                characters := characters + products.most_characters(product, axes)
-            ) > MOST_CHARACTERS:
+            characters += products.most_characters(product, axes)
+            if characters > MOST_CHARACTERS:
                 raise ValueError(
                     f"a suite's limit is {MOST_CHARACTERS:,} characters, with each name filled in"
                 )
@@ -268,7 +267,8 @@ def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Ca
             total = _within_limit(total + len(entries))
             for entry in (benchdnn.with_own_id(each, seen) for each in entries):
                 case = resolve(CaseEntry(**entry | {"op": f"{entry['op']}_into"}), suite)
-                # No outputs pile up, and poison before every call would decide what is in cache.
+                # No outputs pile up, so one interval will do. Refilling the destination with
+                # poison before every call would decide what is in the cache.
                 timing = case.timing.model_copy(update={"hold_bytes": None})
                 yield index, replace(case, timing=timing)
                 if suite.allocating:

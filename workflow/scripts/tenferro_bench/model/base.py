@@ -61,18 +61,18 @@ class UserError(Stop):
 
 
 class Negative(Stop):
-    """The command has its answer, and the answer is a failed row or a search with no find."""
+    """The command finished, but a row failed or a search found nothing."""
 
     status = ExitStatus.NEGATIVE
 
 
 class Unavailable(Exception):
-    """This host cannot have something, for now: most often a download failed."""
+    """Something is missing on this host for now, most often because a download failed."""
 
 
-_ACTING = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """Less what a terminal would act on, and what would turn the text around it backwards."""
-    return _ACTING.sub("\N{REPLACEMENT CHARACTER}", text)
+    """Replaces the characters that a terminal would act on, or that reverse text's direction."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)

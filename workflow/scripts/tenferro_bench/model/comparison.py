@@ -21,21 +21,21 @@ class Rule(Record):
     """How pairs of processes are spent and judged. It is stored, so that verdicts never move."""
 
     batch_ns: int = 100_000
-    """Most batches this short miss the timer's interrupt, and neighbours meet the same machine."""
+    """Short, so most batches miss the timer's interrupt, and adjacent ones see the same load."""
     side_ns: int = 40_000_000
     turns: tuple[int, int] = (5, 16)
     """A side takes as many turns in a pair as fill `side_ns`, within these bounds."""
     quiet_turns: int = 8
-    """It stops after so many if the core was quiet, since processes then differ more than turns."""
+    """On a quiet core a side stops after this many turns: processes then vary more than turns."""
     screen_pairs: int = 6
     looks: tuple[int, ...] = (6, 10, 16, 24, 36, 48)
-    """After so many fresh pairs a suspect is tested."""
+    """A suspect row is tested when its count of fresh pairs reaches each of these."""
     look_weights: tuple[int, ...] = (1, 1, 1, 2, 4, 7)
     """How the false alarms are shared among the looks. A small change shows only in a late one."""
     false_alarms: float = 0.01
     """The share of unchanged comparisons that may have a false verdict, in each direction."""
     margin: float = 2
-    """The tests aim so many times lower, because real times are not quite normal."""
+    """The tests divide `false_alarms` by this, because real times are not normally distributed."""
     trim: float = 0.15
     """The share of pairs that is left out at each end. Now and then a whole process is slow."""
     least_change: float = 0.015
@@ -43,10 +43,10 @@ class Rule(Record):
     """A suspect stays open until a change of this size is ruled out."""
     sought_slowdown: float | None = 0.02
     sought_level: float = 0.95
-    """And until a slowdown of that size lies above its interval at this level."""
+    """A suspect also stays open until its interval at this level lies below `sought_slowdown`."""
     same_within: float = 0.05
     tail_gap: float = 0.03
-    """A row whose long batches disagree with its short ones by more is judged by the long ones."""
+    """If a row's long and short batches disagree by more than this, the long ones decide it."""
 
     @property
     def most_pairs(self) -> int:
@@ -92,7 +92,7 @@ class PairedRow(Record):
     layouts: tuple[tuple[int | None, int | None], ...] = ()
     """By pair, the seeds of the two workers' link orders."""
     suite: str = ""
-    """Or a bench's PACKAGE/TARGET."""
+    """For a bench, its PACKAGE/TARGET."""
     bench: BenchChange | None = None
     planted: float = 0
     """In a calibration, about how much more work the candidate's batches were given."""
@@ -101,7 +101,7 @@ class PairedRow(Record):
     unpaired: bool = False
     """In a calibration, whether all of the baseline was timed and then all of the candidate."""
     probes_ns: tuple[Probes, ...] = ()
-    """By pair, before and after its first turns."""
+    """By pair, the probe's times before and after the pair's first turns."""
     threshold: float = 0
     """The smallest slowdown that matters, if one was declared."""
     memory: tuple[Memory | None, Memory | None] = (None, None)

@@ -33,9 +33,9 @@ class Explanation(Record):
     notes: tuple[str, ...] = ()
     flame_graph: str = ""
     commands: tuple[str, ...] = ()
-    """These name this machine's folders, so only the trial of the command `explain` has them."""
+    """These name local folders, so they are kept only in the trial report that `explain` writes."""
 
     def accounted(self, ratio: float) -> float:
-        """The share of a change in time by this ratio that its functions' counts come to."""
+        """The share of the change in time, given as `ratio`, that the changed functions explain."""
         change = sum(cost.counts[1] - cost.counts[0] for cost in self.costs)
         return change / self.totals[0] / (ratio - 1)

@@ -39,7 +39,7 @@ class Gate(Record):
         return _most_specific(by_pattern, case_id)
 
     def among(self, case_ids: Collection[str]) -> Self:
-        """What it says of these cases. The rest is no business of their report's."""
+        """The gate with only the patterns that match these cases, for their report."""
 
         def used(*typed: str) -> list[str]:
             patterns = patterns_in(typed, case_ids) if typed else []
@@ -58,8 +58,8 @@ class Gate(Record):
 
 
 def _most_specific(by_pattern: Mapping[str, T], case_id: str) -> T | None:
-    """That of the id itself, or else of the longest glob that matches it."""
+    """The value under the id itself, or else under the longest glob that matches the id."""
     found = [pattern for pattern in by_pattern if matches(case_id, pattern)]
-    return (
-        by_pattern[max(found, key=lambda p: (p == exactly(case_id), len(p), p))] if found else None
-    )
+    if not found:
+        return None
+    return by_pattern[max(found, key=lambda p: (p == exactly(case_id), len(p), p))]

@@ -61,24 +61,28 @@ def matches(case_id: str, pattern: str) -> bool:
 
 
 def patterns_in(typed: Iterable[str], ids: Collection[str]) -> list[str]:
-    """Parts each text at its commas, except within one of these ids.
+    """Splits each text at its commas, except within one of these ids.
 
     An id comes back as `exactly` writes it, so that it matches nothing else.
     """
     known = {spelling: exactly(each) for each in ids for spelling in (exactly(each), each)}
     most_parts = 1 + max((each.count(",") for each in ids), default=0)
+
+    def first_word(parts: list[str]) -> tuple[str, int]:
+        """The longest id at the start, or else the first part. Also how many parts it takes."""
+        for count in range(min(most_parts, len(parts)), 0, -1):
+            joined = ",".join(parts[:count])
+            for spelling in (joined, joined.strip()):
+                if spelling in known:
+                    return known[spelling], count
+        return parts[0].strip(), 1
+
     found = []
     for text in typed:
         parts = text.split(",")
         while parts:
-            runs = (
-                (count, spelling)
-                for count in range(min(most_parts, len(parts)), 0, -1)
-                for run in [",".join(parts[:count])]
-                for spelling in (run, run.strip())
-            )
-            count, word = next((run for run in runs if run[1] in known), (1, parts[0].strip()))
-            found.append(known.get(word, word))
+            word, count = first_word(parts)
+            found.append(word)
             del parts[:count]
     return list(filter(None, found))
 

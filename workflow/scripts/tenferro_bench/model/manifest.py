@@ -88,7 +88,7 @@ class KnownFailure(Record):
 def known_among(
     failures: Iterable[KnownFailure], rows: Collection[tuple[str, str]]
 ) -> tuple[KnownFailure, ...]:
-    """Those of these backends and cases. The others are no business of this report's."""
+    """The failures that match one of `rows`, each of which is a backend and a case id."""
     found = []
     for known in failures:
         ids = [case_id for backend, case_id in rows if backend == known.backend]

@@ -35,7 +35,7 @@ def cache() -> Path:
 
 
 def own_folder(folder: Path) -> Path:
-    """Makes a folder in the cache, which may be one that the user has other things in."""
+    """Makes a folder and tags it as ours, since the user may keep other things in the cache."""
     if not folder.exists():
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _TAG).touch()

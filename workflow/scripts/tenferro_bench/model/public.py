@@ -1,6 +1,6 @@
 """What of a run may leave this machine: through git, a report, a comment or the site.
 
-Any run can come to stand behind a published report, so nothing else is ever stored.
+A published report may later reuse any run, so only this public part is ever stored.
 """
 
 import re
@@ -42,7 +42,7 @@ _FOLDERS = re.compile(
 
 
 def public_run(run: Run, secrets: Sequence[str] = ()) -> Run:
-    """The one place that decides. A field that is not named here is not kept."""
+    """The one place that decides what is stored. A field that is not named here is dropped."""
     salt = run.host.key
     return Run(
         format=run.format,
@@ -120,13 +120,13 @@ def secrets_in(
 
 
 def public_text(text: str, secrets: Iterable[str] = ()) -> str:
-    """What a program said, which cannot be chosen by field: less its secrets and its folders."""
+    """A program's free-form output, with its secrets and its folders removed."""
     for secret in secrets:
         text = text.replace(secret, "<hidden>")
     if "/" not in text:
         return text
     text = _REGISTRY.sub("<registry>", text)
-    # By name first, since they may hold spaces.
+    # The known folders go first, since they may hold spaces, at which `_FOLDERS` stops.
     for folder, name in ((cache(), "<cache>/"), (Path.cwd(), ""), (Path.home(), "~/")):
         if folder.name:
             text = re.sub(rf"{re.escape(str(folder))}(/|(?![\w.-]))", name, text)
@@ -177,5 +177,5 @@ def _is_plain(word: str) -> bool:
 
 
 def _hidden(text: str, salt: str) -> str:
-    """Still tells two values apart, which a history needs."""
+    """A salted hash, so that a history can still tell two values apart."""
     return text if _HIDDEN.fullmatch(text) else f"hidden-{fingerprint(salt, text)[:8]}"

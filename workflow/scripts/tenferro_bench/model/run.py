@@ -218,7 +218,7 @@ class Goal(Record):
     budget_s: float | None = None
 
     def further_s(self, first_s: float, share: float = 1) -> float:
-        """The time for further rounds, in this share of a job whose first ones took so long."""
+        """The time for further rounds, in this share of a job whose first rounds took `first_s`."""
         return self.budget_s * share if self.budget_s else max(60 * share, 2 * first_s)
 
 
@@ -280,7 +280,7 @@ class Row(Record):
     """What one call must do, where that is a fair measure of it."""
     least_flops: int = 0
     least_bytes: int = 0
-    """What no honest call gets under."""
+    """Lower bounds on the work of one call. A time too short for them shows skipped work."""
     allocations: tuple[Allocation, ...] = ()
     throughput: Throughput | None = None
     spent_ns: int = 0
@@ -305,7 +305,7 @@ class Row(Record):
 
     @property
     def settled(self) -> bool:
-        """Whether it is an answer. Other rows are measured again by the next run."""
+        """Whether the row is final. Other rows are measured again by the next run."""
         return self.status in ("ok", "unsupported")
 
 

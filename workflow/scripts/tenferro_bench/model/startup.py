@@ -16,7 +16,7 @@ _FOR_OTHER_PROGRAMS = ("MATPLOTLIBRC", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHO
 
 
 def prepare() -> None:
-    # Imports make many objects and little garbage. Searching them is a quarter of a short job.
+    # Imports make many objects and little garbage. Collecting would take a quarter of a short job.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for name in _FOR_OTHER_PROGRAMS:
@@ -38,7 +38,7 @@ def _can_make(folder: Path) -> bool:
 
 
 def _move_the_caches() -> None:
-    """Ours goes into the current folder unless it has a place, and the others' into ours."""
+    """Puts our cache under work/, unless the user chose a place, and other tools' caches in it."""
     if not os.environ.get("TENFERRO_BENCH_CACHE"):
         write_atomically(WORK / "cache/.gitignore", "*\n")
         os.environ["TENFERRO_BENCH_CACHE"] = str((WORK / "cache").absolute())

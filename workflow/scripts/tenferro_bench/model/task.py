@@ -91,7 +91,8 @@ class Input(Record):
     def _fits_its_kind(self) -> Self:
         if (self.kind == "indices") != (self.dtype == "i64"):
             raise ValueError("the kind `indices` and the dtype `i64` go together")
-        if self.kind not in ("normal", "causal") if self.dtype == "bool" else self.kind == "causal":
+        fits = self.kind in ("normal", "causal") if self.dtype == "bool" else self.kind != "causal"
+        if not fits:
             raise ValueError(
                 "the dtype `bool` takes the kind `normal`, or `causal`, which needs it"
             )
@@ -134,7 +135,7 @@ class Timing(Record):
     mode: Mode = "latency"
     """Whether a device is awaited after each call, or only at the end of an interval."""
     tail_ns: PositiveInt | None = 10_000_000
-    """A cost is looked for if it comes at least once in so much time of calls. None: it is not."""
+    """A rare cost is looked for if it recurs within this much time of calls. None: do not look."""
 
 
 class Effort(Record):

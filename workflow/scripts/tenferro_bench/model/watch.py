@@ -67,7 +67,7 @@ class Watch(Record):
     done_at: str | None = None
     """When the pass that finished with it began."""
     unfinished: str | None = None
-    """The head that a pass had to leave, and that the next finishes first."""
+    """The head that a pass left unfinished. The next pass finishes it first."""
     comparison: str | None = None
     """The page of the last comparison of a head with the commit judged before it."""
     note: str = ""

@@ -1,4 +1,4 @@
-"""The picture at the top of a report: a dot a row, on a logarithmic axis."""
+"""The picture at the top of a report: one dot per row, on a logarithmic axis."""
 
 import math
 import statistics
@@ -132,7 +132,7 @@ def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]
 
 
 def _outliers(dots: Sequence[_Dot]) -> Iterator[tuple[_Dot, int]]:
-    """Each with its side: 1 for the right, and -1 for the left. The highest of all is one."""
+    """Each with its side: 1 for the right, and -1 for the left. The highest dot always counts."""
     ordered = sorted(dots, key=lambda dot: dot.value)
     for group in dict.fromkeys(dot.group for dot in dots):
         own = [dot for dot in ordered if dot.group == group]

@@ -16,7 +16,7 @@ _COUNTS = ("Output bytes", "Host allocations/op", "Allocated bytes/op", "Allocat
 
 
 def section_tables(page: Page, view: SuiteView, key: str) -> Markup:
-    """Call it after the summary, which makes the links that its rows get anchors for."""
+    """Call this after rendering the summary: only rows that are linked by then get anchors."""
     section, lines = view.spec.sections[key], view.sections[key]
     if "backends" in section.columns:
         return Markup(wide_tables(page, view, key, section.columns))
@@ -44,7 +44,7 @@ def _long(page: Page, names: Sequence[Column], lines: Sequence[Line]) -> Markup:
 
 
 def _allocations(page: Page, names: Sequence[Column], lines: Sequence[Line]) -> Markup:
-    """A row a step, or one that says why there are none."""
+    """One row per step of a call, or a single row that says why there are no steps."""
     chosen, rows = columns.chosen(names), []
     for line in lines:
         steps = [

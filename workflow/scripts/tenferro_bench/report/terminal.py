@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..views.explanation import ExplanationView
 
 SUMMARY = ".summary.json"
-"""Beside a suite's rendering. Its tables need pandas, which a run with nothing to do must not."""
+"""Holds a suite's tables for the terminal, so that a run with nothing to do needs no pandas."""
 
 _MOST_LISTED = 5
 _LONGEST_REASON = 300
@@ -75,7 +75,7 @@ def announce(
             statuses.add(_of_suite(report, only_problems))
             if renderings and report.kind == "suite":
                 Summary.read(renderings[report].with_suffix(SUMMARY)).show()
-    # A result counts before the lack of one.
+    # A negative result outranks an unfinished report.
     return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
 
 
@@ -117,7 +117,8 @@ def _of_comparison(report: Report, strict: bool, only_problems: bool, whole: boo
 
 
 def _of_explanation(view: "ComparisonView") -> ExitStatus:
-    for explained in view.explanations:
+    if view.explanations:
+        explained = view.explanations[0]
         _show_causes(explained, 2 * _MOST_LISTED)
         if explained.found.commands:
             console.say("With no harness, first the baseline and then the candidate:")

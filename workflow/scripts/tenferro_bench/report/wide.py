@@ -1,4 +1,4 @@
-"""Tables with a row a case and a column a backend."""
+"""Tables with one row per case and one column per backend."""
 
 from collections import Counter
 from collections.abc import Sequence

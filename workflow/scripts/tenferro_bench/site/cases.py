@@ -91,12 +91,11 @@ class CasePage:
         about = f"{entry.backend} at {threads_label(entry.threads)}"
         if not source or task.nth_call or task.counts:
             return about, found
-        return f"{about}, from {source.label} to your checkout", found | commands.between(
-            source, None
-        )
+        found |= commands.between(source, None)
+        return f"{about}, from {source.label} to your checkout", found
 
     def _commands_of_a_verdict(self) -> tuple[str, dict[str, str]]:
-        """That of its newest failure or slowdown, or else its newest."""
+        """For the newest failure or slowdown, or else for the newest verdict."""
         bad = (each for each in self.verdicts if each.verdict.verdict in ("failed", "slower"))
         place, compared, verdict = next(bad, self.verdicts[0])
         old, new = verdict.backends
@@ -118,10 +117,9 @@ class CasePage:
         charts = {}
         for threads in distinct(line.entry.threads for line in self.lines):
             backends: dict[str, list[Line]] = {}
-            for line in (
-                each for each in self.sizes if each.entry.threads == threads and each.summary
-            ):
-                backends.setdefault(line.entry.backend, []).append(line)
+            for line in self.sizes:
+                if line.entry.threads == threads and line.summary:
+                    backends.setdefault(line.entry.backend, []).append(line)
             if any(len(set(map(input_bytes, own))) > 1 for own in backends.values()):
                 charts[threads] = scaling_chart(backends, self.lines[0], self._link_to)
         return charts
@@ -171,11 +169,10 @@ class CasePages:
 
     def judged_between(self, profile: str, sides: str, suite: str, case: str) -> Iterator[CasePage]:
         for page in self.by_key.values():
-            if (page.place.profile, page.key.suite, page.key.case) == (
-                profile,
-                suite,
-                case,
-            ) and any(each.place.report.sides == sides for each in page.judged):
+            own = page.place.profile, page.key.suite, page.key.case
+            if own != (profile, suite, case):
+                continue
+            if any(each.place.report.sides == sides for each in page.judged):
                 yield page
 
 

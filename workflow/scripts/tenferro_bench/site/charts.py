@@ -15,7 +15,7 @@ from .scaling import grows_into, input_bytes
 
 Figure = dict[str, Any]
 _LEAST_SPAN = 1.12
-"""To each side. On a narrower axis, noise would look like a cliff."""
+"""The axis reaches this factor to each side. On a narrower one, noise would look like a change."""
 
 
 class Dot(NamedTuple):
@@ -74,9 +74,8 @@ def history_chart(backend: str, series: Series) -> Figure | None:
         if summary := point.summary:
             name = point.version + (f" ({point.trial_reason})" if point.trial_reason else "")
             title = _title(name, summary.median_ns, point.marks)
-            title += (
-                f", a suspected step of {change(steps[id(point)])}" if id(point) in steps else ""
-            )
+            if id(point) in steps:
+                title += f", a suspected step of {change(steps[id(point)])}"
             doubtful = bool(point.marks or point.trial_reason)
             dots.append(
                 Dot(html.escape(name), summary.median_ns, title, doubtful, summary.interval_ns)

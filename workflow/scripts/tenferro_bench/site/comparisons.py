@@ -1,11 +1,10 @@
 """What the site keeps of a comparison, which is little: a year has hundreds of them."""
 
 import math
-from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from ..analysis.findings import VERDICTS, Finding
+from ..analysis.findings import VERDICTS, Finding, verdict_counts
 from ..model.base import Record
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import WORK, write_atomically
@@ -72,7 +71,7 @@ class Compared(Record):
     trial: tuple[str, ...]
     sides: tuple[str, str]
     sources: tuple[Source, ...]
-    """Both, or else none."""
+    """Each side's source. Empty unless both sides are builds."""
     features: tuple[str, ...]
     slurm: bool
     counts: dict[str, int]
@@ -122,7 +121,6 @@ class Details(Record):
 def _about(view: ComparisonView) -> Compared:
     comparison, runs = view.comparison, [side.run for side in view.comparison.entries[0].sides]
     builds = [run.build for run in runs if run.build]
-    counts = Counter(finding.verdict for finding in view.conclusion.findings)
     return Compared(
         run=comparison.run_name,
         format=comparison.run.format,
@@ -132,7 +130,7 @@ def _about(view: ComparisonView) -> Compared:
         sources=tuple(build.source for build in builds) if len(builds) == 2 else (),
         features=builds[-1].features if builds else (),
         slurm=bool(runs[0].slurm_job),
-        counts={v: counts[v] for v in VERDICTS if counts[v] or v in ("slower", "faster")},
+        counts=verdict_counts(view.conclusion.findings),
     )
 
 

@@ -9,8 +9,8 @@ from ..model.base import UserError
 from ..model.places import draft_of
 
 _MARK = ".tenferro-bench-site"
-_FINDERS_OWN = ".DS_Store"
-_TOP = {_MARK, _FINDERS_OWN, ".nojekyll", "index.html", "status.html", "comparisons.html"}
+_MACOS_METADATA = ".DS_Store"
+_TOP = {_MARK, _MACOS_METADATA, ".nojekyll", "index.html", "status.html", "comparisons.html"}
 _TOP |= {"logs", "reports", "runs", "static"}
 
 
@@ -46,7 +46,7 @@ def _check_ours(folder: Path) -> None:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder; name another")
     names = {path.name for path in folder.iterdir()}
-    if _MARK not in names and names - {_FINDERS_OWN}:
+    if _MARK not in names and names - {_MACOS_METADATA}:
         raise UserError(f"{folder} is not empty, and is no site of ours; name another folder")
     if added := sorted(names - _TOP):
         raise UserError(f"{folder / added[0]} is no part of the site; move it, or name another")

@@ -44,7 +44,9 @@ class Point(NamedTuple):
             return ""
         if build.source.edits:
             return "uncommitted edits"
-        return "patched crates" if build.patches else "" if build.optimised else "unoptimised"
+        if build.patches:
+            return "patched crates"
+        return "" if build.optimised else "unoptimised"
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def map_in_processes(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def _start(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
     _inherited.append((work, items))
-    # It would otherwise outlive a parent that was killed, and keep the host's lock.
+    # This process would otherwise outlive a parent that was killed, and keep the host's lock.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 

@@ -76,10 +76,8 @@ class ComparisonView:
         if self._of_benches:
             several = len(self.spec.suites) > 1
             return finding.entry.describe() if several else finding.entry.question.case.id
-        question, backend = (
-            finding.entry.question,
-            finding.backend if self._several_backends else "",
-        )
+        question = finding.entry.question
+        backend = finding.backend if self._several_backends else ""
         return ", ".join(filter(None, [question.case.id, backend, f"t{question.threads}"]))
 
     @property

@@ -55,9 +55,9 @@ def _on_settings(runs: Sequence[Run]) -> list[str]:
 
 
 def was_busy(run: Run) -> bool:
-    """At half of the looks or more. One alone may have met a moment's work."""
-    looks = [seen.is_busy(run.host.logical_cpus) for seen in run.surroundings]
-    return any(looks) and 2 * sum(looks) >= len(looks)
+    """Whether half of the samples or more were busy. A single one may have caught a brief burst."""
+    busy = [seen.is_busy(run.host.logical_cpus) for seen in run.surroundings]
+    return any(busy) and 2 * sum(busy) >= len(busy)
 
 
 def on_battery(run: Run) -> bool:
@@ -71,7 +71,7 @@ def of_the_host(*runs: Run) -> list[str]:
 
 
 def _on_host(runs: Sequence[Run]) -> list[str]:
-    """Each timed row gives its run."""
+    """`runs` has one item per timed row, so a run may appear many times."""
     found = []
     if busy := list(filter(was_busy, runs)):
         most = max(seen.other_cpus for run in busy for seen in run.surroundings)

@@ -21,7 +21,7 @@ GATE: Columns[Finding] = {
 
 
 def sentences(gate: Gate, conclusion: Conclusion) -> Iterator[str]:
-    """None under the defaults."""
+    """Yields nothing if the project has declared no gate."""
     if gate.thresholds:
         sizes = (
             f"{size:g}% {_where(pattern, gate.thresholds)}"

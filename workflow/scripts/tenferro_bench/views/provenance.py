@@ -9,7 +9,7 @@ import yaml
 from ..model.manifest import Entry
 from ..model.places import RUNS
 from ..model.run import Card, Host, Run
-from .text import counted
+from .text import counted, distinct
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,17 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
     for entry in entries:
         if entry.run.blas or (entry.run.blas is not None and not entry.row.task.is_of_a_bench):
             loaded.setdefault((entry.backend, _library(entry.run)), set()).update(entry.run.blas)
-    backends: dict[str, dict[str, None]] = {}
+    backends: dict[str, list[str]] = {}
     days: dict[str, set[str]] = {}
     for entry in entries:
         library = _library(entry.run)
         if (blas := loaded.get((entry.backend, library))) is not None:
             library += f"; BLAS loaded: {', '.join(sorted(blas)) or 'none'}"
-        backends.setdefault(library, {})[
-            (entry.run.build and entry.run.build.bench) or entry.backend
-        ] = None
+        name = (entry.run.build and entry.run.build.bench) or entry.backend
+        backends.setdefault(library, []).append(name)
         days.setdefault(library, set()).add(entry.run.timestamp[:10])
     return [
-        f"{', '.join(names)}: {library}; {', '.join(sorted(days[library]))}"
+        f"{', '.join(distinct(names))}: {library}; {', '.join(sorted(days[library]))}"
         for library, names in backends.items()
     ]
 

@@ -1,13 +1,12 @@
 """What the status page shows: each machine's health, its regressions and its latest verdicts."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..analysis.findings import VERDICTS, Finding
+from ..analysis.findings import VERDICTS, Finding, verdict_counts
 from ..analysis.statistics import deciles
 from ..model.comparison import ComparisonSpec
 from ..model.unit_tests import UnitTests
@@ -70,7 +69,7 @@ class MachineStatus:
 
     @property
     def health(self) -> Health:
-        """The worst that holds, with every reason."""
+        """The worst state that applies, with every reason."""
         stale = self.now > self.fresh_until
         faults, doubts = self._faults(), self._doubts()
         if stale:
@@ -108,10 +107,9 @@ class MachineStatus:
 
     @property
     def tally(self) -> str:
-        counts = Counter(finding.verdict for finding in self._of(*VERDICTS))
-        shown = (v for v in VERDICTS if counts[v] or v in ("slower", "faster"))
-        parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
-        return f"{counted(counts.total(), 'row')}: {parts}."
+        findings = self._of(*VERDICTS)
+        parts = (f"{count} {verdict}" for verdict, count in verdict_counts(findings).items())
+        return f"{counted(len(findings), 'row')}: {', '.join(parts)}."
 
     @property
     def outcome(self) -> str:

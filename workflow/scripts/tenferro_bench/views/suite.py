@@ -134,7 +134,8 @@ class SuiteView:
         def row(each: Ratio) -> list[Cell | str]:
             case = [Cell.case(each.subject.entry), Cell.of(each.subject.entry.threads)]
             notes = [each.lead, "paired" if each.paired else "unpaired"]
-            notes += ["disturbed"] if each.subject.disturbed or each.reference.disturbed else []
+            if each.subject.disturbed or each.reference.disturbed:
+                notes.append("disturbed")
             times = [*time(each.subject), *time(each.reference)]
             return [*case, *times, each.describe(), ", ".join(notes)]
 
@@ -147,18 +148,14 @@ class SuiteView:
         """For a terminal: the ratios by family and the largest gaps, or else the times."""
         if not self.pair_ratios:
             timed = self.frame[self.frame.median_ns.notna()]
-            spans = timed.groupby(["family", "backend", "threads"], sort=False).median_ns
+            medians = timed.groupby(["family", "backend", "threads"], sort=False).median_ns
+            spans = medians.agg(["count", "min", "max"])
             rows = (
                 [family, backend, str(threads), str(count), *map(text.duration, times)]
-                for (family, backend, threads), count, *times in spans.agg(
-                    ["count", "min", "max"]
-                ).itertuples()
+                for (family, backend, threads), count, *times in spans.itertuples()
             )
-            return [
-                Table.of(
-                    ["Family", "Backend", *numeric("Threads", "Rows", "Quickest", "Slowest")], rows
-                )
-            ]
+            figures = numeric("Threads", "Rows", "Quickest", "Slowest")
+            return [Table.of(["Family", "Backend", *figures], rows)]
         gaps = (
             [
                 each.subject.entry.case.id,
@@ -245,7 +242,10 @@ class SuiteView:
 
     @property
     def not_run_here(self) -> dict[tuple[int, str], list[Entry]]:
-        """Each backend's first such row, by their count and reason, so a cause is told once."""
+        """Each backend's first row that this host cannot run.
+
+        The key is the count of such rows and their reason, so that a shared cause is told once.
+        """
         found: dict[tuple[int, str], list[Entry]] = {}
         for backend in self.backends:
             if own := [entry for entry in self.outcome.beyond_host if entry.backend == backend]:

@@ -14,7 +14,7 @@ class Cell:
     """What it is sorted by."""
     note: str = ""
     status: str = ""
-    """A row's, which colours the text."""
+    """The row's status, which colours the text."""
     verdict: str = ""
     """Stands beside a ratio, and colours it."""
     entry: Entry | None = None

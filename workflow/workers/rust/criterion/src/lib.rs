@@ -33,7 +33,7 @@ use settings::{Sampling, ignored};
 #[global_allocator]
 static ALLOCATOR: region::allocator::Counting = region::allocator::Counting;
 
-/// Each release's own, since the two kinds let the optimiser do different things.
+/// Acts as in the replaced release, since the two kinds let the optimiser do different things.
 pub fn black_box<T>(dummy: T) -> T {
     if cfg!(any(since_0_6, feature = "real_blackbox")) {
         return std::hint::black_box(dummy);

@@ -23,7 +23,7 @@ use crate::{
 const HELLO: &str = r#"{"protocol":1,"library":"criterion for tenferro-bench","version":"1"}"#;
 const LONGEST_INTERVAL_NS: f64 = 20e6;
 const ESTIMATE_NS: f64 = 200e3;
-/// About how many times longer than its median sample criterion's last run of warming up is.
+/// criterion's last warm-up run is about this many times as long as its median sample.
 const WARM_UP_OVER_SAMPLE: usize = 40;
 
 extern "C" {
@@ -134,7 +134,7 @@ impl Harness {
         if !self.listing {
             self.waiting.enter();
         }
-        // The line starts anew, in case the bench left one open before it had a `Criterion`.
+        // The first newline ends any line that the bench began before it had a `Criterion`.
         if self
             .replies
             .write_all(format!("\n{json}\n").as_bytes())
@@ -179,7 +179,7 @@ pub fn benchmark(group: &str, id: String, wall_time: bool, closure: &mut dyn FnM
         }
         let outcome = panic::catch_unwind(AssertUnwindSafe(&mut *closure));
         let mut harness = harness();
-        // After a loop that another `load` ended, nothing is owed to this benchmark.
+        // If a `load` of another benchmark ended the loop, this one has no request to answer.
         match (outcome, harness.request()) {
             (Ok(1), Request::Outputs) => harness.reply(r#"{"outputs":[]}"#),
             (Ok(2..), Request::Outputs) => {

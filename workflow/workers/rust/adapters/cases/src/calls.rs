@@ -15,7 +15,7 @@ type Direct<'a, const N: usize> =
     dyn Fn(&mut dyn Entered, &[Tensor]) -> Result<[Tensor; N]> + Sync + 'a;
 type Traced<'a, const N: usize> = dyn Fn(&[TracedTensor]) -> Result<[TracedTensor; N]> + 'a;
 
-/// Of an operation with N results. A form that is left out is one that tenferro lacks.
+/// The forms of an operation with N results. A form that is left out is one that tenferro lacks.
 ///
 /// The forms are boxed, so that all operations share a few timing loops at the cost of one
 /// indirect call.

@@ -112,7 +112,7 @@ pub fn reusing(
     harness.run(case.threads(), case)
 }
 
-/// Of a destination on the host.
+/// Only for a destination on the host.
 pub fn restore(destination: &mut Tensor, start: &Array) -> Result<()> {
     with_values!(&start.values, |values| {
         destination.as_slice_mut()?.copy_from_slice(values)

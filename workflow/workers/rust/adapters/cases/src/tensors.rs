@@ -117,7 +117,7 @@ pub struct Strided {
 }
 
 impl Strided {
-    /// Of what [`Input::view`] gave.
+    /// Takes what [`Input::view`] returns.
     pub fn new(engine: &mut Engine, (buffer, strides): (Array, Vec<usize>)) -> Result<Self> {
         let length = with_values!(&buffer.values, |values| values.len());
         Ok(Self {
@@ -195,7 +195,7 @@ fn allocation(tensor: TensorRead) -> Result<Option<AllocationId>> {
     with_view!(tensor.tensor_view(), |view| Ok(view.allocation_id()))
 }
 
-/// Those of the whole buffer under a tensor on the host.
+/// The addresses of the whole buffer under a tensor on the host.
 pub fn addresses(tensor: TensorRead) -> Result<Range<usize>> {
     with_view!(tensor.tensor_view(), |view| {
         let Range { start, end } = view.host_storage()?.as_ptr_range();

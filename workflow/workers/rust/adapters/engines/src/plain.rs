@@ -1,6 +1,6 @@
-//! Loops written by hand, against which benchmarks/harness.py holds the harness's figures.
+//! Loops written by hand, with which benchmarks/harness.py compares the harness's figures.
 //!
-//! `worker CASE CALLS` prints the nanoseconds a call of each of its batches. Apart from
+//! `worker CASE CALLS` prints the nanoseconds per call of each of its batches. Apart from
 //! `empty`, which is the timing loop around nothing, they share no code with what they check.
 
 use std::{hint::black_box, time::Instant};

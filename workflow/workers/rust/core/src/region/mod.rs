@@ -48,7 +48,7 @@ fn observing<T>(call: impl FnOnce() -> T) -> T {
     result
 }
 
-/// As the inside of a clock.
+/// Marks `call` as a timed region, without timing it.
 pub fn within<T>(call: impl FnOnce() -> T) -> T {
     clock_starts();
     let result = call();

@@ -1,4 +1,4 @@
-//! tenferro has f32 alone of oneDNN's types, and no layers. Its ReLU is a maximum.
+//! Of oneDNN's types, tenferro has only f32. It has no layers. Its ReLU is a maximum.
 
 use anyhow::Result;
 use bench_worker::{Array, Harness, Load, Outputs, strides, unsupported};

@@ -67,7 +67,7 @@ fn log1p_exp_mul(load: &Load, harness: &mut Harness) -> Result<()> {
         .time(load, harness)
 }
 
-/// So many steps, each on the result of the one before, which is then freed.
+/// `length` steps, each on the result of the one before, which is then freed.
 fn chain<T, E>(length: usize, first: &T, mut step: impl FnMut(&T) -> Result<T, E>) -> Result<T>
 where
     anyhow::Error: From<E>,
@@ -76,7 +76,7 @@ where
     Ok((1..length).try_fold(first, |last, _| step(&last))?)
 }
 
-/// A route that enters for each call does so for each step.
+/// A route that enters the engine per call enters it per step of the chain.
 fn add_chain(load: &Load, harness: &mut Harness) -> Result<()> {
     let length = load.params::<params::Chain>()?.length.get();
     load.operands::<2>()?;

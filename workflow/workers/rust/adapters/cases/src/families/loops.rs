@@ -47,7 +47,7 @@ pub const OPERATIONS: &[Operation] = &[
 
 const BATCH: Layout = Layout::BatchLast(1);
 
-/// One call an item. The list of results is allocated once, and never grows.
+/// One call per item. The list of results is allocated once, and never grows.
 fn results<T, R>(items: &[T], mut call: impl FnMut(&T) -> Result<R>) -> Result<Vec<R>> {
     let mut results = Vec::with_capacity(items.len());
     for item in items {

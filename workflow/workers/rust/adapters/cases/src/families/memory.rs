@@ -134,7 +134,7 @@ impl Inside for Host {
     }
 }
 
-/// Enters the callback once an interval, before the clock.
+/// Enters the callback once per interval, before the clock.
 struct Within {
     engine: Engine,
     zeros: Zeros,

@@ -150,7 +150,7 @@ struct Constants<'a> {
     half: &'a EagerTensor,
     one: &'a EagerTensor,
     minus_infinity: &'a EagerTensor,
-    /// Of axis 0.
+    /// The length of axis 0.
     extent: &'a EagerTensor,
     eps: &'a EagerTensor,
     gelu_cubic: &'a EagerTensor,

@@ -22,7 +22,7 @@ impl Engine {
     /// Each case gets its own, so that it inherits no buffers, plans or kernels from the one before.
     pub fn open(load: &Load) -> Result<Self> {
         match (load.device, load.threads) {
-            // Told no number, the pool takes a thread for each CPU that the process may use.
+            // By default, the pool takes one thread per CPU that the process may use.
             (Device::Cpu, _) if load.route().starts_with("default-pool-") => {
                 Ok(Self::Cpu(CpuEngine::new(Pool::builder().build()?)))
             }

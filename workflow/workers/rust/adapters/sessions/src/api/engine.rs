@@ -29,7 +29,7 @@ impl Engine {
         true
     }
 
-    /// It can have fewer than were asked for.
+    /// The backend can have fewer threads than were asked for.
     pub fn threads(&self) -> usize {
         self.0.num_threads()
     }
@@ -97,7 +97,7 @@ impl EagerSession {
 pub struct Scope(CpuBackend);
 
 impl Scope {
-    /// The scope is entered once a request. The request loop stays outside, since it owns the pipes.
+    /// The scope is entered once per request. The request loop stays outside, since it owns the pipes.
     pub fn run(self, load: &Load, harness: &mut Harness, case: impl Case + Send) -> Result<()> {
         // This arm shows what entering costs, beside `eager-shared`. In a scope the two would be one.
         if (load.op.as_str(), load.route()) == ("linear", "eager") {

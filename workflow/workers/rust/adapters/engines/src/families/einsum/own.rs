@@ -8,7 +8,7 @@ pub use tenferro_tensor::Engine as UnderPolicy;
 
 use crate::api::Engine;
 
-/// One that holds only within a scope. Any other is set on the engine.
+/// Holds a policy that applies only within a scope. Any other policy is set on the engine.
 pub struct Policy(Option<CpuBatchPolicy>);
 
 impl Policy {
@@ -53,7 +53,7 @@ fn named(load: &Load, variant: &str, usual: CpuBatchPolicy) -> Result<CpuBatchPo
             usual.with_model(usual.model.with_min_work_per_lane_ns(0.0))
         }
         "forced-sequential" => usual.with_strategy(CpuBatchStrategy::Sequential),
-        // tenferro has renamed these two since the routes were named.
+        // The names of these two routes differ from tenferro's names for the strategies.
         "forced-outer-parallel" => usual.with_strategy(CpuBatchStrategy::Outer),
         "forced-provider-items" => usual.with_strategy(CpuBatchStrategy::Inner),
         "forced-whole-batch-vendor" => {
