@@ -97,7 +97,7 @@ impl EagerSession {
 pub struct Scope(CpuBackend);
 
 impl Scope {
-    /// The scope is entered once per request. The request loop stays outside, since it owns the pipes.
+    /// The scope is entered per request. The request loop owns the pipes, so it stays outside.
     pub fn run(self, load: &Load, harness: &mut Harness, case: impl Case + Send) -> Result<()> {
         // This arm shows what entering costs, beside `eager-shared`. In a scope the two would be one.
         if (load.op.as_str(), load.route()) == ("linear", "eager") {
