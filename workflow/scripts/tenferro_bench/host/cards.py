@@ -139,9 +139,8 @@ def look_at(uuid: str, workers: int) -> CardReading:
         throttle_unknown=reasons is None,
         other_processes=max(0, len(computing) - workers) + len(drawing) if computing else None,
     )
-    return CardReading(
-        state, computing == [] and bool(memory) and memory.used < _LEAST_CONTEXT_BYTES
-    )
+    vacant = computing == [] and bool(memory) and memory.used < _LEAST_CONTEXT_BYTES
+    return CardReading(state, vacant)
 
 
 def used_bytes(uuid: str) -> int | None:
@@ -156,7 +155,7 @@ def millijoules(uuid: str) -> int | None:
 
 
 def rated_peaks(card: Card) -> Peaks | None:
-    """No card does more in f64 than one fused multiply-add a cycle on each of its f32 cores."""
+    """No card does more in f64 than one fused multiply-add per cycle on each of its f32 cores."""
     if not (card.cores and card.most_sm_mhz and card.bus_bits and card.most_memory_mhz):
         return None
     bandwidth = round(card.bus_bits / 8 * 2 * card.most_memory_mhz / 1e3, 2)

@@ -9,10 +9,11 @@ from typing import Any
 
 _INHERITED = ("PATH", "HOME", "USER", "TMPDIR", "LD_LIBRARY_PATH")
 _SUPERVISOR = """
-trap '' HUP TSTP  # A group with a stopped member gets the first when we die.
+trap '' HUP TSTP  # A group with a stopped member gets HUP when the harness dies.
 strays=
 while read -r pid; do strays="$strays $pid"; done
-# We may have died before we saw one. The later passes find what the first one's were starting.
+# The harness may have died before it saw a marked process. The later passes find the processes
+# that were being started during the first.
 for _ in ${1:+1 2 3}; do
     for file in $(grep -lszxF "$1" /proc/[0-9]*/environ); do
         file=${file#/proc/}
@@ -29,7 +30,7 @@ class Child(subprocess.Popen[bytes]):
     supervisor: "subprocess.Popen[bytes]"
 
     def adopt(self, pid: int) -> None:
-        """Has one more process killed with the group, which it may have left."""
+        """Has this process killed together with the group, even if it has left the group."""
         assert self.supervisor.stdin
         with suppress(BrokenPipeError):
             self.supervisor.stdin.write(b"%d\n" % pid)
@@ -63,14 +64,14 @@ def supervised(command: Sequence[str], mark: str = "", /, **options: Any) -> Ite
 def pause_with_children(*_: object) -> None:
     """For Ctrl-Z, which the terminal sends only to our own group."""
 
-    def tell_them(number: int) -> None:
+    def signal_groups(number: int) -> None:
         for group in list(_groups):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
 
-    tell_them(signal.SIGTSTP)
+    signal_groups(signal.SIGTSTP)
     os.kill(os.getpid(), signal.SIGSTOP)
-    tell_them(signal.SIGCONT)
+    signal_groups(signal.SIGCONT)
 
 
 def inherited_variables() -> dict[str, str]:

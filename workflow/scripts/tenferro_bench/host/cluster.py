@@ -1,4 +1,4 @@
-"""What the workflow asks of Slurm, and what it asks it about. The executor plugin submits."""
+"""The resources to request from Slurm, and queries of its queue. The executor plugin submits."""
 
 import os
 import subprocess
@@ -22,7 +22,7 @@ RESOURCES = {
     "runtime": "time",
     "cpus_per_task": "cpus",
 }
-"""By the executor's name for it, the key of `slurm` that each comes from."""
+"""Maps the executor's name for each resource to its key under `slurm` in the config."""
 
 FAILED = {"BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY"}
 FAILED |= {"PREEMPTED", "REVOKED", "SPECIAL_EXIT", "TIMEOUT"}
@@ -45,7 +45,8 @@ class Queued:
 def resources(slurm: Slurm, device: Device, cpus: int) -> dict[str, int | str]:
     wanted = {name: getattr(slurm, key) for name, key in RESOURCES.items()}
     wanted["cpus_per_task"] = slurm.cpus or cpus
-    wanted["gres"] = device == "cuda" and ":".join(filter(None, ["gpu", slurm.gpu_type, "1"]))
+    gpu = f"gpu:{slurm.gpu_type}:1" if slurm.gpu_type else "gpu:1"
+    wanted["gres"] = gpu if device == "cuda" else None
     return {name: value for name, value in wanted.items() if value}
 
 

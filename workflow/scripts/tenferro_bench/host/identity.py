@@ -22,7 +22,7 @@ from .settings import settings_of
 def this_host(
     cpus: Sequence[int] | None = None, name: str | None = None, *, node: bool = False
 ) -> Host:
-    """`cpus` is the user's own choice of CPUs, in the order to use them, and `name` their own for
+    """`cpus` is the user's choice of CPUs, in the order to use them. `name` is the user's name for
     the machine.
 
     A cluster's `node` shares its key with the others of its kind, so that a job can resume on any.
@@ -37,11 +37,8 @@ def this_host(
         mask = tuple(dict.fromkeys(cpus))
     logical = os.cpu_count() or 1
     usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
-    hostname, os_name, cpu = (
-        platform.node() if node else name or _first_name(),
-        _os_name(),
-        _cpu_name(),
-    )
+    hostname = platform.node() if node else name or _first_name()
+    os_name, cpu = _os_name(), _cpu_name()
     cores = [system.place_of(each) for each in mask or ()]
     return Host(
         key=fingerprint(
@@ -86,7 +83,10 @@ def _token() -> str:
 
 
 def _first_name() -> str:
-    """A laptop's name follows its network. Machines that share a cache differ in their ids."""
+    """The host name as it was first seen, since a laptop's name changes with its network.
+
+    It is kept per machine id, since several machines can share a cache.
+    """
     return _kept(f"host-name-{fingerprint(system.machine_id())}", platform.node())
 
 

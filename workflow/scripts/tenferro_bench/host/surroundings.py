@@ -24,18 +24,19 @@ def observed(seen: list[Surroundings], least_s: float) -> Iterator[None]:
 
 
 def warnings(logical_cpus: int) -> list[str]:
-    """A short look, and a longer one before it calls the host busy."""
+    """The host counts as busy only if a short look and then a longer one both find it so."""
     seen: list[Surroundings] = []
     for seconds in (0.1, 0.5):
         with observed(seen, seconds):
             pass
         if not (busy := seen[-1].is_busy(logical_cpus)):
             break
-    found = {
-        f"other programs keep {seen[-1].other_cpus} CPUs busy; close them": busy,
-        "this machine is on its battery; plug it in": seen[-1].on_battery,
-    }
-    return [f"warning: {what}, or the times will be off." for what, holds in found.items() if holds]
+    found = []
+    if busy:
+        found.append(f"other programs keep {seen[-1].other_cpus} CPUs busy; close them")
+    if seen[-1].on_battery:
+        found.append("this machine is on its battery; plug it in")
+    return [f"warning: {what}, or the times will be off." for what in found]
 
 
 def _busy_s() -> float:

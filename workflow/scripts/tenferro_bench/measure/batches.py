@@ -1,4 +1,4 @@
-"""Sizes batches, and holds the worker's clock against ours."""
+"""Sizes batches, and checks the worker's clock against ours."""
 
 import math
 from collections.abc import Callable
@@ -9,16 +9,16 @@ from ..model.task import Timing
 from .process import Reading, RowFailed
 
 Clock = Callable[[int, int], Reading]
-"""Times so many calls, in intervals of at most so many."""
+"""Takes `calls` and `hold`. It times `calls` calls, in clock intervals of at most `hold` calls."""
 
 SLOW_CALL_NS = 100_000_000
-_TICKS_A_BATCH = 20
+_TICKS_PER_BATCH = 20
 _COARSEST_TICK_NS = 100_000_000
 _MOST_CALLS = 2**31
 _LONGEST_TRY_NS = 1_000_000_000
 
 _WARM_NS = 250_000
-_COLD_IS_NOTHING_NS = 5_000_000
+_LONGEST_WARMED_CALL_NS = 5_000_000
 
 _CLOCK_SKEW = 1.02
 _UNTIMED_FACTOR = 20
@@ -35,15 +35,15 @@ class Batch:
     """How far one reading may be off, where the worker's clock has proved coarse."""
     slow: bool = False
     call_ns: float = field(default=math.inf, compare=False)
-    """Roughly."""
+    """A rough time per call."""
     singly: bool = False
     of_a_bench: bool = False
-    """Its `hold` is then the bench's own choice, and `call_ns` includes a call's set-up."""
+    """If so, `hold` is the bench's own choice, and `call_ns` includes a call's set-up."""
 
     @property
     def warm(self) -> int:
         """The untimed calls before the clock. A worker that has waited for a request is cold."""
-        if self.call_ns > _COLD_IS_NOTHING_NS:
+        if self.call_ns > _LONGEST_WARMED_CALL_NS:
             return 0
         # criterion's loops are long, so even a short batch of a bench gets the whole warm-up.
         most = math.inf if self.of_a_bench else self.calls / 2
@@ -57,25 +57,25 @@ class Batch:
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""
-        if self.of_a_bench:  # It may leave any share of its time out, or compute its own.
+        if self.of_a_bench:  # A bench may leave any share of its time out, or compute its own.
             reading = clock(self.calls, self.hold)
             return replace(reading, ns=max(1, reading.ns))
         for _ in range(4):
             reading = clock(self.calls, self.hold)
             if _too_long(reading, self.tick_ns):
-                raise _disbelief(reading)
+                raise _clock_failure(reading)
             # Our side of the pipe can be held up, so only a gap that persists is the worker's.
             longest_ns = max(reading.ns, _TIME_SLICE_NS) * _UNTIMED_FACTOR + _PIPE_NS
             if reading.ns and reading.elapsed_ns <= longest_ns:
                 return reading
-        raise _disbelief(reading)
+        raise _clock_failure(reading)
 
 
 def once(clock: Clock) -> Reading:
-    """A call that cannot be made again, since the next would be a warmer one."""
+    """Times a call that cannot be repeated, since the next call would be warmer."""
     reading = clock(1, 1)
     if not reading.ns or _too_long(reading):
-        raise _disbelief(reading)
+        raise _clock_failure(reading)
     return reading
 
 
@@ -101,7 +101,7 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool =
         coarse |= any(not reading.ns or _too_long(reading) for reading in readings)
         least_ns = min(filter(None, [least_ns, *(r.ns for r in readings)]), default=None)
         tick_ns = (least_ns or 0) if coarse else 0
-        target_ns = max(timing.batch_ns, _TICKS_A_BATCH * tick_ns)
+        target_ns = max(timing.batch_ns, _TICKS_PER_BATCH * tick_ns)
         shorter = min(readings, key=lambda reading: reading.ns)
         if shorter.ns >= target_ns:
             return Batch(calls, hold, tick_ns, call_ns=shorter.ns / calls, singly=singly)
@@ -109,13 +109,13 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool =
         longest_ns = max(_LONGEST_TRY_NS, 2 * target_ns)
         too_slow = all(reading.elapsed_ns > longest_ns for reading in readings)
         if too_slow or calls >= _MOST_CALLS or tick_ns > _COARSEST_TICK_NS:
-            raise _disbelief(shorter)
+            raise _clock_failure(shorter)
         growth = min(10, 1.1 * target_ns / shorter.ns) if shorter.ns else 2
         calls = min(math.ceil(calls * growth), _MOST_CALLS)
 
 
 def calibrate_bench(clock: Clock, timing: Timing, hold: int) -> Batch:
-    """By wall time, since a call's set-up can take far longer than the call."""
+    """Sizes the batch by wall time, since a call's set-up can take far longer than the call."""
 
     def wall_clock(calls: int, _: int) -> Reading:
         reading = clock(calls, hold)
@@ -129,7 +129,7 @@ def _too_long(reading: Reading, tick_ns: int = 0) -> bool:
     return reading.ns > reading.elapsed_ns * _CLOCK_SKEW + 2 * tick_ns
 
 
-def _disbelief(reading: Reading) -> RowFailed:
+def _clock_failure(reading: Reading) -> RowFailed:
     return RowFailed(
         f"the worker's clock cannot be believed: it reported {reading.ns} ns "
         f"for a request that took {reading.elapsed_ns} ns"

@@ -13,7 +13,8 @@ from .process import RowFailed, Unsupported, WorkerProcess
 from .scratch import Scratch
 
 _LARGE_BYTES = 1 << 20
-"""A larger case is checked in its first round only, and a destination also in its last."""
+"""A larger case is checked only in its first round, and also in its last if it writes to a
+destination."""
 
 _VIEW_BYTES = 256
 """About what a view's description takes."""
@@ -47,7 +48,8 @@ class BenchCheck(Check):
     _loaded = False
 
     def request(self, hello: Hello, threads: int, *, again: bool) -> dict[str, object]:
-        sizing, self._loaded = not self._loaded, True
+        sizing = not self._loaded
+        self._loaded = True
         return {
             "id_hex": str(self.task.workload.params["id"]).encode().hex(),
             "sizing": int(sizing),
@@ -75,7 +77,8 @@ class ReferenceCheck(Check):
         return self._scratch.request(self.task, threads, self._problem)
 
     def _pose(self) -> None:
-        recipes, self._posed = self.task.workload.inputs, True
+        self._posed = True
+        recipes = self.task.workload.inputs
         read = sum(recipe.bytes for recipe in recipes)
         try:
             self.cost = cost(self.task)

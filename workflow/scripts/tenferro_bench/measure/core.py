@@ -1,4 +1,4 @@
-"""Waits for a quiet core, for no longer in all than a job was allowed."""
+"""Waits for a quiet core, within a limit on the job's total waiting time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,8 @@ class Core:
     def wait(self, last_ns: int | None = None) -> int:
         """Returns the probe's time once it is quiet, or once no more waiting is allowed.
 
-        `last_ns` is a time that was only just read. It never sleeps, since an idle CPU slows down.
+        `last_ns` is a probe time that was only just read. The wait never sleeps, since an idle CPU
+        slows down.
         """
         ns = last_ns or self.probe.read()
         with self.as_waiting():
@@ -42,7 +43,7 @@ class Core:
 
     @contextmanager
     def as_waiting(self) -> Iterator[None]:
-        """Counts the block's time, as for work that is repeated because it was disturbed."""
+        """Counts the block's time as waiting, as when disturbed work is repeated."""
         if self._waiting:
             yield
             return

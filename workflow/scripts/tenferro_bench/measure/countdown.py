@@ -7,7 +7,7 @@ from ..model.durations import about
 from ..model.task import RowKey
 
 _TRUST_S = 10
-"""The job's own pace counts as much as the estimate once so much has passed."""
+"""The job's own pace counts as much as the estimate once this much time has passed."""
 
 
 class Countdown:

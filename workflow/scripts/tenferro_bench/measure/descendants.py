@@ -1,4 +1,4 @@
-"""A worker's process with all that it has started, whenever and however it did."""
+"""A worker's process, and every process that it has started, directly or not."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 MARK = "BENCH_WORKER"
-"""Its children inherit this variable, which still tells them once their parent has gone."""
+"""A worker's children inherit this variable, so it identifies them after their parent has gone."""
 
 
 class Descendants:
@@ -22,7 +22,7 @@ class Descendants:
         self._found: Callable[[int], object] = lambda _: None
 
     def follow(self, pid: int, found: Callable[[int], object]) -> None:
-        """`found` is told of each later process."""
+        """`found` is called with the id of each descendant that turns up later."""
         self._seen.add(pid)
         self._found = found
         with suppress(psutil.Error):

@@ -33,7 +33,7 @@ def launch_of(spec: WorkerSpec) -> Launch:
 
 
 def bench_launch(bench: BuiltBench, host: Host, env: Mapping[str, str], timeout_s: float) -> Launch:
-    """As under `cargo bench`, it may use every CPU. It waits for requests on ours."""
+    """A bench may use every CPU, as under `cargo bench`. It awaits requests on our own CPU."""
     ours = {"BENCH_CPU": str(host.cpu_mask[0])} if host.cpu_mask else {}
     return Launch(
         command=(str(bench.worker), "--bench"),
@@ -55,7 +55,10 @@ def hello_now(spec: WorkerSpec) -> Hello | None:
 
 
 def hello_check(workers: Sequence[WorkerSpec]) -> Callable[[Sequence[Hello | None]], bool]:
-    """Says whether these workers still give some earlier hellos, where their keys cannot tell."""
+    """Returns a test of whether stored hellos are still those that these workers give.
+
+    Only the workers whose keys cannot show a change are asked.
+    """
     now = {index: hello_now(each) for index, each in enumerate(workers) if each.trust == "hello"}
     return lambda then: all(hello and hello == then[index] for index, hello in now.items())
 

@@ -12,7 +12,7 @@ from ..store import reuse
 from ..store.runs import find_rows
 
 RowName = tuple[int, RowKey]
-"""The place of a row's lane among those of the job, and its key."""
+"""The index of a row's lane among the job's lanes, and the row's key."""
 
 
 class Wanted(NamedTuple):
@@ -47,7 +47,7 @@ class StoredLane:
             yield Wanted((place, self.spec.worker.lane.row_key(task)), task, case)
 
     def cases(self) -> dict[RowKey, Listing]:
-        """Where several cases are one row, the first."""
+        """Each row's case. If several cases share a row, the first is given."""
         return {row.name[1]: row.case for row in reversed(list(self.wanted(0)))}
 
 
@@ -62,13 +62,16 @@ def to_measure(
 
     def is_stale(linked: Linked) -> bool:
         names = {row.name for group in linked for row in group}
-        if not (goal and names.isdisjoint(lacking)):
-            return not names.isdisjoint(lacking)
+        if not names.isdisjoint(lacking):
+            return True
+        if not goal:
+            return False
         stored = (lanes[place].stored[key.id].row for place, key in names)
         jobs = {row.paired for row in stored if row.timed}
         return len(jobs) > 1 or any(not job or job.goal != goal for job in jobs)
 
-    return list(filter(is_stale, _linked(_by_case(rows) if goal else ([row] for row in rows))))
+    groups = _by_case(rows) if goal else [[row] for row in rows]
+    return list(filter(is_stale, _linked(groups)))
 
 
 def _by_case(rows: Iterable[Wanted]) -> list[list[Wanted]]:

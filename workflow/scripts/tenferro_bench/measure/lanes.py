@@ -36,24 +36,26 @@ def measure_lanes(
     with timing(log_file) as (log, folder), ExitStack() as stack:
         scratch, recorders = Scratch(folder), []
         for lane in lanes:
-            recorders.append(
-                recorder := Recorder(lane.spec.worker, log, len(lanes), scratch.folder)
-            )
+            recorder = Recorder(lane.spec.worker, log, len(lanes), scratch.folder)
+            recorders.append(recorder)
             stack.callback(recorder.worker.stop)
             recorder.greet()
-            if recorder.hello or lane.spec.worker.trust != "key":  # Or else its stored rows stand.
+            # If a worker that is trusted by its key does not start, its stored rows stay valid.
+            if recorder.hello or lane.spec.worker.trust != "key":
                 lane.hello = recorder.hello
         rows, failing = _known_failures(lanes, recorders)
         wanted = to_measure(lanes, goal, but=failing)
         seconds = [sum(seconds_of(row) for group in each for row in group) for each in wanted]
         expected_s = {row.name[1]: seconds_of(row) for each in wanted for g in each for row in g}
-        countdown, parts = Countdown(expected_s, later_s), list(parts_of(dict(enumerate(seconds))))
+        countdown = Countdown(expected_s, later_s)
+        parts = list(parts_of(dict(enumerate(seconds))))
         first = lanes[0].spec
         core = Core(Probe(first.worker.machine.host, recorders[0].worker.launch.cpus), first.wait_s)
         backends = " and ".join(lane.spec.worker.backend for lane in lanes)
         for number, part in enumerate(parts, 1):
             title = f"{first.worker.suite}, {backends}, t{first.worker.lane.threads}"
-            title += f", part {number} of {len(parts)}" if len(parts) > 1 else ""
+            if len(parts) > 1:
+                title += f", part {number} of {len(parts)}"
             started, groups = timestamp(), [group for at in part for group in wanted[at]]
             if groups:
                 members = _members(groups, recorders, scratch)
@@ -67,7 +69,7 @@ def measure_lanes(
 
 
 def parts_of(expected_s: Mapping[T, float]) -> Iterator[list[T]]:
-    """At least one. Neighbours stay together, since they often share their inputs."""
+    """Yields at least one part. Neighbours stay together, since they often share their inputs."""
     part: list[T] = []
     seconds = 0.0
     for key, own in expected_s.items():

@@ -12,14 +12,14 @@ from ..host import system
 from ..model.run import Peaks, Row
 
 _WORKING_SETS = (16 << 10, 256 << 10, 4 << 20, 128 << 20)
-_LEAST_BYTES_A_TRY = 4 << 20
+_LEAST_BYTES_PER_TRY = 4 << 20
 _ORDER = 192
 _PATIENCE_S = 3
-"""A shared CPU can be at half its speed for the whole of one look."""
+"""A shared CPU can be at half its speed for the whole of one measurement."""
 
 
 def measure_peaks(rows: Sequence[Row], cpus: Sequence[int] | None) -> Peaks | None:
-    """Of one CPU, at its best. While a row is beyond them, they are measured again."""
+    """One CPU's best rates. They are measured again for as long as a row exceeds them."""
     timed = [(row, summary.median_ns) for row in rows if (summary := summarise_row(row))]
     if not timed:
         return None
@@ -45,7 +45,7 @@ def believed(row: Row, peaks: Peaks | None) -> Row:
 
 
 def memcpy_ns(size: int, cpus: Sequence[int] | None) -> int:
-    """One copy of so many bytes into new memory, after one that is not counted."""
+    """The time to copy `size` bytes into new memory. All but the largest sizes get a warm-up."""
     with system.confined_to(cpus and cpus[:1]):
         source = np.ones(size, np.uint8).data
         # A bytearray is plain malloc and memcpy. NumPy would ask the kernel for huge pages.
@@ -69,7 +69,8 @@ def _arithmetic() -> float:
 def _bandwidth(size: int) -> float:
     """The better of reading and of copying. Small sets are read many times in one call."""
     halves = np.ones((2, size // 16))
-    passes, tries = max(1, _LEAST_BYTES_A_TRY // size), 4 if size == _WORKING_SETS[-1] else 20
+    passes = max(1, _LEAST_BYTES_PER_TRY // size)
+    tries = 4 if size == _WORKING_SETS[-1] else 20
     first = np.broadcast_to(halves[0], (passes, size // 16))
     reading = passes / _best_ns(lambda: np.vecdot(first, halves[1]), tries)
     copying = 1 / _best_ns(lambda: np.copyto(halves[0], halves[1]), tries)

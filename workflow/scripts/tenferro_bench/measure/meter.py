@@ -18,7 +18,7 @@ class Meter:
         self._power_from, self._started = "", 0.0
 
     def start(self) -> None:
-        """As the timed batches begin."""
+        """Call it as the timed batches begin."""
         try:
             self._counter = energy.start(self._card)
         except energy.NoCounter as reason:
@@ -34,12 +34,13 @@ class Meter:
             and (then := self._resident.get(pid, 0)) is not None
         ]
         used = cards.used_bytes(self._card) if self._card else None
+        device_bytes = None
+        if used is not None and self._on_card is not None:
+            device_bytes = max(0, used - self._on_card)
         return Metrics(
             compile_ns=compile_ns,
             host_bytes=max(0, sum(grown)) if grown else None,
-            device_bytes=None
-            if used is None or self._on_card is None
-            else max(0, used - self._on_card),
+            device_bytes=device_bytes,
             watts=watts,
             power_from=self._power_from if timed else "nothing was timed",
         )

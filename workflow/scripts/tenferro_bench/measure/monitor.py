@@ -1,4 +1,4 @@
-"""Sees for itself how many threads a worker runs, and where: on which CPUs, and which card."""
+"""Observes from outside how many threads a worker runs, on which CPUs, and on which card."""
 
 import os
 import signal
@@ -88,7 +88,10 @@ class Monitor:
                 os.kill(process.pid, signal.SIGSTOP)
 
     def resume(self) -> None:
-        """On its first CPU. Two CPUs can differ in speed, and each side would keep to its own."""
+        """Wakes the worker on its first CPU.
+
+        Otherwise each side could keep to a CPU of its own, and two CPUs can differ in speed.
+        """
         cpus = self._launch.cpus
         home = cpus[:1] if cpus and len(cpus) > 1 else None
         for process in self._processes:
@@ -122,7 +125,7 @@ class Monitor:
         """Fails a worker that keeps more CPUs busy than it was asked to.
 
         A few batches are too short to prove that, so a worker that looks busy runs for longer.
-        Returns whether that happened.
+        Returns whether it had to run for longer.
         """
         limit = self._launch.threads + _SPARE_CPUS
         if seen.busy_cpus <= limit:

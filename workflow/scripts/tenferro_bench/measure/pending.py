@@ -26,7 +26,7 @@ class PendingRow:
         self._scratch = scratch
         self.planted: RareCost | None = None
         self.credited: int | None = None
-        """In a calibration, the calls of a batch that count, if it makes more."""
+        """How many of a batch's calls count, if a calibration has planted extra ones."""
         self._check = check_for(task, scratch)
         self._loaded: Loaded | None = None
         self.batch: Batch | None = None
@@ -62,6 +62,7 @@ class PendingRow:
             return Row(key=self.key, task=self.task, status=self._ending[0], reason=self._ending[1])
         if self._earlier and len(self.rounds) == len(self._earlier.rounds):
             return self._earlier
+        cost = self._check.cost
         return Row(
             key=self.key,
             task=self.task,
@@ -71,11 +72,9 @@ class PendingRow:
             error=self._check.error,
             rounds=tuple(self.rounds),
             timed_ns=self._timed_ns,
-            flops=self._check.cost.flops,
-            traffic_bytes=self._check.cost.traffic_bytes,
-            least_flops=0
-            if self.task.setup
-            else self._check.cost.flops or self._check.cost.least_flops,
+            flops=cost.flops,
+            traffic_bytes=cost.traffic_bytes,
+            least_flops=0 if self.task.setup else cost.flops or cost.least_flops,
             least_bytes=self._check.least_bytes,
             allocations=tuple(self._check.allocations),
             throughput=self._loaded and self._loaded.throughput,
@@ -135,7 +134,7 @@ class PendingRow:
         assert self.batch and self.task.timing.tail_ns
         batch_ns = statistics.median(reading.wall_ns or reading.ns for reading in readings)
         count = math.ceil(length * self.task.timing.tail_ns / batch_ns)
-        # Whole batches, so that its clock intervals are as theirs.
+        # A whole number of usual batches, so that the clock intervals are the same size.
         batch = replace(self.batch, calls=count * self.batch.calls)
         reading = batch.time(self._clock(process, self.batch.warm))
         calls = count * (self.credited or self.batch.calls)

@@ -26,7 +26,7 @@ class RareCost:
 
     @classmethod
     def rarest(cls, share: float, tail_ns: int, call_ns: float) -> "RareCost":
-        """As seldom as a comparison promises to see it."""
+        """The rarest cost of this share that a comparison promises to detect."""
         extra = max(1, int(share * tail_ns / call_ns))
         return cls(round(extra / share), extra)
 

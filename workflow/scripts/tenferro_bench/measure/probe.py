@@ -1,5 +1,6 @@
 """The probe: a short fixed loop whose time says whether a worker's CPUs are at their best speed."""
 
+import math
 import statistics
 import sys
 import time
@@ -22,7 +23,7 @@ _LAPS, _BLOCK = 16, bytes(1920)
 """A lap takes about 2 µs."""
 _MOST_TRIES = 40
 """A batch of our own can slow the probe for a millisecond, as when its other threads' CPUs have
-yet to fall asleep. A neighbour's spell lasts longer."""
+yet to fall asleep. A neighbour's disturbance lasts longer."""
 _MOST_CPUS = 8
 _REMEMBERED = timedelta(days=7)
 """A virtual machine can be moved to a slower host, and must not count as disturbed for ever."""
@@ -37,8 +38,8 @@ class Probe:
     """With several CPUs the slowest counts, since a call waits for its slowest thread."""
 
     def __init__(self, host: Host, cpus: Sequence[int] | None) -> None:
-        self._cpus = [[cpu] for cpu in cpus[:: -(len(cpus) // -_MOST_CPUS)]] if cpus else [None]
-        same = (
+        self._cpus = [[cpu] for cpu in _evenly_spaced(cpus)] if cpus else [None]
+        conditions = (
             host.key,
             host.settings,
             cpus,
@@ -47,7 +48,7 @@ class Probe:
             len(_BLOCK),
             surroundings.on_battery(),
         )
-        self._file = cache() / "speeds" / fingerprint(*same)
+        self._file = cache() / "speeds" / fingerprint(*conditions)
         self._days = self._remembered()
         self._today = list(self._days.pop(date.today(), [sys.maxsize] * len(self._cpus)))
         self._best: list[int] = [
@@ -67,7 +68,7 @@ class Probe:
         return max(times)
 
     def _read_here(self, index: int) -> int:
-        time_laps()  # It finds cold caches.
+        time_laps()  # The first try meets cold caches.
         for _ in range(_MOST_TRIES):
             laps = time_laps()
             ns = max(1, sum(laps))
@@ -81,7 +82,7 @@ class Probe:
         return ns
 
     def remember(self) -> None:
-        """For later jobs, which may never meet a quiet core themselves."""
+        """Saves the best times for later jobs, which may never meet a quiet core themselves."""
         if sys.maxsize not in self._today:
             speeds = _Speeds(by_day={**self._days, date.today(): tuple(self._today)})
             write_atomically(self._file, speeds.model_dump_json())
@@ -93,10 +94,14 @@ class Probe:
         return {}
 
 
-def time_laps() -> list[int]:
-    """Its work keeps a core's units busy, and so feels a neighbour that shares them.
+def _evenly_spaced(cpus: Sequence[int]) -> Sequence[int]:
+    return cpus[:: math.ceil(len(cpus) / _MOST_CPUS)]
 
-    The interpreter would not do: even on an idle core, it has speeds that are 1.5 times apart.
+
+def time_laps() -> list[int]:
+    """Hashing keeps a core's units busy, so a neighbour that shares them slows it down.
+
+    A Python loop would not do: even on an idle core, its speed varies by a factor of 1.5.
     """
     clock = time.perf_counter_ns
     stamps = [clock()]

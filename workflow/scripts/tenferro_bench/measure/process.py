@@ -121,11 +121,11 @@ class Launch:
     card: str | None = None
     """The UUID of the GPU to run on."""
     workers: int = 1
-    """How many of ours are alive at once."""
+    """How many of our workers are alive at once."""
     paths: Mapping[str, str] = field(default_factory=dict)
     """Variables that name this machine's folders, and so are not stored."""
     pinned: bool = False
-    """Whether its libraries are all ours, so that the user's may not take their place."""
+    """Whether the worker's libraries are all pinned, so that the user's must not replace them."""
     package: Path | None = None
     """Set for a repository's own bench. It runs in this folder, and chooses its own threads."""
 
@@ -175,7 +175,7 @@ class WorkerProcess:
         return Reading(reply.ns, time.perf_counter_ns() - start, reply.wall_ns)
 
     def count_allocations(self) -> Counts | None:
-        """Those of one call. None if the worker cannot count them."""
+        """The allocations of one call. None if the worker cannot count them."""
         request = {"do": "time", "calls": 1, "hold": 1, "observe": "allocations"}
         return self._ask(_Observed[Counts], request).observed
 
@@ -190,7 +190,7 @@ class WorkerProcess:
     def _ask(self, expected: type[Reply], request: Mapping[str, object]) -> Reply:
         verb = f"`{request['do']}`"
         logged = self._log.seek(0, os.SEEK_END)
-        with suppress(BrokenPipeError):  # The end of its output tells the rest.
+        with suppress(BrokenPipeError):  # Reading the reply then reports the crash.
             self._requests.write(json.dumps(request).encode() + b"\n")
         try:
             reply = self._next_reply()
@@ -258,7 +258,7 @@ class WorkerProcess:
 
 
 def split_reply(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
-    """Parts a line into what a library printed and the reply that ends it, if one does."""
+    """Splits a line into what a library printed and the reply that ends it, if one does."""
     if not line.rstrip().endswith(b"}"):
         return line, None
     starts = [found.start() for found in _OBJECT.finditer(line)]
@@ -307,7 +307,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
         yield greeted
         # The end of its input asks a worker to go. A moment's grace lets it flush its log.
         assert process.stdin
-        descendants.refresh()  # While their parent is still there to tell them by.
+        descendants.refresh()  # Children can be identified while their parent is alive.
         process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)

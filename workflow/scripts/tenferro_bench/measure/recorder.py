@@ -11,9 +11,6 @@ from typing import BinaryIO
 
 from ..host import cluster
 from ..host.cards import rated_peaks
-from ..measure.limits import believed, measure_peaks
-from ..measure.process import COMPILED, RowFailed
-from ..measure.worker import Worker, WrongBuild
 from ..model.base import Stop, Unavailable
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
@@ -25,23 +22,22 @@ from ..provision.recipe import cached_build
 from ..specs.setup import Failure, failure_in
 from ..specs.workers import WorkerSpec
 from .hellos import launch_of
+from .limits import believed, measure_peaks
+from .process import COMPILED, RowFailed
+from .worker import Worker, WrongBuild
 
 _NOT_FETCHED = Failure(status="unavailable", reason="the instance is not in the cache")
 
 
 class Recorder:
-    def __init__(
-        self, spec: WorkerSpec, log: BinaryIO, workers: int = 1, scratch: Path | None = None
-    ) -> None:
+    def __init__(self, spec: WorkerSpec, log: BinaryIO, workers: int, scratch: Path) -> None:
         self.spec, self._secrets = spec, spec.secrets
         self.built = built = spec.built()
         if not (built or spec.command or spec.machine.failure):
             raise Stop("the stored runs changed after this one was planned; run it again")
-        compiled = {COMPILED: str(scratch / spec.lane.id)} if scratch else {}
         launch = launch_of(spec)
-        self.worker = Worker(
-            replace(launch, workers=workers, paths={**launch.paths, **compiled}), log
-        )
+        paths = {**launch.paths, COMPILED: str(scratch / spec.lane.id)}
+        self.worker = Worker(replace(launch, workers=workers, paths=paths), log)
         self.hello: Hello | None = None
         self._failure = spec.machine.failure or (built.failure if built else failure_in(spec.setup))
 
@@ -71,7 +67,7 @@ class Recorder:
     def to_store(self, row: Row, peaks: Peaks | None, case: Listing) -> Row:
         return public_row(believed(row, peaks), self._secrets).model_copy(update={"case": case})
 
-    def record(self, started: str, peaks: Peaks | None = None) -> Run:
+    def record(self, started: str, peaks: Peaks | None) -> Run:
         spec, worker = self.spec, self.worker
         if spec.machine.allocated:
             cluster.require_the_node_to_itself()
@@ -103,7 +99,7 @@ class Recorder:
 
 @contextmanager
 def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
-    """A job's log, and an empty scratch folder of its own, since a cluster runs several at once."""
+    """A job's log and its own empty scratch folder, since a cluster runs several jobs at once."""
     scratch = SCRATCH / fingerprint(str(log_file))
     shutil.rmtree(scratch, ignore_errors=True)
     try:

@@ -32,7 +32,7 @@ class Rounds:
         stopwatch = Stopwatch()
         for worker in self._workers:
             worker.look_around()
-        self._take_those_of_the_effort(countdown)
+        self._take_planned_rounds(countdown)
         first_s = stopwatch.seconds()
         self._repeat_the_disturbed()
         if self._paired:
@@ -45,7 +45,7 @@ class Rounds:
         best_ns = self._core.probe.best_ns
         return row.model_copy(update={"best_probe_ns": best_ns, "paired": self._paired})
 
-    def _take_those_of_the_effort(self, countdown: Countdown | None) -> None:
+    def _take_planned_rounds(self, countdown: Countdown | None) -> None:
         rounds = max(map(_rounds_of, self._groups), default=0)
 
         def advance(group: Group) -> None:
@@ -94,7 +94,7 @@ class Rounds:
 
     def _round(self, wanted: Callable[[Group], bool], done: Callable[[Group], object]) -> None:
         cpus = self._workers[0].launch.cpus
-        # We run only while the workers wait. On their CPU, we keep it from falling asleep.
+        # We run only while the workers wait. Running on their CPU keeps that CPU awake.
         with system.confined_to(cpus and cpus[:1]):
             for number in random.sample(range(len(self._groups)), len(self._groups)):
                 if wanted(group := self._groups[number]):

@@ -29,14 +29,14 @@ class Scratch:
         self._problems = WeakValueDictionary[str, Problem]()
 
     def problem(self, task: Task) -> Problem:
-        """Rows that ask the same share one, for as long as any of them holds it."""
+        """Rows with the same workload key share one problem, while any of them holds it."""
         key = task.workload_key()
         if not (found := self._problems.get(key)):
             found = self._problems[key] = pose(task, list(map(_open, self.inputs(task))))
         return found
 
     def request(self, task: Task, threads: int, problem: Problem | None) -> dict[str, object]:
-        """The fields of a `load`, whose files are then there."""
+        """Returns the fields of a `load`, and writes the files that they name."""
         request: dict[str, object] = {
             "op": task.workload.op,
             "route": task.route,
@@ -55,12 +55,12 @@ class Scratch:
         return request
 
     def free_bytes(self) -> int:
-        """On the disk, if every input that is kept were let go."""
+        """The disk's free space, counting that of the kept inputs, which can be removed."""
         self.folder.mkdir(parents=True, exist_ok=True)
         return shutil.disk_usage(self.folder).free + sum(self._kept.values())
 
     def make_room(self, size: int, keep: Sequence[Path] = ()) -> None:
-        """Lets the oldest inputs go, until the disk has so many bytes free."""
+        """Removes the least recently used inputs, until the disk has `size` bytes free."""
         for path in [path for path in self._kept if path not in keep]:
             if shutil.disk_usage(self.folder).free >= size:
                 break
@@ -84,10 +84,11 @@ class Scratch:
     def _write(self, workload: Workload, index: int, paths: Sequence[Path]) -> None:
         size = workload.inputs[index].bytes
         excess = sum(self._kept.values()) + size - _MOST_INPUT_BYTES
-        for path in [path for path in self._kept if path not in paths] if excess > 0 else []:
-            if excess > 0:
-                excess -= self._kept[path]
-                self._forget(path)
+        for path in [path for path in self._kept if path not in paths]:
+            if excess <= 0:
+                break
+            excess -= self._kept[path]
+            self._forget(path)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.make_room(size, keep=paths)
         np.save(paths[index], make_input(workload, index))
@@ -114,9 +115,12 @@ class Scratch:
             ]
             return problem.judge(outputs, gradients), counted
         finally:
-            # A file left over from one call must never answer for another.
+            # A file left over from one call must never pass for the output of another.
             for left in folder.glob("*"):
-                shutil.rmtree(left) if left.is_dir() else left.unlink()
+                if left.is_dir():
+                    shutil.rmtree(left)
+                else:
+                    left.unlink()
 
 
 def _open(path: Path) -> Array:

@@ -19,7 +19,7 @@ from .process import Reading, WorkerProcess
 from .worker import Worker
 
 _MOST_TRIES = 4
-"""For each batch that is wanted. One row must not use up all of a job's waiting."""
+"""Per batch that is wanted. One row must not use up all of a job's waiting."""
 
 _FIRST_LOOK, _SECOND_LOOK = 1.1, (3, 5)
 """The lengths of a round's long batches, as multiples of `tail_ns`. The second follows only where
@@ -81,8 +81,8 @@ class _Part:
         self.worker, self.row, self.task = worker, row, row.task
         self.wanted = 0
         self.is_alone = bool(row.task.nth_call or row.task.metered)
-        """Whether it has a process to itself. It then waits only before that starts, since a first
-        call cannot be made again, and a meter would count the waiting."""
+        """Whether the row has a process to itself. If so, it waits for a quiet core only before
+        that process starts: a first call cannot be repeated, and a meter would count the wait."""
         self._index, self._core = index, core
         self._readings: list[Reading] = []
         self._probes: list[Probes] = []
@@ -110,7 +110,7 @@ class _Part:
             self._meter.start()
 
     def take_batch(self, before_ns: int) -> int:
-        """Returns the probe's time after it."""
+        """Returns the probe's time after the batch."""
         self.turn(lambda process, _: self._readings.append(self.row.time(process)))
         self._probes.append((before_ns, self._core.probe.read()))
         return self._probes[-1][1]

@@ -51,7 +51,7 @@ class Worker:
         if not pending.open:
             return
         try:
-            if not self._cannot_start:  # Trying once a case could take a time-out each.
+            if not self._cannot_start:  # A new try per case could cost a time-out per case.
                 process, monitor = self.current()
         except (RowFailed, Unavailable) as error:
             self._cannot_start = str(error)
@@ -59,7 +59,7 @@ class Worker:
             pending.close("failed", self._cannot_start)
             return
 
-        inherited = process.loads > 0
+        had_a_case = process.loads > 0
         try:
             step(process, monitor)
         except Unsupported as reason:
@@ -68,7 +68,7 @@ class Worker:
             pending.close("unavailable", str(reason))
         except RowFailed as failure:
             self.stop()
-            if isinstance(failure, Crash) and failure.during == "load" and inherited:
+            if isinstance(failure, Crash) and failure.during == "load" and had_a_case:
                 # A load also frees the case before, which may be the one at fault.
                 self._guarded(pending, step)
             else:
@@ -76,7 +76,7 @@ class Worker:
                 pending.close("failed", str(failure))
 
     def turn(self, pending: PendingRow, step: Callable[[WorkerProcess, Monitor], object]) -> None:
-        """It is stopped between its turns: a library's idle threads spin, and would slow others."""
+        """The worker is paused between turns, since a library's idle threads spin."""
         if self._current:
             self._current[1].resume()
         self._guarded(pending, step)
@@ -103,8 +103,9 @@ class Worker:
 
     def stop(self) -> None:
         if self._current:
-            self._current[1].resume()
-        if self._current and (blas := self._current[1].blas()) is not None:
-            self.blas = blas | (self.blas or set())
+            _, monitor = self._current
+            monitor.resume()
+            if (blas := monitor.blas()) is not None:
+                self.blas = blas | (self.blas or set())
         self._current = None
         self._stack.close()

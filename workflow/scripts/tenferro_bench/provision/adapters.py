@@ -53,7 +53,10 @@ def _folder_of(name: str, start: Path, asked_by: object) -> Path:
 
 
 def adapter_files(adapter: Path, above: tuple[Path, ...] = ()) -> dict[str, Path]:
-    """Its own and its bases', by their paths in the package. `above` has those that led here."""
+    """The files of an adapter and of its bases, by their paths in the package.
+
+    `above` has the adapters whose base this one is, to detect a cycle.
+    """
     found = {name: adapter / name for name in crate_files(adapter)}
     if not (path := found.pop(_BASE_FILE, None)):
         return found
@@ -89,7 +92,7 @@ def used_features(declared: dict[str, list[str]], chosen: Sequence[str]) -> dict
 
 
 def crate_files(crate: Path) -> list[str]:
-    """Less the lock file that an editor leaves there, which no build reads."""
+    """All but the lock file, which an editor may leave there and no build reads."""
     names = (path.relative_to(crate).as_posix() for path in source_files(crate))
     return [name for name in names if name != "Cargo.lock"]
 
@@ -101,7 +104,7 @@ def family_of(name: str) -> str | None:
 
 
 def compiled_files(adapter: Path, features: Sequence[str]) -> dict[str, Path]:
-    """Less the modules that are declared only under a feature that is off.
+    """The adapter's files, less the modules that are declared only under a feature that is off.
 
     A build gets no other files, so it fails if it needs one that is left out here.
     """
@@ -136,6 +139,6 @@ def _modules_under(features: set[str], parent: Path) -> list[str]:
 
 
 def shipped_routes() -> list[str]:
-    """As the shipped cases declare them. No other shipped worker has any."""
+    """The routes that the shipped cases declare. No other shipped worker has routes."""
     text = (RUST_WORKERS / "adapters/cases" / FAMILIES / "mod.rs").read_text(encoding="utf-8")
     return re.findall(r'"(.*?)"', text.partition("const ROUTES")[2].partition("];")[0])

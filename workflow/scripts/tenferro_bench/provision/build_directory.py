@@ -31,9 +31,9 @@ def hold_build_directory(folder: Path) -> locks.Lock:
 
 
 def _bring_times_back(folder: Path) -> None:
-    """Cargo goes by file times. It would take a crate that was compiled in the future for current.
+    """Cargo goes by file times, so a crate with a time in the future would always look current.
 
-    All move back alike, so that their order stays.
+    All files move back by the same amount, which keeps their order.
     """
     files = [Path(top, name) for top, _, names in os.walk(folder) for name in names]
     times_ns = {path: path.lstat().st_mtime_ns for path in files}
@@ -131,8 +131,9 @@ class BuildDirectory:
     def _resolve(self, start: bytes, checkout: Path | None = None) -> None:
         """Completes a lock file, and keeps the result.
 
-        Every commit with this start goes on from the first one's result. Two commits then differ
-        only in the crates that they change themselves, and a later one needs no network.
+        Commits with the same `start` all begin from the first such commit's result. Two commits
+        then differ only in the crates that they change themselves, and a later one needs no
+        network.
         """
         ours = [read_manifest(folder) for folder in (self.package, CORE)]
         theirs = sorted(map(file_fingerprint, checkout.rglob("Cargo.toml"))) if checkout else []
@@ -167,10 +168,8 @@ class BuildDirectory:
                 )
         # Cargo would miss an edit that left a file's time older, as a restored copy does.
         for name in recipe.patches:
-            mark, last = (
-                recipe.code[f"patch {name}"],
-                recipe.build_directory / f"{name}.{recipe.profile}",
-            )
+            mark = recipe.code[f"patch {name}"]
+            last = recipe.build_directory / f"{name}.{recipe.profile}"
             if not last.exists() or last.read_text(encoding="utf-8") != mark:
                 for stamp in recipe.cargo_output.parent.glob(f".fingerprint/{name}-{'?' * 16}"):
                     shutil.rmtree(stamp)
@@ -178,7 +177,7 @@ class BuildDirectory:
 
 
 def _used_dependencies(manifest: dict[str, Any], chosen: Sequence[str]) -> dict[str, Any]:
-    """Cargo would resolve an optional one that is off, and the source would have to have it."""
+    """Leaves out optional dependencies that are off, which cargo would still want to resolve."""
     enabled = [*chosen, *chain.from_iterable(manifest["features"].values())]
     named = {feature.removeprefix("dep:").partition("/")[0].rstrip("?") for feature in enabled}
     return {

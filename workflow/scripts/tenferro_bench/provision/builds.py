@@ -55,7 +55,7 @@ def build(recipe: Recipe, log: BinaryIO) -> Recipe:
 
 
 def record_of(recipe: Recipe) -> Build:
-    """Of a finished build."""
+    """The record of a finished build."""
     made = Build.model_validate_json((recipe.folder / "build.json").read_bytes())
     # One commit has one build, whichever clone or URL it was first asked for by.
     asked = recipe.resolved.source
@@ -96,7 +96,7 @@ def _make(recipe: Recipe, log: BinaryIO) -> None:
 
 @contextmanager
 def drafted(folder: Path, build_directory: Path) -> Iterator[Path]:
-    """A folder to fill, which then takes this one's place whole."""
+    """Yields an empty folder, which replaces `folder` once the block has filled it."""
     # The build directory's lock covers this name, so what a killed build left there can go.
     draft = folder.with_name(f"{DRAFT}{build_directory.name[:8]}")
     shutil.rmtree(draft, ignore_errors=True)
@@ -111,11 +111,9 @@ def drafted(folder: Path, build_directory: Path) -> Iterator[Path]:
 
 def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) -> None:
     recipe, source = build_directory.recipe, build_directory.prepare()
-    recording = (
-        link_orders.record_link(build_directory.package / "src/main.rs", folder)
-        if recipe.optimised and recipe.debug_info is None
-        else {}
-    )
+    recording = {}
+    if recipe.optimised and recipe.debug_info is None:
+        recording = link_orders.record_link(build_directory.package / "src/main.rs", folder)
     found = {
         "broken": compile_worker(build_directory, log, recording),
         "adapter": recipe.adapter.name,
@@ -132,7 +130,7 @@ def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) 
 
 
 def _linker_of(recipe: Recipe) -> str | None:
-    """Cargo takes that of the host's own target before one under a condition."""
+    """Cargo prefers the linker of the host's own target to one under a `cfg(...)` condition."""
     conditional = (linker for name, linker in recipe.linkers.items() if name.startswith("cfg("))
     own = recipe.linkers.get(recipe.toolchain.host()) if recipe.linkers else None
     return own or next(conditional, None)

@@ -70,7 +70,8 @@ def keep_within(most_gib: float, in_use: Iterable[Path]) -> None:
     # A shared file is freed only with the last part that has it.
     sizes = sizes_of([*(part for part in parts if part not in spare), *reversed(spare)])
     excess = sum(sizes.values()) - most_gib * 2**30
-    # Cargo's own folder grows with each new version of a crate, and the builds are out of it.
+    # A build directory grows with each new version of a crate. Even one that this command used
+    # can go, since finished builds are kept outside it.
     compiled = [part for part in parts if part in needed and part.parent.name == "cargo"]
     if excess <= sum(sizes[part] for part in spare + compiled):
         spare += compiled

@@ -22,9 +22,9 @@ class CompileError(Exception):
 @dataclass
 class Compiled:
     errors: list[dict[str, Any]] = field(default_factory=list)
-    """Cargo's events for them. There is none if it succeeded."""
+    """Cargo's event for each of the compiler's errors."""
     executable: Path | None = None
-    """Of the bench that it made."""
+    """The bench that cargo made, if any."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Cargo:
     cwd: Path
     env: Mapping[str, str]
     options: Sequence[str]
-    """Those that every subcommand gets."""
+    """The options that every subcommand gets."""
 
     def command(self, subcommand: str, *arguments: str) -> list[str]:
         return [str(self.program), subcommand, *self.options, *arguments]

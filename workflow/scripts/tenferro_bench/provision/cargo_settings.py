@@ -56,7 +56,10 @@ def cargo_environment(
 
 
 def debug_info_options(lock: Path, profile: str, crates: Collection[str] | None) -> list[str]:
-    """For these crates and the source's own. The others stay as a timed build compiled them."""
+    """Turns debug information on for these crates and the source's own.
+
+    The other crates stay as a timed build compiled them.
+    """
     if crates is None:
         return []
     names = {
@@ -71,7 +74,7 @@ def debug_info_options(lock: Path, profile: str, crates: Collection[str] | None)
 
 
 def tool_environment(toolchain: Toolchain, target: Path, *, online: bool = True) -> dict[str, str]:
-    """Only one that is `online` has the user's proxies and tokens."""
+    """The user's proxies and tokens are passed on only if `online` is set."""
     env = {
         name: value
         for name, value in os.environ.items()
@@ -97,7 +100,7 @@ def folder_to_run_in(package: Path) -> Path:
 
 
 def linkers() -> dict[str, str]:
-    """By target, those that the user's config names."""
+    """The linkers that the user's cargo config names, by target."""
     targets = _users_config().get("target", {})
     return {name: own["linker"] for name, own in targets.items() if "linker" in own}
 

@@ -28,7 +28,7 @@ def _why_no_history(older: Resolved, newer: Resolved, ask: Callable[..., str]) -
     if older.source.commit == newer.source.commit:
         return f"both ends are {before}"
     base = None
-    with suppress(UserError):  # They have none.
+    with suppress(UserError):  # They have no merge base.
         base = ask("merge-base", str(older.source.commit), str(newer.source.commit))
     if base == newer.source.commit:
         return f"{before} comes after {after}; give the older commit first"
@@ -40,14 +40,9 @@ def _why_no_history(older: Resolved, newer: Resolved, ask: Callable[..., str]) -
 
 def merge_base(one: Resolved, other: Resolved) -> str:
     assert other.git_dir
+    commits = str(one.source.commit), str(other.source.commit)
     try:
-        return git(
-            "--git-dir",
-            other.git_dir,
-            "merge-base",
-            str(one.source.commit),
-            str(other.source.commit),
-        )
+        return git("--git-dir", other.git_dir, "merge-base", *commits)
     except UserError:
         mend = f"; {DEEPEN}" if other.source.depth is None else ""
         raise UserError(
@@ -56,7 +51,7 @@ def merge_base(one: Resolved, other: Resolved) -> str:
 
 
 def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
-    """Its text before and after a commit that changed no other file."""
+    """The text of Cargo.lock before and after a commit, if that commit changed no other file."""
     assert newer.git_dir
     ask = partial(git, "--git-dir", newer.git_dir)
     changed = ask("diff-tree", "-r", "-z", "--name-status", f"{commit}^", commit).split("\0")
@@ -67,7 +62,7 @@ def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
 
 
 def ancestors(newest: Resolved, *options: str) -> list[str]:
-    """Itself first. The options are those of `git rev-list`."""
+    """The commit itself comes first. The options are those of `git rev-list`."""
     assert newest.git_dir
     return git("--git-dir", newest.git_dir, "rev-list", *options, str(newest.source.commit)).split()
 

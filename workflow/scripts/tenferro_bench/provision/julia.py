@@ -34,7 +34,7 @@ _NO_JULIA = (
 
 
 class Julia(Record):
-    """The pinned one or, on a platform that has none, the user's."""
+    """The pinned Julia or, on a platform that has none, the user's."""
 
     key: str
     program: Path | None
@@ -64,7 +64,7 @@ class JuliaSetup(Record):
 
     @property
     def depot(self) -> Path:
-        """Pkg adds to it only what is whole, so it outlives a failed attempt."""
+        """Pkg adds only complete packages to the depot, so it is kept after a failed attempt."""
         return cache() / "julia/depot"
 
     @property
@@ -152,7 +152,7 @@ def find_julia() -> Julia:
 
 @once
 def _users_julia() -> Julia:
-    """juliaup's `julia` stands for another one in each folder, so the real one is asked for."""
+    """juliaup's `julia` can start a different Julia in each folder, so this finds the real one."""
     question = 'print(Sys.BINDIR, "\\n", VERSION, " ", Base.GIT_VERSION_INFO.commit)'
     try:
         answer = subprocess.check_output(["julia", *_OPTIONS, "-e", question], text=True)

@@ -31,7 +31,7 @@ _QUICKLY = ("--strip-all", "--build-id=none", "--no-mmap-output-file", "--thread
 
 
 def record_link(main: Path, build: Path) -> dict[str, str]:
-    """The variables under which LLD keeps all inputs of its last link. Others ignore them."""
+    """The variables that make LLD keep the inputs of its last link. Other linkers ignore them."""
     main.touch()  # Or cargo may find nothing to link.
     return {"LLD_REPRODUCE": str(build / _ARCHIVE)}
 
@@ -87,12 +87,12 @@ class LinkOrders:
         self._lock.release()
 
     def leave_out(self, seeds: Collection[int | None]) -> None:
-        """Those that earlier pairs of this comparison have had."""
+        """`seeds` are the link orders that earlier pairs of this comparison have used."""
         if not self._replacing:
             self._unused = [binary for binary in self._unused if int(binary.name) not in seeds]
 
     def draw(self, count: int, coming: set[Path]) -> list[Path]:
-        """Prefers those that are linked, or are `coming`."""
+        """Prefers link orders that are linked already, or are about to be: those in `coming`."""
         if self._replacing:
             self._drawn = random.choices(self._unused, k=count)
         else:
@@ -106,7 +106,7 @@ class LinkOrders:
 
 
 def draw(sides: Sequence[LinkOrders], count: int) -> None:
-    """Gives each side so many link orders to take, and links those that are not in the cache."""
+    """Gives each side `count` link orders to take, and links those that are not in the cache."""
     missing: set[Path] = set()
     for side in sides:
         missing |= {binary for binary in side.draw(count, missing) if not binary.exists()}
@@ -133,7 +133,7 @@ def _link(binary: Path) -> None:
 
 
 def remove_old(spare: int = 2) -> None:
-    """Each is a whole binary, so besides those in use only the last few builds' are kept."""
+    """Each link order is a whole binary, so only those in use and `spare` more builds' are kept."""
     unused: list[tuple[Path, locks.Lock]] = []
     for folder in cache().glob(f"builds/[!.]*/{_FOLDER}"):
         if lock := locks.hold_if_free(folder.with_name(_LOCK)):

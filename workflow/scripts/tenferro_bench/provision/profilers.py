@@ -58,7 +58,7 @@ class Inferno(Record):
                 self._compile(draft_of(self.folder))
 
     def _compile(self, draft: Path) -> None:
-        # It has little to do, so the quicker build will do.
+        # inferno has little work to do, so a debug build is enough and compiles sooner.
         command = [str(self.toolchain.bin / "cargo"), "install", *_INFERNO, "--debug"]
         try:
             with supervised(
@@ -70,7 +70,8 @@ class Inferno(Record):
             ) as cargo:
                 said = cargo.communicate()[1].decode(errors="replace")
             if cargo.returncode:
-                raise Unavailable(f"cargo could not install inferno: {said[said.find('error') :]}")
+                error = said[max(said.find("error"), 0) :]
+                raise Unavailable(f"cargo could not install inferno: {error}")
             (draft / "bin").rename(self.folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)

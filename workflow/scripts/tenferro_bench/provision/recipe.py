@@ -79,7 +79,8 @@ class Recipe(Record):
     cuda: Environment | None = None
     """The libraries that the worker loads to use a card, unless it takes the machine's own."""
     debug_info: tuple[str, ...] | None = None
-    """Set for a build that is profiled and never timed: the crates to give it, besides its own."""
+    """Set for a build that is profiled and never timed. It names the crates that get debug
+    information, besides the source's own."""
 
     @property
     def profile(self) -> str:
@@ -152,9 +153,8 @@ class Recipe(Record):
 
     @property
     def cargo_output(self) -> Path:
-        return (
-            self.build_directory / "target" / ("release" if self.optimised else "debug") / "worker"
-        )
+        folder = "release" if self.optimised else "debug"
+        return self.build_directory / "target" / folder / "worker"
 
     def provenance(self) -> Build:
         return Build(

@@ -22,7 +22,7 @@ LOCK_CARRIER = "tenferro-linalg"
 _TOP_CRATES = (LOCK_CARRIER, "tenferro-ad", "tenferro-einsum", "tenferro-fft")
 """With their dependencies, these are all the crates for a CPU."""
 _UNPUBLISHED_DEV_DEPENDENCIES = {"tenferro-runtime": ["tenferro-cpu"]}
-"""Publishing removes one that would make a cycle."""
+"""Publishing removes a dev-dependency that would make a cycle."""
 
 
 @contextmanager

@@ -40,7 +40,7 @@ class Resolved(Record):
         return own.whole(self._fetch_submodule)
 
     def _fetch_submodule(self, parent: Tree, path: str, commit: str) -> Path | None:
-        """A build may not need it, so one that cannot be had is only named."""
+        """A build may not need the submodule, so a failure to get it is only a warning."""
         problem = "it is not checked out; run `git submodule update --init --recursive` there"
         if self.url and (url := parent.url_of(path)):
             if url.startswith(("./", "../")):
@@ -157,9 +157,10 @@ def _below(url: str, relative: str) -> str:
     """A submodule's URL may start from that of its repository."""
     for part in relative.split("/"):
         url = url.rstrip("/")
-        url = (
-            re.sub(r"[^/:]+$", "", url) if part == ".." else url if part == "." else f"{url}/{part}"
-        )
+        if part == "..":
+            url = re.sub(r"[^/:]+$", "", url)
+        elif part != ".":
+            url = f"{url}/{part}"
     return url.replace(":/", ":", 1) if "://" not in url else url
 
 
@@ -169,7 +170,7 @@ def _clone(url: str, revision: str) -> Path:
     with locks.hold(clone.with_suffix(".lock"), "another fetch"):
         if not (clone / "HEAD").exists():
             git("init", "--bare", "--quiet", clone)
-        # A commit that we have needs no network. A branch may have moved, and always does.
+        # A commit that we have needs no network. A branch may have moved, so it is fetched.
         if re.fullmatch("[0-9a-f]{7,40}", revision):
             with suppress(UserError):
                 _commit(clone, revision, url)

@@ -47,7 +47,7 @@ def find_toolchain(choice: str) -> Toolchain:
             "give `pinned`, a version such as 1.97, `system`, or a folder that holds bin/rustc"
         )
     try:
-        # rustup's rustc stands for another one in each folder; the sysroot holds the real one.
+        # rustup's rustc can start a different compiler per folder. The sysroot has the real one.
         real = Path(_ask(rustc, "--print", "sysroot"), "bin")
         folder = real if (real / "cargo").exists() else Path(rustc).absolute().parent
         return Toolchain(key=fingerprint(_ask(folder / "rustc", "-vV")), bin=folder)

@@ -21,7 +21,7 @@ _SUBMODULE = "160000"
 @dataclass(frozen=True)
 class Tree:
     name: str
-    """Of a commit or a tree."""
+    """The id of a commit or a tree."""
     git_dirs: Sequence[Path]
     """The repository's own, and then those of its submodules."""
 
@@ -30,7 +30,7 @@ class Tree:
         return {path: content for _, content, path in self._entries()}
 
     def submodules(self) -> dict[str, str]:
-        """By path, each one's commit."""
+        """By path, each submodule's commit."""
         return {path: commit for mode, commit, path in self._entries() if mode == _SUBMODULE}
 
     def read(self, name: str) -> bytes:
@@ -68,18 +68,11 @@ class Tree:
         joined = Tree(self.name, list(dict.fromkeys(git_dirs)))
         with tempfile.TemporaryDirectory() as scratch:
             env = joined.env(Path(scratch, "index")) | {"GIT_WORK_TREE": scratch}
-            git("-C", scratch, "read-tree", "--no-sparse-checkout", self.name, env=env)
+            read_tree = ["-C", scratch, "read-tree", "--no-sparse-checkout"]
+            git(*read_tree, self.name, env=env)
             for path, part in parts.items():
                 git("-C", scratch, "update-index", "--force-remove", "--", path, env=env)
-                git(
-                    "-C",
-                    scratch,
-                    "read-tree",
-                    "--no-sparse-checkout",
-                    f"--prefix={path}/",
-                    part.name,
-                    env=env,
-                )
+                git(*read_tree, f"--prefix={path}/", part.name, env=env)
             return Tree(git("write-tree", env=env), joined.git_dirs)
 
     def export(self, folder: Path) -> None:
@@ -114,7 +107,7 @@ class Tree:
 
 
 def submodule_git_dirs(folder: Path, git_dir: Path) -> list[Path]:
-    """Also of those that only an older commit has."""
+    """Includes the submodules that only an older commit has."""
     common = Path(git("--git-dir", git_dir, "rev-parse", "--git-common-dir"))
     kept = [p.parent for top in (git_dir, common) for p in top.glob("modules/**/objects")]
     return sorted({*kept, *(_git_dir_of(each) for each in _checked_out(folder, recursive=True))})
@@ -126,7 +119,9 @@ def _checked_out(folder: Path, *, recursive: bool = False) -> list[Path]:
     entries = git("-C", folder, "ls-files", "-z", "--stage").split("\0")
     paths = (folder / e.split("\t", 1)[1] for e in entries if e.startswith(_SUBMODULE))
     own = [path for path in paths if (path / ".git").exists()]
-    return own + [each for path in own if recursive for each in _checked_out(path, recursive=True)]
+    if not recursive:
+        return own
+    return own + [each for path in own for each in _checked_out(path, recursive=True)]
 
 
 def _git_dir_of(folder: Path) -> Path:

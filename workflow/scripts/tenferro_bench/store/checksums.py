@@ -12,7 +12,7 @@ def with_checksum(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def verified(content: dict[str, Any], *, required: bool = False) -> dict[str, Any]:
-    """Without its checksum. Raises ValueError. The first formats had none."""
+    """The content without its checksum, which format 1 may lack. Raises ValueError."""
     rest = {key: value for key, value in content.items() if key != KEY}
     if (required or KEY in content) and content.get(KEY) != _checksum(rest):
         raise ValueError("it does not match its checksum")

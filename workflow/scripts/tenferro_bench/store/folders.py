@@ -30,7 +30,8 @@ NAMES = f"{'[0-9]' * 8}T{'[0-9]' * 9}Z-*"
 """The glob of a run's folder."""
 _STAMP = "%Y%m%dT%H%M%S%f"
 
-FILES = _ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
+_ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
+FILES = (_ABOUT, _ROWS)
 _WHOLE: dict[type[Record], Callable[[defaults.Json], defaults.Json]] = {
     Row: defaults.whole_row,
     PairedRow: defaults.whole_paired_row,
@@ -113,7 +114,7 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
 def checksum_of(name: str) -> str | None:
     """Tells cheaply whether a run is still as it was. None if it is gone."""
     try:
-        return fingerprint([file_fingerprint(RUNS / name / file) for file in (_ABOUT, _ROWS)])
+        return fingerprint([file_fingerprint(RUNS / name / file) for file in FILES])
     except OSError:
         return None
 

@@ -75,6 +75,7 @@ def _hides_all(folder: Path) -> bool:
 
 
 def _has_other_files(folder: Path) -> bool:
-    """A run that outlives the removal of work/ makes its folders again, with no mark on them."""
+    """Judges by the files' names: if work/ is removed during a run, the run makes its folders
+    again without a .gitignore."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     return not all(map(_OUR_FILES.search, names))

@@ -28,7 +28,10 @@ def read_comparison_manifest(path: Path) -> ComparisonManifest:
 
 
 def runs_behind(report: Report) -> list[str]:
-    """A comparison's own run comes first. There may be years of them, so little is checked."""
+    """A comparison's own run comes first.
+
+    There may be years of comparisons, so their manifests are not validated here.
+    """
     if report.kind != "compare":
         return read_manifest(report.manifest).runs()
     try:

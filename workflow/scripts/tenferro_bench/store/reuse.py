@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from ..catalog.instances import workload_of
 from ..model.run import Hello
 from ..model.task import Lane, RowKey, Task
-from ..store.folders import stamp_of
-from ..store.runs import StoredRow
+from .folders import stamp_of
+from .runs import StoredRow
 
 
 def as_taken(task: Task, worker: Hello | None) -> Task:
@@ -29,8 +29,8 @@ def lacking(
     def answered(key: RowKey) -> bool:
         if not (found := stored.get(key.id)) or not found.row.settled:
             return False
-        # The key says all about a worker that we built, and its hello names the whole build.
-        # Another worker's library can change with no file of its own, so its hello counts.
+        # For a worker that we built, the key is enough, and the hello changes with every build.
+        # Any other worker's library can change while its files do not, so its hello must match.
         return found.run.build is not None or found.run.worker == worker
 
     taken = (as_taken(task, worker) for task in tasks)

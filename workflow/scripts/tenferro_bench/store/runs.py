@@ -12,6 +12,8 @@ from ..model.run import HostSettings, Row, RowRef, Run
 from ..model.task import Lane
 from . import folders
 
+_LATEST_RUNS = 12
+
 
 @dataclass(frozen=True)
 class StoredRow:
@@ -55,16 +57,16 @@ def read_for_showing(name: str, root: Path = RUNS) -> StoredRun:
     stored = read_run(name, root)
     if stored.run.format > 1:
         return stored
-    # The first format kept paths and variables as they were.
+    # Format 1 stores paths and variables unredacted.
     rows = {key: public_row(row) for key, row in stored.rows.items()}
     return StoredRun(name, public_run(stored.run), rows)
 
 
-def latest_rows(suite: str, backend: str, threads: int, runs: int = 12) -> list[Row]:
-    """Of a backend's last few runs of a suite, whatever its version. Oldest first."""
+def latest_rows(suite: str, backend: str, threads: int) -> list[Row]:
+    """The rows of a backend's last few runs of a suite, whatever its version. Oldest first."""
     found = sorted(RUNS.glob(f"*/{suite}/*Z-{backend}-t{threads}-*"), key=lambda path: path.name)
     rows: list[Row] = []
-    for folder in found[-runs:]:
+    for folder in found[-_LATEST_RUNS:]:
         with suppress(folders.DamagedRun):  # A run that needs its rows will say so.
             rows += folders.read(folder, Run, Row)[1]
     return rows
@@ -78,7 +80,7 @@ def find_rows(lane: Lane, after: str | None, settings: HostSettings | None) -> d
 
 
 def listing_of(row: Row) -> Listing:
-    """Its own case. A row of format 1 holds none, and gets one with no id."""
+    """The row's own case. A row of format 1 holds none, and gets one with no id."""
     if row.case:
         return row.case
     workload = row.task.workload

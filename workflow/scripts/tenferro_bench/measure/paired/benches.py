@@ -47,7 +47,7 @@ def _listed(side: BuildResult) -> tuple[BenchId, ...]:
 
 
 def _ids(result: BenchResult) -> list[BenchId]:
-    """The candidate's in their order, and then those that only the baseline has."""
+    """The candidate's ids in their order, and then those that only the baseline has."""
     baseline = (*_listed(result.sides[0]), *(result.baseline_ids or ()))
     return list(dict.fromkeys([*_listed(result.sides[-1]), *baseline]))
 
@@ -72,17 +72,13 @@ def _match(name: str, result: BenchResult, asked: BenchRows, template: MatchSpec
             before, change = _ABSENT, change.model_copy(update={"presence": "removed"})
         elif result.baseline_ids is not None and each not in result.baseline_ids:
             change = change.model_copy(update={"presence": "added"})
-        row, threshold = (
-            _row(name, each, change, (before, after)),
-            asked.gate.threshold(each.listed),
-        )
+        row = _row(name, each, change, (before, after))
+        threshold = asked.gate.threshold(each.listed)
         rows[fingerprint(name, each.listed)] = row.model_copy(update={"threshold": threshold})
     # The candidate's failure must show, even if no id is known to be lost to it.
     if incomplete[1] and not any(row.failures[1] == incomplete[1] for row in rows.values()):
-        rest, failures = (
-            BenchId(listed="(its other ids)", group=""),
-            (incomplete[0] or _ABSENT, incomplete[1]),
-        )
+        rest = BenchId(listed="(its other ids)", group="")
+        failures = incomplete[0] or _ABSENT, incomplete[1]
         rows[fingerprint(name)] = _row(name, rest, BenchChange(source=result.source), failures)
     baseline, candidate = map(partial(_worker, name), template.workers, sides)
     return MatchSpec(workers=(baseline, candidate), rows=rows)

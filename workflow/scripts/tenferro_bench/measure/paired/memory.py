@@ -9,7 +9,7 @@ from ..monitor import Monitor
 from ..process import WorkerProcess
 from .row import PendingPairedRow
 
-_CALLS = (2, 32)
+_LEAST_CALLS, _MOST_CALLS = 2, 32
 _ROW_NS = 20_000_000
 """A row is counted over as many calls as take this long, within those bounds."""
 
@@ -27,7 +27,8 @@ def count_memory(rows: Sequence[PendingPairedRow]) -> None:
 def _calls_of(row: PendingPairedRow) -> int:
     """The same for both sides, since a call's allocations may depend on the calls before it."""
     summaries = filter(None, (summarise_row(side.result()) for side in row.by_side))
-    return min(max(int(_ROW_NS / max(each.median_ns for each in summaries)), _CALLS[0]), _CALLS[1])
+    calls = int(_ROW_NS / max(each.median_ns for each in summaries))
+    return min(max(calls, _LEAST_CALLS), _MOST_CALLS)
 
 
 def _count(

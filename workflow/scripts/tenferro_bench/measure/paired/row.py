@@ -35,7 +35,7 @@ class PendingPairedRow:
     by_side: tuple[PendingRow, PendingRow]
     probe: Probe
     place: int
-    """Among the rows of its two workers."""
+    """Its index among the rows of its two workers."""
     planted: float = 0
     rare: bool = False
     """Whether what is planted comes seldom, and not in every batch."""
@@ -45,7 +45,7 @@ class PendingPairedRow:
     probes_ns: list[Probes] = field(default_factory=list)
     memory: list[Memory | None] = field(default_factory=lambda: [None, None])
     earlier: PairedRow | None = None
-    """What a comparison that did not finish had measured of it."""
+    """This row as an unfinished comparison left it."""
     _sized: bool = False
 
     @property
@@ -113,9 +113,10 @@ class PendingPairedRow:
                 in_turn(lambda pending, process, _: readings[pending].append(pending.time(process)))
 
         def time_long(length: float) -> None:
-            in_turn(
-                lambda a, process, _: longs[a].append(a.time_long(process, readings[a], length))
-            )
+            def take(pending: PendingRow, process: WorkerProcess, _: Monitor) -> None:
+                longs[pending].append(pending.time_long(process, readings[pending], length))
+
+            in_turn(take)
 
         in_turn(lambda pending, process, _: pending.load(process))
         if self.open and not self._sized:

@@ -43,7 +43,8 @@ def run_paired(
     A new start would give it a second chance to pass.
     """
     matches = bench_matches(spec.benches, spec.matches[0]) if spec.benches else spec.matches
-    started, stopwatch, rule = timestamp(), Stopwatch(), earlier.run.rule if earlier else Rule()
+    started, stopwatch = timestamp(), Stopwatch()
+    rule = earlier.run.rule if earlier else Rule()
     with timing(log_file) as (log, folder), ExitStack() as stack:
         sides = _Sides(log, Scratch(folder), stack)
         rows = [row for match in matches for row in sides.rows_of(match)]

@@ -32,10 +32,8 @@ def screen_and_confirm(
     """
     screen_s = 0.0
     unscreened = [row for row in rows if row.open or not row.firsts]
-    if (
-        pairs := rule.screen_pairs
-        - min((len(row.firsts) for row in unscreened), default=rule.screen_pairs)
-    ) > 0:
+    taken = min((len(row.firsts) for row in unscreened), default=rule.screen_pairs)
+    if (pairs := rule.screen_pairs - taken) > 0:
         _draw_link_orders(unscreened, pairs)
         with Progress("Screening", pairs * len(unscreened)) as progress:
             for _ in range(pairs):
@@ -87,7 +85,7 @@ def still_agree(earlier: Sequence[PairedRow], rows: Sequence[PendingPairedRow], 
 
 
 def _draw_link_orders(rows: Sequence[PendingPairedRow], pairs: int) -> None:
-    """Links those that so many more pairs need, all at once and while no clock runs."""
+    """Links the workers for the next `pairs` pairs, all at once and while no clock runs."""
     sides = dict.fromkeys(side for row in rows for side in row.sides)
     link_orders.draw([side.link_orders for side in sides if side.link_orders], pairs)
 
@@ -109,13 +107,13 @@ def _run_pairs(
         if own[0].task.bench:  # A bench's `main` only runs forward.
             own.sort(key=lambda row: row.place)
         cpus = sides[0].worker.launch.cpus
-        # We run only while the workers wait. On their CPU, we keep it from falling asleep.
+        # We run only while the workers wait. Running on their CPU keeps that CPU awake.
         with system.confined_to(cpus and cpus[:1]):
             for row in own:
                 if row.open or not row.firsts:
                     row.run_pair(rule)
                 progress.advance("")
-                stopwatch.seconds()  # So that a pause takes little other time with it.
+                stopwatch.seconds()  # A pause drops all time since the last reading.
         for side in sides:
             side.worker.stop()
     return stopwatch.seconds() - started

@@ -78,6 +78,6 @@ class Callgrind:
         timed, out = {"calls": calls, "hold": hold}, replay.folder / "callgrind.out"
         annotate = shlex.quote(str(self.valgrind.with_name("callgrind_annotate")))
         last = f'"$(ls -v {shlex.quote(str(out))}.* | tail -n 1)"'
-        # It gives the functions that were entered before the clock their callees' costs anyway.
+        # Even a function that was entered before the clock started gets its callees' costs.
         listing = f"{annotate} --auto=no --inclusive=yes --threshold=100 {last} | head -n 60"
         return [replay.command(self._words(out), timed, timed), listing]

@@ -36,7 +36,7 @@ class Profile:
     explanation: Explanation
     sides: Sequence[Sequence[Pass]] = ()
     files: Sequence[Path] = ()
-    """Those that its commands need."""
+    """The files that the explanation's commands need."""
 
 
 def explain(spec: ExplainSpec, finding: Finding, moved: Collection[str], log: BinaryIO) -> Profile:
@@ -113,11 +113,13 @@ class _Row:
             ran = {stack[-1] for counts in counted for stack in counts}
             # The kernel's clock code is never counted, on any CPU.
             leaves = [
-                (s[-1], n) for each in sampled for s, n in each.items() if s[-1].file != "[vdso]"
+                (stack[-1], count)
+                for counts in sampled
+                for stack, count in counts.items()
+                if stack[-1].file != "[vdso]"
             ]
-            share = sum(n for leaf, n in leaves if leaf not in ran) / (
-                sum(n for _, n in leaves) or 1
-            )
+            total = sum(count for _, count in leaves)
+            share = sum(count for leaf, count in leaves if leaf not in ran) / (total or 1)
         if share is None:
             self._notes.append(f"Valgrind hides this CPU's {hidden}, which the timed code may use")
         elif share > _NOTABLE:

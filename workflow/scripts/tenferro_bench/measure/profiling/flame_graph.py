@@ -20,6 +20,8 @@ def flame_graph(profile: Profile, finding: Finding, inferno: Inferno) -> str:
     options = [
         f"--title=The {side}'s calls",
         "--subtitle=Red costs more in the candidate, and blue less",
-        *("--countname=ns", f"--factor={1 / _PER_NS}", "--width=1400"),
+        "--countname=ns",
+        f"--factor={1 / _PER_NS}",
+        "--width=1400",
     ]
     return inferno.draw("".join(lines), [*options, "--negate"] if faster else options)

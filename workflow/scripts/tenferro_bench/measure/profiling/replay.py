@@ -25,7 +25,7 @@ class Replay:
     load: Mapping[str, object]
     hold: int
     call_ns: float
-    """Roughly."""
+    """A rough time per call."""
 
     @classmethod
     def of(cls, row: Row, launch: Launch, call_ns: float) -> Self:
@@ -41,7 +41,7 @@ class Replay:
         return cls(launch, scratch.folder, {"device": launch.device, **load}, row.hold, call_ns)
 
     def calls_in(self, ns: float) -> int:
-        """In whole clock intervals."""
+        """The calls that take about `ns`, rounded up to whole clock intervals."""
         return math.ceil(ns / self.call_ns / self.hold) * self.hold
 
     def command(self, profiler: Sequence[str], *timed: Mapping[str, object]) -> str:
@@ -49,9 +49,9 @@ class Replay:
         script, launch = self.folder / f"requests-{fingerprint(timed)[:8]}.jsonl", self.launch
         requests = [{"do": "load", **self.load}, *({"do": "time", **each} for each in timed)]
         write_atomically(script, "".join(json.dumps(request) + "\n" for request in requests))
-        env = launch.environment() | (
-            {"BENCH_FOLDER": str(launch.package)} if launch.package else {}
-        )
+        env = launch.environment()
+        if launch.package:
+            env["BENCH_FOLDER"] = str(launch.package)
         same = [name for name, value in inherited_variables().items() if env.get(name) == value]
         inherited = " ".join(f'{name}="${name}"' for name in same)
         words = [f"{name}={value}" for name, value in env.items() if name not in same]

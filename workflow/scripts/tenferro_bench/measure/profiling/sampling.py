@@ -15,7 +15,7 @@ from .symbols import Address, Counts
 
 PASSES = 12
 _PASS_NS = 400_000_000
-"""Of CPU time. At 1,000 samples a second, they still fit into the worker's buffer."""
+"""CPU time. At 1,000 samples per second, a pass's samples still fit into the worker's buffer."""
 
 
 def sample(replays: Sequence[Replay], log: BinaryIO, passes: int = PASSES) -> list[list[Counts]]:
@@ -36,17 +36,11 @@ def sample(replays: Sequence[Replay], log: BinaryIO, passes: int = PASSES) -> li
 
 
 def commands(replays: Sequence[Replay]) -> list[str]:
-    """The nearest that a tool of the system gives. It samples outside the clock too."""
+    """The closest equivalent with `perf`, which also samples outside the clock."""
+    perf = ["perf", "record", "--call-graph", "dwarf", "--output"]
     return [
         replay.command(
-            [
-                "perf",
-                "record",
-                "--call-graph",
-                "dwarf",
-                "--output",
-                str(replay.folder / "perf.data"),
-            ],
+            [*perf, str(replay.folder / "perf.data")],
             {"calls": replay.calls_in(PASSES * _PASS_NS), "hold": replay.hold},
         )
         for replay in replays

@@ -27,7 +27,7 @@ _FOLDERS = re.compile(
     r".*/(?:registry/src/[^/]+|git/checkouts|[0-9a-f]{16}/(?:benches/)?source|rustc/[0-9a-f]{40})/"
     r"|.*/[0-9a-f]{16}/(?:benches/)?(?=worker/|core/|criterion/)|/.*/"
 )
-"""What comes before a file's name in its repository or its crate. Of any other, all folders."""
+"""What precedes a file's path within its repository or crate. For other files, all folders."""
 _OF_THE_RUNTIME = re.compile(r"/rustc/|/rust/deps/|.*/region/allocator\.rs")
 _RUNTIME_NAME = re.compile(r"[<&*\[ ]*(core|alloc|std)::|.*__rdl_|<T as ")
 _DECORATION = re.compile(r"::\{\{?closure[^:]*|::h[0-9a-f]{16}|\.llvm\.\d+|\[[0-9a-f]{8,16}\]")

@@ -44,13 +44,13 @@ class BenchId(Record):
 class BuiltBench(Record):
     build: Build
     folder: Path
-    """Its package's, where it runs."""
+    """The folder of the bench's package, in which it runs."""
     variables: dict[str, str]
-    """Those that `cargo bench` would give it."""
+    """The environment variables that `cargo bench` would set."""
     ids: tuple[BenchId, ...] | None
     """In the binary's order. None if it does not use criterion."""
     stopped: str = ""
-    """Why there may be more ids."""
+    """Why the listing of ids is incomplete, if it is."""
 
     @property
     def worker(self) -> Path:
@@ -104,12 +104,11 @@ def _compile_into(
 
     recording = link_orders.record_link(source.top / target.main, draft)
     env = {"BENCH_ARGUMENTS": str(arguments), "BENCH_PACKAGE": str(folder)}
-    env |= recording if recipe.optimised and recipe.debug_info is None else {}
+    if recipe.optimised and recipe.debug_info is None:
+        env |= recording
     title = f"Building {target.id} of {recipe.resolved.source.describe()}"
-    profile, lock = (
-        "bench" if recipe.optimised else "dev",
-        source.top / target.workspace / "Cargo.lock",
-    )
+    profile = "bench" if recipe.optimised else "dev"
+    lock = source.top / target.workspace / "Cargo.lock"
     command = ["bench", "--no-run", "--bench", target.name, *selection, "--profile", profile]
     command += debug_info_options(lock, profile, recipe.debug_info)
     # A program has one allocator. Only the compiler can tell whether this one brings its own.
@@ -119,8 +118,10 @@ def _compile_into(
         )
         if not any("#[global_allocator]" in rendered(error) for error in compiled.errors):
             break
-    if compiled.errors or not compiled.executable:
+    if compiled.errors:
         raise CompileError(rendered(compiled.errors[0]))
+    if not compiled.executable:
+        raise CompileError(f"cargo made no executable for {target.id}")
 
     shutil.copy(compiled.executable, draft / "worker")
     shutil.copy(lock, draft)
@@ -152,9 +153,8 @@ def _variables(source: BenchSource, target: BenchTarget, copy: Path) -> dict[str
     }
     for config in source.configs((source.top / target.manifest).parent):
         base = copy / config.parents[1].relative_to(source.top)
-        for name, given in (
-            tomllib.loads(config.read_text(encoding="utf-8-sig")).get("env", {}).items()
-        ):
+        settings = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+        for name, given in settings.get("env", {}).items():
             table = given if isinstance(given, dict) else {"value": given}
             found[name] = str(base / table["value"]) if table.get("relative") else table["value"]
     return found
@@ -163,7 +163,7 @@ def _variables(source: BenchSource, target: BenchTarget, copy: Path) -> dict[str
 def _with_ids(
     built: BuiltBench, recipe: BenchRecipe, log: BinaryIO, timeout_s: float
 ) -> BuiltBench:
-    """This runs the set-up between its benchmarks, which may panic or hang."""
+    """Listing the ids runs the set-up between the benchmarks, which may panic or hang."""
     env = inherited_variables() | built.variables | recipe.env | {"BENCH_LIST": "1"}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": errors}
@@ -176,9 +176,8 @@ def _with_ids(
         lines, said = out.read().splitlines(), errors.read()
     log.write(said)
     if stopped:
-        stopped = (
-            f"{stopped} between two benchmarks: {said[-500:].decode(errors='replace').strip()}"
-        )
+        last_words = said[-500:].decode(errors="replace").strip()
+        stopped = f"{stopped} between two benchmarks: {last_words}"
     ids = tuple(
         BenchId.model_validate_json(line) for line in lines if line.startswith(b'{"listed":')
     )
@@ -186,9 +185,10 @@ def _with_ids(
 
 
 def _wait_for(bench: Child, out: IO[bytes], timeout_s: float) -> str:
-    """Each id may take the whole time limit."""
+    """Why the bench stopped early, or an empty string. The time limit applies per id."""
     written = -1
-    while written < (written := os.fstat(out.fileno()).st_size):
+    while (size := os.fstat(out.fileno()).st_size) > written:
+        written = size
         with suppress(subprocess.TimeoutExpired):
             status = bench.wait(timeout_s)
             return f"the bench ended with status {status}" if status else ""

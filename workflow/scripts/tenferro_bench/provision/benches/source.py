@@ -86,7 +86,7 @@ class BenchSource:
         return releases.workspace_of(release, self.recipe.toolchain, self.recipe.build_directory)
 
     def described(self) -> Source:
-        """A release with its commit."""
+        """The source, with the commit filled in for a release."""
         source = self.recipe.resolved.source
         commit = (
             releases.commit_of(self._release(source.release)) if source.release else source.commit
@@ -94,7 +94,7 @@ class BenchSource:
         return source.model_copy(update={"commit": commit})
 
     def configs(self, folder: Path) -> list[Path]:
-        """The repository's own, for a command in this folder. A later one overrides an earlier."""
+        """The repository's cargo configs that apply in this folder. Later ones take precedence."""
         folders = [each for each in (folder, *folder.parents) if each.is_relative_to(self.top)]
         named = (each / ".cargo" / name for each in folders for name in ("config", "config.toml"))
         return list(filter(Path.is_file, named))[::-1]

@@ -27,7 +27,7 @@ class BenchTarget(Record):
     required_features: tuple[str, ...]
     package_features: tuple[str, ...]
     criterion_names: tuple[str, ...]
-    """The packages that its own package knows as criterion. Most often that is criterion."""
+    """The package's dependencies that are named criterion, or renamed to it."""
     own_files: dict[Path, str]
     """With their fingerprints, the files that are the benchmark and no part of what it measures."""
 
@@ -36,7 +36,7 @@ class BenchTarget(Record):
         return f"{self.package}/{self.name}"
 
     def features_among(self, given: Sequence[str]) -> list[str]:
-        """Those that this package has, in its own spelling."""
+        """The given features that this package declares, spelt as it spells them."""
         declared = {name.lower(): name for name in self.package_features}
         own = (name.removeprefix(f"{self.package}/").lower() for name in given)
         return [declared[name] for name in own if name in declared]
@@ -105,9 +105,10 @@ def _targets_of(package: dict[str, Any], workspace: Path, top: Path) -> list[Ben
 
 
 def _own_files(main: Path, mains: Iterable[Path], measured: Sequence[Path]) -> list[Path]:
-    """Its folder, less the other targets' own. A folder that holds measured code gives one file.
+    """The files in a bench's folder, less those of other targets.
 
-    These may be put in the baseline's place, and must not bring the candidate's library along.
+    These files may replace the baseline's, and must not bring the candidate's library along. So if
+    the folder also holds measured code, only the bench's own file or subfolder counts.
     """
 
     def root(path: Path) -> Path:
