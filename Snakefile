@@ -14,7 +14,7 @@ min_version("9.27")
 
 bench = Bench(workflow, config, rules)
 
-# Every local rule takes the one machine, so that nothing runs beside a clock under any -j.
+# Every local rule takes the one machine, so that nothing overlaps a timing job under any -j.
 workflow.register_resource("machine", 1)
 
 # A user's rules may lack that resource, so a timing job takes all the cores too.

@@ -46,9 +46,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Seque
 
 
 def _rich() -> "rich.console.Console":
-    from rich.console import (
-        Console,  # Most jobs have no terminal, and this is a tenth of their time.
-    )
+    # Most jobs have no terminal, and this import would take a tenth of their time.
+    from rich.console import Console
 
     return Console(stderr=True)
 
@@ -67,9 +66,11 @@ class _Pace:
 
     def is_new(self, title: str) -> bool:
         """Whether it is the first step of its kind, by its first word."""
-        known, kind = set(self._kinds), title.partition(" ")[0]
+        kind = title.partition(" ")[0]
+        if kind in self._kinds:
+            return False
         self._kinds.add(kind)
-        return kind not in known
+        return True
 
     def is_due(self) -> bool:
         if due := time.monotonic() >= self._next_s:
@@ -86,7 +87,7 @@ class Progress:
     """A bar on a terminal, and an occasional line anywhere else."""
 
     def __init__(self, title: str, total: int, *, ticking: bool = False) -> None:
-        """A ticking bar redraws itself from a thread, which must never run beside a clock."""
+        """A ticking bar redraws itself from a thread, so never use one while timing."""
         self._title, self._total, self._done = title, total, 0
         self._bar = _bar(title, total, ticking) if sys.stderr.isatty() else None
         self._shown = time.monotonic()

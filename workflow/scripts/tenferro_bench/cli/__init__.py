@@ -40,8 +40,9 @@ _WITHOUT_THE_CACHE = ("list", "report", "site", "schemas", "clean")
 def main() -> None:
     startup.prepare()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Ids may be more than a locale can show.
-    # As an exception, so that drafts are removed and children ended.
+        # An id may have characters that the locale cannot encode.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # These signals raise SystemExit, so that drafts are removed and child processes are ended.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))

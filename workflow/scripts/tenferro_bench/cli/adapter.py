@@ -17,6 +17,7 @@ from .settings import Settings
 
 CONFORMANCE = BUNDLED / "workflow/workers/conformance.yaml"
 _BACKENDS = "tenferro,tenferro-direct,tenferro-eager,tenferro-trace"
+_NO_FAULT = ("ok", "unsupported")
 
 
 @options.takes("Config", but=["target"])
@@ -41,7 +42,7 @@ def adapter(
     build, first = entries[0].run.build, entries[0].row
     assert build
     if not build.adapter:  # No worker was made, so every row has the same reason.
-        raise (Stop if first.status == "unavailable" else Negative)(first.reason)
+        raise Stop(first.reason) if first.status == "unavailable" else Negative(first.reason)
     print(one_line(f"The adapter {build.adapter} on tenferro {build.source.describe()}:"))
     families: dict[str, list[Entry]] = {}
     for entry in sorted(entries, key=lambda each: each.row.task.family):
@@ -50,10 +51,10 @@ def adapter(
     for family, own in families.items():
         error = build.broken.get(family)
         print(f"  {family:{width}}  {'does not compile' if error else _outcome(own)}")
-        for line in error.splitlines() if error else ():
+        for line in (error or "").splitlines():
             print(f"      {one_line(line)}")
     print(request.report.page)
-    passed = all(entry.row.status in ("ok", "unsupported") for entry in entries)
+    passed = all(entry.row.status in _NO_FAULT for entry in entries)
     raise Exit(ExitStatus.OK if passed and not build.broken else ExitStatus.NEGATIVE)
 
 
@@ -62,7 +63,7 @@ def _outcome(entries: Sequence[Entry]) -> str:
     tally = f"{statuses.count('ok')} of {counted(len(statuses), 'row')} passed"
     if lacking := statuses.count("unsupported"):
         tally += f", {lacking} unsupported"
-    if bad := next((e for e in entries if e.row.status not in ("ok", "unsupported")), None):
+    if bad := next((e for e in entries if e.row.status not in _NO_FAULT), None):
         return one_line(
             f"compiles, and fails: {tally}. {bad.case.id} on {bad.backend}: {bad.row.reason}"
         )

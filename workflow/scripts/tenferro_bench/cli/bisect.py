@@ -39,7 +39,9 @@ def bisect(
     if not (flags["cases"] or flags["issue"] or flags["bench"]):
         raise UserError("name the case that changed with --cases, or give --issue or --bench")
     settings = Settings(flags, required(suites, flags), threads="1")
-    (start, older), (place, newer) = (_commit(each, settings) for each in settings.sides(good, bad))
+    good, bad = settings.sides(good, bad)
+    good_repository, older = _commit(good, settings)
+    bad_repository, newer = _commit(bad, settings)
     subjects = history.commits_between(older, newer)
     commits = list(subjects)
     reports: dict[str, Report] = {}
@@ -47,7 +49,7 @@ def bisect(
     settings.update(explain=False)  # Only the last step needs a cause.
 
     def sides(commit: str) -> tuple[str, str]:
-        return f"{start}@{older.source.commit}", f"{place}@{commit}"
+        return f"{good_repository}@{older.source.commit}", f"{bad_repository}@{commit}"
 
     def compare(commit: str) -> Report:
         if commit not in reports:
@@ -70,12 +72,12 @@ def bisect(
         return view_of(compare(commit)).conclusion.findings
 
     suspects = suspects_of(changes[0], commits, judge)
-    found, out = same_row(judge(suspects[-1]), changes[0]), results.beside(settings.csv)
+    found = same_row(judge(suspects[-1]), changes[0])
     assert found and found.judgement
     if explaining:
         settings.update(explain=True, fresh=False)
         settings.make([settings.pair_up("compare", *sides(suspects[-1]))[0]])
-    row = found.entry.describe()
+    row, out = found.entry.describe(), results.beside(settings.csv)
     print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"), file=out)
     for commit in suspects:
         print(f"  {commit} {one_line(subjects[commit])}", file=out)

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 def suspects_of(
     sought: "Finding", commits: Sequence[str], judge: Callable[[str], Sequence["Finding"]]
 ) -> Sequence[str]:
-    """`judge` compares a commit with the good one, and `sought` is from the last commit."""
+    """The commits that may be the first with the change `sought`, which the last commit has.
+
+    `judge` compares a commit with the good one.
+    """
     return narrow(commits, lambda commit: _has_changed(same_row(judge(commit), sought), sought))
 
 

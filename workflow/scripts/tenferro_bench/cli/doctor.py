@@ -9,7 +9,7 @@ from typer import Exit
 from ..catalog.config import TIMEOUT_S
 from ..host.settings import advice
 from ..measure.process import RowFailed, hello_of
-from ..model.base import Unavailable, UserError
+from ..model.base import ExitStatus, Unavailable, UserError
 from ..model.places import cache
 from ..provision.builds import NO_ADAPTER_NEEDED, NO_LINKER
 from ..provision.recipe import Recipe
@@ -34,7 +34,8 @@ def doctor(flags: Flags) -> None:
     findings = dict.fromkeys(_examine(settings.requests, settings.target))
     for verdict, text in findings:
         print(f"{verdict:8}{one_line(text)}")
-    raise Exit(int(any(verdict == "problem" for verdict, _ in findings)))
+    if any(verdict == "problem" for verdict, _ in findings):
+        raise Exit(ExitStatus.NEGATIVE)
 
 
 def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
@@ -66,7 +67,7 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
         yield from (("note", note) for note in request.notes)
     for backend, machine in backends.values():
         if backend.recipe and not backend.recipe.built:
-            yield from _prospects(backend.recipe)
+            yield from _examine_build(backend.recipe)
         elif backend.environment and not backend.environment.installed:
             about = backend.environment.about
             yield (
@@ -74,10 +75,10 @@ def _examine(requests: Requests, profile: str) -> Iterator[Finding]:
                 f"{backend.name}: `run` will install {about}, which needs the network.",
             )
         else:
-            yield _greet(backend, machine, requests.config.timeout_s or TIMEOUT_S)
+            yield _examine_worker(backend, machine, requests.config.timeout_s or TIMEOUT_S)
 
 
-def _prospects(recipe: Recipe) -> Iterator[Finding]:
+def _examine_build(recipe: Recipe) -> Iterator[Finding]:
     wait = "the first build is long" if recipe.cold else "its dependencies are compiled"
     yield "note", f"`run` will build tenferro {recipe.resolved.source.describe()}; {wait}."
     if recipe.toolchain.installed:
@@ -94,7 +95,7 @@ def _prospects(recipe: Recipe) -> Iterator[Finding]:
         )
 
 
-def _greet(backend: ResolvedBackend, machine: Machine, timeout_s: float) -> Finding:
+def _examine_worker(backend: ResolvedBackend, machine: Machine, timeout_s: float) -> Finding:
     card = machine.host.card.uuid if machine.host.card else None
     try:
         hello = hello_of(backend.launch(1, card=card, timeout_s=timeout_s))

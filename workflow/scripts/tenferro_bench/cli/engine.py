@@ -32,20 +32,17 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
     """Returns where each report was rendered. Exits if a job fails."""
     import snakemake.cli
 
-    arguments = [
-        *map(str, targets),
-        "--snakefile",
-        str(BUNDLED / "Snakefile"),
-    ]
-    arguments += (
-        ["--profile", str(BUNDLED / "profiles/slurm")] if requests.cluster else ["--cores", "1"]
-    )
+    arguments = [*map(str, targets), "--snakefile", str(BUNDLED / "Snakefile")]
+    if requests.cluster:
+        arguments += ["--profile", str(BUNDLED / "profiles/slurm")]
+    else:
+        arguments += ["--cores", "1"]
     # Named, so that a profiles/default in the user's folder cannot stand in for ours.
     arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
     if dry:
         arguments += ["--dry-run", "--quiet", "host"]
     else:
-        # The jobs tell their own progress and errors.
+        # The jobs print their own progress and errors.
         arguments += ["--quiet", "rules", "progress", "host"]
         logging.getLogger("snakemake.logging").addFilter(_worth_showing)
         logging.raiseExceptions = False  # Snakemake's own log cannot be written to a full disk.
@@ -53,15 +50,15 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
     # The user's own profile, cache and conda folder are for their other workflows.
     for name in [name for name in os.environ if name.startswith("SNAKEMAKE_")]:
         del os.environ[name]
-    with contextlib.redirect_stderr(io.StringIO()):  # It announces the profile.
+    with contextlib.redirect_stderr(io.StringIO()):  # Snakemake announces its profile there.
         parser, parsed = snakemake.cli.parse_args(arguments)
     execution = Execution(requests)
     token = OF_THE_COMMAND.set(execution)
     try:
         finished = snakemake.cli.args_to_api(parsed, parser)
     except SystemExit as stop:
-        said = (last_error(job.log) for job in execution.jobs.values() if job.pending)
-        raise Ended(stop.code, next(filter(None, said), "a job stopped early")) from None
+        errors = (last_error(job.log) for job in execution.jobs.values() if job.pending)
+        raise Ended(stop.code, next(filter(None, errors), "a job stopped early")) from None
     finally:
         logging.getLogger("snakemake.logging").removeFilter(_worth_showing)
         OF_THE_COMMAND.reset(token)
@@ -74,7 +71,7 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
-    """A job that fails has said why. An error while planning has not."""
+    """Hides Snakemake's account of a failed job, which prints its own. Planning errors show."""
     text = str(record.msg).lower()
     if "calledprocesserror" in text:
         return False

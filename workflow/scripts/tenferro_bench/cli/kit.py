@@ -53,7 +53,10 @@ def pack(requests: Requests, folder: Path, python: str, *, rust: bool) -> None:
             for path in [*_fetch_trees(requests), *(_build_workers(requests) if rust else [])]:
                 copy = draft / "cache" / path.relative_to(cache())
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                (shutil.copytree if path.is_dir() else shutil.copy)(path, copy)
+                if path.is_dir():
+                    shutil.copytree(path, copy)
+                else:
+                    shutil.copy(path, copy)
         # These decide which build a run looks for. JSON is YAML too.
         keys = requests.config.model_dump(
             mode="json", include={"tenferro", "features", "rust", "env"}
@@ -71,23 +74,19 @@ def _bring_harness(packages: Path, python: str) -> None:
     wanted = [each for each in requires(_NAME) or () if not _LEFT_BEHIND.match(each)]
     uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--link-mode", "copy"]
     uv += ["--target", str(packages), "--python-version", python, "--only-binary", ":all:"]
-    # On the command line, uv would part a path at its spaces.
-    if subprocess.run([*uv, "--constraints", "-", *wanted], input=_pins()).returncode:
+    # On the command line, uv would split the constraints file's path at its spaces.
+    pins = (BUNDLED / "envs/harness.txt").read_bytes()
+    if subprocess.run([*uv, "--constraints", "-", *wanted], input=pins).returncode:
         raise Stop("the harness's packages could not be downloaded; check the network")
-    own, skipped = (
-        packages / PACKAGE.name,
-        shutil.ignore_patterns("__pycache__", "target", "bundled"),
-    )
+    own = packages / PACKAGE.name
+    skipped = shutil.ignore_patterns("__pycache__", "target", "bundled")
     shutil.copytree(PACKAGE, own, ignore=skipped)
     for part in _PARTS:
         shutil.copytree(BUNDLED / part, own / "bundled" / part, ignore=skipped)
-    (about := packages / f"{PACKAGE.name}-{version(_NAME)}.dist-info").mkdir()
+    dist_info = packages / f"{PACKAGE.name}-{version(_NAME)}.dist-info"
+    dist_info.mkdir()
     metadata = f"Metadata-Version: 2.1\nName: {_NAME}\nVersion: {version(_NAME)}\n"
-    (about / "METADATA").write_text(metadata, encoding="utf-8")
-
-
-def _pins() -> bytes:
-    return (BUNDLED / "envs/harness.txt").read_bytes()
+    (dist_info / "METADATA").write_text(metadata, encoding="utf-8")
 
 
 def _fetch_trees(requests: Requests) -> list[Path]:

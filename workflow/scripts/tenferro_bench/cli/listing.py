@@ -49,7 +49,8 @@ def _names(suite: str | None, config_files: list[Path]) -> list[str]:
 def _list_benches(settings: Settings) -> None:
     """Each target's name goes to stderr, so that stdout has only what --cases takes."""
     built, statuses = settings.build_benches(), {ExitStatus.OK}
-    for name, result in built.targets.items() if built else ():
+    assert built  # `list` has no dry run.
+    for name, result in built.targets.items():
         bench, failure = result.sides[0].bench, result.sides[0].failure
         ids = (bench and bench.ids) or ()
         console.say(f"{name}: {counted(len(ids), 'id')}")

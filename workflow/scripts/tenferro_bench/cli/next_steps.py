@@ -39,7 +39,7 @@ def after_comparison(
         _say("Next, the short form for a pull request", ["cat", str(report.file(".comment.md"))])
         return
     sources = [side.run.build.source for side in built[0].entry.sides if side.run.build]
-    words = for_one_row(built[0], sides, suites, flags)
+    words = _for_one_row(built[0], sides, suites, flags)
     depths = [source.depth for source in sources if source.depth and not source.edits]
     if len(depths) == 2 and depths[1] > depths[0] + 1:
         _say("To find the commit", [program(), "bisect", *words])
@@ -49,12 +49,11 @@ def after_comparison(
 def after_bisection(
     found: "Finding", sides: Sequence[str], suites: Sequence[str], flags: Flags
 ) -> None:
-    _say(
-        "Next, find the function", [program(), "explain", *for_one_row(found, sides, suites, flags)]
-    )
+    words = _for_one_row(found, sides, suites, flags)
+    _say("Next, find the function", [program(), "explain", *words])
 
 
-def for_one_row(
+def _for_one_row(
     finding: "Finding", sides: Sequence[str], suites: Sequence[str], flags: Flags
 ) -> list[str]:
     """The arguments that choose this row, under the flags that were typed."""
@@ -64,8 +63,9 @@ def for_one_row(
             words += [options.spelt(name)] if value is True else _flag(name, public(str(value)))
     if finding.entry.row.bench:
         return [*words, *_flag("bench", question.suite), *_flag("cases", question.case.id)]
-    files = [each for each in suites if question.suite.startswith("file/")]
-    for suite in files or [question.suite]:
+    # A suite that was given as a file cannot be asked for by its name.
+    typed = suites if question.suite.startswith("file/") else []
+    for suite in typed or [question.suite]:
         words += _flag("suite", suite)
     words += _flag("cases", question.case.id)
     if names := set(question.backends) - set(sides):

@@ -25,7 +25,7 @@ def pin(
             f"{resolved.origin} has uncommitted edits, which a pin cannot hold; "
             f"commit them, or pin {source}@HEAD"
         )
-    # As typed, less any password: a relative path then still works for whoever shares the file.
+    # As typed, so that a relative path works for whoever shares the file, but with no password.
     place = public(sources.parse(source)[1])
     pinned = resolved.release or f"{place}@{resolved.commit}"
     text = ""

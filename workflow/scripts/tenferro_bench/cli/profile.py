@@ -40,11 +40,11 @@ def profile(
     if profiler and not shutil.which(profiler[0]):
         raise UserError(f"the profiler {profiler[0]!r} is not installed, or not on PATH")
     flags |= {"cases": case, "backends": backend}
-    flags |= {"threads": threads} if threads is not None else {}
+    if threads is not None:
+        flags["threads"] = threads
     if flags["bench"]:
-        command = _of_bench(
-            Settings(flags, [suite] if suite else []), case, profiler or [], seconds
-        )
+        settings = Settings(flags, [suite] if suite else [])
+        command = _of_bench(settings, case, profiler or [], seconds)
     else:
         settings = Settings(flags, [suite or ANY], effort="scan", threads="1")
         command = _of_case(settings, case, profiler or [], seconds)
@@ -93,7 +93,8 @@ def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float
             f"no id of these benches matches {case!r}{suggest(case, [name for _, name in known])}"
         )
     _require_one(case, [f"{case_id} ({bench.build.bench})" for bench, case_id in found])
-    ((bench, case_id),), config = found, settings.config
+    bench, case_id = found[0]
+    config = settings.config
     launch = bench_launch(bench, settings.requests.host, config.env, config.timeout_s or TIMEOUT_S)
     console.say(one_line(f"Looping {case_id} of {bench.build.bench}"))
     with locks.hold_host():

@@ -1,4 +1,4 @@
-"""An option that is given twice counts twice, or is refused. Click would keep only the last."""
+"""Joins the values of a repeated option, or refuses them. Click would keep only the last."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Command(TyperCommand):
         return super().parse_args(ctx, [*self._joined(args)])
 
     def _joined(self, args: list[str]) -> Iterator[str]:
-        """The arguments, and before any `--` each repeated list once more, whole."""
+        """Adds `--cases=a,b` to `--cases a --cases b`, after the other options but before `--`."""
         takes_a_value: dict[str, Any] = {
             name: param
             for param in self.params
@@ -36,7 +36,8 @@ class Command(TyperCommand):
             if name in takes_a_value and not equals:
                 if (following := next(words, None)) is None:
                     return  # Click will say that its value is missing.
-                yield (value := following)
+                value = following
+                yield value
             if name in takes_a_value and not takes_a_value[name].multiple:
                 typed[takes_a_value[name].opts[0]].append(value)
         for name, values in typed.items():

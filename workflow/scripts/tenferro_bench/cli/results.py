@@ -26,7 +26,7 @@ def _is_report(path: Path) -> bool:
 
 
 def print_paths(reports: Sequence[Report], csv: Path | None, others: Sequence[Report] = ()) -> None:
-    """Those of `others` come first, and are no part of the CSV."""
+    """The paths of `others` come first, and their rows are left out of the CSV."""
     if csv:
         write_csv(csv, rows_of(reports))
     for report in (*others, *reports):

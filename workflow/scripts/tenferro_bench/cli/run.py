@@ -57,9 +57,12 @@ def run(
         "samples": samples,
         "warmups": warmups,
         "standalone": standalone,
+        "wait_s": wait_s,
+        "retry_disturbed": retry_disturbed,
+        "paired": paired,
+        "precision": precision,
+        "budget_s": budget_s,
     }
-    own |= {"wait_s": wait_s, "retry_disturbed": retry_disturbed}
-    own |= {"paired": paired, "precision": precision, "budget_s": budget_s}
     settings = Settings(flags | own, required(suites, flags))
     requests = settings.requests.select(settings.target, settings.suites)
     requests = [request.as_matrix() if matrix else request for request in requests]

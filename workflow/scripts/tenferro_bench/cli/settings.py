@@ -100,7 +100,7 @@ class Settings:
         return bench_request(self.requests, self.target, sides, self.config.bench or ())
 
     def build_benches(self) -> BenchesResult | None:
-        """Those of the configured source. None in a dry run."""
+        """Builds the benches of the configured source. Returns None in a dry run."""
         self.update(baseline=self.config.tenferro)
         job = plan_bench_builds(
             Plan(self.requests, fresh=False), self.benches(self.config.tenferro)
@@ -120,7 +120,7 @@ class Settings:
 
 
 def required(suites: list[str] | None, flags: Flags) -> list[str]:
-    """Empty with --bench."""
+    """The suites that were named, or [ANY] for an issue. Only --bench needs neither."""
     if flags.get("bench"):
         return suites or []
     if not (suites or flags["issue"]):
@@ -133,6 +133,9 @@ def _suites_and_files(typed: Sequence[str]) -> tuple[list[str], list[Path]]:
     """The suites' names, and the files among them."""
     words: list[str] = []
     for text in typed:
-        words += [text] if os.path.isfile(text) else filter(None, map(str.strip, text.split(",")))  # noqa: PTH113
+        if os.path.isfile(text):  # noqa: PTH113
+            words.append(text)
+        else:
+            words += filter(None, map(str.strip, text.split(",")))
     files = {word: Path(word).expanduser() for word in words if is_suite_file(Path(word))}
     return [name_of_file(files[w]) if w in files else w for w in words], list(files.values())

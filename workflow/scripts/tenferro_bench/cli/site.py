@@ -21,9 +21,11 @@ def site(
     from ..site.build import build  # SciPy and Matplotlib would slow every other command.
 
     gc.disable()  # The history is millions of objects, and none is garbage.
-    with locks.hold_host():
-        skipped = build(folder, trials=trials)
-    gc.enable()
+    try:
+        with locks.hold_host():
+            skipped = build(folder, trials=trials)
+    finally:
+        gc.enable()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is skipped"))
     print(folder / "index.html")

@@ -1,4 +1,7 @@
-"""Refuses a flag that nothing would heed. A config file's keys may be meant for other commands."""
+"""Refuses a flag that would have no effect.
+
+A config file's keys are not refused, since they may be meant for other commands.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -30,7 +33,8 @@ def refuse_in_run(typed: Sequence[str], config: Config, requests: Sequence[Reque
 
 def refuse_in_comparison(typed: Sequence[str], config: Config, pairing: Pairing) -> None:
     names = {each.name for suite in pairing.suites for match in suite.matches for each in match}
-    names |= {config.reference} if config.reference else set()
+    if config.reference:
+        names.add(config.reference)
     reasons = dict(_of_the_cases(config, [suite.request for suite in pairing.suites]))
     reasons |= _of_features(config, names)
     if all(side.backend for side in pairing.sides):

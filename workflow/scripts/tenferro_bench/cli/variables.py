@@ -78,7 +78,7 @@ def _for_suites(
 
 
 def _skipped(given: Mapping[str, str], suites: Collection[str]) -> dict[str, str]:
-    """By variable. One that is named after no suite of ours belongs to some other program."""
+    """The suites that are switched off, by variable. Other RUN_*_SUITE variables are not ours."""
     switches = {
         f"RUN_{re.sub(r'[.-]', '_', suite.partition('/')[2]).upper()}_SUITE": suite
         for suite in suites

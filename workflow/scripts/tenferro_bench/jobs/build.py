@@ -21,7 +21,7 @@ def run(log: Path, output: Path, spec: Path, *setups: Path) -> None:
             made = record_of(recipe)
         except (Unavailable, CompileError) as error:
             failure = Failure.of(error)
-            console.say(f"The build failed; cargo's words are in {log}")
+            console.say(f"The build failed; cargo's output is in {log}")
     if made.broken:
         console.say(f"These families of operations do not compile: {', '.join(made.broken)}")
         broken = {family: shortened(message) for family, message in made.broken.items()}

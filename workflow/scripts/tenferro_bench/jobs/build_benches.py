@@ -31,18 +31,15 @@ def run(log_file: Path, output: Path, spec_file: Path, *setups: Path) -> None:
     ):
         sides = [_Side(recipe, spec, log, failure_in(*setups)) for recipe in spec.recipes]
         names = _chosen(sides, spec)
-        # One side's targets come together, so that cargo compiles its library once.
+        # All of one side's targets are built in a row, so that cargo compiles its library once.
         built = [{name: side.build(name) for name in names} for side in reversed(sides)][::-1]
         targets = {name: _compared(name, sides, [own[name] for own in built]) for name in names}
     usable = {name: result for name, result in targets.items() if _may_use_criterion(result)}
     if unfit := [p for p in spec.patterns if not any(_named(sides, n, p, spec) for n in usable)]:
         raise UserError(f"bench: {unfit[0]} does not use criterion, and so was not started")
-    if any(
-        side.failure and side.failure.status == "failed"
-        for r in usable.values()
-        for side in r.sides
-    ):
-        console.say(f"A build failed; cargo's words are in {log_file}")
+    failures = [side.failure for result in usable.values() for side in result.sides]
+    if any(failure and failure.status == "failed" for failure in failures):
+        console.say(f"A build failed; cargo's output is in {log_file}")
     write_atomically(output, BenchesResult(targets=usable).model_dump_json())
 
 
@@ -88,7 +85,7 @@ def _named(sides: Sequence[_Side], name: str, pattern: str, spec: BuildBenchesSp
 
 
 def _chosen(sides: Sequence[_Side], spec: BuildBenchesSpec) -> list[str]:
-    """Where a side's targets cannot be read, a pattern stands for those that it may have named."""
+    """The targets' names. If a side's cannot be read, an unmatched pattern is kept as a name."""
     known = {name: target for side in sides for name, target in side.targets.items()}
     names: dict[str, None] = {}
     for pattern in spec.patterns:

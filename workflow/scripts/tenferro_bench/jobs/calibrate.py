@@ -11,7 +11,7 @@ from ..specs.timing import CalibrateSpec, TimingResult, write_results
 from .compare import result_of
 
 _SLOWDOWNS = ((0.02, False), (0.03, False), (0.05, False), (0.10, False), (0.10, True))
-"""Each one's size, and whether it comes seldom."""
+"""The size of each planted slowdown, and whether it is a rare cost."""
 
 
 def run(log: Path, output: Path, spec: Path) -> None:

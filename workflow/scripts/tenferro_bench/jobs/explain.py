@@ -20,9 +20,12 @@ _MOST_SLOWDOWNS = 3
 
 
 def run(log_file: Path, output: Path, spec_file: Path, pairs: Path, *setups: Path) -> None:
-    spec, (name,) = ExplainSpec.read(spec_file), read_results(pairs)[0].checksums
+    spec = ExplainSpec.read(spec_file)
+    (name,) = read_results(pairs)[0].checksums
     comparison = comparison_of(plain_manifest(read_pairs(name)))
-    conclusion, found, files = conclude(comparison), [], list[Path]()
+    conclusion = conclude(comparison)
+    found: list[Explanation] = []
+    files: list[Path] = []
     with log_file.open("a+b", buffering=0) as log:
         for finding in _most_changed(conclusion) if spec.inferno else _slowdowns(conclusion):
             console.say(one_line(f"Profiling {finding.entry.describe()}"))
@@ -32,20 +35,19 @@ def run(log_file: Path, output: Path, spec_file: Path, pairs: Path, *setups: Pat
                 files += profile.files
             else:
                 found.append(profile.explanation.model_copy(update={"commands": ()}))
-    # A profiler may have been installed by the next time.
+    # A result without Valgrind is not reused, since Valgrind may be installed by the next run.
     whole = not (failure_in(*setups) or any(each.problem for each in found)) and find_valgrind()
     result = ExplainResult(explanations=tuple(found), files=tuple(files), settled=bool(whole))
     write_atomically(output, result.model_dump_json())
 
 
 def _slowdowns(conclusion: Conclusion) -> list[Finding]:
-    """The largest, each of another case."""
+    """The largest slowdowns, at most one per case and one per row."""
     by_case: dict[str, Finding] = {}
     for finding in conclusion.of("slower"):
         by_case.setdefault(finding.entry.question.case.id, finding)
-    return list({each.entry.row.asked: each for each in by_case.values()}.values())[
-        :_MOST_SLOWDOWNS
-    ]
+    by_row = {each.entry.row.asked: each for each in by_case.values()}
+    return list(by_row.values())[:_MOST_SLOWDOWNS]
 
 
 def _most_changed(conclusion: Conclusion) -> list[Finding]:

@@ -42,12 +42,10 @@ def answer(
 
 def _result(planned: MeasureSpec, found: StoredLane) -> TimingResult:
     worker, asked = found.spec.worker, planned.worker.lane
-    answers = {
-        asked.row_key(task).id: found.stored[
-            worker.lane.row_key(reuse.as_taken(task, found.hello)).id
-        ]
-        for task in planned.tasks
-    }
+    answers: dict[str, runs.StoredRow] = {}
+    for task in planned.tasks:
+        stored_key = worker.lane.row_key(reuse.as_taken(task, found.hello))
+        answers[asked.row_key(task).id] = found.stored[stored_key.id]
     if not worker.private:
         answers = _without_private_rows(answers, worker, found.cases())
     rows = [each.row for each in answers.values()]
@@ -64,7 +62,10 @@ def _result(planned: MeasureSpec, found: StoredLane) -> TimingResult:
 def _without_private_rows(
     answers: dict[str, runs.StoredRow], worker: WorkerSpec, cases: Mapping[RowKey, Listing]
 ) -> dict[str, runs.StoredRow]:
-    """Git takes a run whole, so rows are copied out of a trial's run that holds anything else."""
+    """Copies rows into a new run if their private run holds anything else.
+
+    Publishing a row shows git the whole run that it is in.
+    """
     names = {"profile": worker.profile, "suite": worker.suite, "backend": worker.backend}
     copies: dict[str, runs.StoredRow] = {}
     for name in {found.ref.run for found in answers.values() if found.run.private}:

@@ -8,7 +8,8 @@ from ..store import ignores
 
 
 def run(_: Path, page: Path, rendered: Path) -> None:
-    ignores.hide_private(report := Report.at(page))
+    report = Report.at(page)
+    ignores.hide_private(report)
     # Git would see what a killed job left.
     for abandoned in filter(is_ours, page.parent.glob(f"{DRAFT}*")):
         abandoned.unlink()

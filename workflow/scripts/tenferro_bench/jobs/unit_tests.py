@@ -1,8 +1,9 @@
-"""Rule `unit_tests`: runs a subject's own tests. Their failure is its result, and not its own."""
+"""Rule `unit_tests`: runs a side's own tests. The job succeeds even if the tests fail."""
 
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Literal
 
 import yaml
 
@@ -29,26 +30,24 @@ def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
     flags = spec.recipe.flags if spec.recipe else ()
     secrets = secrets_in(spec.side, spec.env, spec.command, flags)
     failure = failure_in(*setups) or _test(spec, log)
+    status: Literal["passed", "failed", "unavailable"] = "passed"
+    if failure:
+        status = "failed" if failure.status == "failed" else "unavailable"
     record = UnitTests(
         format=1,
         timestamp=started,
         side=spec.side,
         command=public_command(spec.command, spec.host.key),
         host=public_host(spec.host),
-        status="passed"
-        if not failure
-        else "failed"
-        if failure.status == "failed"
-        else "unavailable",
+        status=status,
         reason=public_text(failure.reason, secrets) if failure else "",
     )
     about = yaml.safe_dump(
         with_checksum(record.model_dump(mode="json")), sort_keys=False, allow_unicode=True
     )
     write_atomically(output.with_suffix(".yaml"), about)
-    write_atomically(
-        output, _end_of(public_text(log.read_text(encoding="utf-8", errors="replace"), secrets))
-    )
+    printed = log.read_text(encoding="utf-8", errors="replace")
+    write_atomically(output, _end_of(public_text(printed, secrets)))
 
 
 def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
@@ -75,7 +74,7 @@ def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
 
 
 def _end_of(text: str) -> str:
-    """That is where a test runner sums up."""
-    return (
-        text if len(text) <= _LONGEST_LOG else f"[The start is left out.]\n{text[-_LONGEST_LOG:]}"
-    )
+    """A long log keeps its end, where a test runner sums up."""
+    if len(text) <= _LONGEST_LOG:
+        return text
+    return f"[The start is left out.]\n{text[-_LONGEST_LOG:]}"

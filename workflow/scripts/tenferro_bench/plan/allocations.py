@@ -39,7 +39,8 @@ async def _check(executor: Any, jobs: Sequence[Any]) -> AsyncIterator[Any]:
     states = {each.id: each.state for each in queued}
     for job in jobs:
         job.aux["silent_checks"] = 0
-        # Snakemake goes on to look for its output, which a job writes only as it succeeds.
+        # A job that Slurm has forgotten can count as completed: Snakemake then looks for the
+        # job's output, which is written only on success.
         state = states.get(str(job.external_jobid), "COMPLETED")
         if state == "COMPLETED":
             executor.report_job_success(job)

@@ -56,7 +56,10 @@ def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
 
     def prepare(spec: CompareSpec) -> Measuring:
         needs: list[Job] = []
-        planned = tuple(map(partial(_with_needs, plan, needs), matches, spec.matches))
+        planned = tuple(
+            _with_needs(plan, needs, match, match_spec)
+            for match, match_spec in zip(matches, spec.matches, strict=True)
+        )
         return Measuring(
             spec.model_copy(update={"matches": planned}),
             list({need.output: need for need in needs}.values()),
@@ -98,7 +101,7 @@ def paired_job(
 
 
 def gate_of(plan: Plan, report: Report) -> Gate:
-    """A calibration is of the rule itself."""
+    """A calibration rates the verdicts themselves, so the project's gate does not apply."""
     return Gate() if report.kind == "calibrate" else plan.requests.config.gate()
 
 
@@ -132,7 +135,7 @@ def _ask(pairing: Pairing, gate: Gate) -> tuple[list[_Match], list[Question]]:
 
 
 def _task(case: Case) -> Task:
-    """Two sides cannot take turns quickly in batches of a thousand calls."""
+    """Drops the case's `min_calls`, since large batches would keep each side's turn long."""
     timing = case.timing.model_copy(update={"min_calls": 1})
     return replace(case, timing=timing).task(EFFORTS["standard"])
 
@@ -141,8 +144,14 @@ def _work(
     plan: Plan, report: Report, spec: CompareSpec, prepare: Callable[[CompareSpec], Measuring]
 ) -> Work:
     config, found = plan.requests.config, current_pairs(spec)
-    calibrating, unfinished = report.kind == "calibrate", bool(found) and found[-1].run.out_of_time
-    runs = max(0, config.runs - len(found)) if calibrating else int(unfinished or not found)
+    calibrating = report.kind == "calibrate"
+    unfinished = bool(found) and found[-1].run.out_of_time
+    if calibrating:
+        runs = max(0, config.runs - len(found))
+    elif found and not unfinished:
+        runs = 0
+    else:
+        runs = 1
     measuring = prepare(spec) if runs else Measuring(spec, [], "", 0)
 
     why = why_nothing_is_reused(plan, spec.workers) or "the store lacks them"
@@ -162,21 +171,22 @@ def _work(
         f"{report.kind.capitalize()} {sides} on {report.name}: {what}",
         calibration if calibrating else measuring.spec,
         measuring.needs,
-        measuring.seconds and runs * measuring.seconds,
+        None if measuring.seconds is None else runs * measuring.seconds,
     )
 
 
 def _with_needs(plan: Plan, needs: list[Job], match: _Match, spec: MatchSpec) -> MatchSpec:
     """Plans both workers' builds and set-ups, and adds them to `needs`."""
-    tasks, workers = [reuse.as_taken(row.tasks[0], None) for row in match.rows.values()], []
-    for idle, backend in zip(spec.workers, match.backends, strict=True):
-        worker, jobs = plan_needs(plan, idle, backend, tasks)
+    tasks = [reuse.as_taken(row.tasks[0], None) for row in match.rows.values()]
+    workers = []
+    for unplanned, backend in zip(spec.workers, match.backends, strict=True):
+        worker, jobs = plan_needs(plan, unplanned, backend, tasks)
         workers.append(worker)
         needs += jobs
     return spec.model_copy(update={"workers": tuple(workers)})
 
 
 def _seconds(match: _Match) -> float:
-    """Of one side in a suite's run."""
+    """How long one side would take in a suite's run."""
     estimator = Estimator(match.request.suite.name, match.backends[0].name, match.threads)
     return sum(estimator.seconds(row.tasks[0]) for row in match.rows.values())

@@ -11,13 +11,13 @@ from ..specs.setup import Installable, SetupSpec
 from ..store.runs import latest_rows
 
 PROCESS_S = 1.0
-"""Starting a worker, once a round."""
+"""Starting a worker, once per round."""
 
 _CUBIC = ("derivatives", "einsum", "linalg", "network", "products")
-_BYTES_A_SECOND = 1e9
-_PASSES_A_ROUND = 6
-"""Over the inputs: to load them, and in the calls. Making and checking them take two rounds."""
-_STEPS_A_SECOND = 2e9
+_BYTES_PER_SECOND = 1e9
+_PASSES_PER_ROUND = 6
+"""How often a round reads the inputs, to load them and in the calls."""
+_STEPS_PER_SECOND = 2e9
 _UNREAD_INSTANCE_S = 3
 
 
@@ -39,11 +39,12 @@ class Estimator:
         if task.instance:
             return _UNREAD_INSTANCE_S * effort.rounds
         batches = 4 + effort.rounds * (effort.warmups + 2) + effort.samples
-        round_s = _PASSES_A_ROUND * sum(recipe.bytes for recipe in inputs) / _BYTES_A_SECOND
+        round_s = _PASSES_PER_ROUND * sum(recipe.bytes for recipe in inputs) / _BYTES_PER_SECOND
         if task.family in _CUBIC and len(shape := inputs[0].shape) > 1:
-            round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_A_SECOND
+            round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_PER_SECOND
         starts = PROCESS_S * effort.rounds if task.metered or task.nth_call else 0
         clock_ns = 2 * batches * task.timing.batch_ns + 3 * (task.timing.tail_ns or 0)
+        # Making the inputs and checking the outputs take about as long as two more rounds.
         return starts + clock_ns / 1e9 + round_s * (effort.rounds + 2)
 
 

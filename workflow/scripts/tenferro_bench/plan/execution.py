@@ -58,24 +58,28 @@ class Execution:
             shutil.rmtree(left)
         for job in (job for job in self.jobs.values() if job.pending):
             job.log.unlink(missing_ok=True)
-            self._fills_the_cache |= job.rule in ("setup_extern", "build", "build_benches")
+            if job.rule in ("setup_extern", "build", "build_benches"):
+                self._fills_the_cache = True
         for remark in remarks_at_start(self.jobs.values(), self.requests):
             console.say(remark)
 
     def _attend_to_signals(self) -> None:
-        if not self.requests.cluster:  # Snakemake would let the current job end, in an hour.
+        # On these signals Snakemake would wait for the current job, which may take an hour.
+        if not self.requests.cluster:
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) is not signal.SIG_IGN:
-                    self.held.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
+                    handler = signal.signal(number, signal.SIG_DFL)
+                    self.held.callback(signal.signal, number, handler)
         # Snakemake ends alike after Ctrl-C and after a failed job, so the signals are recorded.
         # A handler of ours would displace asyncio's, without which the event loop can hang.
         self._signals, inlet = map(self.held.enter_context, socket.socketpair())
         for end in (self._signals, inlet):
             end.setblocking(False)
-        self.held.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(inlet.fileno()))
+        earlier_fd = signal.set_wakeup_fd(inlet.fileno())
+        self.held.callback(signal.set_wakeup_fd, earlier_fd)
 
     def limit_the_cache(self) -> None:
-        """If another command is using it, the next that adds to it will do so."""
+        """If another command is using the cache, a later command that adds to it does this."""
         if not self._fills_the_cache:
             return
         with locks.cache_to_ourselves() as alone:

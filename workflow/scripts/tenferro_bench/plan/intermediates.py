@@ -40,7 +40,7 @@ def _is_alike(job: Job, asked: Job) -> bool:
 
 
 def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
-    """Each plans something that may need the job."""
+    """Each step plans something that may need the job."""
     requests, named = plan.requests, asked.wildcards
     area, _, profile = (named.get("area") or named.get("profile", "")).rpartition("/")
     profile, _, label = profile.partition("+")

@@ -1,4 +1,4 @@
-"""Plans the measuring of a suite: a job for each backend at each thread count, or one for all."""
+"""Plans the measuring of a suite: a job per lane or, if paired, a job per thread count."""
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
@@ -55,7 +55,8 @@ def lanes_of(
     place = {"profile": request.profile, "suite": request.suite.name}
     jobs = []
     for threads, alike in itertools.groupby(lanes, lambda lane: str(lane.spec.threads)):
-        if len(own := list(alike)) > 1 and goal:
+        own = list(alike)
+        if goal and len(own) > 1:
             key = fingerprint([(lane.spec, lane.key) for lane in own], goal)
             wildcards = {**place, "threads": threads, "key": key}
             work = partial(_work, plan, own, goal)
@@ -104,7 +105,7 @@ def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
     needs: dict[Path, Job] = {}
     for place, (lane, found) in enumerate(zip(lanes, stored, strict=True)):
         own = {key: task for (at, key), task in wanted.items() if at == place}
-        # A paired job starts every worker, even one of whose rows none is lacking.
+        # A paired job starts every worker, even one whose rows are all stored.
         tasks = list(own.values()) or list(lane.tasks[:1] if wanted else ())
         worker, its_needs = plan_needs(plan, lane.worker, lane.backend, tasks)
         specs.append(found.spec.model_copy(update={"worker": worker}))
@@ -115,14 +116,17 @@ def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
             seconds += sum(map(estimator.seconds, own.values()))
             reasons += _why_lacking(own, found.lacking(), found.stored)
 
-    workers, what = [spec.worker for spec in specs], "every row is stored, so they are only listed"
+    workers = [spec.worker for spec in specs]
     if failure := workers[0].machine.failure:
         what, seconds = f"{len(wanted)} rows are unavailable, because {failure.reason}", 0
     elif wanted:
-        seconds += goal.further_s(seconds) if goal else 0
+        if goal:
+            seconds += goal.further_s(seconds)
         why = why_nothing_is_reused(plan, workers) or ", or ".join(dict.fromkeys(reasons))
         rows = sum(len(set(lane.spec.keys.values())) for lane in lanes)
         what = f"{len(wanted)} of {rows} rows to measure, in {about(seconds)}, because {why}"
+    else:
+        what = "every row is stored, so they are only listed"
     backends = " and ".join(lane.backend.describe() for lane in lanes)
     return Work(
         f"Measure {workers[0].suite} on {backends}, t{workers[0].lane.threads}: {what}",

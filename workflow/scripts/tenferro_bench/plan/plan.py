@@ -44,11 +44,12 @@ class Job:
 
     @cached_property
     def output(self) -> Path:
-        """The first, as workflow/rules/ spells it."""
-        path = self.folder
+        """Its first output, as workflow/rules/ spells the path."""
         if self.rule.startswith("render"):
-            return path / "report.md"
-        return path / "report.txt" if self.rule == "unit_tests" else Path(f"{path}.json")
+            return self.folder / "report.md"
+        if self.rule == "unit_tests":
+            return self.folder / "report.txt"
+        return Path(f"{self.folder}.json")
 
     @property
     def spec_file(self) -> Path:
@@ -90,13 +91,16 @@ class Plan:
         return self.jobs.setdefault(job.output, replace(job, work=work))
 
     def after(self, workers: Sequence[WorkerSpec]) -> str | None:
-        """The stamp after which runs may be reused, if only this command's own may."""
+        """Only runs after this stamp may be reused, which leaves this command's own.
+
+        None if any stored run may be reused.
+        """
         untrusted = any(worker.trust == "nothing" for worker in workers)
         return self._started if self.fresh or untrusted else None
 
     @cached_property
     def _started(self) -> str:
-        """Finding it lists every stored run, which most commands have no need of."""
+        """Found on first use, since that lists every stored run and most commands never ask."""
         return folders.latest_stamp()
 
 

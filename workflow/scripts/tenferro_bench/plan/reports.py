@@ -62,7 +62,7 @@ def plan_report(plan: Plan, report: Report) -> Job:
 
 
 def _sides_of(config: Config, report: Report) -> list[str]:
-    """As the config has them, since a path cannot name every source."""
+    """The config's sides come before the path's, since a path cannot name every source."""
     labels = report.sides.split("..", 1)
     return [
         typed or label
@@ -183,7 +183,7 @@ def _plan_pairs(
 
 
 def _with_named_references(lane: LaneSpec, request: Request) -> LaneSpec:
-    """A case that is the `reference_for` another gives that one its row."""
+    """If case A has `reference_for: B`, then A's row is the reference that is shown for B."""
     listings = (case.listing for case in request.cases if case.listing.id in lane.keys)
     named = {case.reference_for: lane.keys[case.id] for case in listings if case.reference_for}
     return lane.model_copy(update={"keys": lane.keys | named})

@@ -55,7 +55,7 @@ def plan_timing(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> list[J
     """Returns the jobs whose outputs have these jobs' results, in order."""
     if not plan.requests.cluster:
         return [_plan(plan, each.rule, each.wildcards, [each], each.work) for each in jobs]
-    # Two allocations may meet two kinds of node, so a report's results must all come from one.
+    # Two allocations may get different kinds of node, so a report has only one allocation.
     key = fingerprint(str(report.page), [each.wildcards for each in jobs])
     wildcards = {"profile": report.profile, "suite": report.suites[0], "key": key}
     return [_plan(plan, "allocate", wildcards, jobs, lambda: _allocation(plan, report, jobs))]
@@ -71,7 +71,8 @@ def _plan(
     def holds(path: Path) -> bool:
         workers = (own for each in jobs for own in each.workers_by_result)
         return all(
-            _still_holds(plan, *each) for each in zip(workers, read_results(path), strict=True)
+            _still_holds(plan, own, result)
+            for own, result in zip(workers, read_results(path), strict=True)
         )
 
     job = attempt(rule, holds, **wildcards)
@@ -113,5 +114,6 @@ def _allocation(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> Work:
 def why_nothing_is_reused(plan: Plan, workers: Sequence[WorkerSpec]) -> str | None:
     if plan.fresh:
         return "fresh times were asked for"
-    untrusted = next((worker.backend for worker in workers if worker.trust == "nothing"), None)
-    return untrusted and f"{untrusted} has no `watch`, so nothing of it is reused"
+    if untrusted := [worker.backend for worker in workers if worker.trust == "nothing"]:
+        return f"{untrusted[0]} has no `watch`, so nothing of it is reused"
+    return None

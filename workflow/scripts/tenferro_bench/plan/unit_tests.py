@@ -15,7 +15,7 @@ def plan_unit_tests(plan: Plan, subject: Tested) -> Job:
     side, backend, host = subject.report.name, subject.backend, plan.requests.host
     if not subject.command:
         raise UserError(f"the backend {side} has no `unit_tests` in the config")
-    # Only cargo in an exported source is known to read nothing else.
+    # Any command but cargo in an exported source may read files that the key does not cover.
     reusable = backend.recipe and subject.command[0] == "cargo" and not plan.fresh
 
     def holds(log: Path) -> bool:

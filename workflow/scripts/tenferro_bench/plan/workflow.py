@@ -36,8 +36,15 @@ Rule = Any
 _ALLOCATIONS = 8
 """How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
 _BEFORE_AGGREGATING = (
-    *("setup_extern", "build", "build_benches", "unit_tests"),
-    *("measure", "measure_paired", "compare", "calibrate", "allocate"),
+    "setup_extern",
+    "build",
+    "build_benches",
+    "unit_tests",
+    "measure",
+    "measure_paired",
+    "compare",
+    "calibrate",
+    "allocate",
 )
 
 
@@ -87,7 +94,7 @@ class Bench:
             config = module_config(keys)
         else:
             config = load_config(given.configfiles, given.config or {})
-        # The profile's `resources` would not do as the sign: any --resources flag replaces them.
+        # The Slurm profile is known by its scopes, since a --resources flag replaces its resources.
         on_cluster = "allocations" in self._workflow.resource_settings.overwrite_resource_scopes
         requests = Requests(config, cluster=on_cluster)
         if (
@@ -135,7 +142,10 @@ class Bench:
         return job
 
     def _overrule_records(self, output: Path) -> None:
-        """A job has fewer inputs once it is done. Without our profile, that would rerun it."""
+        """Drops Snakemake's record of the inputs behind an output.
+
+        A job has fewer inputs once it is done, and without our profile Snakemake would rerun it.
+        """
         if len(self._workflow.rerun_triggers) > 1 and output.exists():
             self._workflow.persistence.cleanup_metadata(IOFile(str(output)))
 
@@ -178,7 +188,8 @@ class Bench:
         """An input that a report has only while it differs from its rendering."""
 
         def marks(wildcards: Wildcards) -> list[str]:
-            self._page(report := _report_of(kind, wildcards))
+            report = _report_of(kind, wildcards)
+            self._page(report)
             return self._outdated[report]
 
         return _plainly(marks)
@@ -210,7 +221,7 @@ class Bench:
     @_plainly
     def finish(self) -> None:
         self.execution.limit_the_cache()
-        if OF_THE_COMMAND.get():  # The command says more, and has the exit status.
+        if OF_THE_COMMAND.get():  # The command announces the reports, and sets the exit status.
             return
         strict = self.execution.requests.config.strict
         if status := announce(self.execution.published(), only_problems=True, strict=strict):
@@ -227,7 +238,7 @@ def _report_of(kind: Kind, wildcards: Wildcards) -> Report:
 
 
 def _folder_of(rule: Rule) -> str:
-    """Its own name, which a user's workflow may have changed in Snakemake's eyes."""
+    """The rule's name in our Snakefile. A user's workflow may import it under another name."""
     return Path(rule.output[0]).parts[1]
 
 

@@ -43,7 +43,10 @@ class ResolvedBackend:
 
     @property
     def pinned(self) -> bool:
-        """Whether all its libraries are ours. HPTT takes its compiler's, and a kit the host's."""
+        """Whether the harness supplies all its libraries.
+
+        It does not for HPTT, which takes its compiler's, nor in a kit, which takes the host's.
+        """
         if self.recipe:
             return "cuda" not in self.recipe.features or self.recipe.cuda is not None
         return self.trust == "key" and not (
@@ -59,7 +62,7 @@ class ResolvedBackend:
         )
 
     def launch(self, threads: int, *, card: str | None, timeout_s: float = 0) -> Launch:
-        """On any CPUs."""
+        """The worker is not pinned to any CPUs."""
         return Launch(
             self.worker_command,
             threads,
@@ -77,8 +80,9 @@ class ResolvedBackend:
 
     @property
     def paths(self) -> dict[str, str]:
-        on_card = self.recipe and "cuda" in self.recipe.features
-        return cuda.worker_paths(self.recipe.cuda) if self.recipe and on_card else {}
+        if self.recipe and "cuda" in self.recipe.features:
+            return cuda.worker_paths(self.recipe.cuda)
+        return {}
 
     def describe(self) -> str:
         return f"{self.name} {self.recipe.resolved.source.describe()}" if self.recipe else self.name
@@ -101,7 +105,7 @@ class ResolvedBackend:
         return [f"{self.name} {fault}" for fault, holds in faults.items() if holds]
 
 
-# A branch may move and files may change. One process sees one state of a source.
+# A branch may move and files may change, but a process must see only one state of a source.
 resolve_once = cache(sources.resolve)
 
 
@@ -204,12 +208,12 @@ def _library(
 
 
 def _trust_in(backend: Backend) -> Trust:
-    """Only its user knows what a command reads."""
+    """Only the user knows which files a command reads, and lists them under `watch`."""
     return "nothing" if backend.watch is None else "hello"
 
 
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:
-    """Every file and program that the command names, and what the user lists."""
+    """Fingerprints every file and program that the command names, and those under `watch`."""
     words = [part for word in backend.command for part in (word, word.partition("=")[2]) if part]
     files = [word if os.path.isfile(word) else shutil.which(word) for word in words]  # noqa: PTH113
     contents: list[object] = [(file, file_fingerprint(Path(file))) for file in files if file]

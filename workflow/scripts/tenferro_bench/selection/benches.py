@@ -30,7 +30,7 @@ class BenchRequest:
 
     @property
     def name(self) -> str:
-        """As it stands in a path. Plain names of targets stay as they are."""
+        """The name in a report's path, such as `criterion/a+b`. A glob gets a fingerprint."""
         plain = "+".join(self.patterns)
         if not all(re.fullmatch(NAME, pattern) for pattern in self.patterns) or len(plain) > 100:
             plain = f"{as_name(plain)[:40] or 'all'}-{fingerprint(self.patterns)[:8]}"

@@ -1,6 +1,5 @@
 """The settings that choose among a suite's cases, backends and thread counts."""
 
-import itertools
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
@@ -43,11 +42,13 @@ def _unmatched(typed: Sequence[str], cases: Sequence[Case]) -> str | None:
 
 
 def names_of(cases: Iterable[Case]) -> set[str]:
-    """All that stands for exactly one case, or for one instance."""
-    own = (
-        (c.listing.id, c.listing.labels.operation if c.instance else c.listing.id) for c in cases
-    )
-    return set(itertools.chain(*own))
+    """The cases' ids, and the names of their instances."""
+    names = set()
+    for case in cases:
+        names.add(case.listing.id)
+        if case.instance:
+            names.add(case.listing.labels.operation)
+    return names
 
 
 def chosen_cases(config: Config, target: Target, suite: Suite, others: set[str]) -> list[Case]:
@@ -83,9 +84,11 @@ def chosen_backends(
     usual = [name for name in offered if name in (target.backends or suite.backends)]
     chosen = [name for name in offered if name in (config.backends or [*usual, *config.workers])]
     if backend:
-        chosen, usual = [backend], [] if backend in config.workers else [backend]
+        chosen = [backend]
+        usual = [] if backend in config.workers else [backend]
     elif source:
-        chosen, usual = (list(filter(config.follows_pin, names)) for names in (chosen, usual))
+        chosen = list(filter(config.follows_pin, chosen))
+        usual = list(filter(config.follows_pin, usual))
     known = config.all_backends()
     if unfit := [name for name in chosen if known[name].device not in (None, suite.device)]:
         raise UserError(
@@ -95,8 +98,10 @@ def chosen_backends(
 
 
 def unknown_routes(cases: Sequence[Case], backends: Sequence[ResolvedBackend]) -> list[str]:
-    """A warning for each that can only be `unsupported`. Only a worker of the user's own, or an
-    adapter, can have others than those that are shipped."""
+    """A warning for each route that no shipped backend has.
+
+    There is none if the user's own worker or adapter takes part, since it may have any route.
+    """
     typed = {base_route(case.listing.route) for case in cases if case.listing.route}
     if not typed or not all(backend.is_shipped for backend in backends):
         return []

@@ -24,7 +24,10 @@ def this_machine(host: Host, device: Device, *, node: bool = False) -> Machine:
 
 
 def some_node(slurm: Slurm, device: Device, node: NodeSpec) -> Machine:
-    """No stored row has its key: only the job, on its node, can tell which rows are lacking."""
+    """Stands for a node that the cluster has yet to choose.
+
+    No stored row has this host's key. Only the job, on its node, can tell which rows are lacking.
+    """
     key = fingerprint(slurm.partition, slurm.constraint, slurm.gpu_type, slurm.cpus, device, node)
     unknown = Host(
         key=key,
@@ -41,7 +44,7 @@ def some_node(slurm: Slurm, device: Device, node: NodeSpec) -> Machine:
 
 
 def as_found(spec: WorkerSpec) -> WorkerSpec:
-    """With the adapter that compiled and, if it was planned for some node, on this one."""
+    """The spec with the adapter that compiled and, on a cluster, with the node that was given."""
     if not (node := spec.machine.node):
         return spec.as_built()
     machine = this_machine(

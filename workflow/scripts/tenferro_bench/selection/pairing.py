@@ -66,7 +66,7 @@ class Pairing:
     def report(self) -> Report:
         before, after = (side.label for side in self.sides)
         label = self.suites[0].request.label
-        if self.kind == "calibrate":  # It is of this host on this day, and so is not for git.
+        if self.kind == "calibrate":  # It describes this host today, so it is never published.
             return Report(self.kind, self.profile, self.name, before, True, label)
         trial = self.kind == "explain" or bool(self.trial)
         return Report(self.kind, self.profile, self.name, f"{before}..{after}", trial, label)
@@ -81,7 +81,8 @@ def pair_up(
     if reference and (problem := unknown("backend", [reference], config.all_backends())):
         raise UserError(f"reference: {problem}")
 
-    names, paired = sorted(requests.expand(profile, suites)), []
+    names = sorted(requests.expand(profile, suites))
+    paired: list[SuitePairing] = []
     trial: list[str] = []
     for name in names:
         ours, theirs = (
@@ -107,7 +108,7 @@ def pair_up(
 def _matches(
     baselines: Sequence[ResolvedBackend], candidates: Sequence[ResolvedBackend]
 ) -> Iterator[tuple[ResolvedBackend, ResolvedBackend]]:
-    """Two sources meet backend by backend. A single backend meets each of the other side's."""
+    """Pairs backends of the same name. A side's only backend pairs with all of the other's."""
     for ours, theirs in itertools.product(baselines, candidates):
         if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):
             yield ours, theirs

@@ -12,7 +12,10 @@ from ..specs.workers import Machine
 from .backends import ResolvedBackend
 
 _METERED_BATCH_NS = {"cpu": 10_000_000, "cuda": 100_000_000}
-"""A row's batches must span many steps of an energy counter: RAPL's are 1 ms, NVML's up to 100."""
+"""A row's batches must span many updates of an energy counter.
+
+RAPL updates every millisecond, and NVML may take up to 100 ms.
+"""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Request:
     label: str = ""
 
     def as_matrix(self) -> "Request":
-        """Each case in both modes, but for those that time no ordinary call."""
+        """Each case in both modes. Cases that time no ordinary call are left out."""
         batch_ns = _METERED_BATCH_NS[self.machine.device]
         plain = [c for c in self.cases if not (c.route.setup or c.route.counts or c.route.nth_call)]
         if not plain:

@@ -32,7 +32,7 @@ class Requests:
         self._names: set[str] = set()
 
     def with_keys(self, keys: Mapping[str, object]) -> "Requests":
-        """None of them may change what a suite holds, since the suites are not read again."""
+        """The keys must not change what a suite holds, since the suites are not read again."""
         other = copy.copy(self)
         other.config = self.config.model_copy(update=keys)
         other.backends = Backends(other.config)
@@ -47,7 +47,7 @@ class Requests:
         return filters.suites_like(self.config, self.target(profile).suites)
 
     def select(self, profile: str, names: Sequence[str]) -> list[Request]:
-        """The requests of those suites that the filters leave something of."""
+        """A request per suite that still has cases and backends after filtering."""
         names = self.expand(profile, names)
         requests = [self.request(profile, name) for name in names]
         if chosen := [request for request in requests if request.cases and request.backends]:
@@ -57,7 +57,8 @@ class Requests:
     def expand(self, profile: str, patterns: Sequence[str]) -> list[str]:
         every = [name for name in self.suites_of(profile) if name not in self.config.skip]
         found: list[str] = []
-        for name in map(str.lower, patterns):
+        patterns = [pattern.lower() for pattern in patterns]
+        for name in patterns:
             found += every if name == "all" else filters.suites_like(self.config, [name]) or [name]
         if "all" in patterns:
             refuse_misnamed()
@@ -72,7 +73,7 @@ class Requests:
         self._names |= filters.names_of(case for suite in suites for case in suite.cases)
 
     def readable(self, names: Iterable[str]) -> list[str]:
-        """For a search among suites that nobody named, where a typo in one must stop no other."""
+        """The suites that load. A typo in a suite that nobody named must not stop a search."""
         found = []
         for name in names:
             try:
@@ -118,7 +119,7 @@ class Requests:
         return self.machine(profile, config.device or suite.device)
 
     def machine(self, profile: str, device: Device) -> Machine:
-        """Refuses one that the profile is not for."""
+        """Refuses a machine that the profile is not for."""
         config, target = self.config, self.target(profile)
         if self.cluster:
             node = NodeSpec(cpus=config.cpus, hardware=target.hardware, machine=config.machine)
@@ -128,7 +129,7 @@ class Requests:
 
 
 def _runnable(cases: Sequence[Case], backends: Sequence[str], usable: int) -> tuple[Case, ...]:
-    """Those that one of the backends takes part in."""
+    """The cases that at least one of the backends takes part in."""
     found = tuple(case for case in cases if not case.absent.issuperset(backends))
     if wide := next((case for case in found if (case.threads or 1) > usable), None):
         raise UserError(

@@ -45,7 +45,7 @@ def side_of(text: str, config: Config) -> Side:
 
 
 def sides_of_range(text: str, config: Config) -> tuple[str, str]:
-    """As git reads `A..B`. With three dots, the baseline is where the two part."""
+    """As git reads `A..B`. With three dots, the baseline is the merge base."""
     place, _, revisions = text.rpartition("@") if _kind_of(text) else ("", "", text)
     if not (found := re.fullmatch(r"(.*?)(\.{2,3})([^/].*|)", revisions)):
         raise UserError("give two sides, or a range of revisions such as main..my-branch")
@@ -55,7 +55,7 @@ def sides_of_range(text: str, config: Config) -> tuple[str, str]:
         return before, after
     ends = [side_of(each, config).source for each in (before, after)]
     commits = [resolve_once(each) for each in ends if each]
-    if not (commits[1:] and all(each.git_dir for each in commits)):
+    if not (len(commits) == 2 and all(each.git_dir for each in commits)):
         raise UserError(f"{text}: three dots need two revisions")
     return prefix + history.merge_base(*commits), after
 

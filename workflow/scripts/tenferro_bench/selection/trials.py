@@ -17,7 +17,7 @@ def trial_reasons(
     threads = usual_threads(target, suite, request.machine.host.usable_cpus)
     on_its_device = request.machine.device == suite.device
     filtered = config.cases_of.get(suite.name) or config.cases or config.issue
-    holds = {
+    reasons = {
         "its suite is a file of your own": suite.is_given_as_a_file,
         "it ran on the CPU device, so none of its times is a GPU's": not on_its_device,
         "it was given a name": config.name,
@@ -33,7 +33,7 @@ def trial_reasons(
         "the backends are not the profile's": not usual_backends,
     }
     of_backends = [reason for backend in request.backends for reason in backend.trial_reasons()]
-    return (*(reason for reason in holds if holds[reason]), *of_backends)
+    return (*(reason for reason, applies in reasons.items() if applies), *of_backends)
 
 
 def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]:
@@ -42,10 +42,10 @@ def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]
 
 
 def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple[str, ...]:
-    holds = {
+    reasons = {
         "only some cases were selected": config.cases,
         "it was given a name": config.name,
         "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
         "the benches are unoptimised builds": not recipes[0].optimised,
     }
-    return tuple(reason for reason in holds if holds[reason])
+    return tuple(reason for reason, applies in reasons.items() if applies)

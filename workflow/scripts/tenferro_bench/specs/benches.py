@@ -23,7 +23,7 @@ class BenchResult(Record):
     sides: tuple[BuildResult, ...]
     source: Literal["same", "candidate", "changed"] = "same"
     baseline_ids: tuple[BenchId, ...] | None = None
-    """Those of the baseline's own source, if they are known."""
+    """The ids in the baseline's own version of the bench, if they are known."""
 
 
 class BenchesResult(Record):

@@ -23,5 +23,5 @@ class ExplainSpec(Record):
 class ExplainResult(Record):
     explanations: tuple[Explanation, ...]
     files: tuple[Path, ...]
-    """Those that its commands need."""
+    """The files that the explanations' commands need."""
     settled: bool

@@ -28,6 +28,6 @@ class AggregateSpec(Record):
 class AggregatePairsSpec(Record):
     report: ComparisonSpec
     references: tuple[LaneSpec, ...] = ()
-    """Each lane of the reference backend. Its keys are by the id of the case that it is beside."""
+    """The reference backend's lanes. A row is listed under the case that it is shown with."""
     explained: Path | None = None
     """The result of the rule `explain`."""

@@ -37,7 +37,7 @@ class Failure(Record):
 
 
 def shortened(message: object) -> str:
-    """Fit to be a stored row's reason."""
+    """The message as a stored row's reason: short, and safe to publish."""
     return public_text(str(message))[:_LONGEST_REASON]
 
 
@@ -50,7 +50,7 @@ class SetupResult(Record):
 
 
 def failure_in(*setups: Path | None) -> Failure | None:
-    """The first in the results of these set-ups."""
+    """The first failure in the results of these set-ups."""
     return next(filter(None, (SetupResult.read(path).failure for path in setups if path)), None)
 
 

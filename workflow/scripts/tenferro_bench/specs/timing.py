@@ -22,7 +22,7 @@ class MeasureSpec(Record):
     worker: WorkerSpec
     tasks: tuple[Task, ...]
     cases: tuple[Listing, ...]
-    """Each task's."""
+    """One per task."""
     after: str | None
     """Only runs after this stamp may be reused."""
     wait_s: float
@@ -31,7 +31,7 @@ class MeasureSpec(Record):
 
 class MeasurePairedSpec(Record):
     lanes: tuple[MeasureSpec, ...]
-    """Each backend's, at one thread count."""
+    """One per backend, all at one thread count."""
     goal: Goal
 
 
@@ -70,7 +70,7 @@ class CompareSpec(Record):
 
     @property
     def key(self) -> str:
-        """Ends the name of each stored run that answers it."""
+        """The name of each stored run of this comparison ends with this key."""
         if self.benches:
             return fingerprint(self.method, self.benches.key, self.workers[0].lane.host)
         rows = [
@@ -78,10 +78,10 @@ class CompareSpec(Record):
             for match in self.matches
             for asked, row in match.rows.items()
         ]
-        tasks = (each for match in self.matches for each in match.rows.items())
-        return fingerprint(
-            self.method, sorted(rows), {asked: row.threshold for asked, row in tasks}
-        )
+        thresholds = {
+            asked: row.threshold for match in self.matches for asked, row in match.rows.items()
+        }
+        return fingerprint(self.method, sorted(rows), thresholds)
 
     def with_workers(self, change: Callable[[WorkerSpec], WorkerSpec]) -> Self:
         matches = tuple(
@@ -116,7 +116,7 @@ class TimingResult(Record):
     rows: dict[str, RowRef] = Field(default_factory=dict)
     """Of a lane, by the id of the key that was asked for."""
     disturbed: bool = False
-    """Whether any of those rows is."""
+    """Whether any of those rows is disturbed."""
 
 
 def write_results(output: Path, *results: TimingResult) -> None:

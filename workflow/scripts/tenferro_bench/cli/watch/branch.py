@@ -29,7 +29,8 @@ class Branch:
     """A side is named by its commit, or by its release."""
 
     def __init__(self, settings: Settings, watching: Watching) -> None:
-        self.settings, self._anchor, typed = settings, watching.anchor, settings.config.tenferro
+        self.settings, self._anchor = settings, watching.anchor
+        typed = settings.config.tenferro
         try:
             kind, self.place, revision = sources.parse(typed)
         except UserError:  # A URL may leave its revision to `branch`.
@@ -41,7 +42,7 @@ class Branch:
 
     @cached_property
     def head(self) -> str:
-        """Fetches it, if the repository is a URL."""
+        """The branch's newest commit, which is fetched if the repository is a URL."""
         try:
             commit = str(self._resolved(self.name).source.commit)
         except sources.CannotFetch as error:  # That is no mistake of the user's.
@@ -76,7 +77,7 @@ class Branch:
     def compare(
         self, good: str, bad: str, rows: Collection[RowName] = (), kind: Kind = "compare"
     ) -> ComparisonView:
-        """Of these rows, or else of all. Raises UserError if a side cannot have them."""
+        """Compares these rows, or else all rows. Raises UserError if a side cannot have them."""
         if (key := (kind, good, bad, frozenset(rows))) not in self._views:
             settings = self.settings.only(rows) if rows else copy.copy(self.settings)
             report, _ = settings.pair_up(kind, self._typed(good), self._typed(bad))
@@ -89,11 +90,12 @@ class Branch:
         return self._views[key]
 
     def findings(self, good: str, bad: str, rows: Collection[RowName]) -> list[Finding]:
-        """Those of these rows, from the comparison of all rows if this pass has made it."""
+        """The findings on these rows, from the comparison of all rows if this pass made one."""
         view = self._views.get(("compare", good, bad, frozenset())) or self.compare(good, bad, rows)
         return [each for each in view.conclusion.findings if each.entry.name in rows]
 
     def _typed(self, side: str) -> str:
+        """A release has a dot in its name, and a commit has none."""
         return side if "." in side else f"{self.place}@{side}"
 
 
@@ -106,5 +108,6 @@ def _make(settings: Settings, report: Report) -> None:
         if ended.code == ExitStatus.INTERRUPTED:
             raise
         if not deadline.has_passed():
-            raise (UserError if ended.code == ExitStatus.USAGE else Stop)(ended.reason) from None
+            error = UserError if ended.code == ExitStatus.USAGE else Stop
+            raise error(ended.reason) from None
     raise OutOfTime("its time was up, and the next pass goes on from there")

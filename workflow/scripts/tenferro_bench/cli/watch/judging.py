@@ -24,7 +24,10 @@ _ONE_STEP = 2 / 3
 _SAME_CREEP_NIGHTS = 7
 """The rows of one creep do not all show on the same night."""
 _SPARE_STEPS = 4
-"""For commits that cannot be judged. Gradual creep has many, and each costs a build."""
+"""How many more steps a search may take, to get past commits that cannot be judged.
+
+There is a limit because gradual creep has many such commits, and each costs a build.
+"""
 _MOST_FUNCTIONS = 5
 
 
@@ -32,7 +35,7 @@ class Judging:
     def __init__(self, branch: Branch, record: WatchRecord, head: str) -> None:
         self._branch, self._record, self._head = branch, record, head
         self._history = branch.ancestors(head)
-        # A force-push may have taken the last ones away.
+        # A force-push may have removed commits that were judged before.
         earlier = self._history - {head}
         self._judged = [commit for commit in record.watch.judged if commit in earlier]
 
@@ -57,12 +60,17 @@ class Judging:
         self._find_commits(
             base, [f for f in slower if f.ratio > _SMALL or f.entry.name not in creeping]
         )
-        first = self._judged[0] if self._judged else base if view.conclusion.tested else head
+        if self._judged:
+            first = self._judged[0]
+        elif view.conclusion.tested:
+            first = base
+        else:
+            first = head
         anchor = branch.anchor_of(head) or first
-        whole = self._compare_with(anchor) if anchor not in (base, head) else []
+        since_anchor = self._compare_with(anchor) if anchor not in (base, head) else []
         for each in self._open("slowdown", "creep"):
             self._look_again(each, base)
-        self._find_creep(anchor, whole)
+        self._find_creep(anchor, since_anchor)
         for each in self._open("slowdown", "creep"):
             if not each.cause:
                 self._explain(each)
@@ -105,9 +113,9 @@ class Judging:
     def _find_commits(
         self, good: str, slower: Sequence[Finding], *, gradual: bool = False
     ) -> list[Finding]:
-        """Reports the rows by the commit that slowed them, and returns those that have none.
+        """Records a slowdown per commit that slowed some rows, and returns the remaining rows.
 
-        That commit is then compared with its parent, which a false alarm does not survive.
+        Each such commit is compared with its parent first, to rule out a false alarm.
         """
         rows, left = [each.entry.name for each in slower], []
         groups: dict[tuple[tuple[str, str], ...], list[Finding]] = {}
@@ -162,7 +170,7 @@ class Judging:
     def _add(
         self, kind: str, findings: Sequence[Finding], suspects: dict[str, str], reason: str = ""
     ) -> None:
-        """As a new regression, unless it is a known one."""
+        """Records a new regression, or updates the known one that these findings belong to."""
         watch, changes = self._record.watch, tuple(map(_change_of, findings))
         good, bad = (side.run.build.source for side in findings[0].entry.sides if side.run.build)
         if kind == "failure" and suspects:
@@ -178,9 +186,18 @@ class Judging:
                 more = tuple(change for change in changes if change.row not in known.rows)
                 self._record.put(known, changes=known.changes + more)
                 return
-        facts = {"number": len(watch.regressions) + 1, "kind": kind, "found": watch.started}
-        facts |= {"night": len(watch.judged), "good": good, "bad": bad, "suspects": suspects}
-        self._record.put(Regression.model_validate(facts | {"changes": changes, "reason": reason}))
+        facts = {
+            "number": len(watch.regressions) + 1,
+            "kind": kind,
+            "found": watch.started,
+            "night": len(watch.judged),
+            "good": good,
+            "bad": bad,
+            "suspects": suspects,
+            "changes": changes,
+            "reason": reason,
+        }
+        self._record.put(Regression.model_validate(facts))
 
     def _look_again(self, known: Regression, base: str) -> None:
         good = known.good.release or str(known.good.commit)
@@ -253,5 +270,5 @@ def _state_of(change: RowChange, now: Finding | None) -> str:
     if now.verdict not in ("same", "faster"):
         return "open"
     assert now.judgement and change.interval
-    # `same` alone allows a few per cent, which may be all that there ever was.
+    # The verdict `same` allows a few per cent, and the regression may have been no larger.
     return "mended" if now.judgement.interval[1] < change.interval[0] else "open"

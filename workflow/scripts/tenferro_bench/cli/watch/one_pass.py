@@ -55,7 +55,7 @@ def _judge_what_is_new(branch: Branch, record: WatchRecord) -> None:
     if branch.head == record.watch.done and not record.watch.unfinished:
         console.say(f"Nothing is new since {branch.head[:12]}.")
         return
-    _write_status(record)  # So that a kill shows.
+    _write_status(record)  # If this pass is killed, the status page then says so.
     left = record.watch.unfinished
     for head in dict.fromkeys([left, branch.head]):
         if head and head in branch.ancestors(branch.head):
@@ -70,7 +70,7 @@ def _forget(record: WatchRecord) -> None:
     private = bool(record.stored.report.hidden_folder)
     try:
         status_page.write(None, private=private)
-    except UserError:  # It showed nothing else.
+    except UserError:  # The status page showed only this watch.
         status_page.place_of(private=private).unlink(missing_ok=True)
 
 
@@ -91,7 +91,7 @@ def _write_status(record: WatchRecord) -> Path:
 
 
 def _announce(record: WatchRecord) -> bool:
-    """Returns whether any regression was new. One that still lacks its cause waits for it."""
+    """Returns whether any regression was new. A slowdown is announced once it has a cause."""
     ready = (each for each in record.watch.open if each.cause or each.kind == "failure")
     new = [each for each in ready if not each.announced]
     for each in new:
@@ -106,8 +106,7 @@ def _remove_old_job_files() -> None:
     """Each comparison leaves a megabyte of them."""
     rules = ("compare", "aggregate_pairs", "render_comparison", "explain", "render_explanation")
     with locks.hold_folder():
-        for folder in [
-            path for rule in rules for path in (WORK / rule).glob("**/") if is_ours(path)
-        ]:
+        folders = [path for rule in rules for path in (WORK / rule).glob("**/") if is_ours(path)]
+        for folder in folders:
             if folder.exists() and time.time() - folder.stat().st_mtime > _JOB_FILES_KEPT_S:
                 shutil.rmtree(folder)

@@ -24,17 +24,16 @@ class WatchRecord:
         chosen = [config.cases, config.issue, config.backends, config.threads, config.features]
         key = fingerprint(public(str(place)), branch.name, cases, chosen)
         label = config.name or ""
-        places = [
-            Report("watch", settings.target, key, "", trial, label) for trial in (True, False)
-        ]
-        if found := [report for report in places if report.page.exists()]:
+        published = Report("watch", settings.target, key, label=label)
+        trial = replace(published, trial=True)
+        if found := [report for report in (trial, published) if report.page.exists()]:
             self.stored = read_watch(found[0])
             return
         subject = f"{branch.name}, on {', '.join(cases)}"
         features = config.features or ()
         new = Watch(format=1, subject=subject, features=features, started=timestamp())
         private = label or config.cases or config.suite_files
-        self.stored = StoredWatch(places[0] if private else places[1], new)
+        self.stored = StoredWatch(trial if private else published, new)
 
     @property
     def watch(self) -> Watch:
@@ -56,13 +55,14 @@ class WatchRecord:
             self.update()
 
     def remove(self) -> None:
-        (page := self.stored.report.page).unlink()
-        with suppress(OSError):  # They hold other files.
+        page = self.stored.report.page
+        page.unlink()
+        with suppress(OSError):  # The folders may hold other files.
             page.parent.rmdir()
             page.parent.parent.rmdir()
 
     def put(self, regression: Regression, **fields: object) -> None:
-        """Adds or replaces it, and writes its text."""
+        """Adds or replaces the regression, with these fields changed, and writes its page."""
         regression = regression.model_copy(update=fields)
         view = RegressionView(self.stored, regression)
         write_atomically(view.page, Page().fill("regression.md.j2", view=view))
