@@ -37,7 +37,8 @@ def differences(
     """For each row of each two runs: the larger value over the smaller, less 1."""
     value, low, high = columns
     apart, overlaps = [], []
-    for one, other in itertools.combinations([run.dropna(subset=value) for run in runs], 2):
+    for first, second in itertools.combinations([run.dropna(subset=value) for run in runs], 2):
+        one, other = first.align(second, join="inner")
         apart += list(np.expm1(np.abs(np.log(one[value] / other[value]))))
         overlaps += list((one[low] <= other[high]) & (other[low] <= one[high]))
     usual, worst = np.percentile(apart, [50, 95])

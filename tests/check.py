@@ -48,7 +48,9 @@ def check_python():
 def check_core(toolchain):
     """The format of all Rust code, and all else that needs no library."""
     files = [
-        path for top in ("workflow", "tests", "benchmarks") for path in Path(top).rglob("*.rs")
+        path
+        for top in ("workflow", "tests", "benchmarks", "examples")
+        for path in Path(top).rglob("*.rs")
     ]
     # An adapter's modules lie in several folders, so each file is taken by itself.
     alone = ("--config", "skip_children=true")

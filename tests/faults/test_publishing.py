@@ -68,7 +68,7 @@ def test_no_secret_or_private_path_is_published_wherever_the_user_put_it(project
     )
     project.configure(budget_s=1e-9)
     project.suite("one", [add_case(4), add_case(8)], ["tenferro", "alpha"], patterns=True)
-    pattern = {"id": "SECRET", "shape": [131, 137], "perm": [1, 0]}
+    pattern = {"id": "SECRET", "shape": [137, 131], "perm": [1, 0]}
     write(home / "p.json", json.dumps({"index_base": 0, "patterns": [pattern]}))
 
     project.bench(*RUN, "--patterns", home / "p.json", status=1)
@@ -81,7 +81,7 @@ def test_no_secret_or_private_path_is_published_wherever_the_user_put_it(project
     texts = published(project)
     assert {path.suffix for path in texts} >= {".gz", ".yaml", ".md", ".txt", ".csv", ".html"}
     assert any("<hidden>" in text for text in texts.values())
-    for words in ("SECRET", "131,137", str(project.base), str(TESTS), sys.prefix):
+    for words in ("SECRET", "137,131", str(project.base), str(TESTS), sys.prefix):
         found = [
             (path.name, text.partition(words)[0][-80:])
             for path, text in texts.items()
@@ -253,3 +253,12 @@ def test_a_sparse_checkout_keeps_the_other_machines_on_the_status_page(tmp_path)
     assert not (project.folder / "result/amd-cpu").exists()
     project.bench("status")
     assert project.text("result/status.md") == whole and "## amd-cpu" in whole
+
+
+def test_replaced_values_make_a_trial_of_every_suite_that_selects_them(project):
+    project.suite("one", [add_case("$n", "add_$n", **{"for": {"n": [4]}})])
+    project.suite("two", [], select=[{"suite": "toy/one"}])
+    project.suite("three", [], select=[{"suite": "toy/two"}])
+    project.configure(values={"toy/one": {"n": [16]}})
+    reports = project.bench("run", "all", "--target", "lab").stdout.split()
+    assert len(reports) == 3 and all(path.startswith("result/trial/") for path in reports)

@@ -214,3 +214,11 @@ def test_rows_of_other_settings_are_not_reused_and_doctor_names_each_mend(projec
     project.measured()
     project.bench("run", "toy/one")
     assert len(project.measured()) == 2
+
+
+def test_a_comparison_of_other_settings_is_not_reused(project, monkeypatch):
+    project.suite("one", [add_case(4)], sections=SHORT_BATCHES)
+    for pages, measures in (("always", True), ("always", False), ("never", True)):
+        monkeypatch.setattr(system, "huge_pages", lambda mode=pages: mode)
+        project.bench("compare", "alpha", "beta", "--suite", "toy/one")
+        assert bool(project.measured()) == measures

@@ -88,14 +88,15 @@ def measure(
     return write_run(record, lane, [row(*each) for each in times.items()])
 
 
-def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=()):
+def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=(), named=()):
     cases, lanes = {}, []
     for stored in runs:
         rows = {}
         for key, row in stored.rows.items():
             (length,) = row.task.workload.inputs[0].shape
             name = dict(ids).get(length, f"add_{length}")
-            labels = Labels(operation="add", dtype="f64", shape=str(length), layout="")
+            operation = dict(named).get(length, "add")
+            labels = Labels(operation=operation, dtype="f64", shape=str(length), layout="")
             beside = dict(references).get(name)
             cases[name] = Listing(
                 id=name, section="all", route=None, labels=labels, reference_for=beside
@@ -222,7 +223,8 @@ def test_warnings_follow_a_time_to_every_page():
     report(ours, measure({4: 1000, 8: 1000}))
     site()
     for page in (Page(), suite_page(), case_page()):
-        assert all(mark in page.text for mark in ("NOISY", "BEYOND PEAK", "THROTTLED", "SHARED"))
+        marks = ("NOISY", "BEYOND PEAK", "THROTTLED", "SHARED")
+        assert [mark for mark in marks if mark not in page.text] == [], page.path
 
 
 def test_a_case_has_its_samples_and_its_other_sizes():
@@ -493,6 +495,28 @@ def test_a_measurement_counts_under_the_suite_that_ran_it():
     site()
     assert "toy/borrower lab counted in other suites 0 0 0" in Page().text
     assert "toy/one lab 3.00× 3.00–3.00 1 0 0" in Page().text
+
+
+def test_the_page_of_gaps_lists_five_decided_operations_each_way_and_only_published_ones():
+    times = {n: 1000 * n for n in range(1, 8)} | {10 + n: 1000 // n for n in range(2, 8)}
+    runs = measure(times | {30: 3000}, tenferro(A)), measure(dict.fromkeys([*times, 30], 1000))
+    named = {n: f"op{n}" for n in times} | {30: "op3"}
+    for suite in ("toy/borrower", "toy/one"):
+        report(*runs, suite=suite, named=named)
+    private = measure({40: 99000}, tenferro(B)), measure({40: 1000})
+    report(*private, profile="local")
+    report(*private, trial=["only some cases were selected"])
+    assert front("report") == 0
+    page = Path("result/gaps.md").read_text("utf-8")
+    behind, ahead = (re.findall(r"^\| (\w+), in ", part, re.M) for part in page.split("###")[1:])
+    assert behind == ["op7", "op6", "op5", "op4", "op3"]
+    assert ahead == ["op17", "op16", "op15", "op14", "op13"]
+    assert "Of 14 measurements" in page and "**behind in 7** and **ahead in 6**" in page
+    assert "[toy/one](lab/toy/one.md) | 1 | 3.00 (3.00–3.00), 2 cases |" in page
+    assert "3.000 µs on tenferro | 1.000 µs on alpha" in page
+
+    assert front("report", "toy/borrower") == 0
+    assert Path("result/gaps.md").read_text("utf-8") == page
 
 
 def test_every_case_says_what_was_timed_and_an_empty_cell_says_why():

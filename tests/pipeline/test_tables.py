@@ -9,7 +9,7 @@ import pytest
 import tenferro_bench
 from support import ROOT, SHORT_BATCHES, TESTS, add_case
 
-MANUAL = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("tables", "storage"))
+MANUAL = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("results", "storage"))
 TABLES = ("measurements", "samples", "comparisons")
 
 

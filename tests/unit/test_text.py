@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from tenferro_bench.measure.process import split_reply
 from tenferro_bench.report.markdown import markdown
-from tenferro_bench.views.text import duration, number
+from tenferro_bench.views.text import counted, duration, number
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD = st.text("a1_*|<>&[]()!`\\~$#-+=.:/;\n é", min_size=1).map(str.strip).filter(bool)
@@ -56,3 +56,11 @@ def test_fault_23_a_reply_is_found_after_any_noise(noise, ns):
 @pytest.mark.parametrize("line", [b"", b"[1]", b'{"loss": {"ns": 1}}', b'{"ns": 1} and more'])
 def test_other_lines_are_no_reply(line):
     assert split_reply(line) == (line, None)
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [([1], "1 thread"), ([1, 2], "1 and 2 threads"), ([1, 2, 4, 8], "1, 2, 4 and 8 threads")],
+)
+def test_counts_are_listed_as_in_a_sentence(counts, words):
+    assert counted(counts, "thread") == words

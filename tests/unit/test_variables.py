@@ -47,6 +47,11 @@ def test_a_variable_takes_effect_and_says_so(told, capsys, name, value, key, wan
     assert f"`{name}`" in (ROOT / "docs/migrating.md").read_text("utf-8") or "RUN_" in name
 
 
+def test_a_variable_applies_to_a_suite_in_any_letter_case(told):
+    assert told({"RUN_FFT_SUITE": "0"}, ["ALL"]).requests.config.skip == ("cpu/fft",)
+    assert told({"FFT_BENCH_LENGTHS": "8"}, ["CPU/FFT"]).requests.config.values
+
+
 def test_a_variable_that_changes_nothing_is_not_announced(told, capsys):
     variables = {
         "BENCHMARK_TARGET_PROFILE": "mac-cpu",

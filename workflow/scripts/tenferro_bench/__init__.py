@@ -1,4 +1,4 @@
-"""Benchmarks of tenferro. docs/tables.md describes `load`, and docs/workflow.md `SNAKEFILE`."""
+"""Benchmarks of tenferro. docs/results.md describes `load`, and docs/workflow.md `SNAKEFILE`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""All the stored runs as tables. docs/tables.md describes them."""
+"""All the stored runs as tables. docs/results.md describes them."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""From pairs of processes to verdicts. docs/comparing.md gives the rule in words.
+"""From pairs of processes to verdicts. docs/verdicts.md gives the rule in words.
 
 The job asks these functions what to measure next, and the report asks them what was found.
 """

@@ -1,4 +1,4 @@
-"""Turns a line in the notation of oneDNN's benchdnn into cases. docs/networks.md describes it."""
+"""Turns a line in the notation of oneDNN's benchdnn into cases. docs/suites.md describes it."""
 
 import math
 import re

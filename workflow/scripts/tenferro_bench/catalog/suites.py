@@ -118,7 +118,8 @@ def read_suite(name: str, path: Path, config: Config, within: tuple[str, ...] = 
     for index, case in _of_problems(suite, document):
         if cases.setdefault(case.listing.id, case) != case:
             raise document.error(["problems", index], f"two cases have the id {case.listing.id!r}")
-    borrowed = [*_selected(suite, document, config, (*within, name))]
+    others = [*_suites_to_select_from(suite, document, config, (*within, name))]
+    borrowed = [*_selected(suite, document, others)]
     if suite.instances:
         borrowed += _of_instances(suite, config)
     for case in borrowed:
@@ -141,7 +142,7 @@ def read_suite(name: str, path: Path, config: Config, within: tuple[str, ...] = 
         headings=suite.headings,
         threads=suite.threads,
         timeout_s=suite.timeout_s,
-        changed=any(map(values.get, [name, *(selection.suite for selection in suite.select)])),
+        changed=bool(values.get(name)) or any(other.changed for other in others),
         device="cuda" if path.absolute().parent.name == "gpu" else "cpu",
     )
 
@@ -234,17 +235,22 @@ def _with_issues(cases: list[Case], suite: SuiteFile, document: Document) -> tup
     return tuple(cases)
 
 
-def _selected(
+def _suites_to_select_from(
     suite: SuiteFile, document: Document, config: Config, within: tuple[str, ...]
-) -> Iterator[Case]:
-    """Other suites' cases keep their timing, so that they stay the same rows."""
-    section = next(iter(suite.sections))
+) -> Iterator[Suite]:
     for index, selection in enumerate(suite.select):
         if selection.suite in within:
             raise document.error(["select", index], f"{selection.suite} would select from itself")
+        yield load_suite(selection.suite, config, within)
+
+
+def _selected(suite: SuiteFile, document: Document, others: Sequence[Suite]) -> Iterator[Case]:
+    """Other suites' cases keep their timing, so that they stay the same rows."""
+    section = next(iter(suite.sections))
+    for index, (selection, other) in enumerate(zip(suite.select, others, strict=True)):
         cases = [
             case
-            for case in load_suite(selection.suite, config, within).cases
+            for case in other.cases
             if selection.coverage in ("full", case.coverage)
             and any(map(case.answers_to, selection.cases))
         ]

@@ -53,7 +53,7 @@ def main() -> None:
 def execute(arguments: Sequence[str]) -> None:
     """Runs a command, and raises SystemExit with its status."""
     try:
-        _app()(list(arguments), prog_name="tenferro-bench")
+        make_app()(list(arguments), prog_name="tenferro-bench")
     except (Stop, OSError) as error:
         console.error(error)
         sys.exit(error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED)
@@ -62,7 +62,7 @@ def execute(arguments: Sequence[str]) -> None:
         sys.exit(ExitStatus.UNFINISHED)
 
 
-def _app() -> typer.Typer:
+def make_app() -> typer.Typer:
     app = typer.Typer(
         callback=_before_a_command,
         help="Benchmarks tenferro, and checks every number that it reports.",

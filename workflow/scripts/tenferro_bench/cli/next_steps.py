@@ -60,7 +60,8 @@ def _for_one_row(
     question, words = finding.entry.question, list(map(public, sides))
     for name, given in options.given({name: flags.get(name) for name in _CARRIED_OVER}).items():
         for value in given if isinstance(given, list) else [given]:
-            words += [options.spelt(name)] if value is True else _flag(name, public(str(value)))
+            flag = "repo" if name == "tenferro" else name
+            words += [options.spelt(flag)] if value is True else _flag(flag, public(str(value)))
     if finding.entry.row.bench:
         return [*words, *_flag("bench", question.suite), *_flag("cases", question.case.id)]
     # A suite that was given as a file cannot be asked for by its name.

@@ -39,6 +39,10 @@ def report(
     chosen = _chosen(suites or ["all"], target)
     with locks.hold_host():
         reports = list(filter(_render, chosen))
+        if reports == find_reports():  # With fewer, the page would lose operations in silence.
+            from . import gaps_page  # pandas would slow every other command.
+
+            gaps_page.write(reports)
     if not reports:
         raise Exit(ExitStatus.USAGE)
     # An old comparison's regression is no fault of today's, and its CSV has other columns.

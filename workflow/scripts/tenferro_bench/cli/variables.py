@@ -55,7 +55,7 @@ def _for_flags(given: Mapping[str, str], unset: Collection[str]) -> Iterator[tup
 def _for_suites(
     given: Mapping[str, str], unset: Collection[str], suites: Collection[str]
 ) -> Iterator[tuple[str, Any]]:
-    known = suite_files()
+    known, suites = suite_files(), [name.lower() for name in suites]
     running = set(known if "all" in suites else suites)
     if "all" in suites and (skipped := _skipped(given, known)):
         running -= set(skipped.values()) - set(suites)

@@ -120,7 +120,8 @@ def jobs_of_this_folder(*options: str) -> list[Queued]:
 def ending_of(wildcards: Iterable[str]) -> str | None:
     """What Slurm says became of an allocation. None if it was never queued."""
     name = "_".join(wildcards).replace("/", "_")
-    for job in jobs_of_this_folder("--states=all"):
+    # An earlier job of the same name may still be listed, so the newest comes first.
+    for job in reversed(jobs_of_this_folder("--states=all")):
         if job.name == name:
             log = f".snakemake/slurm_logs/rule_allocate/{name}/{job.id}.log"
             mend = " (`slurm.time` sets the limit)" if job.state == "TIMEOUT" else ""

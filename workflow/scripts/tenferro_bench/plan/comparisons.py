@@ -81,9 +81,9 @@ def paired_job(
         report = replace(report, kind="compare")
     config, calibrating = plan.requests.config, report.kind == "calibrate"
     workers = [worker for match in matches for worker in match.workers]
-    settings = (config.budget_s, config.unpaired) if calibrating else (False, False)
+    of_a_calibration = (config.budget_s, config.unpaired) if calibrating else ()
     spec = CompareSpec(
-        method=fingerprint(report.kind, Rule(), *settings),
+        method=fingerprint(report.kind, Rule(), *of_a_calibration),
         place=f"{report.profile}/{report.kind}/{report.sides}",
         matches=tuple(matches),
         budget_s=config.budget_s,

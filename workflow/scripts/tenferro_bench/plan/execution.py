@@ -58,7 +58,7 @@ class Execution:
             shutil.rmtree(left)
         for job in (job for job in self.jobs.values() if job.pending):
             job.log.unlink(missing_ok=True)
-            if job.rule in ("setup_extern", "build", "build_benches"):
+            if job.rule in ("setup_extern", "build", "build_benches", "explain", "unit_tests"):
                 self._fills_the_cache = True
         for remark in remarks_at_start(self.jobs.values(), self.requests):
             console.say(remark)

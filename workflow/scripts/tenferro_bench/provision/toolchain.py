@@ -27,7 +27,8 @@ class Toolchain(Record):
         return _ask(self.bin / "rustc", "--version")
 
     def host(self) -> str:
-        return _ask(self.bin / "rustc", "--print", "host-tuple")
+        # `--print host-tuple` would need Rust 1.84.
+        return Path(_ask(self.bin / "rustc", "--print", "target-libdir")).parent.name
 
     def lld(self) -> Path:
         return Path(_ask(self.bin / "rustc", "--print", "target-libdir")).parent / "bin/rust-lld"

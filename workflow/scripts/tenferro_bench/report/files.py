@@ -15,6 +15,7 @@ from ..store.comparisons import comparison_of, read_pairs
 from ..views import provenance
 from ..views.calibration import CalibrationView
 from ..views.comparison import ComparisonView
+from ..views.gaps import MachineGaps
 from ..views.matrix import MatrixView
 from ..views.status import ABOUT_SPEEDUPS, MachineStatus
 from ..views.suite import SuiteView
@@ -102,3 +103,10 @@ def status_page(machines: Sequence[MachineStatus], page: Path, base_url: str | N
         return Markup(quote(provenance.link(str(path), page.as_posix())))
 
     return Page().fill("status.md.j2", machines=machines, about=ABOUT_SPEEDUPS, url=url)
+
+
+def gaps_page(machines: Sequence[MachineGaps], page: Path) -> str:
+    def url(path: str) -> Markup:
+        return Markup(quote(provenance.link(path, page.as_posix())))
+
+    return Page().fill("gaps.md.j2", machines=machines, url=url)

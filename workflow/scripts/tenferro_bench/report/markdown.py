@@ -11,7 +11,7 @@ from ..model.fingerprint import fingerprint
 from ..model.manifest import Entry
 from ..model.places import PACKAGE
 from ..views.table import Cell, Heading, Table
-from ..views.text import counted, percent
+from ..views.text import counted, duration, percent
 
 # An underscore between letters is no emphasis, and left alone it keeps case ids searchable.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^>|^[-+](?!\d)")
@@ -56,7 +56,7 @@ class Page:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        filters: list[Callable[..., object]] = [counted, percent, self.link, self.table]
+        filters: list[Callable[..., object]] = [counted, duration, percent, self.link, self.table]
         environment.filters |= {each.__name__: each for each in filters} | {"raw": Markup}
         return environment.get_template(template).render(values)
 

@@ -8,6 +8,7 @@ from ..model.manifest import Manifest
 from ..model.places import RUNS
 from ..store import manifests
 from ..views import ratios
+from ..views.gaps import counted_once
 from ..views.lines import Line
 from ..views.marks import marks_of
 from ..views.ratios import Mean, Ratio
@@ -133,8 +134,8 @@ def read_suite(
 
 
 def count_each_once(suites: Sequence[SuiteReport]) -> None:
-    """For the overview: under the suite that ran it, or else under the first that shows it."""
-    rows = [(suite, row) for suite in suites for row in suite.rows if row.counts]
-    rows.sort(key=lambda each: each[0].view.spec.suite != each[1].line.entry.run.suite)
-    for row in {row.line.entry.row.key.id: row for _, row in reversed(rows)}.values():
-        row.counts.append(IN_THE_OVERVIEW)
+    """Marks the rows whose ratios count in the overview."""
+    for suite, gaps in zip(suites, counted_once([suite.view for suite in suites]), strict=True):
+        counted = set(map(id, gaps))
+        for row in (row for row in suite.rows if id(row.gap) in counted):
+            row.counts.append(IN_THE_OVERVIEW)

@@ -71,8 +71,10 @@ class CompareSpec(Record):
     @property
     def key(self) -> str:
         """The name of each stored run of this comparison ends with this key."""
+        first = self.workers[0]
+        how = self.method, first.machine.host.settings
         if self.benches:
-            return fingerprint(self.method, self.benches.key, self.workers[0].lane.host)
+            return fingerprint(*how, self.benches.key, first.lane.host)
         rows = [
             (asked, [w.lane.row_key(t).id for w, t in zip(match.workers, row.tasks, strict=True)])
             for match in self.matches
@@ -81,7 +83,7 @@ class CompareSpec(Record):
         thresholds = {
             asked: row.threshold for match in self.matches for asked, row in match.rows.items()
         }
-        return fingerprint(self.method, sorted(rows), thresholds)
+        return fingerprint(*how, sorted(rows), thresholds)
 
     def with_workers(self, change: Callable[[WorkerSpec], WorkerSpec]) -> Self:
         matches = tuple(

@@ -76,6 +76,13 @@ class Mean:
     behind: int
     ahead: int
 
+    @property
+    def lead(self) -> Lead:
+        low, high = self.interval or (1, 1)
+        if low > 1:
+            return "behind"
+        return "ahead" if high < 1 and self.ahead else "unclear"
+
     def describe(self) -> str:
         return f"{text.ratio_within(self.value, self.interval)}, {text.counted(self.rows, 'case')}"
 

@@ -47,10 +47,11 @@ def change_within(ratio: float, interval: tuple[float, float]) -> str:
 
 
 def counted(count: int | Sequence[int], noun: str) -> str:
-    """Such as "1 row", "3 batches" or "1 and 2 threads"."""
+    """Such as "1 row", "3 batches" or "1, 2 and 4 threads"."""
     counts = [count] if isinstance(count, int) else list(count)
     ending = "" if counts == [1] else "es" if noun.endswith("ch") else "s"
-    return f"{' and '.join(map(str, counts))} {noun}{ending}"
+    listed = " and ".join(map(str, counts)).replace(" and", ",", max(len(counts) - 2, 0))
+    return f"{listed} {noun}{ending}"
 
 
 def threads_label(threads: int) -> str:

@@ -1,4 +1,4 @@
-"""oneDNN's primitives. docs/networks.md gives the conventions.
+"""oneDNN's primitives. docs/suites.md gives the conventions.
 
 Every array travels as f32. An input is converted to its type before the clock, and an output is
 widened after it. Each `_into` is its namesake, with a destination that the caller owns.
