@@ -1,4 +1,4 @@
-"""The README's commands as they stand, on toy cases and scripted workers with the real names."""
+"""The commands of the README and of the guide to running, on toy cases and scripted workers."""
 
 import json
 import re
@@ -14,17 +14,18 @@ from tenferro_bench.catalog.suites import suite_files
 
 
 def commands():
-    blocks = re.findall("```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    text = "".join((ROOT / page).read_text("utf-8") for page in ("README.md", "docs/running.md"))
+    blocks = re.findall("```sh\n(.*?)```", text, re.S)
     return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
 
 
-def test_every_command_in_the_readme_works(project):
+def test_every_command_in_the_readme_and_the_guide_works(project):
     benches = Workspace(project)
     benches.write_bench("session_chain", bench_of(work="spinner::work()"))
     benches.commit()
     git(benches.folder, "branch", "my-branch")
-    project.use_standin().folder.rename(project.base / "tenferro-rs")
-    project.use_cards({})
+    checkout = project.use_standin().folder.rename(project.base / "tenferro-rs")
+    git(checkout, "branch", "my-fix")
     shipped = load_config([], {}).declared_backends
     backends = {n: project.scripted(n) | {"device": shipped[n].device} for n in shipped}
     backends["tenferro"] = project.config["declared_backends"]["tenferro"] | {"device": "cpu"}
@@ -32,7 +33,7 @@ def test_every_command_in_the_readme_works(project):
     project.configure(tenferro="../tenferro-rs", declared_backends=backends, targets=targets)
     shutil.rmtree(project.folder / "config/suites")
     own = {"cpu/small_work": ["tenferro"], "cpu/cpu_ops": ["pytorch-cpu", "jax-cpu"]}
-    own |= {"gpu/dense": ["pytorch-cuda"]}
+    own |= {"cpu/operators": ["pytorch-cpu"]}
     assert own.keys() <= suite_files().keys()
     for suite, names in own.items():
         device, name = suite.split("/")
@@ -61,7 +62,6 @@ def test_every_command_in_the_readme_works(project):
             assert program == "./bench"
             if "--bench" in arguments:
                 arguments[arguments.index("--repo") + 1] = benches.folder
-            # test_slurm.py has the cluster.
-            done = project.bench(*arguments, *["-n"] * ("--slurm" in arguments))
-            if arguments[0] in ("run", "compare") and not {"-n", "--slurm"} & set(arguments):
+            done = project.bench(*arguments)
+            if arguments[0] in ("run", "compare") and "-n" not in arguments:
                 assert (project.folder / done.stdout.splitlines()[-1]).is_file()

@@ -104,7 +104,8 @@ def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=(
             rows[name] = {"run": stored.name, "row": key}
         lanes.append({"backend": stored.run.backend, "threads": 1, "rows": rows})
     path = Path("result", "trial" * bool(trial), profile, f"{suite}.json")
-    words = {"path": str(path), "profile": profile, "suite": suite, "title": suite, "about": ""}
+    page = str(path.with_suffix(".md"))
+    words = {"path": page, "profile": profile, "suite": suite, "title": suite, "about": ""}
     spec = ReportSpec(**words, sections={}, routes={}, cases=cases.values(), trial=trial)
     write(path, Manifest(format=1, outline=spec, lanes=lanes).model_dump_json())
 
@@ -222,9 +223,10 @@ def test_warnings_follow_a_time_to_every_page():
     )
     report(ours, measure({4: 1000, 8: 1000}))
     site()
-    for page in (Page(), suite_page(), case_page()):
-        marks = ("NOISY", "BEYOND PEAK", "THROTTLED", "SHARED")
-        assert [mark for mark in marks if mark not in page.text] == [], page.path
+    marks = ["NOISY", "BEYOND PEAK", "THROTTLED", "SHARED"]
+    pages = Page(), suite_page(), case_page("add_4"), case_page("add_8")
+    shown = [[mark for mark in marks if mark in page.text] for page in pages]
+    assert shown == [marks, marks, marks[1:], marks[:1]]
 
 
 def test_a_case_has_its_samples_and_its_other_sizes():
