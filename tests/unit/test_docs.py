@@ -17,7 +17,12 @@ PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "config/README.md", *GUIDES]
 REFERENCE = (ROOT / "config/README.md").read_text("utf-8")
 COMMANDS = typer.main.get_command(make_app()).commands
 FLAGS = {
-    name: {flag for each in command.params for flag in each.opts if flag.startswith("-")}
+    name: {
+        flag
+        for each in command.params
+        for flag in (*each.opts, *each.secondary_opts)
+        if flag.startswith("-")
+    }
     for name, command in COMMANDS.items()
 }
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
