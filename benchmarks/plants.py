@@ -74,7 +74,8 @@ IN_PROST = [
     Plant("a copy", "*/decode", "::decode_varint_slice", _VARINT,
           "assert!(!bytes.is_empty());", "black_box(bytes.first_chunk::<8>().copied());"),
     Plant("a change in a dependency", "*/decode", "::advance", "src/buf/buf_impl.rs",
-          "*self = &self[cnt..];", "for _ in 0..3 { black_box(black_box(cnt) * self.len()); }", True),
+          "*self = &self[cnt..];",
+          "for _ in 0..3 { black_box(black_box(cnt) * self.len()); }", True),
 ]
 # fmt: on
 
