@@ -122,7 +122,10 @@ def test_a_suite_of_known_operations_is_one_file(real):
           - id: take
             op: take
             inputs: [{shape: [9]}, {shape: [2, 3], dtype: i64, kind: indices}]
-          - {id: mistyped, op: add, inputs: [{shape: [2]}, {shape: [3]}]}
+          - id: mistyped
+            op: einsum
+            params: {subscripts: "...i,...i->..."}
+            inputs: [{shape: [2]}, {shape: [3]}]
         """,
     )
     run_unoptimised(real, "cpu/mine", "--effort", "check", "--threads", 1, status=1)

@@ -17,7 +17,8 @@ async function draw(chart) {
       margin: { l: 8, r: 16, t: 8, b: 8 },
       showlegend: false,
       legend: { orientation: "h", yanchor: "bottom", y: 1 },
-      xaxis: { ...axis, showgrid: false, nticks: 5, title: { standoff: 4 } },
+      // The labels stand off, or the two zeros would meet in the corner.
+      xaxis: { ...axis, showgrid: false, nticks: 5, ticklabelstandoff: 6, title: { standoff: 4 } },
       yaxis: { ...axis, nticks: 5, tickformat: ".4~s", ticksuffix: "s" },
       shapedefaults: { type: "line", layer: "below", line: { color: colour("faint"), width: 1 } },
     },
