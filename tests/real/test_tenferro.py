@@ -185,3 +185,11 @@ def test_fault_17_two_real_builds_that_differ_in_dead_code_show_no_change(real, 
     page = real.text(done.stdout.splitlines()[-1])
     assert "**0 slower, 0 faster," in page
     assert "Warning" not in page
+
+
+@pytest.mark.slow
+def test_a_releases_own_tests_find_the_files_that_they_include(real):
+    log = "result/amd-cpu/unit-tests/0.9.0.txt"
+    real.snakemake("-j1", log)
+    assert "status: passed" in real.text(log.replace(".txt", ".yaml"))
+    assert real.text(log).count("... ignored") == 1

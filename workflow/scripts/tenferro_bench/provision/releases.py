@@ -57,17 +57,19 @@ def workspace_of(release: str, toolchain: Toolchain, build_directory: Path) -> P
     if (folder / "Cargo.toml").exists():  # It is written last.
         return folder
     crates = _download(release, toolchain, build_directory)
+    # As in tenferro's repository, since its tests include files by their relative paths.
+    places = {name: f"crates/{name}" for name in crates}
     for name, released in crates.items():
-        mirror(released, folder / name)
+        mirror(released, folder / places[name])
         manifest = read_manifest(released)
         for other in _UNPUBLISHED_DEV_DEPENDENCIES.get(name, []):
             manifest.setdefault("dev-dependencies", {}).setdefault(other, f"={release}")
-        write_atomically(folder / name / "Cargo.toml", tomli_w.dumps(manifest))
+        write_atomically(folder / places[name] / "Cargo.toml", tomli_w.dumps(manifest))
     for name in ("Cargo.lock", ".cargo_vcs_info.json"):
         shutil.copyfile(crates[LOCK_CARRIER] / name, folder / name)
     workspace = {
-        "workspace": {"members": sorted(crates), "resolver": "3"},
-        "patch": {"crates-io": {name: {"path": name} for name in crates}},
+        "workspace": {"members": sorted(places.values()), "resolver": "3"},
+        "patch": {"crates-io": {name: {"path": place} for name, place in places.items()}},
     }
     write_atomically(folder / "Cargo.toml", tomli_w.dumps(workspace))
     return folder
