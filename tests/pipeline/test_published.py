@@ -21,12 +21,13 @@ def tracked(*folders):
 
 def test_a_clone_renders_every_report_again_byte_for_byte(project):
     reports = tracked("result")
-    for name in [*tracked("data/results"), *(n for n in reports if n.endswith(".json"))]:
+    stored = [name for name in reports if name.endswith(".json") or "/unit-tests/" in name]
+    for name in [*tracked("data/results"), *stored]:
         (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, project.folder / name)
     project.bench("report")
     project.bench("status")
-    for name in (name for name in reports if "/unit-tests/" not in name):
+    for name in reports:
         assert (project.folder / name).read_bytes() == (ROOT / name).read_bytes(), name
 
 
@@ -40,7 +41,7 @@ def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
     monkeypatch.chdir(ROOT)
     config, rows = load_config([], {}), 0
     for path in map(Path, tracked("result/*/cpu/*.json")):
-        if Report.at(path).kind == "compare":
+        if Report.at(path).kind != "suite":
             continue
         manifest = manifests.read_manifest(path)
         cases = {case.listing.id: case for case in load_suite(manifest.spec.suite, config).cases}

@@ -20,7 +20,7 @@ from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.listing import Labels, Listing
-from tenferro_bench.model.manifest import Manifest, ReportSpec
+from tenferro_bench.model.manifest import Entry, Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
 from tenferro_bench.provision import sources
@@ -29,7 +29,7 @@ from tenferro_bench.site.build import build
 from tenferro_bench.site.history import History
 from tenferro_bench.site.pages import Pages
 from tenferro_bench.store.manifests import entries_of, read_manifest
-from tenferro_bench.store.runs import read_run, write_run
+from tenferro_bench.store.runs import read_for_showing, read_run, write_run
 
 A, B, C = "a" * 40, "b" * 40, "c" * 40
 
@@ -259,13 +259,15 @@ def test_fault_12_history_never_joins_unlike_rows(earlier):
 
 def test_a_history_goes_on_from_a_committed_run_after_the_harness_has_changed():
     place = "amd-cpu/cpu/small_work"
-    shutil.copytree(ROOT / "data/results" / place, Path("data/results", place))
-    manifest = read_manifest(ROOT / f"result/{place}.json")
-    old, case = entries_of(manifest)[0], load_suite("cpu/small_work", SHIPPED).cases[0]
+    name = f"{place}/20261225T184739268Z-tenferro-t1-309b035600fec26d"  # Stored by 0.1.0.
+    shutil.copytree(ROOT / "data/results" / name, Path("data/results", name))
+    first, case = read_for_showing(name), load_suite("cpu/small_work", SHIPPED).cases[0]
     task = case.task(EFFORTS["standard"])
+    alike = (row for row in first.rows.values() if row.task.benchmark_key() == task.benchmark_key())
+    old = Entry(case.listing, "tenferro", 1, next(alike), first.run, name)
     lane = Lane(subject=Subject(core="refactored"), host=old.run.host.key, threads=old.threads)
     row = old.row.model_copy(update={"task": task, "key": lane.row_key(task)})
-    assert case.listing.id == old.case.id and row.key.workload != old.row.key.workload
+    assert row.key.workload != old.row.key.workload
     build = Build(**tenferro(release="0.10.0", origin="release"))
     changes = {"build": build, "env": dict(reversed(old.run.env.items()))}
     del changes["env"]["PJRT_NPROC"]
