@@ -25,7 +25,8 @@ def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(
     assert {state for entry in timed for state in entry["others"]} == {"stopped"}
 
     said = project.bench(*settings, "--strict", status=1).stderr
-    assert "Going on from pair 6" in said and re.search(r"^Inconclusive .*\nadd_4\b", said, re.M)
+    assert "Going on from pair 6" in said
+    assert re.search(r"^Inconclusive .*\nadd_4(, t2)? ", said, re.M)
 
 
 def test_fault_11_a_fault_names_its_side_costs_one_row_and_stays_text(project):

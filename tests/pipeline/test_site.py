@@ -258,8 +258,8 @@ def test_fault_12_history_never_joins_unlike_rows(earlier):
 
 
 def test_a_history_goes_on_from_a_committed_run_after_the_harness_has_changed():
-    place = "amd-cpu/cpu/small_work"
-    name = f"{place}/20261225T184739268Z-tenferro-t1-309b035600fec26d"  # Stored by 0.1.0.
+    # 0.1.0 stored this run.
+    name = "amd-cpu/cpu/small_work/20261225T184739268Z-tenferro-t1-309b035600fec26d"
     shutil.copytree(ROOT / "data/results" / name, Path("data/results", name))
     first, case = read_for_showing(name), load_suite("cpu/small_work", SHIPPED).cases[0]
     task = case.task(EFFORTS["standard"])
