@@ -148,6 +148,9 @@ class Repository:
 
     def commit(self, name, **changes):
         self.edit(name, **changes)
+        return self.commit_as_it_is(name)
+
+    def commit_as_it_is(self, name):
         git(self.folder, "add", "--all")
         git(self.folder, "commit", "--quiet", "--message", name)
         return git(self.folder, "rev-parse", "HEAD")

@@ -65,6 +65,7 @@ def test_a_new_hello_is_measured_again_and_a_worker_that_is_gone_has_no_rows(pro
     assert project.measured() >= BOTH and "scripted 2" in project.text(report)
 
     project.script("alpha", hello={"unavailable": "uninstalled"})
+    (project.folder / report).with_suffix(".json").unlink()  # A published page keeps its times.
     assert project.run("tenferro_bench.cli", *command).returncode
     assert "uninstalled" in project.text(report)
 

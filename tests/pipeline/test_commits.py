@@ -108,7 +108,7 @@ def test_fault_13_a_stale_build_stops_the_run(project, repository):
     shutil.copy(old / "worker", new / "worker")
 
     stopped = project.bench("run", "toy/one", "--target", "lab", status=3)
-    assert f"asked for build {new.name}, but the worker is {old.name}" in stopped.stderr
+    assert f"{new.name}/worker is not as it was built" in stopped.stderr
     assert project.stored() == stored
     project.bench("run", "toy/one", "--target", "lab")
     assert providers(project) == {"second"}

@@ -11,11 +11,11 @@ import yaml
 
 from bench_workspace import Workspace, bench_of
 from support import SHORT_BATCHES, add_case, git, wait_until, write
-from tenferro_bench.cli import status_page
 from tenferro_bench.measure.profiling import explain
 from tenferro_bench.model.base import Unavailable
 from tenferro_bench.plan import explanations
 from tenferro_bench.provision.profilers import Inferno
+from tenferro_bench.report import summaries
 
 BROKEN = 'compile_error!("no such thing");'
 WATCH = ["watch", "--suite", "toy/one", "--target", "lab"]
@@ -176,7 +176,7 @@ def test_with_no_network_the_page_says_so_and_how_old_the_last_good_pass_is(
     class Later(datetime):
         now = staticmethod(lambda zone: datetime.now(zone) + timedelta(days=11))
 
-    monkeypatch.setattr(status_page, "datetime", Later)
+    monkeypatch.setattr(summaries, "datetime", Later)
     night(project, status=3)
     assert health(project) == "stale" and "11 days before" in project.text("result/status.md")
     for page in ("result/status.md", "site/status.html"):

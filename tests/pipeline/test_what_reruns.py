@@ -112,6 +112,19 @@ def test_a_new_commit_and_going_back(lab):
     lab.measures([], *back)
 
 
+@line("A commit that changes no worker")
+def test_a_commit_to_a_readme_keeps_its_rows_and_the_page_names_both_commits(lab):
+    taken_at = lab.repository.commit("slower", slowdown=7)
+    lab.measures(rows(["tenferro"]))
+    before = [row["median_ns"] for row in lab.project.rows(REPORT)]
+    write(lab.repository.folder / "README.md", "Words.")
+    new = lab.repository.commit_as_it_is("docs")
+    lab.project.snakemake("-j1", REPORT)
+    assert [row["median_ns"] for row in lab.project.rows(REPORT)] == before
+    assert f"commit {new[:12]}, native, taken at commit {taken_at[:12]}" in lab.project.text(REPORT)
+    assert lab.jobs() == {}
+
+
 @line("A new PyTorch or JAX")
 def test_new_pins_of_a_library(lab):
     lab.pin_library("2")
@@ -267,6 +280,20 @@ def test_another_host(lab):
     lab.project.configure(cpus=OWN_CPUS)
     (lab.project.base / "cache/host-token").unlink()
     lab.measures(rows())
+
+
+@line("`--fresh-backends NAME`")
+def test_one_backend_afresh(lab):
+    lab.measures(rows(["mine"]), "--config", "fresh_backends=mine")
+    assert lab.jobs() == {}
+
+
+@line("`snakemake -R` or `-f`, on another rule or on a file")
+def test_forcing_a_build_or_a_set_up(lab):
+    lab.measures(rows(["tenferro"]), "-R", "build")
+    lab.measures(rows(["mine"]), "-R", "setup_extern")
+    lab.measures([], "-R", "aggregate")
+    assert lab.jobs() == {}
 
 
 @line("`--fresh`, `snakemake -F`, `snakemake -R measure`")

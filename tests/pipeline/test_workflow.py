@@ -196,8 +196,8 @@ def test_a_command_loads_its_config_once(quick, monkeypatch):
 PLANNING = """
 import sys, tenferro_bench.cli
 from tenferro_bench.plan.reports import Plan, Report, plan_report
-requests = tenferro_bench.cli.settings.Settings({"reference": "jax-cpu"}).requests
-plan_report(Plan(requests, fresh=True), Report("compare", "local", "cpu/fft", "0.7.1..0.9.0"))
+requests = tenferro_bench.cli.settings.Settings({"reference": "jax-cpu", "fresh": True}).requests
+plan_report(Plan(requests), Report("compare", "local", "cpu/fft", "0.7.1..0.9.0"))
 print({"numpy", "pandas", "tabulate", "scipy", "matplotlib"} & set(sys.modules))
 """
 

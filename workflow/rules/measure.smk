@@ -64,7 +64,7 @@ rule allocate:
         mpi=0,
         slurm_extra="--exclusive --threads-per-core=1",
     params:
-        about=bench.about("allocate"),
+        about=bench.about_allocation,
     message:
         "{params.about}"
     shell:

@@ -19,7 +19,7 @@ from pydantic import (
 from ..model.base import Name, Record
 from ..model.gate import AcceptedSlowdown, Gate
 from ..model.manifest import KnownFailure
-from ..model.places import BUNDLED, PYTHON_WORKER, TRIAL
+from ..model.places import BUNDLED, LOCAL_PROFILE, PYTHON_WORKER, TRIAL
 from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
@@ -169,6 +169,7 @@ class Watching(Record):
 
 class Config(Record):
     tenferro: str
+    target: Word = LOCAL_PROFILE
     features: Names | None = None
     threads: Threads | None = None
     backends: Names | None = None
@@ -189,6 +190,7 @@ class Config(Record):
     samples: Annotated[PositiveInt, Field(le=MOST_BATCHES)] | None = None
     warmups: Annotated[NonNegativeInt, Field(le=MOST_BATCHES)] | None = None
     fresh: bool = False
+    fresh_backends: CommaList[Word] = ()
     wait_s: Annotated[NonNegativeFloat, Field(le=MOST_SECONDS)] = 60
     retry_disturbed: bool = False
     paired: bool = False
@@ -270,10 +272,10 @@ def load_config(
     return _config_of([*map(files.read, paths), *variables, Document(None, dict(flags))])
 
 
-def module_config(keys: Mapping[str, object]) -> Config:
+def module_config(keys: Mapping[str, object], variables: Sequence[Document]) -> Config:
     """For use as a Snakemake module. The current folder's config files are the user's own then."""
     own = Document(None, dict(keys), origin="the module's config")
-    return _config_of([*map(files.read, _files_in([BUNDLED / "config"])), own])
+    return _config_of([*map(files.read, _files_in([BUNDLED / "config"])), *variables, own])
 
 
 def _files_in(places: Sequence[Path]) -> list[Path]:
@@ -284,7 +286,7 @@ def _files_in(places: Sequence[Path]) -> list[Path]:
 def _config_of(layers: Sequence[Document]) -> Config:
     flags = layers[-1].content
     layers = [layer.folded(Config) for layer in layers]
-    content = merged(layers)
+    content = reduce(_merge, (layer.content for layer in layers), dict[str, Any]())
     for key in ("cases", "threshold"):
         if key in flags and f"{key}_of" not in flags:
             content.pop(f"{key}_of", None)  # It would take the place of what was typed.
@@ -297,15 +299,12 @@ def _config_of(layers: Sequence[Document]) -> Config:
             layers, ["workers", min(taken)], "a backend has this name; choose another"
         )
     named: dict[tuple[str, ...], Sequence[str]] = {("require",): config.require}
+    named["fresh_backends",] = config.fresh_backends
     named |= {("targets", n, "backends"): t.backends or () for n, t in config.targets.items()}
     for location, names in named.items():
         if problem := unknown("backend", names, config.all_backends()):
             raise files.blame(layers, location, problem)
     return config
-
-
-def merged(layers: Sequence[Document]) -> dict[str, Any]:
-    return reduce(_merge, (layer.content for layer in layers), {})
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -26,6 +26,7 @@ _DTYPES: dict[str, Dtype] = {
     "complex64": "c32",
     "complex128": "c64",
 }
+_STRATEGIES = ("opt_flops", "opt_size")
 _MOST_FOR_A_SEARCH = 10
 
 
@@ -62,15 +63,17 @@ def read_instance(path: Path) -> Instance:
     return files.parse(Instance, files.read_json(path))
 
 
-def find_instances(config: Config) -> dict[str, InstanceRef]:
+def find_instances(config: Config, strategies: Collection[str] = ()) -> dict[str, InstanceRef]:
     """By name: ours, the public ones, then the user's, which replace any of the same name."""
     public = config.public_instances.files if config.public_instances else {}
-    found = _in_folder(BUNDLED / "data/instances")
+    found = _in_folder(BUNDLED / "data/instances", ())
     found |= {name: InstanceRef(content=sha256) for name, sha256 in public.items()}
-    return found | (_in_folder(config.instances.expanduser()) if config.instances else {})
+    return found | (
+        _in_folder(config.instances.expanduser(), strategies) if config.instances else {}
+    )
 
 
-def _in_folder(folder: Path) -> dict[str, InstanceRef]:
+def _in_folder(folder: Path, strategies: Collection[str]) -> dict[str, InstanceRef]:
     if not (paths := files.json_files(folder)):
         raise UserError(f"instances: {folder} is not a folder with .json files in it")
     found: dict[str, InstanceRef] = {}
@@ -78,7 +81,13 @@ def _in_folder(folder: Path) -> dict[str, InstanceRef]:
         document = files.read_json(path)
         if holds_patterns(document.content) or holds_tree(document.content):
             continue
-        name = (files.parse(Instance, document).name or "").strip() or path.stem
+        instance = files.parse(Instance, document)
+        # A case whose path is not in the file gets one by search, so a typo would go unseen.
+        given = set(instance.paths or ())
+        if (absent := set(strategies) - given) and (odd := given - {*strategies, *_STRATEGIES}):
+            problem = f"no section of the suite has this name{suggest(min(odd), absent)}"
+            raise document.error(["paths", min(odd)], problem)
+        name = (instance.name or "").strip() or path.stem
         if name in found:
             raise UserError(f"{path}: {found[name].file} has the name {name!r} too; change one")
         found[name] = InstanceRef(content=file_fingerprint(path), file=path)

@@ -284,7 +284,7 @@ def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Ca
 
 def _of_instances(suite: SuiteFile, config: Config) -> Iterator[Case]:
     """Each section is named after the path that its cases take."""
-    unread, found = Workload(op="contract", inputs=()), find_instances(config)
+    unread, found = Workload(op="contract", inputs=()), find_instances(config, suite.sections)
     for strategy, section in suite.sections.items():
         for name, ref in found.items():
             family = name.partition("_")[0]

@@ -75,7 +75,7 @@ def bisect(
     found = same_row(judge(suspects[-1]), changes[0])
     assert found and found.judgement
     if explaining:
-        settings.update(explain=True, fresh=False)
+        settings.update(explain=True, fresh=False, fresh_backends=())
         settings.make([settings.pair_up("compare", *sides(suspects[-1]))[0]])
     row, out = found.entry.describe(), results.beside(settings.csv)
     print(one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:"), file=out)

@@ -15,6 +15,7 @@ from ..model.places import BUNDLED, LOCAL_PROFILE, PACKAGE, WORK, cache, draft_o
 from ..provision.builds import build
 from ..provision.cargo import CompileError
 from ..provision.crates import Crate
+from ..provision.own_commit import STAMP, own_commit
 from ..provision.public import Download
 from ..selection.requests import Requests
 from ..store import ignores
@@ -83,6 +84,7 @@ def _bring_harness(packages: Path, python: str) -> None:
     shutil.copytree(PACKAGE, own, ignore=skipped)
     for part in _PARTS:
         shutil.copytree(BUNDLED / part, own / "bundled" / part, ignore=skipped)
+    (own / "bundled" / STAMP).write_text(own_commit() or "", encoding="utf-8")
     dist_info = packages / f"{PACKAGE.name}-{version(_NAME)}.dist-info"
     dist_info.mkdir()
     metadata = f"Metadata-Version: 2.1\nName: {_NAME}\nVersion: {version(_NAME)}\n"

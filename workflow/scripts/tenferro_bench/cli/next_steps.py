@@ -26,6 +26,7 @@ _CARRIED_OVER = (
     "reduced",
     "device",
     "coverage",
+    "slurm",
 )
 
 

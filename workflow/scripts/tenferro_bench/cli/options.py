@@ -78,6 +78,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
     "Execution": {
         "name": _value("Keep the report as a trial of this name, which no other replaces.", "NAME"),
         "fresh": _switch("--fresh", "Measure again what is stored."),
+        "fresh_backends": _value("Measure again what these backends have stored.", LIST),
         "slurm": _switch("--slurm", "Measure on the nodes of a Slurm cluster."),
         "dry_run": (DryRun, False),
     },

@@ -23,7 +23,17 @@ from .settings import ANY, Settings
 @options.takes(
     *options.MEASURING,
     "Benches",
-    but=["cases", "backends", "threads", "issue", "coverage", "fresh", "slurm", "name"],
+    but=[
+        "cases",
+        "backends",
+        "threads",
+        "issue",
+        "coverage",
+        "fresh",
+        "fresh_backends",
+        "slurm",
+        "name",
+    ],
 )
 def profile(
     flags: Flags,
@@ -95,7 +105,8 @@ def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float
     _require_one(case, [f"{case_id} ({bench.build.bench})" for bench, case_id in found])
     bench, case_id = found[0]
     config = settings.config
-    launch = bench_launch(bench, settings.requests.host, config.env, config.timeout_s or TIMEOUT_S)
+    env = settings.benches(config.tenferro).recipes[0].env
+    launch = bench_launch(bench, settings.requests.host, env, config.timeout_s or TIMEOUT_S)
     console.say(one_line(f"Looping {case_id} of {bench.build.bench}"))
     with locks.hold_host():
         return replay_of_bench(case_id, launch, profiler, seconds)

@@ -40,9 +40,9 @@ def report(
     with locks.hold_host():
         reports = list(filter(_render, chosen))
         if reports == find_reports():  # With fewer, the page would lose operations in silence.
-            from . import gaps_page  # pandas would slow every other command.
+            from ..report.summaries import write_gaps  # pandas would slow every other command.
 
-            gaps_page.write(reports)
+            write_gaps(if_any=True)
     if not reports:
         raise Exit(ExitStatus.USAGE)
     # An old comparison's regression is no fault of today's, and its CSV has other columns.

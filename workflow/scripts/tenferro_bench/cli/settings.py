@@ -1,17 +1,15 @@
 """What a command was told: by its flags, by variables and by config files."""
 
 import copy
-import json
 import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from .. import console
-from ..catalog.config import Config, load_config, merged
+from ..catalog import variables
+from ..catalog.config import Config, load_config
 from ..catalog.suites import is_suite_file, name_of_file
 from ..model.base import ExitStatus, UserError
 from ..model.comparison import RowName
-from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
 from ..plan.benches import plan_bench_builds
 from ..plan.plan import Plan
@@ -21,8 +19,7 @@ from ..selection.pairing import pair_up
 from ..selection.requests import Requests
 from ..selection.sides import sides_of_range
 from ..specs.benches import BenchesResult
-from ..views.text import one_line
-from . import engine, options, results, unused, variables
+from . import engine, options, results, unused
 from .options import Flags
 
 ANY = ""
@@ -46,16 +43,9 @@ class Settings:
 
         unset = [key for key in flags if key not in keys and key not in defaults]
         layers = variables.in_effect(os.environ, unset, self.suites if suites else [])
-        if "bench" in keys:
-            layers += variables.for_benches(os.environ)
-        for layer in layers:
-            ((key, value),) = layer.content.items()
-            console.say(one_line(f"{layer.origin} sets {key} to {json.dumps(value)}"))
         keys = {**defaults, **keys, **({"suite_files": suite_files} if suite_files else {})}
-        target = keys.pop("target", None) or merged(layers).get("target", LOCAL_PROFILE)
-        self.target: str = target.lower()
-        layers = [layer for layer in layers if "target" not in layer.content]
         self.requests = Requests(load_config(config_files, keys, layers), cluster=slurm)
+        self.target = self.config.target
         self.of_benches = "bench" in keys
         if suites == [ANY]:
             every = self.requests.suites_of(self.target)
@@ -102,9 +92,7 @@ class Settings:
     def build_benches(self) -> BenchesResult | None:
         """Builds the benches of the configured source. Returns None in a dry run."""
         self.update(baseline=self.config.tenferro)
-        job = plan_bench_builds(
-            Plan(self.requests, fresh=False), self.benches(self.config.tenferro)
-        )
+        job = plan_bench_builds(Plan(self.requests), self.benches(self.config.tenferro))
         engine.make(self.requests, [job.output], dry=self.dry)
         return None if self.dry else BenchesResult.read(job.output)
 

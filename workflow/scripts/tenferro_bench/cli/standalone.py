@@ -23,7 +23,7 @@ def make_alone(requests: Requests, reports: Sequence[Report]) -> dict[Report, Pa
     for folder in (STATE, SCRATCH):
         ignores.claim(folder)
     with locks.hold_folder():
-        plan = Plan(requests, fresh=requests.config.fresh)
+        plan = Plan(requests)
         for report in reports:
             page = plan_report(plan, report)
             for job in (job for job in page.with_all_needs().values() if job.pending):

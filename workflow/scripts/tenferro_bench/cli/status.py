@@ -25,13 +25,13 @@ def status(
     ] = None,
 ) -> None:
     """Test and compare on this machine if given two sides, then write every machine's status."""
-    from .status_page import write  # SciPy would slow every other command.
+    from ..report.summaries import write_status  # SciPy would slow every other command.
 
     if not baseline and not suites:
         if given := [name for name in options.given(flags) if name != "config_files"]:
             flag = options.spelt(given[0])
             raise UserError(f"{flag} would have no effect without BASE and CANDIDATE")
-        print(write(links, private=False))
+        print(write_status(links, private=False))
         return
     if not (baseline and candidate):
         raise UserError("give both BASE and CANDIDATE, or neither to only write the page")
@@ -48,7 +48,10 @@ def status(
         found = _with_unit_tests(found, subject.report)
     if settings.csv:
         results.write_csv(settings.csv, results.rows_of([comparison]))
-    print(write(links, private=bool(comparison.hidden_folder)), file=results.beside(settings.csv))
+    print(
+        write_status(links, private=bool(comparison.hidden_folder)),
+        file=results.beside(settings.csv),
+    )
     raise Exit(found)
 
 

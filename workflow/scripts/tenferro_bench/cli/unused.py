@@ -18,7 +18,7 @@ def refuse_in_run(typed: Sequence[str], config: Config, requests: Sequence[Reque
     reasons = dict(_of_the_cases(config, requests))
     if not any(map(config.follows_pin, names)):
         reasons["tenferro"] = "none of the chosen backends is a build of it"
-    reasons |= _of_features(config, names)
+    reasons |= _of_backends(config, names)
     if not config.paired:
         reasons |= dict.fromkeys(["precision", "budget_s"], "it is for --paired")
     if all(len(request.backends) < 2 for request in requests):
@@ -36,7 +36,7 @@ def refuse_in_comparison(typed: Sequence[str], config: Config, pairing: Pairing)
     if config.reference:
         names.add(config.reference)
     reasons = dict(_of_the_cases(config, [suite.request for suite in pairing.suites]))
-    reasons |= _of_features(config, names)
+    reasons |= _of_backends(config, names)
     if all(side.backend for side in pairing.sides):
         reasons["backends"] = "the sides name their backends"
         if not any(map(config.follows_pin, names)):
@@ -49,6 +49,7 @@ def refuse_with_benches(typed: Sequence[str]) -> None:
         "backends",
         "coverage",
         "device",
+        "fresh_backends",
         "instances",
         "issue",
         "patterns",
@@ -59,12 +60,14 @@ def refuse_with_benches(typed: Sequence[str]) -> None:
     _refuse(typed, reasons | {"threads": "a bench chooses its own threads"})
 
 
-def _of_features(config: Config, names: set[str]) -> dict[str, str]:
-    backends = (config.all_backends()[name] for name in names)
+def _of_backends(config: Config, names: set[str]) -> dict[str, str]:
+    backends, reasons = (config.all_backends()[name] for name in names), {}
     builds = (backend for backend in backends if not (backend.command or backend.library))
-    if any("blas" in (backend.features or ["blas"]) for backend in builds):
-        return {}
-    return {"features": "none of the chosen backends is a build that takes them"}
+    if not any("blas" in (backend.features or ["blas"]) for backend in builds):
+        reasons["features"] = "none of the chosen backends is a build that takes them"
+    if absent := set(config.fresh_backends) - names:
+        reasons["fresh_backends"] = f"{min(absent)} is not among the chosen backends"
+    return reasons
 
 
 def _of_the_cases(config: Config, requests: Sequence[Request]) -> Iterator[tuple[str, str]]:

@@ -42,7 +42,7 @@ def this_host(
     cores = [system.place_of(each) for each in mask or ()]
     return Host(
         key=fingerprint(
-            name or _token(), None if node else hostname, os_name, cpu, logical, usable, mask
+            secret(name), None if node else hostname, os_name, cpu, logical, usable, mask
         ),
         hostname=hostname,
         os=os_name,
@@ -77,9 +77,12 @@ def best_first(places: Mapping[int, tuple[str, str]]) -> tuple[int, ...]:
     return tuple(sorted(places, key=ranks.__getitem__))
 
 
-def _token() -> str:
-    """Machines made from one image share their name and their machine-id, but not this."""
-    return _kept("host-token", secrets.token_hex(16))
+def secret(name: str | None) -> str:
+    """What no stored file holds: the user's name for the machine, or else a random token.
+
+    Machines made from one image share their name and their machine-id, but not the token.
+    """
+    return name or _kept("host-token", secrets.token_hex(16))
 
 
 def _first_name() -> str:

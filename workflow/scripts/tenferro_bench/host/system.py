@@ -1,6 +1,5 @@
 """All that only Linux offers. Anywhere else each function gives None, or does nothing."""
 
-import math
 import os
 import re
 import sys
@@ -10,9 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 CPUS = "/sys/devices/system/cpu"
+GROUPS = "/sys/fs/cgroup"
 HUGE_PAGES = "/sys/kernel/mm/transparent_hugepage/enabled"
 
-_BLAS = re.compile(r"lib[^/\s]*(?:blas|blis|mkl_rt|mkl_core)[^/\s]*\.so[^/\s]*$", re.M)
+_NUMERIC = re.compile(
+    r" (/.*/lib(?:[^/\s]*(?:blas|blis|mkl_rt|mkl_core)|[gi]?omp)[^/\s]*\.so[^/\s]*)$", re.M
+)
 
 
 def _linux() -> bool:
@@ -53,20 +55,34 @@ def huge_pages() -> str | None:
     return found[1] if found else None
 
 
+def _control_groups(controller: str) -> Iterator[str]:
+    """The folders of this process's group and of its parents, in version 2 and in version 1."""
+    listed = _read("/proc/self/cgroup")
+    for top, names in (("", ""), (controller, rf"(?:\w+,)*{controller}(?:,\w+)*")):
+        own = re.search(rf"^\d+:{names}:/(.*)", listed, re.M)
+        group = PurePath(own[1] if own else "")
+        yield from (f"{GROUPS}/{top}/{each}" for each in (group, *group.parents))
+
+
 def cpu_quota() -> int | None:
-    """How many CPUs' worth of time a container may use."""
-    limit = re.fullmatch(r"(\d+) (\d+)\n", _read("/sys/fs/cgroup/cpu.max"))
-    return max(1, math.floor(int(limit[1]) / int(limit[2]))) if limit else None
+    """How many CPUs' worth of time the tightest of its control groups gives this process."""
+    found = []
+    for folder in _control_groups("cpu"):
+        files = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+        text = " ".join(_read(f"{folder}/{name}") for name in files)
+        if limit := re.fullmatch(r"\s*(\d+)\s+(\d+)\s*", text):
+            found.append(max(1, int(limit[1]) // int(limit[2])))
+    return min(found, default=None)
 
 
 def memory_left() -> int | None:
-    """The bytes left under the tightest limit of this process's control group and its parents."""
-    own = re.search(r"^0::/(.*)", _read("/proc/self/cgroup"), re.M)
-    group, left = PurePath(own[1] if own else ""), []
-    for folder in (f"/sys/fs/cgroup/{each}" for each in (group, *group.parents)):
-        if (limit := _read(f"{folder}/memory.max").strip()).isdigit():
+    """The bytes left under the tightest limit of this process's control groups."""
+    left = []
+    for folder in _control_groups("memory"):
+        limit = _read(f"{folder}/memory.max") or _read(f"{folder}/memory.limit_in_bytes")
+        if limit.strip().isdigit():
             # The rest of its usage is files, which the kernel drops before it kills.
-            used = re.search(r"^anon (\d+)", _read(f"{folder}/memory.stat"), re.M)
+            used = re.search(r"^(?:anon|total_rss) (\d+)", _read(f"{folder}/memory.stat"), re.M)
             left.append(int(limit) - int(used[1] if used else 0))
     return min(left, default=None)
 
@@ -132,9 +148,10 @@ def peak_memory(pid: int) -> int | None:
     return int(found[1]) * 1024 if found else None
 
 
-def blas_libraries(pid: int) -> set[str] | None:
+def numeric_libraries(pid: int) -> set[Path] | None:
+    """The files of its BLAS libraries and its OpenMP runtimes."""
     maps = _read(f"/proc/{pid}/maps")
-    return set(_BLAS.findall(maps)) if maps else None
+    return set(map(Path, _NUMERIC.findall(maps))) if maps else None
 
 
 def beyond_valgrind() -> str:

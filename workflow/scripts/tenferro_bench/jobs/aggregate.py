@@ -4,12 +4,19 @@ from pathlib import Path
 
 from ..model.manifest import Manifest
 from ..model.places import write_atomically
+from ..model.reports import Report
 from ..specs.reports import AggregateSpec, LaneSpec
 from ..specs.timing import read_results
-from ..store.manifests import text_of
+from ..store.manifests import entries_of, text_of
+from ..store.slips import refuse_a_slip
 
 
 def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     spec = AggregateSpec.read(spec_file)
-    lanes = tuple(map(LaneSpec.join, spec.lanes, read_results(*results)))
-    write_atomically(output, text_of(Manifest(format=1, outline=spec.report, lanes=lanes)))
+    found = read_results(*results)
+    manifest = Manifest(
+        format=1, outline=spec.report, lanes=tuple(map(LaneSpec.join, spec.lanes, found))
+    )
+    if not all(each.settled for each in found):
+        refuse_a_slip(Report.at(spec.report.path), entries_of(manifest))
+    write_atomically(output, text_of(manifest))

@@ -10,8 +10,9 @@ from ..model.task import CRITERION
 from ..specs.explain import ExplainResult
 from ..specs.reports import AggregatePairsSpec
 from ..specs.timing import read_results
-from ..store.comparisons import questions_of, read_pairs
+from ..store.comparisons import comparison_of, questions_of, read_pairs
 from ..store.manifests import text_of
+from ..store.slips import refuse_a_slip
 
 
 def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
@@ -38,6 +39,8 @@ def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     report = report.model_copy(update={"questions": questions})
     explanations = ExplainResult.read(spec.explained).explanations if spec.explained else ()
     manifest = ComparisonManifest(format=1, outline=report, run=name, explanations=explanations)
+    if not all(each.settled for each in (paired, *lanes)):
+        refuse_a_slip(place, comparison_of(manifest).sides)
     write_atomically(output, text_of(manifest))
 
 

@@ -8,7 +8,7 @@ from ..model.places import write_atomically
 from ..provision.builds import build, record_of
 from ..provision.cargo import CompileError
 from ..provision.recipe import Recipe
-from ..specs.setup import BuildResult, Failure, failure_in, shortened
+from ..specs.setup import BuildResult, Failure, failure_in
 
 
 def run(log: Path, output: Path, spec: Path, *setups: Path) -> None:
@@ -24,7 +24,5 @@ def run(log: Path, output: Path, spec: Path, *setups: Path) -> None:
             console.say(f"The build failed; cargo's output is in {log}")
     if made.broken:
         console.say(f"These families of operations do not compile: {', '.join(made.broken)}")
-        broken = {family: shortened(message) for family, message in made.broken.items()}
-        made = made.model_copy(update={"broken": broken})
     result = BuildResult(build=made, worker=recipe.worker, subject=recipe.subject, failure=failure)
     write_atomically(output, result.model_dump_json())

@@ -11,7 +11,7 @@ from .. import console
 from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
 from ..model.places import write_atomically
-from ..model.public import public_command, public_host, public_text, secrets_in
+from ..model.public import public_command, public_host, public_reason, public_text, secrets_in
 from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
 from ..provision import own_tests
@@ -37,10 +37,10 @@ def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
         format=1,
         timestamp=started,
         side=spec.side,
-        command=public_command(spec.command, spec.host.key),
-        host=public_host(spec.host),
+        command=public_command(spec.command, spec.salt),
+        host=public_host(spec.host, spec.salt),
         status=status,
-        reason=public_text(failure.reason, secrets) if failure else "",
+        reason=public_reason(failure.reason, secrets) if failure else "",
     )
     about = yaml.safe_dump(
         with_checksum(record.model_dump(mode="json")), sort_keys=False, allow_unicode=True

@@ -25,7 +25,6 @@ def launch_of(spec: WorkerSpec) -> Launch:
         cpus=host.cpu_mask and host.cpu_mask[:cpus],
         env=spec.env,
         timeout_s=spec.timeout_s,
-        build=built.build.key if built else None,
         card=host.card.uuid if host.card else None,
         paths=spec.paths,
         pinned=spec.pinned,
@@ -65,7 +64,8 @@ def hello_check(workers: Sequence[WorkerSpec]) -> Callable[[Sequence[Hello | Non
 
 def current_pairs(spec: CompareSpec) -> list[StoredPairs]:
     """A comparison is one family of tests, so it is reused whole or not at all."""
-    if not (found := [each for each in find_pairs(spec.key, spec.after) if each.settled]):
+    found = find_pairs(spec.key, spec.after)
+    if not (found and found[-1].settled):  # An older pass must not hide the newest failure.
         return []
     is_current = hello_check(spec.workers)
-    return [each for each in found if is_current(each.hellos)]
+    return [each for each in found if each.settled and is_current(each.hellos)]

@@ -9,6 +9,7 @@ from ..model.run import Goal
 from ..model.task import RowKey, Task
 from ..specs.timing import MeasureSpec
 from ..store import reuse
+from ..store.folders import stamp_of
 from ..store.runs import find_rows
 
 RowName = tuple[int, RowKey]
@@ -31,7 +32,11 @@ class StoredLane:
 
     def __init__(self, spec: MeasureSpec) -> None:
         self.spec, settings = spec, spec.worker.machine.host.settings
-        self.stored = find_rows(spec.worker.lane, spec.after, settings)
+        after = None if spec.again else spec.after
+        self.stored = find_rows(spec.worker.lane.id, after, settings, spec.paired_for)
+        for key in self.stored.keys() & spec.again:
+            if stamp_of(self.stored[key].ref.run) <= str(spec.after):
+                del self.stored[key]
         self.hello = reuse.last_hello(self.stored)
 
     def lacking(self) -> dict[RowKey, Task]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -98,10 +99,10 @@ class Monitor:
             with suppress(ProcessLookupError), system.confined_to(home, process.pid):
                 os.kill(process.pid, signal.SIGCONT)
 
-    def blas(self) -> set[str] | None:
-        found = [system.blas_libraries(process.pid) for process in self._processes]
+    def libraries(self) -> set[Path] | None:
+        found = [system.numeric_libraries(process.pid) for process in self._processes]
         seen = [names for names in found if names is not None]
-        return set[str]().union(*seen) if seen else None
+        return set[Path]().union(*seen) if seen else None
 
     def checked_masks(self) -> tuple[tuple[int, ...], ...] | None:
         if self._launch.package:

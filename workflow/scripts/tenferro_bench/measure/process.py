@@ -19,7 +19,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 from ..host import system
 from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
-from ..model.run import Hello, Throughput, usual_variables
+from ..model.run import HUNG, Hello, Throughput, usual_variables
 from ..model.stopwatch import Stopwatch
 from ..model.task import Device, Mode
 from ..provision import cuda
@@ -32,7 +32,6 @@ COMPILED = "BENCH_COMPILED"
 """Names a folder that lasts as long as the job, in which a worker may keep what it compiles."""
 _REPLY_KEYS = {"protocol", "ok", "ns", "outputs", "error", "unsupported", "unavailable"}
 _LONGEST_LINE = 1 << 20
-_LONGEST_REASON = 1000
 _OBJECT = re.compile(rb'\{\s*"')
 _MOST_TRIES = 100
 
@@ -116,8 +115,6 @@ class Launch:
     cpus: tuple[int, ...] | None
     env: Mapping[str, str]
     timeout_s: float
-    build: str | None = None
-    """The identity that the worker must report."""
     card: str | None = None
     """The UUID of the GPU to run on."""
     workers: int = 1
@@ -195,9 +192,7 @@ class WorkerProcess:
         try:
             reply = self._next_reply()
         except TimeoutError:
-            raise RowFailed(
-                f"the worker hung: no reply to {verb} in {self._timeout_s:g} s"
-            ) from None
+            raise RowFailed(f"{HUNG}: no reply to {verb} in {self._timeout_s:g} s") from None
         except EOFError:
             words = self._log_since(logged)
             raise Crash(
@@ -252,7 +247,7 @@ class WorkerProcess:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
 
     def _log_since(self, start: int) -> str:
-        self._log.seek(max(start, self._log.seek(0, os.SEEK_END) - _LONGEST_REASON // 2))
+        self._log.seek(max(start, self._log.seek(0, os.SEEK_END) - _LONGEST_LINE))
         words = self._log.read().decode(errors="replace").strip()
         return f": {words}" if words else ""
 
@@ -275,7 +270,7 @@ def split_reply(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
 def _reason(text: object) -> str:
     # JSON can carry half a surrogate pair, which no file could hold.
     readable = str(text).encode(errors="replace").decode().strip()
-    return readable[:_LONGEST_REASON] or "the worker gave no reason"
+    return readable or "the worker gave no reason"
 
 
 @contextmanager

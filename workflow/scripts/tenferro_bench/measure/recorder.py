@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
-from ..host import cluster
+from ..host import cluster, disk, libraries
 from ..host.cards import rated_peaks
 from ..model.base import Stop, Unavailable
 from ..model.fingerprint import fingerprint
@@ -18,13 +18,14 @@ from ..model.places import SCRATCH
 from ..model.public import public_hello, public_row, public_run
 from ..model.run import FORMAT, Hello, Peaks, Row, Run
 from ..model.task import Task
-from ..provision.recipe import cached_build
+from ..provision.builds import is_intact
+from ..provision.own_commit import own_commit
 from ..specs.setup import Failure, failure_in
 from ..specs.workers import WorkerSpec
 from .hellos import launch_of
 from .limits import believed, measure_peaks
 from .process import COMPILED, RowFailed
-from .worker import Worker, WrongBuild
+from .worker import Worker
 
 _NOT_FETCHED = Failure(status="unavailable", reason="the instance is not in the cache")
 
@@ -35,6 +36,9 @@ class Recorder:
         self.built = built = spec.built()
         if not (built or spec.command or spec.machine.failure):
             raise Stop("the stored runs changed after this one was planned; run it again")
+        if built and not built.failure and not is_intact(built.worker):
+            shutil.rmtree(built.worker.parent, ignore_errors=True)
+            raise Stop(f"{built.worker} is not as it was built. The next run makes it anew")
         launch = launch_of(spec)
         paths = {**launch.paths, COMPILED: str(scratch / spec.lane.id)}
         self.worker = Worker(replace(launch, workers=workers, paths=paths), log)
@@ -48,6 +52,7 @@ class Recorder:
         except Unavailable as error:
             self._failure = Failure(status="unavailable", reason=str(error))
         except RowFailed as error:
+            disk.require_room(SCRATCH, str(error))
             self._failure = Failure(status="failed", reason=str(error))
 
     def failure_of(self, task: Task) -> Failure | None:
@@ -71,10 +76,12 @@ class Recorder:
         spec, worker = self.spec, self.worker
         if spec.machine.allocated:
             cluster.require_the_node_to_itself()
+        blas = {p.name for p in worker.libraries or () if not libraries.OPENMP.match(p.name)}
         run = Run(
             format=FORMAT,
             timestamp=started,
             harness=version("tenferro-bench"),
+            harness_commit=own_commit(),
             profile=spec.profile,
             suite=spec.suite,
             backend=spec.backend,
@@ -82,9 +89,12 @@ class Recorder:
             host=spec.machine.host,
             pinned_to=worker.launch.cpus,
             build=self.built.build if self.built else None,
+            worker_id=spec.worker_id(),
             command=spec.shown_command,
             worker=self.hello,
-            blas=None if worker.blas is None else tuple(sorted(worker.blas)),
+            blas=None if worker.libraries is None else tuple(sorted(blas)),
+            libraries=None if worker.libraries is None else libraries.describe(worker.libraries),
+            timeout_s=spec.timeout_s,
             env=worker.launch.variables(),
             environment=spec.environment,
             surroundings=tuple(worker.surroundings),
@@ -94,7 +104,7 @@ class Recorder:
             private=spec.private,
             trial=spec.trial,
         )
-        return public_run(run, self._secrets)
+        return public_run(run, self._secrets, spec.lane.salt)
 
 
 @contextmanager
@@ -105,8 +115,5 @@ def timing(log_file: Path) -> Iterator[tuple[BinaryIO, Path]]:
     try:
         with log_file.open("a+b", buffering=0) as log:
             yield log, scratch
-    except WrongBuild as error:
-        shutil.rmtree(cached_build(error.asked))
-        raise Stop(f"{error}. That build is removed; the next run makes it anew") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import BinaryIO
 
-from ..host import surroundings
+from ..host import disk, surroundings
 from ..model.base import Unavailable
+from ..model.places import SCRATCH
 from ..model.run import Surroundings
 from ..provision.cuda import KERNEL_CACHE
 from .monitor import Monitor
@@ -18,18 +20,11 @@ _LOOK_S = 0.05
 """The system counts its CPUs' time in ticks of 10 ms."""
 
 
-class WrongBuild(Exception):
-    """The worker is not the one that was asked for. No row of it may be kept."""
-
-    def __init__(self, asked: str, found: str | None) -> None:
-        super().__init__(f"asked for build {asked}, but the worker is {found}")
-        self.asked = asked
-
-
 class Worker:
     def __init__(self, launch: Launch, log: BinaryIO) -> None:
         self.launch, self.log = launch, log
-        self.blas: set[str] | None = None
+        self.libraries: set[Path] | None = None
+        """Its BLAS and OpenMP. None where that cannot be seen."""
         self.surroundings: list[Surroundings] = []
         self._stack = ExitStack()
         self._current: tuple[WorkerProcess, Monitor] | None = None
@@ -38,9 +33,6 @@ class Worker:
     def current(self) -> tuple[WorkerProcess, Monitor]:
         if self._current is None:
             process = self._stack.enter_context(started(self.launch, self.log))
-            if self.launch.build and self.launch.build != process.hello.build:
-                self.stop()
-                raise WrongBuild(self.launch.build, process.hello.build)
             self._current = process, Monitor(process.descendants, self.launch)
         return self._current
 
@@ -68,6 +60,7 @@ class Worker:
             pending.close("unavailable", str(reason))
         except RowFailed as failure:
             self.stop()
+            disk.require_room(SCRATCH, str(failure))
             if isinstance(failure, Crash) and failure.during == "load" and had_a_case:
                 # A load also frees the case before, which may be the one at fault.
                 self._guarded(pending, step)
@@ -105,7 +98,7 @@ class Worker:
         if self._current:
             _, monitor = self._current
             monitor.resume()
-            if (blas := monitor.blas()) is not None:
-                self.blas = blas | (self.blas or set())
+            if (found := monitor.libraries()) is not None:
+                self.libraries = found | (self.libraries or set())
         self._current = None
         self._stack.close()

@@ -9,7 +9,7 @@ from .base import Record
 from .explanation import Explanation
 from .gate import Gate
 from .listing import Listing
-from .manifest import Entry, KnownFailure
+from .manifest import Covered, Entry, KnownFailure
 from .run import Probes, Row, RowRef, Run
 
 SIDES = ("baseline", "candidate")
@@ -151,6 +151,7 @@ class ComparisonSpec(Record):
     trial: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     known_failures: tuple[KnownFailure, ...] = ()
+    covered: tuple[Covered, ...] = ()
     gate: Gate = Field(default_factory=Gate)
 
 
@@ -204,3 +205,8 @@ class Comparison:
     run: PairedRun
     entries: list[PairedEntry]
     explanations: tuple[Explanation, ...] = ()
+
+    @property
+    def sides(self) -> list[Entry]:
+        """Of every row: the baseline, the candidate and any reference."""
+        return [side for each in self.entries for side in (*each.sides, each.reference) if side]

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-_NOT_SOURCE = {"target", "__pycache__"}
-
 
 def fingerprint(*parts: object) -> str:
     """Names JSON-like values and records. The order of keys does not count."""
@@ -28,7 +26,8 @@ def file_fingerprint(path: Path) -> str:
 def source_files(folder: Path) -> Iterable[Path]:
     """The files below a folder, less hidden ones and what tools leave there."""
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in _NOT_SOURCE:
+        of_cargo = path.name == "target" and (folder / "Cargo.toml").exists()
+        if of_cargo or path.name.startswith(".") or path.name == "__pycache__":
             continue
         if path.is_dir():
             yield from source_files(path)

@@ -97,6 +97,15 @@ def known_among(
     return tuple(found)
 
 
+class Covered(Record):
+    """How much of a suite a report has."""
+
+    suite: str
+    coverage: str
+    cases: int
+    all_cases: int
+
+
 class ReportSpec(Record):
     """All of a report but its rows."""
 
@@ -117,6 +126,7 @@ class ReportSpec(Record):
     """Why the report is not a published one."""
     notes: tuple[str, ...] = ()
     known_failures: tuple[KnownFailure, ...] = ()
+    covered: tuple[Covered, ...] = ()
 
 
 class LaneRows(Record):

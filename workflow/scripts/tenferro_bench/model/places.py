@@ -18,7 +18,11 @@ PYTHON_WORKER = BUNDLED / "workflow/workers/python"
 RUNS = Path("data/results")
 RESULT = Path("result")
 TRIAL = RESULT / "trial"
+GAPS = RESULT / "gaps.md"
+STATUS = RESULT / "status.md"
+SITE = Path("site/index.html")
 WORK = Path("work")
+COMMITTED = WORK / "committed"
 SCRATCH = WORK / "scratch"
 STATE = WORK / "state"
 

@@ -4,10 +4,11 @@ A published report may later reuse any run, so only this public part is ever sto
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import urlsplit
 
+from . import hiding
 from .fingerprint import fingerprint
 from .places import cache
 from .run import Build, Hello, Host, Row, Run, Source, usual_variables
@@ -32,8 +33,7 @@ _CARGO_TEST = re.compile(
     r"test|--(all-features|all-targets|doc|lib|no-fail-fast|release|workspace)"
 )
 
-_SHORTEST_SECRET = 6
-"""A shorter value, such as `1` or `true`, would match all over an ordinary message."""
+_LONGEST_REASON = 1000
 _URL = re.compile(r"(?<=://)(?:[^/\s]*@)?([^\s?#'\"`]*)(?:\?[^\s'\"`]*)?")
 _REGISTRY = re.compile(r"\S*/registry/src/[^/\s]+|(?<=\(registry `)[^`]+")
 _FOLDERS = re.compile(
@@ -41,24 +41,31 @@ _FOLDERS = re.compile(
 )
 
 
-def public_run(run: Run, secrets: Sequence[str] = ()) -> Run:
-    """The one place that decides what is stored. A field that is not named here is dropped."""
-    salt = run.host.key
+def public_run(run: Run, secrets: Sequence[str], salt: str) -> Run:
+    """The one place that decides what is stored. A field that is not named here is dropped.
+
+    The `salt` must be stored nowhere, or a short value could be guessed from its hash.
+    """
     return Run(
         format=run.format,
         timestamp=run.timestamp,
         harness=run.harness,
+        harness_commit=run.harness_commit,
         profile=run.profile,
         suite=run.suite,
         backend=run.backend,
         threads=run.threads,
-        host=public_host(run.host),
+        host=public_host(run.host, salt),
         pinned_to=run.pinned_to,
-        build=run.build and _public_build(run.build, secrets, salt),
+        build=run.build and public_build(run.build, secrets, salt),
+        worker_id=run.worker_id,
+        taken_at=run.taken_at,
         # A worker in a pinned environment is one of ours, and its command is written for showing.
         command=run.command if run.environment else public_command(run.command, salt),
         worker=run.worker and public_hello(run.worker, secrets),
-        blas=run.blas,
+        blas=run.blas and tuple(hiding.without(secrets, name) for name in run.blas),
+        libraries=run.libraries and tuple(hiding.without(secrets, name) for name in run.libraries),
+        timeout_s=run.timeout_s,
         env={k: v if _is_harmless(k, v) else _hidden(v, salt) for k, v in run.env.items()},
         environment=run.environment,
         sentinels=run.sentinels,
@@ -76,13 +83,13 @@ def public_row(row: Row, secrets: Sequence[str] = ()) -> Row:
     if not (row.reason or row.allocations or row.note):
         return row
     steps = (a.model_copy(update={"step": public_text(a.step, secrets)}) for a in row.allocations)
-    words = {"reason": public_text(row.reason, secrets), "note": public_text(row.note, secrets)}
+    words = {"reason": public_reason(row.reason, secrets), "note": public_text(row.note, secrets)}
     return row.model_copy(update={**words, "allocations": tuple(steps)})
 
 
-def public_host(host: Host) -> Host:
+def public_host(host: Host, salt: str) -> Host:
     """A machine is often named after its owner."""
-    return host.model_copy(update={"hostname": _hidden(host.hostname, host.key)})
+    return host.model_copy(update={"hostname": _hidden(host.hostname, salt)})
 
 
 def public_hello(hello: Hello, secrets: Sequence[str]) -> Hello:
@@ -116,13 +123,21 @@ def secrets_in(
     words = [word for word in (*command[1:], *rustc_flags) if not _is_plain(word)]
     values = [value for name, value in env.items() if not _is_harmless(name, value)]
     found = {*values, *words, *(word.partition("=")[2] for word in words)} - {backend}
-    return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+    return sorted(each for each in found if len(each) >= hiding.SHORTEST)
 
 
-def public_text(text: str, secrets: Iterable[str] = ()) -> str:
+def public_reason(message: object, secrets: Sequence[str]) -> str:
+    """It is shortened last, since a cut could part a secret. Either end may hold the cause."""
+    text, half = public_text(str(message), secrets), _LONGEST_REASON // 2
+    return text if len(text) <= _LONGEST_REASON else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def public_text(text: str, secrets: Sequence[str] = ()) -> str:
     """A program's free-form output, with its secrets and its folders removed."""
-    for secret in secrets:
-        text = text.replace(secret, "<hidden>")
+    return hiding.without(secrets, text, _without_folders)
+
+
+def _without_folders(text: str) -> str:
     if "/" not in text:
         return text
     text = _REGISTRY.sub("<registry>", text)
@@ -133,10 +148,10 @@ def public_text(text: str, secrets: Iterable[str] = ()) -> str:
     return _FOLDERS.sub("…/", _URL.sub(r"\1", text))
 
 
-def _public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
+def public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
     source = build.source
     return Build(
-        key=build.key,
+        key=fingerprint(build.key, salt) if secrets else build.key,
         source=Source(
             origin="release" if source.release else _public_origin(source.origin),
             release=source.release,
@@ -154,7 +169,7 @@ def _public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
         lock=build.lock,
         adapter=build.adapter,
         bench=build.bench,
-        broken={family: public_text(text, secrets) for family, text in build.broken.items()},
+        broken={family: public_reason(text, secrets) for family, text in build.broken.items()},
     )
 
 

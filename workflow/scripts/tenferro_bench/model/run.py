@@ -22,6 +22,9 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 
+HUNG = "the worker hung"
+"""How the reason of a row begins whose time limit ran out."""
+
 Status = Literal["ok", "failed", "unsupported", "unavailable"]
 
 
@@ -313,6 +316,8 @@ class Run(Record):
     format: Literal[1, 2]
     timestamp: str
     harness: str
+    harness_commit: str | None = None
+    """With a + after it if the harness's code had uncommitted edits."""
     profile: str
     suite: str
     backend: str
@@ -320,10 +325,17 @@ class Run(Record):
     host: Host
     pinned_to: tuple[int, ...] | None
     build: Build | None = None
+    worker_id: str | None = None
+    """For a build: the fingerprint of its worker's bytes, and of what that was started with."""
+    taken_at: Source | None = None
+    """The source at which the rows were taken, if that is another one with the same worker."""
     command: tuple[str, ...] = ()
     worker: Hello | None = None
     blas: tuple[str, ...] | None = None
     """The BLAS libraries in the worker's memory. None where that cannot be seen."""
+    libraries: tuple[str, ...] | None = None
+    """Those and the OpenMP runtimes, each with its version, such as `mkl 2026.1.0`."""
+    timeout_s: float | None = None
     env: dict[str, str] = Field(default_factory=dict)
     environment: str | None = None
     """The pinned environment that the worker ran in, or took its BLAS from."""

@@ -242,16 +242,18 @@ class Lane(Record):
     subject: Subject
     host: str
     threads: int
+    salt: str = ""
+    """A secret of the host. With it, no hidden value can be guessed from a stored fingerprint."""
 
     @property
     def id(self) -> str:
         """Shared by all runs that may hold this lane's rows."""
-        return fingerprint(self.subject.core, self.host, self.threads)
+        return fingerprint(self.subject.core, self.host, self.threads, self.salt)
 
     def row_key(self, task: Task) -> RowKey:
         return RowKey(
             workload=task.workload_key(),
-            subject=self.subject.key(task.family),
+            subject=fingerprint(self.subject.key(task.family), self.salt),
             host=self.host,
             route=task.route,
             threads=self.threads,

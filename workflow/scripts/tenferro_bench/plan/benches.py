@@ -5,7 +5,7 @@ from pathlib import Path
 from ..catalog.config import TIMEOUT_S
 from ..model.fingerprint import fingerprint
 from ..model.reports import Report
-from ..model.task import CRITERION, METHOD, Lane, Subject
+from ..model.task import CRITERION, METHOD, Subject
 from ..selection.benches import BenchRequest
 from ..specs.benches import BenchesResult, BenchRows, BuildBenchesSpec
 from ..specs.setup import BuildResult
@@ -13,7 +13,7 @@ from ..specs.timing import CompareSpec, MatchSpec
 from ..specs.workers import WorkerSpec
 from .builds import plan_setups
 from .comparisons import Measuring, gate_of, paired_job
-from .plan import Job, Plan, Work, attempt
+from .plan import Job, Plan, Work
 from .timing import TimingJob
 
 
@@ -26,7 +26,7 @@ def plan_bench_builds(plan: Plan, request: BenchRequest) -> Job:
     origins = [each.resolved.source.origin for each in recipes]
     key = fingerprint([each.key for each in recipes], origins, request.patterns)
     sides = "..".join(request.labels)
-    job = attempt("build_benches", holds, sides=sides, suites=request.name, key=key)
+    job = plan.attempt("build_benches", holds, sides=sides, suites=request.name, key=key)
     work = Work(
         f"Build the benches {', '.join(request.patterns)} of {' and '.join(request.labels)}, "
         "those that are not in the cache, and list their ids",
@@ -51,8 +51,8 @@ def bench_pairs_of(plan: Plan, request: BenchRequest, report: Report) -> TimingJ
         suite=request.name,
         backend=CRITERION,
         machine=request.machine,
-        lane=Lane(subject=Subject(core=""), host=request.machine.host.key, threads=1),
-        env=config.env,
+        lane=plan.requests.lane(Subject(core=""), request.machine, 1),
+        env=recipes[0].env,
         timeout_s=config.timeout_s or TIMEOUT_S,
         trial=bool(request.trial),
     )

@@ -11,7 +11,7 @@ from ..selection.backends import ResolvedBackend
 from ..specs.setup import BuildResult, Installable, SetupSpec, failure_in
 from ..specs.workers import WorkerSpec
 from . import estimate
-from .plan import Job, Plan, Work, attempt
+from .plan import Job, Plan, Work
 
 
 def plan_setup(plan: Plan, wanted: Installable) -> Job:
@@ -20,12 +20,16 @@ def plan_setup(plan: Plan, wanted: Installable) -> Job:
 
     about = f"Set up {wanted.about}, because it is not in the cache"
     work = Work(about, SetupSpec(wanted=wanted), seconds=estimate.setup_seconds(wanted))
-    return plan.add(attempt("setup_extern", holds, name=wanted.key), work)
+    return plan.add(plan.attempt("setup_extern", holds, name=wanted.key), work)
 
 
 def plan_setups(plan: Plan, wanted: Iterable[Installable | None]) -> list[Job]:
-    """Only for what is not installed."""
-    return [plan_setup(plan, each) for each in wanted if each and not each.installed]
+    """Only for what is not installed, or was forced."""
+    return [
+        plan_setup(plan, each)
+        for each in filter(None, wanted)
+        if not each.installed or plan.forcing.covers("setup_extern", {"name": each.key})
+    ]
 
 
 def plan_build(plan: Plan, recipe: Recipe) -> Job:
@@ -41,9 +45,14 @@ def plan_build(plan: Plan, recipe: Recipe) -> Job:
     cost = "it is not in the cache, and "
     cost += "the first build is long" if recipe.cold else "its dependencies are compiled already"
     why = "it is in the cache, so it is only looked up" if recipe.built else cost
-    job = attempt("build", holds, source=source.label, features="+".join(features), key=recipe.key)
+    job = plan.attempt(
+        "build", holds, source=source.label, features="+".join(features), key=recipe.key
+    )
     about = f"Build tenferro {named} [{', '.join(features)}]: {why}"
-    setups = plan_setups(plan, recipe.environments())
+    needed = recipe.environments()
+    setups = plan_setups(plan, needed)
+    if (compiler := recipe.toolchain.environment) not in needed:
+        setups += (setup for setup in plan_setups(plan, [compiler]) if setup.forced)
     return plan.add(job, Work(about, recipe, setups, estimate.build_seconds(recipe)))
 
 
@@ -56,12 +65,13 @@ def plan_needs(
     jobs: dict[str, Job] = {}
     if backend.recipe:
         jobs["build"] = plan_build(plan, backend.recipe)
-    elif backend.environment and not backend.environment.installed:
-        jobs["setup"] = plan_setup(plan, backend.environment)
+    elif found := plan_setups(plan, [backend.environment]):
+        jobs["setup"] = found[0]
     unread = {task.instance.content for task in tasks if task.instance}
     for download in downloads_of(plan.requests.config):
-        if unread.intersection(download.pins.files.values()) and not download.installed:
-            jobs["download"] = plan_setup(plan, download)
+        wanted = unread.intersection(download.pins.files.values())
+        if wanted and (found := plan_setups(plan, [download])):
+            jobs["download"] = found[0]
     outputs = {name: job.output for name, job in jobs.items()}
     return worker.model_copy(update=outputs), list(jobs.values())
 

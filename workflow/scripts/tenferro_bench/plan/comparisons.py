@@ -87,8 +87,6 @@ def paired_job(
         place=f"{report.profile}/{report.kind}/{report.sides}",
         matches=tuple(matches),
         budget_s=config.budget_s,
-        after=plan.after(workers),
-        fresh=plan.fresh,
         benches=benches,
     )
     wildcards = {
@@ -141,8 +139,14 @@ def _task(case: Case) -> Task:
 
 
 def _work(
-    plan: Plan, report: Report, spec: CompareSpec, prepare: Callable[[CompareSpec], Measuring]
+    plan: Plan,
+    report: Report,
+    spec: CompareSpec,
+    prepare: Callable[[CompareSpec], Measuring],
+    fresh: bool,
 ) -> Work:
+    if why := why_nothing_is_reused(spec.workers, fresh=fresh):
+        spec = spec.model_copy(update={"after": plan.started, "fresh": fresh})
     config, found = plan.requests.config, current_pairs(spec)
     calibrating = report.kind == "calibrate"
     unfinished = bool(found) and found[-1].run.out_of_time
@@ -154,7 +158,7 @@ def _work(
         runs = 1
     measuring = prepare(spec) if runs else Measuring(spec, [], "", 0)
 
-    why = why_nothing_is_reused(plan, spec.workers) or "the store lacks them"
+    why = why or "the store lacks them"
     if not runs:
         what = "it is stored, so it is only listed"
     elif calibrating:

@@ -31,6 +31,8 @@ class Execution:
         """By output, those that Snakemake has asked about, with all that they need."""
         self.pages: dict[Report, Job] = {}
         """The job that renders each report that was asked for."""
+        self.other_logs: list[Path] = []
+        """Those of the jobs that follow the published reports, and have no plan."""
         self.held = ExitStack()
         self._fills_the_cache = False
         self._signals: socket.socket | None = None
@@ -56,8 +58,12 @@ class Execution:
             self._attend_to_signals()
         for left in filter(is_ours, SCRATCH.glob("*")):  # A killed job leaves gigabytes there.
             shutil.rmtree(left)
-        for job in (job for job in self.jobs.values() if job.pending):
-            job.log.unlink(missing_ok=True)
+        for log in self.other_logs:
+            log.unlink(missing_ok=True)
+        for job in (job for job in self.jobs.values() if job.due):
+            # Should this run be killed, no forced job's old result may pass for its new one.
+            for path in (job.log, job.output):
+                path.unlink(missing_ok=True)
             if job.rule in ("setup_extern", "build", "build_benches", "explain", "unit_tests"):
                 self._fills_the_cache = True
         for remark in remarks_at_start(self.jobs.values(), self.requests):
@@ -106,7 +112,8 @@ class Execution:
         with suppress(BlockingIOError):
             if self._signals and signal.SIGINT in self._signals.recv(4096):
                 return ExitStatus.INTERRUPTED
-        if any(ended_with(job.log, ExitStatus.USAGE) for job in unfinished):
+        logs = [*(job.log for job in unfinished), *self.other_logs]
+        if any(ended_with(log, ExitStatus.USAGE) for log in logs):
             return ExitStatus.USAGE
         console.error("the run stopped early; the same command resumes it")
         return ExitStatus.UNFINISHED

@@ -14,7 +14,7 @@ from ..provision.toolchain import find_toolchain
 from ..selection.pairing import Pairing
 from ..specs.explain import ExplainResult, ExplainSpec
 from .builds import plan_setups
-from .plan import Job, Plan, Work, attempt
+from .plan import Job, Plan, Work
 
 
 def recipes_of(pairing: Pairing) -> tuple[dict[str, Recipe], ...]:
@@ -65,4 +65,4 @@ def plan_explanation(plan: Plan, report: Report, spec: ExplainSpec, pairs: Job) 
         spec,
         [pairs, *setups.values()],
     )
-    return plan.add(attempt("explain", holds, **wildcards, key=key), work)
+    return plan.add(plan.attempt("explain", holds, **wildcards, key=key), work)

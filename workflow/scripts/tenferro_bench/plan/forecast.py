@@ -18,11 +18,11 @@ _LONG_BUILD = (
 
 
 def seconds_left(jobs: Iterable[Job]) -> float:
-    return sum(job.work.seconds or 0 for job in jobs if job.pending)
+    return sum(job.work.seconds or 0 for job in jobs if job.due)
 
 
 def _is_open_ended(jobs: Iterable[Job]) -> bool:
-    return any(job.pending and job.work.seconds is None for job in jobs)
+    return any(job.due and job.work.seconds is None for job in jobs)
 
 
 def forecast(jobs: Collection[Job]) -> str:

@@ -83,13 +83,17 @@ def _lane(
     return _Lane(spec, backend, worker, listings, tasks)
 
 
-def _stored(plan: Plan, lane: _Lane) -> StoredLane:
-    config, worker = plan.requests.config, lane.worker
+def _stored(plan: Plan, lane: _Lane, goal: Goal | None, *, fresh: bool) -> StoredLane:
+    config, worker, forced = plan.requests.config, lane.worker, plan.forcing.rows
+    whole = why_nothing_is_reused([worker], fresh=fresh)
+    again = () if whole else tuple(forced[key] for key in lane.spec.keys.values() if key in forced)
     spec = MeasureSpec(
         worker=worker,
         tasks=lane.tasks,
         cases=lane.cases,
-        after=plan.after([worker]),
+        after=plan.started if whole or again else None,
+        again=again,
+        paired_for=worker.suite if goal else None,
         wait_s=config.wait_s,
         retry_disturbed=config.retry_disturbed,
     )
@@ -98,8 +102,8 @@ def _stored(plan: Plan, lane: _Lane) -> StoredLane:
     return found
 
 
-def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
-    stored = [_stored(plan, lane) for lane in lanes]
+def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None, fresh: bool) -> Work:
+    stored = [_stored(plan, lane, goal, fresh=fresh) for lane in lanes]
     wanted = {r.name: r.task for linked in to_measure(stored, goal) for g in linked for r in g}
     specs, seconds, reasons = [], 0.0, []
     needs: dict[Path, Job] = {}
@@ -122,7 +126,9 @@ def _work(plan: Plan, lanes: Sequence[_Lane], goal: Goal | None) -> Work:
     elif wanted:
         if goal:
             seconds += goal.further_s(seconds)
-        why = why_nothing_is_reused(plan, workers) or ", or ".join(dict.fromkeys(reasons))
+        why = why_nothing_is_reused(workers, fresh=fresh) or ", or ".join(dict.fromkeys(reasons))
+        if not fresh and any(worker.build for worker in workers):
+            why += ". None is, if the build gives a worker that has measured them before"
         rows = sum(len(set(lane.spec.keys.values())) for lane in lanes)
         what = f"{len(wanted)} of {rows} rows to measure, in {about(seconds)}, because {why}"
     else:

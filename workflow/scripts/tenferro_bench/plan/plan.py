@@ -2,7 +2,8 @@
 
 A job's path holds a `key`, the fingerprint of what was asked for, so no decision rests on file
 times. If its result is out of date, for example because a row failed, the job gets the next
-`attempt` number. Snakemake then runs it again, with every job that depends on it.
+`attempt` number. Snakemake then runs it again, with every job that depends on it. A job that
+Snakemake was told to redo needs no new number.
 """
 
 import os
@@ -10,13 +11,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from ..model.base import Record
-from ..model.places import WORK, write_atomically
+from ..model.base import Record, UserError
+from ..model.places import RUNS, WORK, write_atomically
 from ..selection.requests import Requests
-from ..specs.workers import WorkerSpec
+from ..specs.timing import read_results
 from ..store import folders, ignores
 
 
@@ -36,6 +37,8 @@ class Job:
     wildcards: Mapping[str, str]
     """In the order in which its rule's output has them."""
     work: Work = Work("")
+    forced: bool = False
+    """Whether it is redone even if its output exists. The jobs that need it then are too."""
 
     @property
     def folder(self) -> Path:
@@ -63,6 +66,10 @@ class Job:
     def pending(self) -> bool:
         return not self.output.exists()
 
+    @property
+    def due(self) -> bool:
+        return self.forced or self.pending
+
     def with_all_needs(self) -> dict[Path, "Job"]:
         """By output, each after the jobs that it needs."""
         found: dict[Path, Job] = {}
@@ -73,7 +80,7 @@ class Job:
     def prepare(self, *, overwrite: bool) -> None:
         """Writes its spec. A dry run must not `overwrite` one, which a real run may be using."""
         ignores.claim(WORK / self.rule)
-        if self.work.spec and (not self.spec_file.exists() or (overwrite and self.pending)):
+        if self.work.spec and (not self.spec_file.exists() or (overwrite and self.due)):
             write_atomically(self.spec_file, self.work.spec.model_dump_json(exclude_defaults=True))
         # Snakemake deletes an output that is older than an input, as after the clock was put back.
         for path in self.output.parent.glob(f"{self.output.stem}.*"):
@@ -81,40 +88,71 @@ class Job:
                 os.utime(path)
 
 
-class Plan:
-    def __init__(self, requests: Requests, *, fresh: bool) -> None:
-        self.requests, self.fresh = requests, fresh
-        self.jobs: dict[Path, Job] = {}
-        """By output."""
+@dataclass(frozen=True)
+class Forcing:
+    """What Snakemake was told to redo, by -f, -F or -R."""
 
-    def add(self, job: Job, work: Work) -> Job:
-        return self.jobs.setdefault(job.output, replace(job, work=work))
+    rules: frozenset[str] = frozenset()
+    files: frozenset[Path] = frozenset()
 
-    def after(self, workers: Sequence[WorkerSpec]) -> str | None:
-        """Only runs after this stamp may be reused, which leaves this command's own.
+    def __bool__(self) -> bool:
+        return bool(self.rules or self.files)
 
-        None if any stored run may be reused.
-        """
-        untrusted = any(worker.trust == "nothing" for worker in workers)
-        return self._started if self.fresh or untrusted else None
+    def names(self, job: Job) -> bool:
+        """Whether it names one of the job's outputs, which differ only in their suffixes."""
+        return any(
+            path.is_relative_to(job.output.parent) and path.name.startswith(f"{job.output.stem}.")
+            for path in self.files
+        )
+
+    def covers(self, rule: str, wildcards: Mapping[str, str]) -> bool:
+        """Whether it redoes this job, at any attempt."""
+        folder = Job(rule, wildcards).folder
+        return rule in self.rules or any(path.is_relative_to(folder) for path in self.files)
 
     @cached_property
-    def _started(self) -> str:
-        """Found on first use, since that lists every stored run and most commands never ask."""
-        return folders.latest_stamp()
+    def rows(self) -> dict[str, str]:
+        """The stored rows of the lanes that it names: by the key that is asked for, their own."""
+        lanes = (p for p in self.files if p.parts[1].startswith("measure") and p.exists())
+        with suppress(ValueError):
+            return {key: ref.row for each in read_results(*lanes) for key, ref in each.rows.items()}
+        return {}
 
 
-def attempt(rule: str, holds: Callable[[Path], bool], **wildcards: str) -> Job:
-    """The latest attempt if its result still holds, or else the next one."""
+class Plan:
+    def __init__(self, requests: Requests, forcing: Forcing | None = None) -> None:
+        self.requests, self.forcing = requests, forcing or Forcing()
+        self.jobs: dict[Path, Job] = {}
+        """By output."""
+        self.keys_in = cache(folders.keys_in)
 
-    def numbered(number: int) -> Job:
-        return Job(rule, wildcards | {"attempt": str(number)})
+    def add(self, job: Job, work: Work) -> Job:
+        forced = job.rule in self.forcing.rules or self.forcing.names(job)
+        forced |= any(need.forced for need in work.needs)
+        return self.jobs.setdefault(job.output, replace(job, work=work, forced=forced))
 
-    names = (path.name.partition(".")[0] for path in Job(rule, wildcards).folder.glob("*"))
-    numbers = {int(name) for name in names if name.isdecimal()}
-    latest = max((number for number in numbers if not numbered(number).pending), default=0)
-    # A result may be damaged, or from another release: work/ is only a cache.
-    with suppress(ValueError):
-        if latest and holds(numbered(latest).output):
-            return numbered(latest)
-    return numbered(latest + 1)
+    def attempt(self, rule: str, holds: Callable[[Path], bool], **wildcards: str) -> Job:
+        """The latest attempt if its result still holds, or else the next one."""
+
+        def numbered(number: int) -> Job:
+            return Job(rule, wildcards | {"attempt": str(number)})
+
+        names = (path.name.partition(".")[0] for path in Job(rule, wildcards).folder.glob("*"))
+        numbers = {int(name) for name in names if name.isdecimal()}
+        latest = max((number for number in numbers if not numbered(number).pending), default=0)
+        job = numbered(latest)
+        # A result may be damaged, or from another release: work/ is only a cache.
+        with suppress(ValueError, UserError):
+            if latest and (self.forcing.names(job) or holds(job.output)):
+                return job
+        return numbered(latest + 1)
+
+    @cached_property
+    def runs(self) -> list[str]:
+        """The names of the stored runs, oldest first."""
+        return [path.relative_to(RUNS).as_posix() for path in folders.all_runs()]
+
+    @property
+    def started(self) -> str:
+        """The runs after this stamp are this command's own."""
+        return folders.stamp_of(self.runs[-1]) if self.runs else "0"

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from ..model.base import UserError
+from ..model.fingerprint import fingerprint
 from ..model.places import STATE, write_atomically
 from ..model.reports import Report
 from ..model.run import Host
@@ -23,15 +24,16 @@ def is_published(rendered: Path, report: Report) -> bool:
         return False
 
 
-def mark_outdated(report: Report) -> Path:
-    """An input that is newer than the report.
+def mark_outdated(*files: Path) -> Path:
+    """An input that is newer than a report's files, the last of which is its page.
 
     While a report exists, Snakemake does not look for the missing files behind it.
     """
-    mark = STATE / "outdated" / report.page
+    # Snakemake lists some folders only once, so each mark has a folder of its own.
+    mark = STATE / "outdated" / fingerprint(str(files[-1])) / files[-1].name
     write_atomically(mark, f"{time.time_ns()}\n")
     earlier = mark.stat().st_mtime - 1
-    for path in map(report.file, report.suffixes):
+    for path in files:
         if path.exists() and path.stat().st_mtime > earlier:
             os.utime(path, (earlier, earlier))
     return mark

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..catalog.config import Config
 from ..model.base import Record, UserError
@@ -19,11 +20,13 @@ from ..selection.trials import reasons_to_show
 from ..selection.unit_tests import tested
 from ..specs.explain import ExplainSpec
 from ..specs.reports import AggregatePairsSpec, AggregateSpec, LaneSpec
+from ..specs.timing import read_results
+from ..store.manifests import runs_behind
 from .benches import bench_pairs_of
 from .comparisons import gate_of, pairs_of
 from .explanations import explain_spec, plan_explanation, recipes_of
 from .lanes import lanes_of
-from .plan import Job, Plan, Work, attempt
+from .plan import Job, Plan, Work
 from .timing import TimingJob, plan_timing
 from .unit_tests import plan_unit_tests
 
@@ -110,6 +113,7 @@ def plan_suite(plan: Plan, request: Request, report: Report) -> Job:
         optional=tuple(name for name in names if name in optional),
         trial=reasons_to_show(report, request.trial),
         notes=request.notes,
+        covered=(request.covered,),
         known_failures=known_among(config.known_failures, rows),
     )
     goal = Goal(precision=config.precision / 100, budget_s=config.budget_s)
@@ -134,6 +138,7 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         trial=reasons_to_show(report, pairing.trial),
         notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
         known_failures=known_among(config.known_failures, rows),
+        covered=tuple(each.request.covered for each in pairing.suites),
         gate=gate_of(plan, report).among({case_id for _, case_id in rows}),
     )
     references: list[LaneSpec] = []
@@ -199,9 +204,17 @@ def _plan_rendering(
 ) -> Job:
     key = fingerprint(spec, [str(need.output) for need in needs])
     measured = not any(need.pending for need in needs)
+
+    def holds(path: Path) -> bool:
+        """A result can be made again under its old path, so the manifest's runs are checked."""
+        if not measured or report.kind == "calibrate":
+            return measured
+        results = read_results(*(need.output for need in needs if need.rule != "explain"))
+        return {run for each in results for run in each.checksums} == set(runs_behind(report, path))
+
     why = "its cases or their labels are new" if measured else "its rows are listed anew"
     manifest = plan.add(
-        attempt(rule, lambda _: measured, **wildcards, key=key),
+        plan.attempt(rule, holds, **wildcards, key=key),
         Work(f"Join the rows of {report.page} to its cases, because {why}", spec, needs),
     )
     code = fingerprint([folder_fingerprints(PACKAGE / part) for part in _RENDERING_CODE])

@@ -7,16 +7,19 @@ from typing import cast
 
 from ..host import cluster
 from ..measure.hellos import hello_check
+from ..model.base import UserError
 from ..model.durations import about
 from ..model.fingerprint import fingerprint
 from ..model.reports import Report
-from ..model.task import CPUS_BESIDE_A_CARD, Lane
+from ..model.task import CPUS_BESIDE_A_CARD
 from ..selection.backends import ResolvedBackend
 from ..selection.request import Request
 from ..specs.timing import AllocationSpec, TimingResult, TimingSpec, read_results
 from ..specs.workers import WorkerSpec
-from ..store.folders import checksum_of
-from .plan import Job, Plan, Work, attempt
+from ..store.comparisons import find_pairs
+from ..store.folders import checksum_of, stamp_of
+from ..store.runs import find_rows, read_run
+from .plan import Job, Plan, Work
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,9 @@ class TimingJob:
     rule: str
     wildcards: dict[str, str]
     workers: Sequence[WorkerSpec]
-    work: Callable[[], Work]
-    """Reads the store, and so is called only if no earlier result holds."""
+    work: Callable[[bool], Work]
+    """Given whether it must measure again what is stored. It reads the store, and so is called
+    only if no earlier result holds."""
 
     @property
     def workers_by_result(self) -> list[Sequence[WorkerSpec]]:
@@ -38,7 +42,7 @@ def worker_spec(plan: Plan, request: Request, backend: ResolvedBackend, threads:
         suite=request.suite.name,
         backend=backend.name,
         machine=request.machine,
-        lane=Lane(subject=backend.subject, host=request.machine.host.key, threads=threads),
+        lane=plan.requests.lane(backend.subject, request.machine, threads),
         command=backend.command,
         shown_command=backend.shown_command or backend.command,
         environment=backend.environment.key if backend.environment else None,
@@ -53,44 +57,79 @@ def worker_spec(plan: Plan, request: Request, backend: ResolvedBackend, threads:
 
 def plan_timing(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> list[Job]:
     """Returns the jobs whose outputs have these jobs' results, in order."""
+    missing = jobs[0].workers[0].machine.failure
+    if missing and not report.hidden_folder and report.page.exists():
+        raise UserError(
+            f"{report.page} is published, and this host cannot measure it: {missing.reason}. "
+            "Run it where the card is; on a cluster, add --slurm or --profile profiles/slurm"
+        )
     if not plan.requests.cluster:
-        return [_plan(plan, each.rule, each.wildcards, [each], each.work) for each in jobs]
+        return [_plan(plan, report, each.rule, each.wildcards, [each]) for each in jobs]
     # Two allocations may get different kinds of node, so a report has only one allocation.
     key = fingerprint(str(report.page), [each.wildcards for each in jobs])
     wildcards = {"profile": report.profile, "suite": report.suites[0], "key": key}
-    return [_plan(plan, "allocate", wildcards, jobs, lambda: _allocation(plan, report, jobs))]
+    return [_plan(plan, report, "allocate", wildcards, jobs)]
 
 
 def _plan(
-    plan: Plan,
-    rule: str,
-    wildcards: dict[str, str],
-    jobs: Sequence[TimingJob],
-    work: Callable[[], Work],
+    plan: Plan, report: Report, rule: str, wildcards: dict[str, str], jobs: Sequence[TimingJob]
 ) -> Job:
+    fresh = [plan.forcing.covers(rule, wildcards) or _is_fresh(plan, each) for each in jobs]
+
     def holds(path: Path) -> bool:
         workers = (own for each in jobs for own in each.workers_by_result)
-        return all(
+        return not any(fresh) and all(
             _still_holds(plan, own, result)
             for own, result in zip(workers, read_results(path), strict=True)
         )
 
-    job = attempt(rule, holds, **wildcards)
+    job = plan.attempt(rule, holds, **wildcards)
     if job.output in plan.jobs:
         return plan.jobs[job.output]
-    return plan.add(job, work() if job.pending else Work("List the stored rows again"))
+    if not (job.pending or any(fresh)):
+        return plan.add(job, Work("List the stored rows again"))
+    works = [each.work(own) for each, own in zip(jobs, fresh, strict=True)]
+    return plan.add(job, _allocation(plan, report, jobs, works) if rule == "allocate" else works[0])
+
+
+def _is_fresh(plan: Plan, job: TimingJob) -> bool:
+    """Whether the job measures again what is stored."""
+    config, forcing = plan.requests.config, plan.forcing
+    if config.fresh or any(worker.backend in config.fresh_backends for worker in job.workers):
+        return True
+    if forcing.rules & {job.rule, job.rule.removesuffix("_paired")}:
+        return True
+    # A job with nothing to measure needs nothing, so ask what it would need.
+    return bool(forcing) and any(need.forced for need in job.work(True).needs)
 
 
 def _still_holds(plan: Plan, workers: Sequence[WorkerSpec], result: TimingResult) -> bool:
     retried = result.disturbed and plan.requests.config.retry_disturbed
-    if plan.after(workers) or retried or not result.settled:
+    forced = not plan.forcing.rows.keys().isdisjoint(result.rows)
+    if why_nothing_is_reused(workers, fresh=False) or retried or forced or not result.settled:
         return False
     intact = all(checksum_of(run) == checksum for run, checksum in result.checksums.items())
-    return intact and hello_check(workers)(result.hellos)
+    return intact and _is_the_newest(plan, result) and hello_check(workers)(result.hellos)
 
 
-def _allocation(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> Work:
-    works, workers = [each.work() for each in jobs], [w for each in jobs for w in each.workers]
+def _is_the_newest(plan: Plan, result: TimingResult) -> bool:
+    """Whether the store would still give these rows. Only the runs that may differ are read."""
+    used = sorted(result.checksums, key=stamp_of)
+    key = used[0].rpartition("-")[2]
+    if not result.rows:
+        return not find_pairs(key, stamp_of(used[-1]))
+    refs = {ref.row: ref for ref in result.rows.values()}
+    later = [n for n in plan.runs if n.endswith(key) and stamp_of(n) > stamp_of(used[0])]
+    if all(name in used or plan.keys_in(name).isdisjoint(refs) for name in later):
+        return True
+    found = find_rows(key, None, read_run(used[0]).run.host.settings, result.paired_for)
+    return all(found[row].ref == ref for row, ref in refs.items())
+
+
+def _allocation(
+    plan: Plan, report: Report, jobs: Sequence[TimingJob], works: Sequence[Work]
+) -> Work:
+    workers = [worker for each in jobs for worker in each.workers]
     slurm = plan.requests.config.slurm_for(plan.requests.target(report.profile))
     device, threads = workers[0].machine.device, max(worker.lane.threads for worker in workers)
     cpus = max(threads, CPUS_BESIDE_A_CARD) if device == "cuda" else threads
@@ -103,16 +142,15 @@ def _allocation(plan: Plan, report: Report, jobs: Sequence[TimingJob]) -> Work:
     needs = {need.output: need for work in works for need in work.needs}
     return Work(
         f"Queue {report.page} for a node of its own, which measures the rows that its kind of "
-        f"node lacks{'' if seconds is None else f': at most {about(seconds)}'}. "
-        f"It asks for {cluster.describe(spec.resources)}",
+        f"node lacks{'' if seconds is None else f': at most {about(seconds)}'}",
         spec,
         list(needs.values()),
         seconds,
     )
 
 
-def why_nothing_is_reused(plan: Plan, workers: Sequence[WorkerSpec]) -> str | None:
-    if plan.fresh:
+def why_nothing_is_reused(workers: Sequence[WorkerSpec], *, fresh: bool) -> str | None:
+    if fresh:
         return "fresh times were asked for"
     if untrusted := [worker.backend for worker in workers if worker.trust == "nothing"]:
         return f"{untrusted[0]} has no `watch`, so nothing of it is reused"

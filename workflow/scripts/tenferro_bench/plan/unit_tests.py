@@ -8,7 +8,7 @@ from ..selection.unit_tests import Tested
 from ..specs.setup import UnitTestsSpec
 from ..store.unit_tests import read_unit_tests
 from .builds import plan_setups
-from .plan import Job, Plan, Work, attempt
+from .plan import Job, Plan, Work
 
 
 def plan_unit_tests(plan: Plan, subject: Tested) -> Job:
@@ -16,17 +16,23 @@ def plan_unit_tests(plan: Plan, subject: Tested) -> Job:
     if not subject.command:
         raise UserError(f"the backend {side} has no `unit_tests` in the config")
     # Any command but cargo in an exported source may read files that the key does not cover.
-    reusable = backend.recipe and subject.command[0] == "cargo" and not plan.fresh
+    reusable = backend.recipe and subject.command[0] == "cargo" and not plan.requests.config.fresh
 
     def holds(log: Path) -> bool:
         found = read_unit_tests(log)
         return bool(reusable and found and found.status == "passed")
 
     key = fingerprint(side, backend.subject.core, subject.command, host.key)
-    job = attempt("unit_tests", holds, profile=subject.report.profile, side=side, key=key)
+    job = plan.attempt("unit_tests", holds, profile=subject.report.profile, side=side, key=key)
     spec = UnitTestsSpec(
-        side=side, command=subject.command, recipe=backend.recipe, host=host, env=backend.env
+        side=side,
+        command=subject.command,
+        recipe=backend.recipe,
+        host=host,
+        salt=plan.requests.salt,
+        env=backend.env,
     )
-    toolchain = backend.recipe.toolchain.environment if backend.recipe and job.pending else None
+    toolchain = backend.recipe.toolchain.environment if backend.recipe else None
+    setups = [each for each in plan_setups(plan, [toolchain]) if job.pending or each.forced]
     about = f"Run the unit tests of {side}, because no earlier pass can be reused"
-    return plan.add(job, Work(about, spec, plan_setups(plan, [toolchain])))
+    return plan.add(job, Work(about, spec, setups))

@@ -1,8 +1,10 @@
 """What the Snakefile and its rules call."""
 
 import functools
+import os
 import shlex
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +13,22 @@ from typing import Any, ParamSpec, TypeVar
 from snakemake.io import IOFile
 
 from .. import console
-from ..catalog.config import load_config, module_config
+from ..catalog import variables
+from ..catalog.config import Config, load_config, module_config
 from ..catalog.suites import suite_files
 from ..host import cluster, locks
 from ..model.base import ExitStatus, Stop, UserError
-from ..model.places import LOCAL_PROFILE, WORK
+from ..model.places import TRIAL, WORK
 from ..model.reports import Kind, Report
 from ..report.terminal import announce
 from ..selection.requests import Requests
 from ..specs.timing import AllocationSpec
 from ..store import ignores
+from . import summaries
 from .execution import OF_THE_COMMAND, Execution
 from .forecast import seconds_left
 from .intermediates import plan_towards
-from .plan import Job, Plan, Work
+from .plan import Forcing, Job, Plan, Work
 from .publishing import is_published, mark_outdated, other_hardware
 from .reports import plan_report
 
@@ -35,17 +39,6 @@ Rule = Any
 
 _ALLOCATIONS = 8
 """How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
-_BEFORE_AGGREGATING = (
-    "setup_extern",
-    "build",
-    "build_benches",
-    "unit_tests",
-    "measure",
-    "measure_paired",
-    "compare",
-    "calibrate",
-    "allocate",
-)
 
 
 def job(arguments: str) -> str:
@@ -79,6 +72,9 @@ class Bench:
         self._workflow, self._rules = workflow, rules
         self._is_module = not workflow.modifier.is_main_snakefile()
         self._outdated: dict[Report, list[str]] = {}
+        self._folder_lock: locks.Lock | None = None
+        self._edges: dict[str, set[str]] = defaultdict(set)
+        """By rule, the earlier rules that it names."""
         if not workflow.remote_exec:  # A node reads its spec, and neither config nor sources.
             self.execution = OF_THE_COMMAND.get() or Execution(self._requests(config))
             if self.execution.requests.cluster and not self._has_allocations():
@@ -90,10 +86,12 @@ class Bench:
     def _requests(self, keys: Mapping[str, object]) -> Requests:
         # Snakemake's own reading of the files would lose their lines, and turn 1.10 into 1.1.
         given = self._workflow.config_settings
+        typed = keys if self._is_module else given.config or {}
+        layers = variables.in_effect(os.environ, Config.model_fields.keys() - typed, ["all"])
         if self._is_module:
-            config = module_config(keys)
+            config = module_config(keys, layers)
         else:
-            config = load_config(given.configfiles, given.config or {})
+            config = load_config(given.configfiles, typed, layers)
         # The Slurm profile is known by its scopes, since a --resources flag replaces its resources.
         on_cluster = "allocations" in self._workflow.resource_settings.overwrite_resource_scopes
         requests = Requests(config, cluster=on_cluster)
@@ -118,15 +116,26 @@ class Bench:
         requests, dag = self.execution.requests, self._workflow.dag_settings
         if self._workflow.non_local_exec and not requests.cluster:
             raise UserError("this would time the login node; use --profile profiles/slurm")
-        if not (self._dry or self._is_module):  # A user's workflow has Snakemake's own lock.
-            self.execution.held.enter_context(locks.hold_folder())
-        early = [getattr(self._rules, name, None) for name in _BEFORE_AGGREGATING]
-        forced = dag.forceall or any(
-            name == rule.rule.name or name.startswith(f"{WORK / _folder_of(rule)}/")
-            for name in map(str, dag.forcerun)
-            for rule in filter(None, early)
+        self._hold_the_folder()
+        named = self._targets if dag.forcetargets else []
+        named += map(os.path.relpath, dag.forcerun)
+        rules = (
+            _folder_of(rule)
+            for rule in self._workflow.rules
+            if (dag.forceall or rule.name in named) and rule.output and _is_of_a_job(rule.output[0])
         )
-        return Plan(requests, fresh=requests.config.fresh or forced)
+        return Plan(
+            requests, Forcing(frozenset(rules), frozenset(map(Path, filter(_is_of_a_job, named))))
+        )
+
+    def _hold_the_folder(self) -> None:
+        """A user's workflow has Snakemake's own lock."""
+        if not (self._dry or self._is_module or self._folder_lock):
+            self._folder_lock = self.execution.held.enter_context(locks.hold_folder())
+
+    @property
+    def _targets(self) -> list[str]:
+        return list(map(os.path.relpath, self._workflow.dag_settings.targets))
 
     def _job(self, rule: str, wildcards: Wildcards) -> Job:
         asked = Job(rule, dict(wildcards.items()))
@@ -138,8 +147,16 @@ class Bench:
         if job.output not in self.execution.jobs:
             self.execution.take_on(job, dry=self._dry)
             for each in job.with_all_needs().values():
+                if dropped := {need.rule for need in each.work.needs} - self._edges_of(each):
+                    raise LookupError(f"the rule {each.rule} has no input from {min(dropped)}")
                 self._overrule_records(each.output)
         return job
+
+    def _edges_of(self, job: Job) -> set[str]:
+        """A rule that renders names its manifest's pattern, and asks us nothing."""
+        return self._edges.get(job.rule) or (
+            {"aggregate", "aggregate_pairs"} if job.work.spec is None else set()
+        )
 
     def _overrule_records(self, output: Path) -> None:
         """Drops Snakemake's record of the inputs behind an output.
@@ -155,10 +172,19 @@ class Bench:
 
     def needs(self, rule: str, *earlier: Rule) -> Callable[[Wildcards], list[str]]:
         """The outputs of those jobs of the earlier rules that this job needs."""
+        self._edges[rule].update(map(_folder_of, earlier))
         return _plainly(lambda wildcards: _outputs(earlier, self._job(rule, wildcards).work.needs))
 
     def about(self, rule: str) -> Callable[[Wildcards], str]:
         return _plainly(lambda wildcards: self._job(rule, wildcards).work.about)
+
+    @_plainly
+    def about_allocation(self, wildcards: Wildcards, resources: Any) -> str:
+        """With the resources as Snakemake has them, since its flags can replace ours."""
+        asked = {name: value for name, value in resources.items() if value is not None}
+        return (
+            f"{self._job('allocate', wildcards).work.about}. It asks for {cluster.describe(asked)}"
+        )
 
     def seconds_after(self, wildcards: Wildcards, output: Any) -> int:
         others = (job for path, job in self.execution.jobs.items() if str(path) != output[0])
@@ -200,7 +226,9 @@ class Bench:
             ignores.hide_private(report)
             job = pages[report] = self._take_on(plan_report(self._plan, report))
             current = is_published(job.output, report)
-            self._outdated[report] = [] if current else [str(mark_outdated(report))]
+            self._outdated[report] = (
+                [] if current else [str(mark_outdated(*map(report.file, report.suffixes)))]
+            )
             self._overrule_records(report.page)
             requests = self.execution.requests
             if not (current or requests.cluster) and (
@@ -209,10 +237,36 @@ class Bench:
                 console.say(warning)
         return pages[report]
 
+    def follows(self, page: Path | str, *publishing: Rule) -> Callable[[Wildcards], list[str]]:
+        """The inputs of a file that is made from published reports.
+
+        Naming a report would measure it. So the inputs are those of these rules' reports that the
+        user asked for too, and a mark if the file is not made from what is published now.
+        """
+
+        def inputs(wildcards: Wildcards) -> list[str]:
+            path, asked = Path(str(page).format_map(wildcards)), self._targets
+            if "all" in asked and not self._is_module:
+                asked += self.default_reports(wildcards)
+            found = [
+                target
+                for target in asked
+                if any(rule.rule.is_producer(target) for rule in publishing)
+                and not Path(target).is_relative_to(TRIAL)
+            ]
+            self._hold_the_folder()
+            self._overrule_records(path)
+            self.execution.other_logs.append(summaries.log_of(path))
+            if summaries.is_current(path, coming=bool(found)):
+                return found
+            return [*found, str(mark_outdated(path))]
+
+        return _plainly(inputs)
+
     @_plainly
     def default_reports(self, _: Wildcards) -> list[str]:
-        requests = self.execution.requests.select(LOCAL_PROFILE, ["all"])
-        return [str(request.report.page) for request in requests]
+        requests = self.execution.requests
+        return [str(each.report.page) for each in requests.select(requests.config.target, ["all"])]
 
     @_plainly
     def start(self) -> None:
@@ -235,6 +289,10 @@ class Bench:
 def _report_of(kind: Kind, wildcards: Wildcards) -> Report:
     name = wildcards.get("suite") or wildcards.get("suites") or wildcards.side
     return Report.in_area(wildcards.area, kind, name, wildcards.get("sides", ""))
+
+
+def _is_of_a_job(path: str) -> bool:
+    return path.startswith(f"{WORK}/")
 
 
 def _folder_of(rule: Rule) -> str:

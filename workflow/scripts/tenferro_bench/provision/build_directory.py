@@ -105,9 +105,10 @@ class BuildDirectory:
         recipe, source = self.recipe, self.recipe.resolved.source
         target = recipe.build_directory / "target"
         env = cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
-            "BENCH_BUILD": recipe.key,
+            # Nothing here may name the commit, or no two commits would give the same worker.
+            "BENCH_BUILD": recipe.adapter.name,
             "BENCH_FEATURES": ",".join(recipe.features),
-            "BENCH_LIBRARY_VERSION": source.release or str(source.commit)[:12],
+            "BENCH_LIBRARY_VERSION": source.release or "unreleased",
             **({"BENCH_LIBRARY_PATH": str(recipe.blas.prefix / "lib")} if recipe.blas else {}),
             **recipe.env,
         }

@@ -3,10 +3,11 @@
 import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ..host import disk
 from ..model.base import Unavailable, UserError
 from ..model.fingerprint import file_fingerprint
 from ..model.places import DRAFT, write_atomically
@@ -39,6 +40,7 @@ def build(recipe: Recipe, log: BinaryIO) -> Recipe:
             _make(recipe, log)
             break
         except (CompileError, UserError) as error:
+            disk.require_room(recipe.build_directory, str(error))
             log.write(f"The adapter {recipe.adapter.name} does not fit: {error}\n".encode())
             refusals.append((recipe, error))
         if not recipe.fallbacks:
@@ -62,6 +64,22 @@ def record_of(recipe: Recipe) -> Build:
     return made if asked.release else made.model_copy(update={"source": asked})
 
 
+def keep_worker(executable: Path, folder: Path) -> None:
+    shutil.copy(executable, folder / "worker")
+    (folder / "worker.hash").write_text(file_fingerprint(executable), encoding="utf-8")
+
+
+def hash_of(worker: Path) -> str:
+    """The fingerprint of its bytes, as it was built."""
+    return worker.with_suffix(".hash").read_text(encoding="utf-8")
+
+
+def is_intact(worker: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return file_fingerprint(worker) == hash_of(worker)
+    return False
+
+
 def locked_crates(key: str) -> dict[str, str]:
     """The versions in a build's lock file, by crate."""
     return versions_in((cached_build(key) / "Cargo.lock").read_text(encoding="utf-8"))
@@ -83,12 +101,12 @@ def versions_in(lock: str) -> dict[str, str]:
 
 
 def _make(recipe: Recipe, log: BinaryIO) -> None:
-    if recipe.worker.exists():
+    if is_intact(recipe.worker):
         return
     if not shutil.which("cc"):
         raise Unavailable(NO_LINKER)
     with hold_build_directory(recipe.build_directory):
-        if recipe.worker.exists():  # Another command has built it while this one waited.
+        if is_intact(recipe.worker):  # Another command has built it while this one waited.
             return
         with drafted(recipe.folder, recipe.build_directory) as draft:
             _compile_into(draft, BuildDirectory(recipe), log)
@@ -122,7 +140,7 @@ def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) 
         "linker": _linker_of(recipe),
         "lock": file_fingerprint(build_directory.lock),
     }
-    shutil.copy(recipe.cargo_output, folder / "worker")
+    keep_worker(recipe.cargo_output, folder)
     shutil.copy(build_directory.lock, folder)
     record = recipe.provenance().model_copy(update=found).model_dump_json()
     (folder / "build.json").write_text(record, encoding="utf-8")

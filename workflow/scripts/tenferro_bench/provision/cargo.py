@@ -94,4 +94,4 @@ def rendered(error: Mapping[str, Any]) -> str:
 def _last_error(log: BinaryIO) -> str:
     log.seek(0)
     text = log.read().decode(errors="replace")
-    return text[text.rfind("\nerror") + 1 :].strip()[:2000]
+    return text[text.rfind("\nerror") + 1 :].strip()

@@ -6,7 +6,7 @@ Any other, such as a profile, a patch or a wrapper, would change the measured co
 import os
 import re
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,14 @@ def cargo_environment(
     for name, value in PROFILES[profile].items():
         env[f"CARGO_PROFILE_{profile}_{name}".upper().replace("-", "_")] = value
     return env | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+
+
+def lowers_optimisation(flags: Sequence[str], env: Mapping[str, str]) -> bool:
+    """Whether the config's flags or variables take a release build below level 2."""
+    levels = [v for name, v in env.items() if re.fullmatch("CARGO_PROFILE_.*_OPT_LEVEL", name)]
+    words = [*(v for name, v in env.items() if re.fullmatch("(CARGO_.*)?RUSTFLAGS", name)), *flags]
+    levels += re.findall(r"opt[-_]level=(\w)", " ".join(words))
+    return bool(levels) and levels[-1] not in ("2", "3")
 
 
 def debug_info_options(lock: Path, profile: str, crates: Collection[str] | None) -> list[str]:

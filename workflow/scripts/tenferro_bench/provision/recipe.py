@@ -13,12 +13,14 @@ from ..model.places import cache
 from ..model.run import Build
 from ..model.task import Subject
 from .adapters import FAMILIES, RUST_WORKERS, compiled_files, crate_files, family_of
-from .cargo_settings import PROFILES
+from .cargo_settings import PROFILES, lowers_optimisation
 from .environments import Environment, pinned
 from .sources import Resolved
 from .toolchain import Toolchain
 
 CORE = RUST_WORKERS / "core"
+_WAY_OF_BUILDING = 2
+"""Raise this when a change to how we build makes the cached builds unfit to be reused."""
 
 
 def find_blas(features: tuple[str, ...]) -> Environment | None:
@@ -92,7 +94,7 @@ class Recipe(Record):
         library = (source.release, source.commit, source.edits, self.features, self.blas)
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.linkers, self.env)
         families = family_files(self.code, FAMILIES)
-        return Subject.of((library, compiler, self.cuda), self.code, families)
+        return Subject.of((library, compiler, self.cuda, _WAY_OF_BUILDING), self.code, families)
 
     @property
     def key(self) -> str:
@@ -161,7 +163,7 @@ class Recipe(Record):
             key=self.key,
             source=self.resolved.source,
             features=self.features,
-            optimised=self.optimised,
+            optimised=self.optimised and not lowers_optimisation(self.flags, self.env),
             flags=self.flags,
             patches=tuple(self.patches),
         )

@@ -1,9 +1,10 @@
 """Turns a backend's entry in the config into what is run, and the subject that it stands for."""
 
 import os
+import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import get_args
 from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
 from ..measure.process import Launch
 from ..model.base import UserError
-from ..model.fingerprint import file_fingerprint, fingerprint, folder_fingerprints
+from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.task import Device, Subject, Task
 from ..provision import cuda, sources
 from ..provision.adapters import RUST_WORKERS, find_adapters
@@ -25,6 +26,8 @@ from ..provision.recipe import Recipe, code_of, find_blas
 from ..provision.toolchain import find_toolchain
 from ..specs.setup import Installable
 from ..specs.workers import Trust
+
+_THREAD_VARIABLE = re.compile(r"[A-Z_]+_((NUM|MAX|MAXIMUM)_THREADS|THREAD_LIMIT)|PJRT_NPROC")
 
 
 @dataclass(frozen=True)
@@ -91,17 +94,22 @@ class ResolvedBackend:
         """The backend's route serves the cases that name none."""
         return task.model_copy(update={"route": task.route or self.route})
 
-    def trial_reasons(self) -> list[str]:
-        """Why its rows may not be published."""
-        if isinstance(self.environment, Crate) and not self.environment.optimised:
-            return [f"{self.name} is an unoptimised build"]
-        if self.recipe is None:
-            return []
+    def trial_reasons(self, threads: Collection[int]) -> list[str]:
+        """Why its rows at these thread counts may not be published."""
+        settings = [*self.env.items(), *(word.partition("=")[::2] for word in self.command)]
         faults = {
-            "has uncommitted edits": self.recipe.resolved.source.edits is not None,
-            "has patched crates": bool(self.recipe.patches),
-            "is an unoptimised build": not self.recipe.optimised,
+            f"has {name} set, which overrules its rows' thread count": True
+            for name, value in settings
+            if _THREAD_VARIABLE.fullmatch(name) and {value} != set(map(str, threads))
         }
+        if isinstance(self.environment, Crate):
+            faults["is an unoptimised build"] = not self.environment.optimised
+        if self.recipe:
+            faults |= {
+                "has uncommitted edits": self.recipe.resolved.source.edits is not None,
+                "has patched crates": bool(self.recipe.patches),
+                "is an unoptimised build": not self.recipe.provenance().optimised,
+            }
         return [f"{self.name} {fault}" for fault, holds in faults.items() if holds]
 
 
@@ -218,8 +226,25 @@ def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subjec
     files = [word if os.path.isfile(word) else shutil.which(word) for word in words]  # noqa: PTH113
     contents: list[object] = [(file, file_fingerprint(Path(file))) for file in files if file]
     contents.append(os.environ.get("LD_LIBRARY_PATH"))
-    for path in backend.watch or ():
+    for path in (*_modules_of(backend.command, env), *(backend.watch or ())):
         if not path.exists():
             raise UserError(f"the backend {name} watches {path}, which does not exist")
-        contents.append(folder_fingerprints(path) if path.is_dir() else file_fingerprint(path))
+        contents.append({str(each): file_fingerprint(each) for each in _watched_files(path)})
     return Subject(core=fingerprint(backend.command, contents, env))
+
+
+def _modules_of(command: Sequence[str], env: dict[str, str]) -> list[Path]:
+    """What `python -m NAME` would run from the current folder, or from the config's PYTHONPATH."""
+    found = re.search(r"(?:^| )-[A-Za-z]*m ?(\w+)", " ".join(command[1:]))
+    names = [found[1], f"{found[1]}.py"] if found else []
+    folders = ["", *env.get("PYTHONPATH", "").split(os.pathsep)]
+    return [path for folder in folders for name in names if (path := Path(folder, name)).exists()]
+
+
+def _watched_files(path: Path) -> Iterator[Path]:
+    """All but those that change by themselves."""
+    if path.is_file():
+        yield path
+    elif path.is_dir() and path.name not in (".git", "__pycache__"):
+        for each in sorted(path.iterdir()):
+            yield from _watched_files(each)

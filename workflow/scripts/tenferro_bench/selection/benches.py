@@ -1,9 +1,11 @@
 """What was asked of a repository's own benches."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..catalog import variables
 from ..model.base import NAME, UserError, as_name
 from ..model.fingerprint import fingerprint
 from ..model.reports import Kind, Report
@@ -59,7 +61,7 @@ def bench_request(
             toolchain=find_toolchain(rust.toolchain),
             flags=rust.flags,
             linkers=linkers(),
-            env=config.env,
+            env=config.env | variables.for_benches(os.environ),
             code=replacement_code(),
         )
         for text in typed

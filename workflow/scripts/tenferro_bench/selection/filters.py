@@ -51,10 +51,14 @@ def names_of(cases: Iterable[Case]) -> set[str]:
     return names
 
 
+def chosen_coverage(config: Config, target: Target) -> str:
+    """An issue's diagnostics are part of its numbers."""
+    return config.coverage or ("full" if config.issue else target.coverage)
+
+
 def chosen_cases(config: Config, target: Target, suite: Suite, others: set[str]) -> list[Case]:
     """`others` are the names in the other suites that were asked for."""
-    # An issue's diagnostics are part of its numbers.
-    coverage = config.coverage or ("full" if config.issue else target.coverage)
+    coverage = chosen_coverage(config, target)
     typed = config.cases_of.get(suite.name) or config.cases
     patterns = set(patterns_in(typed, others | names_of(suite.cases))) if typed else set()
 

@@ -6,6 +6,7 @@ from typing import get_args
 from ..catalog.cases import Case
 from ..catalog.suites import Suite
 from ..model.base import UserError
+from ..model.manifest import Covered
 from ..model.reports import Kind, Report
 from ..model.task import Mode
 from ..specs.workers import Machine
@@ -27,6 +28,7 @@ class Request:
     backends: tuple[ResolvedBackend, ...]
     threads: tuple[int, ...]
     notes: tuple[str, ...]
+    covered: Covered
     trial: tuple[str, ...] = ()
     """Each way in which it differs from what the profile publishes."""
     matrix: bool = False

@@ -10,9 +10,10 @@ from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.spelling import unknown
 from ..catalog.suites import Suite, load_suite, refuse_misnamed
-from ..host.identity import this_host
+from ..host.identity import secret, this_host
 from ..model.base import UserError
-from ..model.task import Device
+from ..model.manifest import Covered
+from ..model.task import Device, Lane, Subject
 from ..specs.workers import Machine, NodeSpec
 from . import filters, machines
 from .backends import Backends
@@ -26,6 +27,7 @@ class Requests:
     def __init__(self, config: Config, *, cluster: bool = False) -> None:
         self.config, self.cluster = config, cluster
         self.host = this_host(None if cluster else config.cpus, config.machine)
+        self.salt = secret(config.machine)
         self._here = cache(lambda device: machines.this_machine(self.host, device))
         self.backends = Backends(config)
         self.suite = cache(lambda name: load_suite(name, config))
@@ -104,8 +106,20 @@ class Requests:
 
         backends = tuple(self.backends.resolve(name, target, source) for name in names)
         notes += filters.unknown_routes(cases, backends)
+        coverage = filters.chosen_coverage(config, target)
+        covered = Covered(
+            suite=suite.name, coverage=coverage, cases=len(cases), all_cases=len(suite.cases)
+        )
         request = Request(
-            profile, machine, suite, cases, backends, threads, tuple(notes), label=config.name or ""
+            profile,
+            machine,
+            suite,
+            cases,
+            backends,
+            threads,
+            tuple(notes),
+            covered,
+            label=config.name or "",
         )
         reasons = trial_reasons(request, config, target, usual_backends=usual_backends)
         return replace(request, trial=reasons)
@@ -117,6 +131,9 @@ class Requests:
         if suite.name not in listed and not suite.is_given_as_a_file:
             raise UserError(f"the profile {profile} does not list {suite.name} under its `suites`")
         return self.machine(profile, config.device or suite.device)
+
+    def lane(self, subject: Subject, machine: Machine, threads: int) -> Lane:
+        return Lane(subject=subject, host=machine.host.key, threads=threads, salt=self.salt)
 
     def machine(self, profile: str, device: Device) -> Machine:
         """Refuses a machine that the profile is not for."""

@@ -32,7 +32,11 @@ def trial_reasons(
         "the suite's values were replaced": suite.changed,
         "the backends are not the profile's": not usual_backends,
     }
-    of_backends = [reason for backend in request.backends for reason in backend.trial_reasons()]
+    of_backends = [
+        reason
+        for backend in request.backends
+        for reason in backend.trial_reasons(request.cases_at(backend.name))
+    ]
     return (*(reason for reason, applies in reasons.items() if applies), *of_backends)
 
 
@@ -46,6 +50,6 @@ def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple
         "only some cases were selected": config.cases,
         "it was given a name": config.name,
         "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
-        "the benches are unoptimised builds": not recipes[0].optimised,
+        "the benches are unoptimised builds": not recipes[0].provenance("").optimised,
     }
     return tuple(reason for reason, applies in reasons.items() if applies)

@@ -38,7 +38,7 @@ def build(folder: Path, *, trials: bool = False, watch: StoredWatch | None = Non
     if not (shown := [report for report in found if trials or _is_shown(report, watch)]):
         raise UserError("result/ has only trials; --trials puts them on a site")
     with replacing(folder) as draft:
-        return _Site(Pages(draft), shown).write()
+        return _Site(Pages(draft), shown, trials=trials).write()
 
 
 def refresh_status(folder: Path, watch: StoredWatch) -> None:
@@ -61,9 +61,13 @@ def _is_shown(report: Report, stored: StoredWatch | None) -> bool:
 
 
 class _Site:
-    def __init__(self, pages: Pages, reports: Sequence[Report]) -> None:
+    def __init__(self, pages: Pages, reports: Sequence[Report], *, trials: bool) -> None:
         self._pages, self._reports, self._cases = pages, reports, CasePages()
-        self._history = History()
+        shown: set[str] = set()
+        for report in (each for each in reports if each.kind == "suite"):
+            with suppress(UserError):  # It is named when its page is written.
+                shown.update(manifests.runs_behind(report))
+        self._history = History(shown, trials=trials)
         self._skipped = list(self._history.damaged.values())
         self._entries: list[Entry] = []
         """Those whose raw runs are linked."""

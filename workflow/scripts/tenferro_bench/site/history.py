@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,7 +63,8 @@ class Series:
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, shown: Collection[str] = (), *, trials: bool = False) -> None:
+        """Without `trials`, it has a trial's run only if that is among the `shown` ones."""
         self.readable: set[str] = set()
         self.damaged: dict[str, str] = {}
         """By a run's name, what is wrong with it."""
@@ -79,6 +80,8 @@ class History:
                 continue
             self.readable.add(name)
             for series, version, point in found:
+                if point.run.trial and not (trials or name in shown):
+                    continue
                 # A version that is measured again keeps its place, and takes the newer time.
                 self._points.setdefault(series, {})[version, point.run.host.settings] = point
 

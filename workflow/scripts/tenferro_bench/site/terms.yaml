@@ -25,6 +25,7 @@ dropped: Its cases can no longer be compared.
 NOISY: Its samples vary by more than 10%, so read it with its interval.
 DISTURBED: It never met a quiet core, so its time may be too long.
 NOTE: Its library does other work than the rest. The case's page says what.
+KEPT: It was taken at another commit, whose worker is the same to the last byte.
 RARE COST: A cost that comes seldom puts its mean time well above its median.
 BEYOND PEAK: It is faster than this machine's measured limits should allow.
 BUSY HOST: Other programs kept CPUs busy.

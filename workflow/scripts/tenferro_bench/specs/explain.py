@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..model.base import Record
 from ..model.explanation import Explanation
+from ..model.public import secrets_in
 from ..model.run import Host
 from ..provision.benches.recipe import BenchRecipe
 from ..provision.profilers import Inferno
@@ -18,6 +19,11 @@ class ExplainSpec(Record):
     benches: tuple[BenchRecipe, ...] = ()
     inferno: Inferno | None = None
     """Set for the command `explain`, which takes one row whatever its verdict, and draws it."""
+
+    @property
+    def secrets(self) -> list[str]:
+        recipes: list[Recipe | BenchRecipe] = [r for side in self.recipes for r in side.values()]
+        return [s for r in (*recipes, *self.benches) for s in secrets_in("", r.env, (), r.flags)]
 
 
 class ExplainResult(Record):

@@ -6,7 +6,6 @@ from typing import Literal, Self
 from pydantic import Field
 
 from ..model.base import Record, Unavailable
-from ..model.public import public_text
 from ..model.run import Build, Host
 from ..model.task import Subject
 from ..provision.benches.build import BuiltBench
@@ -18,8 +17,6 @@ from ..provision.profilers import Inferno
 from ..provision.public import Download
 from ..provision.recipe import Recipe
 
-_LONGEST_REASON = 1000
-
 Installable = Environment | JuliaSetup | Crate | Download | Inferno
 
 
@@ -28,17 +25,13 @@ class Failure(Record):
 
     status: Literal["failed", "unavailable", "unsupported"]
     reason: str
+    """As it was printed. It is made fit to publish when a row is stored."""
 
     @classmethod
     def of(cls, error: Unavailable | CompileError) -> Self:
         if isinstance(error, Unavailable):
-            return cls(status="unavailable", reason=shortened(error))
-        return cls(status="failed", reason=f"the build failed: {shortened(error)}")
-
-
-def shortened(message: object) -> str:
-    """The message as a stored row's reason: short, and safe to publish."""
-    return public_text(str(message))[:_LONGEST_REASON]
+            return cls(status="unavailable", reason=str(error))
+        return cls(status="failed", reason=f"the build failed: {error}")
 
 
 class SetupSpec(Record):
@@ -69,4 +62,5 @@ class UnitTestsSpec(Record):
     recipe: Recipe | None
     """For tenferro, whose command runs in its source."""
     host: Host
+    salt: str
     env: dict[str, str]

@@ -26,6 +26,10 @@ class MeasureSpec(Record):
     after: str | None
     """Only runs after this stamp may be reused."""
     wait_s: float
+    again: tuple[str, ...] = ()
+    """If any are given, `after` holds only for these rows, which it shares with a forced lane."""
+    paired_for: str | None = None
+    """Its suite, if the backends take turns."""
     retry_disturbed: bool = False
 
 
@@ -60,7 +64,7 @@ class CompareSpec(Record):
     """Where below data/results its runs go."""
     matches: tuple[MatchSpec, ...]
     budget_s: float | None
-    after: str | None
+    after: str | None = None
     fresh: bool = False
     benches: BenchRows | None = None
 
@@ -74,7 +78,7 @@ class CompareSpec(Record):
         first = self.workers[0]
         how = self.method, first.machine.host.settings
         if self.benches:
-            return fingerprint(*how, self.benches.key, first.lane.host)
+            return fingerprint(*how, self.benches.key, first.lane.id)
         rows = [
             (asked, [w.lane.row_key(t).id for w, t in zip(match.workers, row.tasks, strict=True)])
             for match in self.matches
@@ -119,6 +123,8 @@ class TimingResult(Record):
     """Of a lane, by the id of the key that was asked for."""
     disturbed: bool = False
     """Whether any of those rows is disturbed."""
+    paired_for: str | None = None
+    """As in its spec."""
 
 
 def write_results(output: Path, *results: TimingResult) -> None:

@@ -7,10 +7,12 @@ from pydantic import Field
 
 from ..catalog.config import Hardware
 from ..model.base import Record
+from ..model.fingerprint import fingerprint
 from ..model.places import LOCAL_PROFILE
 from ..model.public import secrets_in
 from ..model.run import Host
 from ..model.task import Device, Lane
+from ..provision.builds import hash_of
 from .setup import BuildResult, Failure
 
 Trust = Literal["key", "hello", "nothing"]
@@ -73,6 +75,12 @@ class WorkerSpec(Record):
 
     def built(self) -> BuildResult | None:
         return BuildResult.read(self.build) if self.build else self.bench
+
+    def worker_id(self) -> str | None:
+        """Equal for two builds that give the same times. None unless it is a finished build."""
+        if not (built := self.built()) or built.failure:
+            return None
+        return fingerprint(hash_of(built.worker), self.env, self.environment, self.lane.salt)
 
     def as_built(self) -> Self:
         """With the subject that the build turned out to have."""

@@ -46,8 +46,12 @@ def read_pairs(name: str, root: Path = RUNS) -> StoredPairs:
 
 
 def find_pairs(key: str, after: str | None) -> list[StoredPairs]:
-    """Oldest first."""
-    return list(folders.readable(key, read_pairs, after))
+    """Oldest first. One in which a side was `unavailable` says nothing, and is left out."""
+    return [
+        each
+        for each in folders.readable(key, read_pairs, after)
+        if all(row.status != "unavailable" for paired in each.rows for row in paired.rows)
+    ]
 
 
 def questions_of(stored: StoredPairs) -> tuple[Question, ...]:
@@ -109,7 +113,8 @@ def comparison_of(manifest: ComparisonManifest, root: Path = RUNS) -> Comparison
 def for_showing(stored: StoredPairs) -> StoredPairs:
     if stored.run.format > 1:
         return stored
-    run = stored.run.model_copy(update={"runs": tuple(map(public_run, stored.run.runs))})
+    runs = tuple(public_run(each, (), each.host.key) for each in stored.run.runs)
+    run = stored.run.model_copy(update={"runs": runs})
     rows = [
         row.model_copy(update={"rows": tuple(map(public_row, row.rows))}) for row in stored.rows
     ]

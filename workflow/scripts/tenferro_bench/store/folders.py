@@ -20,6 +20,7 @@ from ..model.comparison import PairedRow
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import RUNS, draft_of, write_atomically
 from ..model.run import FORMAT, Row
+from ..model.task import RowKey
 from .checksums import verified, with_checksum
 
 About = TypeVar("About", bound=Record)
@@ -30,8 +31,8 @@ NAMES = f"{'[0-9]' * 8}T{'[0-9]' * 9}Z-*"
 """The glob of a run's folder."""
 _STAMP = "%Y%m%dT%H%M%S%f"
 
-_ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
-FILES = (_ABOUT, _ROWS)
+ABOUT, _ROWS = "run.yaml", "rows.jsonl.gz"
+FILES = (ABOUT, _ROWS)
 _WHOLE: dict[type[Record], Callable[[defaults.Json], defaults.Json]] = {
     Row: defaults.whole_row,
     PairedRow: defaults.whole_paired_row,
@@ -73,7 +74,7 @@ def files_of(run: Record, rows: Iterable[Record]) -> dict[str, bytes]:
     packed = gzip.compress(lines.encode(), mtime=0)
     about = run.model_dump(mode="json") | {"rows_sha256": hashlib.sha256(packed).hexdigest()}
     text = yaml.safe_dump(with_checksum(about), sort_keys=False, allow_unicode=True)
-    return {_ROWS: packed, _ABOUT: text.encode()}
+    return {_ROWS: packed, ABOUT: text.encode()}
 
 
 def files_in(name: str) -> dict[str, bytes]:
@@ -93,7 +94,7 @@ def write(name: str, run: Record, rows: Sequence[Record]) -> str:
 
 def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[Line]]:
     try:
-        about = yaml.load((folder / _ABOUT).read_bytes(), yaml.CSafeLoader)
+        about = yaml.load((folder / ABOUT).read_bytes(), yaml.CSafeLoader)
         if about["format"] > FORMAT:
             raise DamagedRun(f"{folder} has format {about['format']}; upgrade tenferro-bench")
         about = verified(about, required=about["format"] > 1)
@@ -109,6 +110,16 @@ def read(folder: Path, run: type[About], row: type[Line]) -> tuple[About, list[L
     except (OSError, ValueError, KeyError, TypeError, zlib.error, yaml.YAMLError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise DamagedRun(f"the run {folder} is missing or damaged ({cause})") from None
+
+
+def keys_in(name: str) -> set[str]:
+    """The ids of a suite run's rows, many times sooner than `read`. A damaged run has none."""
+    try:
+        lines = gzip.decompress((RUNS / name / _ROWS).read_bytes()).splitlines()
+        starts = (line[: line.index(b',"task":')] + b"}" for line in lines)
+        return {RowKey(**from_json(start)["key"]).id for start in starts}
+    except (OSError, EOFError, ValueError, KeyError, zlib.error):
+        return set()
 
 
 def checksum_of(name: str) -> str | None:

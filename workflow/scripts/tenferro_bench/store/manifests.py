@@ -27,19 +27,22 @@ def read_comparison_manifest(path: Path) -> ComparisonManifest:
     return _read(ComparisonManifest, path)
 
 
-def runs_behind(report: Report) -> list[str]:
+def runs_behind(report: Report, manifest: Path | None = None) -> list[str]:
     """A comparison's own run comes first.
 
-    There may be years of comparisons, so their manifests are not validated here.
+    There may be years of manifests, and every plan asks, so they are not validated here.
     """
-    if report.kind != "compare":
-        return read_manifest(report.manifest).runs()
+    path, of_a_suite = manifest or report.manifest, report.kind in ("suite", "matrix")
     try:
-        content = from_json(report.manifest.read_bytes())
+        content = from_json(path.read_bytes())
+        if of_a_suite:
+            return sorted(
+                {ref["run"] for lane in content["lanes"] for ref in lane["rows"].values()}
+            )
         references = (question.get("reference") for question in content["outline"]["questions"])
         return list(dict.fromkeys([content["run"], *(each["run"] for each in references if each)]))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return read_comparison_manifest(report.manifest).runs()  # It says what is wrong.
+    except (ValueError, LookupError, TypeError, AttributeError):  # These say what is wrong.
+        return (read_manifest if of_a_suite else read_comparison_manifest)(path).runs()
 
 
 def _read(kind: type[M], path: Path) -> M:

@@ -1,15 +1,16 @@
 """The raw runs of suites."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..model.listing import Labels, Listing
 from ..model.places import RUNS
 from ..model.public import public_row, public_run
 from ..model.run import HostSettings, Row, RowRef, Run
-from ..model.task import Lane
+from ..model.task import Lane, RowKey
 from . import folders
 
 _LATEST_RUNS = 12
@@ -59,7 +60,7 @@ def read_for_showing(name: str, root: Path = RUNS) -> StoredRun:
         return stored
     # Format 1 stores paths and variables unredacted.
     rows = {key: public_row(row) for key, row in stored.rows.items()}
-    return StoredRun(name, public_run(stored.run), rows)
+    return StoredRun(name, public_run(stored.run, (), stored.run.host.key), rows)
 
 
 def latest_rows(suite: str, backend: str, threads: int) -> list[Row]:
@@ -72,11 +73,48 @@ def latest_rows(suite: str, backend: str, threads: int) -> list[Row]:
     return rows
 
 
-def find_rows(lane: Lane, after: str | None, settings: HostSettings | None) -> dict[str, StoredRow]:
-    """The lane's newest row under each key id, of those that were measured under these settings."""
-    runs = folders.readable(lane.id, read_run, after)
-    alike = (each for each in runs if each.run.host.settings == settings)
-    return {key: row for each in alike for key, row in each.by_key().items()}
+def find_rows(
+    lane_id: str, after: str | None, settings: HostSettings | None, paired_for: str | None = None
+) -> dict[str, StoredRow]:
+    """By key id, the lane's newest rows, of those that were measured under these settings."""
+    return _newest(folders.readable(lane_id, read_run, after), settings, paired_for)
+
+
+def find_rows_of_worker(
+    worker_id: str, lane: Lane, settings: HostSettings | None, paired_for: str | None
+) -> list[StoredRow]:
+    """As `find_rows`, of every build that gave this very worker: one per workload and route."""
+
+    def may_be_its(folder: Path) -> bool:
+        with suppress(OSError):
+            return worker_id.encode() in (folder / folders.ABOUT).read_bytes()
+        return False
+
+    runs = folders.readable(f"-t{lane.threads}-*", read_run, among=may_be_its)
+    alike = (each for each in runs if each.run.host.key == lane.host)
+    found = _newest(alike, settings, paired_for, lambda key: (key.workload, key.route))
+    return list(found.values())
+
+
+def _newest(
+    runs: Iterable[StoredRun],
+    settings: HostSettings | None,
+    paired_for: str | None,
+    name_of: Callable[[RowKey], Any] = lambda key: key.id,
+) -> dict[Any, StoredRow]:
+    """A row that was `unavailable` says nothing of its library, and so replaces no answer.
+
+    In a paired report, the suite's own rows come first. Two suites that pair one row with different
+    backends would otherwise measure it in turns for ever.
+    """
+    alike = [each for each in runs if each.run.host.settings == settings]
+    alike.sort(key=lambda each: each.run.suite == paired_for)
+    found: dict[Any, StoredRow] = {}
+    for each in (row for run in alike for row in run.by_key().values()):
+        earlier = found.get(name := name_of(each.row.key))
+        if not (earlier and earlier.row.settled and each.row.status == "unavailable"):
+            found[name] = each
+    return found
 
 
 def listing_of(row: Row) -> Listing:

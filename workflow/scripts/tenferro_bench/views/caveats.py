@@ -26,14 +26,13 @@ UNSHUFFLED = (
 
 def of_comparison(comparison: Comparison) -> list[str]:
     entries = comparison.entries
-    rows = [side for entry in entries for side in (*entry.sides, entry.reference) if side]
     found = [UNCHECKED, *_of_benches(entries)] if entries[0].row.bench else []
     if _unshuffled(entries):
         found.append(UNSHUFFLED)
     if comparison.run.out_of_time:
         found.append(OUT_OF_TIME)
     found += filter(None, [memory.uncounted(comparison)])
-    return [*found, *conditions.remarks(rows), *comparison.spec.notes]
+    return [*found, *conditions.remarks(comparison.sides), *comparison.spec.notes]
 
 
 def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:

@@ -72,6 +72,10 @@ class ComparisonView:
     def _several_backends(self) -> bool:
         return len({finding.backend for finding in self.conclusion.findings}) > 1
 
+    @cached_property
+    def _has_issues(self) -> bool:
+        return any(question.case.issues for question in self.spec.questions)
+
     def name_of(self, finding: Finding) -> str:
         if self._of_benches:
             several = len(self.spec.suites) > 1
@@ -153,7 +157,14 @@ class ComparisonView:
     def facts(self) -> list[str]:
         described = {side: provenance.describe_backends(self._entries(side)) for side in SIDES}
         sides = [f"{side.capitalize()}, as {'; '.join(own)}" for side, own in described.items()]
-        return [*self.gate, *sides, f"On: {self.host}", caveats.rarest_seen(self.comparison)]
+        scope = provenance.describe_scope(self.spec.covered, self.comparison.sides)
+        return [
+            *self.gate,
+            *sides,
+            f"On: {self.host}",
+            *scope,
+            caveats.rarest_seen(self.comparison),
+        ]
 
     @property
     def references(self) -> list[str]:
@@ -171,7 +182,7 @@ class ComparisonView:
         rows = list(map(_bench_cells if self._of_benches else self._cells, findings))
         if self._of_benches and not any(finding.throughput_unit for finding in findings):
             rows = [{k: cell for k, cell in row.items() if "throughput" not in k} for row in rows]
-        words = {"suite", "group", "operation", "shape", "case", "backend", "verdict"}
+        words = {"suite", "group", "operation", "shape", "case", "backend", "verdict", "issues"}
         headings = (Heading(name, numeric=name not in words) for name in rows[0])
         return Table.of(headings, ([cell or NOTHING for cell in row.values()] for row in rows))
 
@@ -198,6 +209,8 @@ class ComparisonView:
             ratio = text.ratio(after / theirs) if after and theirs and alike else None
             cells[f"candidate/{reference}"] = ratio
         cells |= {"verdict": _verdict(finding), "case": question.case.id}
+        if self._has_issues:
+            cells["issues"] = ", ".join(map(str, question.case.issues))
         return cells | {"backend": finding.backend} if self._several_backends else cells
 
     @property

@@ -17,6 +17,7 @@ from ..model.manifest import ReportSpec
 from ..model.run import Allocation
 from . import conditions
 from .lines import Line, shape_of
+from .provenance import taken_at
 
 T = TypeVar("T")
 Columns = Mapping[str, Callable[[T], object]]
@@ -61,7 +62,10 @@ def _mean_ns(line: Line) -> float | None:
 
 
 def _caveats(line: Line) -> str:
-    return "; ".join(filter(None, [*conditions.of_the_host(line.entry.run), line.entry.row.note]))
+    run = line.entry.run
+    return "; ".join(
+        filter(None, [*conditions.of_the_host(run), taken_at(run), line.entry.row.note])
+    )
 
 
 MEASUREMENT: Columns[Line] = {

@@ -77,6 +77,12 @@ class MachineGaps:
         return distinct(host for suite in self.suites for host in suite.hosts)
 
     @property
+    def sources(self) -> list[str]:
+        """Those of tenferro that its reports show."""
+        builds = (entry.run.build for suite in self.suites for entry in suite.entries)
+        return distinct(build.source.describe() for build in builds if build)
+
+    @property
     def days(self) -> list[str]:
         days = sorted(entry.run.timestamp[:10] for suite in self.suites for entry in suite.entries)
         return distinct([days[0], days[-1]])

@@ -8,6 +8,7 @@ from ..model.manifest import Entry
 from ..model.run import Row, Run
 from .conditions import on_battery, other_processes, throttles, was_busy
 from .lines import Line, rare_cost
+from .provenance import taken_at
 
 
 class Mark(NamedTuple):
@@ -26,6 +27,8 @@ def marks(row: Row, summary: Summary | None, run: Run) -> tuple[Mark, ...]:
         found.append(Mark("DISTURBED", "it never met a quiet core, so its time may be too long"))
     if row.note:
         found.append(Mark("NOTE", row.note))
+    if words := taken_at(run):
+        found.append(Mark("KEPT", f"it was {words}"))
     if words := rare_cost(row):
         found.append(Mark("RARE COST", words))
     return (*found, *_of_the_host(row, summary.median_ns, run))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from ..model.manifest import Entry
+from ..model.manifest import Covered, Entry
 from ..model.places import RUNS
 from ..model.run import Card, Host, Run
 from .text import counted, distinct
@@ -26,14 +26,16 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
     # A library may load its BLAS only for some operations, and so only in some parts of a job.
     loaded: dict[tuple[str, str], set[str]] = {}
     for entry in entries:
-        if entry.run.blas or (entry.run.blas is not None and not entry.row.task.is_of_a_bench):
-            loaded.setdefault((entry.backend, _library(entry.run)), set()).update(entry.run.blas)
+        own = entry.run.libraries or entry.run.blas
+        if own or (own is not None and not entry.row.task.is_of_a_bench):
+            loaded.setdefault((entry.backend, _library(entry.run)), set()).update(own)
     backends: dict[str, list[str]] = {}
     days: dict[str, set[str]] = {}
     for entry in entries:
         library = _library(entry.run)
-        if (blas := loaded.get((entry.backend, library))) is not None:
-            library += f"; BLAS loaded: {', '.join(sorted(blas)) or 'none'}"
+        if (found := loaded.get((entry.backend, library))) is not None:
+            kinds = "BLAS" if entry.run.libraries is None else "BLAS and OpenMP"
+            library += f"; {kinds} loaded: {', '.join(sorted(found)) or 'none'}"
         name = (entry.run.build and entry.run.build.bench) or entry.backend
         backends.setdefault(library, []).append(name)
         days.setdefault(library, set()).add(entry.run.timestamp[:10])
@@ -43,11 +45,35 @@ def describe_backends(entries: Sequence[Entry]) -> list[str]:
     ]
 
 
+def describe_scope(covered: Sequence[Covered], entries: Sequence[Entry]) -> list[str]:
+    """How much of each suite a report has, and which harness measured its rows."""
+    shares = (
+        f"{each.coverage}, with {each.cases} of {counted(each.all_cases, 'case')} of {each.suite}"
+        for each in covered
+    )
+    harnesses = distinct(_harness(entry.run) for entry in entries)
+    found = [f"Coverage: {'; '.join(shares)}"] if covered else []
+    return [*found, f"Measured by tenferro-bench {'; '.join(harnesses)}"]
+
+
+def _harness(run: Run) -> str:
+    if not (commit := run.harness_commit):
+        return run.harness
+    edits = " with uncommitted edits" if commit.endswith("+") else ""
+    return f"{run.harness} (commit {commit[:12]}{edits})"
+
+
+def taken_at(run: Run) -> str:
+    """Empty unless its rows were kept from another source."""
+    return f"taken at {run.taken_at.describe()}, whose worker is the same" if run.taken_at else ""
+
+
 def _library(run: Run) -> str:
     if not (build := run.build):
         return f"{run.worker.library} {run.worker.version}" if run.worker else "did not start"
     source = build.source.describe() if build.bench else f"tenferro {build.source.describe()}"
-    return ", ".join([source, *build.features, *([] if build.optimised else ["unoptimised"])])
+    remarks = ["" if build.optimised else "unoptimised", taken_at(run)]
+    return ", ".join([source, *build.features, *filter(None, remarks)])
 
 
 def describe_host(host: Host) -> str:
@@ -92,7 +118,7 @@ def run_notes(report_path: str, entries: Sequence[Entry]) -> list[RunNote]:
 
 def _details(entries: Sequence[Entry]) -> dict[str, object]:
     run = entries[0].run
-    details: dict[str, object] = {"timestamp": run.timestamp, "harness": run.harness}
+    details: dict[str, object] = {"timestamp": run.timestamp, "harness": _harness(run)}
     if build := run.build:
         details["tenferro_rs"] = {
             "source": build.source.origin,
@@ -102,6 +128,8 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
             "features": list(build.features),
             "patches": list(build.patches),
         }
+        if run.taken_at:
+            details["taken_at"] = run.taken_at.describe()
         details["build"] = build.model_dump(
             mode="json",
             include={"key", "optimised", "flags", "rustc", "linker", "lock", "adapter"},
@@ -114,6 +142,7 @@ def _details(entries: Sequence[Entry]) -> dict[str, object]:
     details["blas"] = {
         "implementation": run.worker and run.worker.provider,
         "libraries_loaded": "not visible here" if run.blas is None else list(run.blas),
+        **({"with_openmp_and_versions": list(run.libraries)} if run.libraries else {}),
     }
     details["environment"] = {
         **run.host.model_dump(include={"hostname", "os", "arch", "cpu", "usable_cpus"}),

@@ -20,6 +20,7 @@ from .table import Cell, Heading, Table, numeric
 from .text import NOTHING, distinct
 
 _MOST_HIGHEST = 10
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ class SuiteView:
         """What was measured, where, and under which conditions."""
         place = f"On: {'; '.join(self.hosts)}, under the profile {self.spec.profile}"
         found = conditions.remarks(self.entries)
-        return [*self.libraries, place, *found, *filter(None, remarks), *self.spec.notes]
+        scope = provenance.describe_scope(self.spec.covered, self.entries)
+        return [*self.libraries, place, *scope, *found, *filter(None, remarks), *self.spec.notes]
 
     @property
     def noise(self) -> str:
@@ -254,13 +256,18 @@ class SuiteView:
 
     @property
     def intents(self) -> Table:
-        rows = self.frame.assign(intent=[entry.case.intent for entry in self.entries])
-        firsts = rows[rows.intent != ""].drop_duplicates(["intent", "issues"])
-        entries = (self.entries[index] for index in firsts.index)
-        return Table.of(
-            ["Issues", "Question", "First case"],
-            ([", ".join(map(str, e.case.issues)), e.case.intent, Cell.case(e)] for e in entries),
-        )
+        """A line for each question that a suite asks, and for the other cases of each issue."""
+        alike: dict[tuple[str, tuple[int, ...]], dict[str, Entry]] = {}
+        for entry in (each for each in self.entries if each.case.intent or each.case.issues):
+            key = entry.case.intent, entry.case.issues
+            alike.setdefault(key, {}).setdefault(entry.case.id, entry)
+        rows: list[list[Cell | str]] = []
+        for (intent, issues), cases in alike.items():
+            first, *others = cases
+            named = ", ".join(others) if len(others) < _MOST_NAMED else f"{len(others)} more"
+            numbers = ", ".join(map(str, issues))
+            rows.append([numbers, intent or NOTHING, Cell.case(cases[first]), named or NOTHING])
+        return Table.of(["Issues", "Question", "First case", "Other cases"], rows)
 
     @property
     def routes(self) -> Table:

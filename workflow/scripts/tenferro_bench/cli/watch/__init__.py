@@ -10,7 +10,16 @@ from .. import options
 from ..options import Flags
 from ..settings import Settings, required
 
-_OF_ONE_COMPARISON = ["reference", "strict", "explain", "budget_s", "fresh", "slurm", "dry_run"]
+_OF_ONE_COMPARISON = [
+    "reference",
+    "strict",
+    "explain",
+    "budget_s",
+    "fresh",
+    "fresh_backends",
+    "slurm",
+    "dry_run",
+]
 
 
 @options.takes(*options.MEASURING, "Benches", "Verdicts", but=_OF_ONE_COMPARISON)

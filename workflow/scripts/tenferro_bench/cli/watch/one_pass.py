@@ -8,21 +8,21 @@ from ... import console
 from ...catalog.config import Watching
 from ...host import deadline, locks
 from ...model.base import ExitStatus, Stop, UserError
-from ...model.places import STATE, WORK, is_ours
+from ...model.places import SITE, STATE, WORK, is_ours
 from ...model.public import public_text
 from ...model.run import timestamp
 from ...provision.git import public
+from ...report import summaries
 from ...site import build
 from ...store import ignores
 from ...views.text import one_line
 from ...views.watch import RegressionView
-from .. import status_page
 from ..settings import Settings
 from .branch import Branch, OutOfTime
 from .judging import Judging
 from .record import WatchRecord
 
-_SITE = Path("site")
+_SITE = SITE.parent
 _STOPPED = "it was stopped, or it is still running"
 _JOB_FILES_KEPT_S = 14 * 86_400
 
@@ -69,9 +69,9 @@ def _forget(record: WatchRecord) -> None:
     record.remove()
     private = bool(record.stored.report.hidden_folder)
     try:
-        status_page.write(None, private=private)
+        summaries.write_status(None, private=private)
     except UserError:  # The status page showed only this watch.
-        status_page.place_of(private=private).unlink(missing_ok=True)
+        summaries.place_of(private=private).unlink(missing_ok=True)
 
 
 def _write_pages(record: WatchRecord) -> None:
@@ -87,7 +87,7 @@ def _write_pages(record: WatchRecord) -> None:
 def _write_status(record: WatchRecord) -> Path:
     if record.watch.on_the_site:
         build.refresh_status(_SITE, record.stored)
-    return status_page.write(None, private=bool(record.stored.report.hidden_folder))
+    return summaries.write_status(None, private=bool(record.stored.report.hidden_folder))
 
 
 def _announce(record: WatchRecord) -> bool:

@@ -8,10 +8,10 @@ from ...model.base import UserError
 from ...model.comparison import NO_SUCH_ID, BenchChange
 from ...model.fingerprint import fingerprint
 from ...model.listing import Labels, Listing, matches, patterns_in
-from ...model.task import Lane, Task
+from ...model.task import Task
 from ...provision.benches.build import BenchId
 from ...specs.benches import BenchesResult, BenchResult, BenchRows
-from ...specs.setup import BuildResult, Failure, shortened
+from ...specs.setup import BuildResult, Failure
 from ...specs.timing import MatchSpec, PairedTask
 from ...specs.workers import WorkerSpec
 
@@ -55,7 +55,7 @@ def _ids(result: BenchResult) -> list[BenchId]:
 def _why_incomplete(side: BuildResult) -> Failure | None:
     """Why a side may have ids that it did not list."""
     if side.bench and side.bench.stopped:
-        return Failure(status="failed", reason=shortened(side.bench.stopped))
+        return Failure(status="failed", reason=side.bench.stopped)
     return side.failure if side.failure and side.failure.status != "unsupported" else None
 
 
@@ -95,5 +95,5 @@ def _row(
 
 def _worker(name: str, template: WorkerSpec, built: BuildResult) -> WorkerSpec:
     host = template.machine.host
-    lane = Lane(subject=built.subject, host=host.key, threads=host.usable_cpus)
+    lane = template.lane.model_copy(update={"subject": built.subject, "threads": host.usable_cpus})
     return template.model_copy(update={"suite": name, "lane": lane, "bench": built})

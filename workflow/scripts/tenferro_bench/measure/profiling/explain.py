@@ -12,10 +12,10 @@ from ...analysis.findings import Finding
 from ...host import system
 from ...model.base import Unavailable
 from ...model.explanation import LITTLE, Explanation, Method
+from ...model.public import public_reason
 from ...provision.cargo import CompileError
 from ...provision.profilers import NO_VALGRIND, find_valgrind
 from ...specs.explain import ExplainSpec
-from ...specs.setup import shortened
 from ..process import RowFailed, Unsupported
 from . import sampling
 from .callgrind import Callgrind
@@ -43,7 +43,8 @@ def explain(spec: ExplainSpec, finding: Finding, moved: Collection[str], log: Bi
     try:
         return _Row(spec, finding, moved, log).profile()
     except _FAILURES as error:
-        return Profile(Explanation(asked=finding.entry.question.asked, problem=shortened(error)))
+        problem = public_reason(error, spec.secrets)
+        return Profile(Explanation(asked=finding.entry.question.asked, problem=problem))
 
 
 class _Row:
@@ -57,7 +58,7 @@ class _Row:
         self._edits = edits_of([recipe.resolved for recipe in recipes], moved)
         launches = launches_of(spec, entry, moved, log)
         self._replays = list(map(Replay.of, entry.row.rows, launches, finding.times_ns))
-        self._misled = False
+        self._misled, self._secrets = False, spec.secrets
 
     def profile(self) -> Profile:
         ratio, confirmed = self._finding.ratio, self._finding.verdict in ("slower", "faster")
@@ -65,7 +66,7 @@ class _Row:
         try:
             found = self._by_callgrind()
         except _FAILURES as error:
-            self._notes.append(f"Callgrind counted nothing: {shortened(error)}")
+            self._notes.append(f"Callgrind counted nothing: {public_reason(error, self._secrets)}")
         if not found or self._misled or (confirmed and found.explanation.accounted(ratio) < LITTLE):
             try:
                 found = self._better(found, self._by_sampling())

@@ -18,7 +18,7 @@ from ...model.fingerprint import file_fingerprint, fingerprint
 from ...model.places import write_atomically
 from ...model.run import Build
 from .. import link_orders
-from ..builds import NO_LINKER, drafted
+from ..builds import NO_LINKER, drafted, keep_worker
 from ..cargo import CompileError, rendered
 from ..cargo_settings import debug_info_options
 from ..recipe import cached_build
@@ -67,7 +67,7 @@ def build_bench(
     """Raises Unavailable, CompileError or UserError."""
     recipe = source.recipe
     files = sorted(map(str, overlay.target.own_files.items())) if overlay else []
-    key = fingerprint(recipe.key, target.id, files)
+    key = fingerprint(recipe.key, target.id, files, "hashed")
     record = cached_build(key) / "bench.json"
     if not record.exists():
         if not shutil.which("cc"):
@@ -123,7 +123,7 @@ def _compile_into(
     if not compiled.executable:
         raise CompileError(f"cargo made no executable for {target.id}")
 
-    shutil.copy(compiled.executable, draft / "worker")
+    keep_worker(compiled.executable, draft)
     shutil.copy(lock, draft)
     link_orders.keep_link_inputs(draft, recipe.toolchain)
     found = {
@@ -176,7 +176,7 @@ def _with_ids(
         lines, said = out.read().splitlines(), errors.read()
     log.write(said)
     if stopped:
-        last_words = said[-500:].decode(errors="replace").strip()
+        last_words = said[-100_000:].decode(errors="replace").strip()
         stopped = f"{stopped} between two benchmarks: {last_words}"
     ids = tuple(
         BenchId.model_validate_json(line) for line in lines if line.startswith(b'{"listed":')

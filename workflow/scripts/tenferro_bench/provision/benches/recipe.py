@@ -7,6 +7,7 @@ from ...model.code import code_fingerprint
 from ...model.fingerprint import fingerprint
 from ...model.run import Build
 from ..adapters import RUST_WORKERS, crate_files
+from ..cargo_settings import lowers_optimisation
 from ..recipe import build_directory_for
 from ..sources import Resolved
 from ..toolchain import Toolchain
@@ -59,6 +60,6 @@ class BenchRecipe(Record):
             key=fingerprint(self.key, bench),
             source=self.resolved.source,
             features=self.features,
-            optimised=self.optimised,
+            optimised=self.optimised and not lowers_optimisation(self.flags, self.env),
             bench=bench,
         )

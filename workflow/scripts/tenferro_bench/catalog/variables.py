@@ -1,15 +1,17 @@
 """The environment variables of the scripts that this harness replaces. See docs/migrating.md."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal
 
 from pydantic import PositiveInt, TypeAdapter, ValidationError
 
-from ..catalog.config import Words
-from ..catalog.files import CommaList, Document
-from ..catalog.suites import suite_files
-from ..model.base import UserError
+from .. import console
+from ..model.base import UserError, printable
+from .config import Words
+from .files import CommaList, Document
+from .suites import suite_files
 
 _FLAGS = {
     "BENCHMARK_TARGET_PROFILE": "target",
@@ -29,15 +31,16 @@ def in_effect(
     """What each variable sets, for a command on these suites that was not given these flags."""
     given = {name: text.strip() for name, text in environment.items() if text.strip()}
     found = [*_for_flags(given, unset), *_for_suites(given, unset, suites)]
+    for origin, content in found:
+        ((key, value),) = content.items()
+        console.say(printable(" ".join(f"{origin} sets {key} to {json.dumps(value)}".splitlines())))
     return [Document(None, content, origin=origin) for origin, content in found]
 
 
-def for_benches(environment: Mapping[str, str]) -> list[Document]:
+def for_benches(environment: Mapping[str, str]) -> dict[str, str]:
     """tenferro's benches read their thread count from this variable."""
     name = "TENFERRO_BENCH_THREADS"
-    if not environment.get(name):
-        return []
-    return [Document(None, {"env": {name: environment[name]}}, origin=_origin(environment, name))]
+    return {name: environment[name]} if environment.get(name) else {}
 
 
 def _for_flags(given: Mapping[str, str], unset: Collection[str]) -> Iterator[tuple[str, Any]]:

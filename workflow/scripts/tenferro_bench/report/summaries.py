@@ -1,27 +1,43 @@
-"""Writes the status page from what is under result/."""
+"""Writes the pages that sum up what is under result/: the gaps, and the status."""
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import console
 from ..model.base import UserError
-from ..model.places import RESULT, RUNS, TRIAL, write_atomically
+from ..model.places import GAPS, RESULT, RUNS, STATUS, TRIAL, write_atomically
 from ..provision.git import git
-from ..report.files import status_page
 from ..store import ignores, manifests
 from ..store.watches import find_watches
+from ..views.gaps import machine_gaps
 from ..views.machines import read_machines
+from ..views.suite import SuiteView
 from ..views.text import one_line
+from .files import gaps_page, status_page
 
 _SECTION = "\n## "
+_MOST_GAPS = 5
+
+
+def write_gaps(*, if_any: bool = False) -> None:
+    """With `if_any`, no page is started that would have nothing to show."""
+    suites = defaultdict(list)
+    for report in manifests.find_reports():
+        if report.kind == "suite" and not report.hidden_folder:
+            manifest = manifests.read_manifest(report.manifest)
+            suites[report.profile].append(SuiteView(manifest.spec, manifests.entries_of(manifest)))
+    machines = [machine_gaps(profile, own, _MOST_GAPS) for profile, own in suites.items()]
+    if any(machines) or GAPS.exists() or not if_any:
+        write_atomically(GAPS, gaps_page(list(filter(None, machines)), GAPS))
 
 
 def place_of(*, private: bool) -> Path:
-    return (TRIAL if private else RESULT) / "status.md"
+    return TRIAL / STATUS.name if private else STATUS
 
 
-def write(base_url: str | None, *, private: bool) -> Path:
+def write_status(base_url: str | None, *, private: bool) -> Path:
     """A `private` page also shows what git ignores, and so is ignored itself."""
     found = [*manifests.find_reports(), *find_watches()]
     reports, skipped = [each for each in found if private or not each.hidden_folder], list[str]()
