@@ -7,19 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
-import tomli_w
-
 from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.host import locks
 from tenferro_bench.model.places import cache
-from tenferro_bench.provision.adapters import read_manifest
-from tenferro_bench.provision.benches.recipe import REPLACEMENT
-from tenferro_bench.provision.build_directory import BuildDirectory, hold_build_directory
+from tenferro_bench.provision.adapters import RUST_WORKERS
+from tenferro_bench.provision.build_directory import BuildDirectory
 from tenferro_bench.provision.builds import build
 from tenferro_bench.provision.cargo_settings import cargo_environment
 from tenferro_bench.provision.crates import crate_worker
 from tenferro_bench.provision.mirror import mirror
 from tenferro_bench.provision.recipe import CORE, Recipe
+from tenferro_bench.provision.shared_folder import hold_build_directory
 from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.selection.backends import Backends
 
@@ -106,14 +104,12 @@ def check_replacement(toolchain):
     """As criterion's oldest API and a recent one, which compile different parts of it."""
     folder = cache() / "cargo" / f"core-{toolchain.key}"
     env, copy = cargo_environment(toolchain, "dev", (), folder / "target"), folder / "criterion"
-    manifest = read_manifest(REPLACEMENT)
     with hold_build_directory(folder):
         mirror(CORE, folder / "core")
-        mirror(REPLACEMENT, copy)
-        for version in ("0.3.6", "0.8.1"):
-            manifest["package"]["version"] = version
-            (copy / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
-            step(toolchain.bin / "cargo", "clippy", "--quiet", *STRICTLY, cwd=copy, env=env)
+        mirror(RUST_WORKERS / "criterion", copy)
+        for minor in (2, 8):
+            flags = [f"--cfg=since_0_{each}" for each in range(3, minor + 1)]
+            step(toolchain.bin / "cargo", "clippy", "--quiet", *STRICTLY, *flags, cwd=copy, env=env)
 
 
 def run_pytest(selection, arguments):

@@ -11,7 +11,7 @@ import yaml
 
 from bench_workspace import Workspace, bench_of
 from support import SHORT_BATCHES, add_case, git, wait_until, write
-from tenferro_bench.measure.profiling import explain
+from tenferro_bench.explanation import explain
 from tenferro_bench.model.base import Unavailable
 from tenferro_bench.plan import explanations
 from tenferro_bench.provision.profilers import Inferno

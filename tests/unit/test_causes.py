@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenferro_bench.analysis.causes import Frame, changed_functions, folded, total_of
-from tenferro_bench.measure.profiling.callgrind_file import read_stacks
-from tenferro_bench.measure.profiling.symbols import Address, read_frames
+from tenferro_bench.explanation.callgrind_file import read_stacks
+from tenferro_bench.explanation.symbols import Address, read_frames
 
 MAIN, SOLVE, COPY = (
     Frame("main", "main.rs", 1),

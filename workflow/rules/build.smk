@@ -54,4 +54,4 @@ rule build_benches:
     message:
         "{params.about}"
     shell:
-        job("build_benches {log:q} {output.result:q} {input.spec:q} {input.setups:q}")
+        job("build_benches {log:q} {output.result:q} {input.spec:q}")

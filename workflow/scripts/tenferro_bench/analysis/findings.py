@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 from ..model.base import ExitStatus
-from ..model.comparison import NO_SUCH_ID, SIDES, Comparison, Memory, PairedEntry, Span
+from ..model.comparison import NO_SUCH_ID, SIDES, Comparison, Memory, PairedEntry, Rule
 from ..model.gate import AcceptedSlowdown, Gate
 from ..model.run import Round
 from .outcome import listed
@@ -34,16 +34,23 @@ class Finding:
     entry: PairedEntry
     judgement: Judgement | None
     gate: Gate
+    rule: Rule
 
     @property
     def verdict(self) -> str:
         bench, statuses = self.entry.row.bench, {row.status for row in self.entry.row.rows} - {"ok"}
         if self.judgement:
-            # Two different benchmarks say nothing of the code that they call.
-            return "changed" if bench and bench.source == "changed" else self.judgement.verdict
+            # Two different benchmarks cannot clear the code that they call. A slowdown is still
+            # one of what its users write.
+            counts = self.judgement.verdict == "slower" and self.rule.edition > 1
+            return "changed" if self.bench_changed and not counts else self.judgement.verdict
         if bench and bench.presence != "both" and statuses == {"unsupported"} and self._is_absent():
             return bench.presence
         return min(statuses, key=VERDICTS.index)
+
+    @property
+    def bench_changed(self) -> bool:
+        return bool(self.entry.row.bench and self.entry.row.bench.source == "changed")
 
     def _is_absent(self) -> bool:
         return any(row.reason == NO_SUCH_ID for row in self.entry.row.rows)
@@ -137,7 +144,7 @@ class Finding:
     def acceptance(self) -> AcceptedSlowdown | None:
         """What the project has declared of this slowdown, whether or not it keeps to the bound."""
         slower = self.verdict == "slower"
-        return self.gate.acceptance(self.entry.question.case.id) if slower else None
+        return self.gate.acceptance(self.entry.question.case) if slower else None
 
     @property
     def is_accepted(self) -> bool:
@@ -147,21 +154,22 @@ class Finding:
     def memory(self) -> tuple[Memory, Memory] | None:
         """If both sides were counted, and ran the same benchmark."""
         before, after = self.entry.row.memory
-        return (before, after) if before and after and self.verdict != "changed" else None
+        return (before, after) if before and after and not self.bench_changed else None
 
     @property
     def memory_changed(self) -> bool:
         """Whether any figure's two ranges are apart."""
-        return bool(self.memory and any(map(_rise, *(each.spans for each in self.memory))))
+        apart = self.memory and any(map(_rise, *(each.spans for each in self.memory)))
+        return bool(apart or self.allocates_too_often)
 
     @property
-    def more_allocations(self) -> int:
+    def more_allocations(self) -> float:
         """The fewest allocations per call that the candidate adds. Negative if it makes fewer."""
-        return _rise(*(each.count for each in self.memory)) if self.memory else 0
+        return _rise(*(each.mean_count or each.count for each in self.memory)) if self.memory else 0
 
     @property
     def allocation_limit(self) -> int | None:
-        return self.gate.allocation_limit(self.entry.question.case.id)
+        return self.gate.allocation_limit(self.entry.question.case)
 
     @property
     def allocates_too_often(self) -> bool:
@@ -171,6 +179,21 @@ class Finding:
     def fails_the_gate(self) -> bool:
         return (self.verdict == "slower" and not self.is_accepted) or self.allocates_too_often
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it lacks a verdict that the same command may yet give, and may well be slower.
+
+        Time ran out while its whole interval was beyond what passes, or this host could not run it.
+        """
+        if not (found := self.judgement):
+            return self.verdict == "unavailable"
+        accepted = self.gate.acceptance(self.entry.question.case)
+        passing = max(
+            self.entry.row.threshold or self.rule.least_change,
+            accepted.up_to / 100 if accepted else 0,
+        )
+        return found.open and found.interval[0] > 1 + passing
+
 
 def verdict_counts(findings: Iterable[Finding]) -> dict[str, int]:
     """In the order of VERDICTS. Only `slower` and `faster` are listed with a count of zero."""
@@ -178,7 +201,7 @@ def verdict_counts(findings: Iterable[Finding]) -> dict[str, int]:
     return {v: counts[v] for v in VERDICTS if counts[v] or v in ("slower", "faster")}
 
 
-def _rise(before: Span, after: Span) -> int:
+def _rise(before: tuple[float, float], after: tuple[float, float]) -> float:
     """The signed gap from one range to the other. Zero if they overlap."""
     return max(0, after[0] - before[1]) - max(0, before[0] - after[1])
 
@@ -224,19 +247,31 @@ class Conclusion:
     def unchecked(self) -> list[Finding]:
         """Those that have a limit on allocations, and were not counted."""
         limited = (each for each in self.tested if each.allocation_limit is not None)
-        return [each for each in limited if not each.memory and each.verdict != "changed"]
+        return [each for each in limited if not each.memory and not each.bench_changed]
+
+    @property
+    def unfinished(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_unfinished]
+
+    @property
+    def not_judged(self) -> list[Finding]:
+        """The rows that keep it from passing, though they are not known to be slower."""
+        return [*self.blocked, *(each for each in self.unfinished if each not in self.blocked)]
 
     def status(self, *, strict: bool = False) -> ExitStatus:
+        """The one place that says whether a comparison passes. Missing evidence never does."""
         failing = self.newly_failing or any(finding.fails_the_gate for finding in self.findings)
         if failing or (strict and (self.of("inconclusive") or self.unchecked)):
             return ExitStatus.NEGATIVE
-        if self.tested and not self.blocked:
-            return ExitStatus.OK
-        # A side that is unavailable on this host says nothing about either side's code.
-        untimed = self.blocked or self.findings
-        if any(finding.verdict == "unavailable" for finding in untimed):
+        if self.unfinished:
             return ExitStatus.UNFINISHED
-        return ExitStatus.NEGATIVE
+        return ExitStatus.OK if self.tested and not self.blocked else ExitStatus.NEGATIVE
+
+    @property
+    def could_not_run(self) -> bool:
+        """Whether this host gave it no times to go on, which says nothing about either side."""
+        untimed = self.blocked or ([] if self.tested else self.findings)
+        return not self.newly_failing and any(each.verdict == "unavailable" for each in untimed)
 
 
 def conclude(comparison: Comparison) -> Conclusion:
@@ -245,13 +280,32 @@ def conclude(comparison: Comparison) -> Conclusion:
     judged = judge_all([samples_of(row) for row in rows.values()], comparison.run.rule)
     by_row = dict(zip(rows, judged, strict=True))
     conclusion = Conclusion([], [], [])
-    for entry in comparison.entries:
-        finding = Finding(entry, by_row[entry.row.asked], comparison.spec.gate)
+    findings: dict[object, Finding] = {}
+    for place, entry in enumerate(comparison.entries):
+        new = Finding(entry, by_row[entry.row.asked], comparison.spec.gate, comparison.run.rule)
+        # Where a file's owner is unclear, an id was timed both ways, and the worse counts.
+        key = entry.name if entry.row.bench else place
+        findings[key] = max(findings.get(key, new), new, key=_badness)
+    for finding in findings.values():
         conclusion.findings.append(finding)
+        entry = finding.entry
         baseline, candidate = entry.sides
         if candidate.row.status == "failed" and baseline.row.status != "failed":
             if not listed(candidate, comparison.spec.known_failures):
                 conclusion.newly_failing.append(finding)
-        elif not (baseline.run.worker and candidate.run.worker) and finding.reason:
+        elif finding.reason and not (baseline.run.worker and candidate.run.worker):
+            # One broken target must not fail every comparison of the others.
+            if entry.row.bench and baseline.row.status == candidate.row.status == "failed":
+                continue
             conclusion.blocked.append(finding)
     return conclusion
+
+
+def _badness(finding: Finding) -> tuple[bool, bool, bool, float]:
+    timed = finding.judgement is not None
+    return (
+        finding.fails_the_gate,
+        not timed,
+        finding.verdict != "faster",
+        finding.ratio if timed else 0,
+    )

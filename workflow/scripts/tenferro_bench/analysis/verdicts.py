@@ -109,7 +109,8 @@ def _tests(samples: Samples, rule: Rule) -> int:
     screen = samples.typical[: rule.screen_pairs]
     centre, low, high = mean_interval(screen, 0.95, rule.trim)
     if samples.threshold:
-        return int(_beyond(samples.threshold, low, high))
+        faster = rule.edition > 1 and math.expm1(centre) < -rule.least_change
+        return int(faster or _leaves(samples.threshold, rule, low, high))
     unclear = _beyond(rule.same_within, low, high) or _may_be_slower(screen, rule)
     return int(unclear or _beyond(rule.least_change, centre))
 
@@ -155,7 +156,10 @@ def _confirm(logs: Sequence[float], threshold: float, rule: Rule, tests: int) ->
     unfinished = len(fresh) < rule.looks[-1]
     if len(fresh) < rule.looks[0]:
         return _judgement("inconclusive", rule, logs, range(start), open=unfinished)
-    wide = _beyond(threshold or rule.same_within, *mean_interval(fresh, _AFTER_STOPPING, rule.trim))
+    interval = mean_interval(fresh, _AFTER_STOPPING, rule.trim)
+    wide = (
+        _leaves(threshold, rule, *interval) if threshold else _beyond(rule.same_within, *interval)
+    )
     verdict = "inconclusive" if wide else "same"
     return _judgement(verdict, rule, logs, range(start, len(logs)), open=unfinished)
 
@@ -165,13 +169,20 @@ def _verdict_at_a_look(
 ) -> Verdict | None:
     """None while more pairs are needed."""
     centre, low, high = mean_interval(logs, 1 - 2 * false_alarms, rule.trim)
-    if _beyond(threshold or rule.least_change, centre):
-        if math.expm1(low) > threshold:
-            return "slower"
-        return "faster" if math.expm1(high) < -threshold else None
-    if _beyond(threshold or rule.sought_change, *mean_interval(logs, _AFTER_STOPPING, rule.trim)):
-        return None
-    return "same" if threshold or not _may_be_slower(logs, rule) else None
+    of_speedups = threshold if rule.edition == 1 else 0
+    if math.expm1(centre) > (threshold or rule.least_change):
+        return "slower" if math.expm1(low) > threshold else None
+    if math.expm1(centre) < -(of_speedups or rule.least_change):
+        return "faster" if math.expm1(high) < -of_speedups else None
+    interval = mean_interval(logs, _AFTER_STOPPING, rule.trim)
+    if threshold:
+        return None if _leaves(threshold, rule, *interval) else "same"
+    return None if _beyond(rule.sought_change, *interval) or _may_be_slower(logs, rule) else "same"
+
+
+def _leaves(threshold: float, rule: Rule, *logs: float) -> bool:
+    """A threshold is for slowdowns. The rule's first edition held speedups to it too."""
+    return _beyond(threshold, *logs) if rule.edition == 1 else math.expm1(max(logs)) > threshold
 
 
 def _beyond(change: float, *logs: float) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ..model.listing import Labels, Listing, Route, base_route, matches
+from ..model.listing import Labels, Listing, Route, base_route
 from ..model.task import Effort, InstanceRef, Mode, Task, Timing, Workload
 from .config import EFFORTS, Coverage
 from .operations import operations
@@ -29,13 +29,6 @@ class Case:
     added: bool = False
     """Whether it comes from a user's file of patterns."""
     metered: bool = False
-
-    def answers_to(self, pattern: str) -> bool:
-        """An instance's name stands for each of its paths."""
-        listing = self.listing
-        named = bool(self.instance) and matches(listing.labels.operation, pattern)
-        among = pattern in (f"section:{listing.section}", f"group:{listing.labels.group}")
-        return named or among or matches(listing.id, pattern)
 
     def in_matrix(self, mode: Mode, batch_ns: int) -> "Case":
         """One call awaited at a time, or many in flight. Its section is the mode."""

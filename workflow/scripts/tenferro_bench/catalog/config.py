@@ -171,9 +171,11 @@ class Config(Record):
     tenferro: str
     target: Word = LOCAL_PROFILE
     features: Names | None = None
+    no_default_features: bool = False
     threads: Threads | None = None
     backends: Names | None = None
     cases: Cases | None = None
+    exclude: Cases | None = None
     cases_of: dict[Word, Cases] = Field(default_factory=dict)
     issue: Annotated[CommaList[Issue], Field(min_length=1)] | None = None
     bench: Words | None = None

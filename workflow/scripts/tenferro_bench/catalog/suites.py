@@ -224,7 +224,7 @@ def _with_issues(cases: list[Case], suite: SuiteFile, document: Document) -> tup
     """Adds the issues that the suite gives by glob to those that the cases name themselves."""
     for issue, patterns in suite.issues.items():
         for pattern in patterns:
-            places = [place for place, case in enumerate(cases) if case.answers_to(pattern)]
+            places = [place for place, case in enumerate(cases) if case.listing.answers_to(pattern)]
             if not places:
                 raise document.error(["issues", str(issue)], f"no case matches {pattern!r}")
             for place in places:
@@ -252,7 +252,7 @@ def _selected(suite: SuiteFile, document: Document, others: Sequence[Suite]) -> 
             case
             for case in other.cases
             if selection.coverage in ("full", case.coverage)
-            and any(map(case.answers_to, selection.cases))
+            and any(map(case.listing.answers_to, selection.cases))
         ]
         if not cases:
             raise document.error(["select", index], f"this selects nothing of {selection.suite}")

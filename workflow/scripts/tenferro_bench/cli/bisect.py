@@ -55,7 +55,8 @@ def bisect(
         if commit not in reports:
             console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
             report = reports[commit] = settings.pair_up("compare", *sides(commit))[0]
-            if settings.make([report], briefly=True) is ExitStatus.UNFINISHED:
+            settings.make([report], briefly=True)
+            if not settings.dry and view_of(report).conclusion.could_not_run:
                 raise Stop(f"this host could not measure {commit[:12]}; see {report.page}")
         return reports[commit]
 

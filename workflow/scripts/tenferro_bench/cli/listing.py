@@ -50,6 +50,8 @@ def _list_benches(settings: Settings) -> None:
     """Each target's name goes to stderr, so that stdout has only what --cases takes."""
     built, statuses = settings.build_benches(), {ExitStatus.OK}
     assert built  # `list` has no dry run.
+    for note in built.notes:
+        console.say(one_line(f"{note}."))
     for name, result in built.targets.items():
         bench, failure = result.sides[0].bench, result.sides[0].failure
         ids = (bench and bench.ids) or ()

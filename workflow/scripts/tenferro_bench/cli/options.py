@@ -61,6 +61,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
         "threads": _value("Thread counts.", LIST),
         "backends": _value("Only these backends.", LIST),
         "cases": _value("Only the cases with these ids or globs, section:KEY or group:KEY.", LIST),
+        "exclude": _value("Leave out these cases, named as for --cases.", LIST),
         "issue": _value("Only the cases of these tenferro issues, in any suite.", LIST),
         "coverage": _value("quick or full."),
         "instances": _value("A folder of einsum instances, for cpu/einsum.", "DIR"),
@@ -74,6 +75,7 @@ _GROUPS: dict[str, dict[str, Any]] = {
             "PACKAGE/TARGET or a glob.",
             LIST,
         ),
+        "no_default_features": _switch("--no-default-features", "With --bench, as for cargo."),
     },
     "Execution": {
         "name": _value("Keep the report as a trial of this name, which no other replaces.", "NAME"),

@@ -25,6 +25,7 @@ from .settings import ANY, Settings
     "Benches",
     but=[
         "cases",
+        "exclude",
         "backends",
         "threads",
         "issue",
@@ -89,12 +90,14 @@ def _of_case(settings: Settings, case: str, profiler: list[str], seconds: float)
 
 
 def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float) -> str | None:
+    from ..criterion.runs import restore
     from .replay import replay_of_bench
 
+    settings.update(cases=None)  # It names one id, and may hold a glob's characters.
     if not (built := settings.build_benches()):
         return None
     sides = [result.sides[0] for result in built.targets.values()]
-    known = [(s.bench, each.listed) for s in sides if s.bench for each in s.bench.ids or ()]
+    known = [(s, each.listed) for s in sides if s.bench for each in s.bench.ids]
     found = [each for each in known if each[1] == case] or [e for e in known if matches(e[1], case)]
     if not found and (failure := next(filter(None, (side.failure for side in sides)), None)):
         raise Negative(failure.reason)
@@ -102,12 +105,14 @@ def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float
         raise UserError(
             f"no id of these benches matches {case!r}{suggest(case, [name for _, name in known])}"
         )
-    _require_one(case, [f"{case_id} ({bench.build.bench})" for bench, case_id in found])
-    bench, case_id = found[0]
+    _require_one(case, [f"{case_id} ({side.build.bench})" for side, case_id in found])
+    side, case_id = found[0]
+    assert side.bench
+    restore(side.bench)
     config = settings.config
-    env = settings.benches(config.tenferro).recipes[0].env
-    launch = bench_launch(bench, settings.requests.host, env, config.timeout_s or TIMEOUT_S)
-    console.say(one_line(f"Looping {case_id} of {bench.build.bench}"))
+    env = settings.benches(config.tenferro).spec.recipes[0].env
+    launch = bench_launch(side.bench, settings.requests.host, env, config.timeout_s or TIMEOUT_S)
+    console.say(one_line(f"Looping {case_id} of {side.build.bench}"))
     with locks.hold_host():
         return replay_of_bench(case_id, launch, profiler, seconds)
 

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..analysis.statistics import summarise_row
-from ..catalog.config import EFFORTS
+from ..criterion.runs import pending_row
 from ..measure.monitor import Monitor
-from ..measure.pending import PendingRow
 from ..measure.process import Launch, Reading, WorkerProcess
-from ..measure.profiling.replay import Replay
-from ..measure.scratch import Scratch
+from ..measure.replay import Replay
 from ..measure.worker import Worker
 from ..model.base import Negative
 from ..model.manifest import Entry
-from ..model.places import SCRATCH
-from ..model.task import Lane, Subject, Task
 from ..selection.backends import ResolvedBackend
 
 
@@ -38,9 +34,7 @@ def replay_of_case(
 
 def replay_of_bench(case_id: str, launch: Launch, profiler: Sequence[str], seconds: float) -> str:
     """Runs the benchmark briefly first, to see that it works and how long a call takes."""
-    task = Task.of_bench(case_id, EFFORTS["scan"])
-    key = Lane(subject=Subject(core=launch.command[0]), host="", threads=1).row_key(task)
-    pending = PendingRow(key, task, Scratch(SCRATCH))
+    pending = pending_row(case_id)
 
     def try_out(process: WorkerProcess, _: Monitor) -> None:
         pending.load(process)

@@ -37,6 +37,7 @@ def refuse_in_comparison(typed: Sequence[str], config: Config, pairing: Pairing)
         names.add(config.reference)
     reasons = dict(_of_the_cases(config, [suite.request for suite in pairing.suites]))
     reasons |= _of_backends(config, names)
+    reasons["no_default_features"] = "it is for --bench"
     if all(side.backend for side in pairing.sides):
         reasons["backends"] = "the sides name their backends"
         if not any(map(config.follows_pin, names)):

@@ -51,6 +51,6 @@ def _with_listed_ids(report: ComparisonSpec, run: str) -> ComparisonSpec:
         "questions": questions,
         "suites": tuple(dict.fromkeys(question.suite for question in questions)),
         "known_failures": known_among(report.known_failures, rows),
-        "gate": report.gate.among({case_id for _, case_id in rows}),
+        "gate": report.gate.among([question.case for question in questions]),
     }
     return report.model_copy(update=found)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from .. import console
+from ..criterion.rows import matches_of
 from ..measure.hellos import current_pairs
 from ..measure.paired.run import run_paired
 from ..model.base import Stop
@@ -19,11 +20,12 @@ def run(log: Path, output: Path, spec: Path) -> None:
 
 
 def answer(spec: CalibrateSpec, log: Path) -> TimingResult:
-    comparison = spec.comparison.with_workers(machines.as_found)
+    comparison = spec.comparison.as_built().with_workers(machines.as_found)
     stored = current_pairs(comparison)
     while len(stored) < spec.runs:
         console.say(f"Run {len(stored) + 1} of {spec.runs}")
-        stored.append(run_paired(comparison, log, _SLOWDOWNS, unpaired=spec.unpaired))
+        matches = matches_of(comparison, log)
+        stored.append(run_paired(comparison, matches, log, _SLOWDOWNS, unpaired=spec.unpaired))
         rows = [row for paired in stored[-1].rows for row in paired.rows]
         faults = [row for row in rows if not row.settled]
         if faults or not any(row.rounds for row in rows):

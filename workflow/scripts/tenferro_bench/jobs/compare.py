@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import console
+from ..criterion.rows import matches_of
 from ..measure.hellos import current_pairs
 from ..measure.paired.run import run_paired
 from ..selection import machines
 from ..specs.timing import CompareSpec, TimingResult, write_results
-from ..specs.workers import WorkerSpec
 from ..store.comparisons import StoredPairs
 from ..store.folders import checksum_of
 
@@ -18,10 +18,10 @@ def run(log: Path, output: Path, spec: Path) -> None:
 
 
 def answer(planned: CompareSpec, log: Path) -> TimingResult:
-    spec = planned.with_workers(machines.as_found)
+    spec = planned.as_built().with_workers(machines.as_found)
     stored = next(reversed(current_pairs(spec)), None)
     if not stored or stored.run.out_of_time:
-        stored = run_paired(spec, log, earlier=stored)
+        stored = run_paired(spec, matches_of(spec, log), log, earlier=stored)
         if any(row.status == "failed" for paired in stored.rows for row in paired.rows):
             console.say(f"The workers' log is {log}")
     return result_of(planned, [stored], whole=not stored.run.out_of_time)
@@ -29,7 +29,7 @@ def answer(planned: CompareSpec, log: Path) -> TimingResult:
 
 def result_of(planned: CompareSpec, found: Sequence[StoredPairs], *, whole: bool) -> TimingResult:
     # The result's path names the subjects that the plan expected.
-    expected = planned.with_workers(WorkerSpec.as_built).key == planned.key
+    expected = planned.as_built().key == planned.key
     return TimingResult(
         checksums={stored.name: checksum_of(stored.name) for stored in found},
         hellos=found[-1].hellos,

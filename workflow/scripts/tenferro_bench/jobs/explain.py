@@ -5,8 +5,8 @@ from pathlib import Path
 
 from .. import console
 from ..analysis.findings import Conclusion, Finding, conclude
-from ..measure.profiling.explain import Profile, explain
-from ..measure.profiling.flame_graph import flame_graph
+from ..explanation.explain import Profile, explain
+from ..explanation.flame_graph import flame_graph
 from ..model.explanation import Explanation
 from ..model.places import write_atomically
 from ..provision.profilers import Inferno, find_valgrind

@@ -15,7 +15,6 @@ from ..model.public import public_command, public_host, public_reason, public_te
 from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
 from ..provision import own_tests
-from ..provision.build_directory import hold_build_directory
 from ..provision.cargo import CompileError
 from ..specs.setup import Failure, UnitTestsSpec, failure_in
 from ..store.checksums import with_checksum
@@ -56,8 +55,7 @@ def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
     held = ExitStack()
     try:
         if spec.recipe:
-            held.enter_context(hold_build_directory(spec.recipe.build_directory))
-            folder = own_tests.workspace_of(spec.recipe)
+            folder = held.enter_context(own_tests.laid_out(spec.recipe))
             env = own_tests.environment_of(spec.recipe, folder)
         with log_file.open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}

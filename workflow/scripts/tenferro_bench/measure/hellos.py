@@ -7,7 +7,7 @@ from ..model.base import Unavailable
 from ..model.public import public_hello
 from ..model.run import Hello, Host
 from ..model.task import CPUS_BESIDE_A_CARD
-from ..provision.benches.build import BuiltBench
+from ..specs.setup import BuiltBench
 from ..specs.timing import CompareSpec
 from ..specs.workers import WorkerSpec
 from ..store.comparisons import StoredPairs, find_pairs
@@ -31,17 +31,25 @@ def launch_of(spec: WorkerSpec) -> Launch:
     )
 
 
-def bench_launch(bench: BuiltBench, host: Host, env: Mapping[str, str], timeout_s: float) -> Launch:
+def bench_launch(
+    bench: BuiltBench, host: Host | None, env: Mapping[str, str], timeout_s: float
+) -> Launch:
     """A bench may use every CPU, as under `cargo bench`. It awaits requests on our own CPU."""
-    ours = {"BENCH_CPU": str(host.cpu_mask[0])} if host.cpu_mask else {}
+    cpus = host.cpu_mask if host else None
+    ours = {
+        "BENCH_START": "serve",
+        "BENCH_TOP": str(bench.top),
+        "BENCH_CPU": str(cpus[0]) if cpus else "",
+    }
     return Launch(
-        command=(str(bench.worker), "--bench"),
-        threads=host.usable_cpus,
-        cpus=host.cpu_mask,
+        command=(*bench.runner, str(bench.program), "--bench"),
+        threads=host.usable_cpus if host else 1,
+        cpus=cpus,
         env=env,
         timeout_s=timeout_s,
         paths=bench.variables | ours,
         package=bench.folder,
+        grace_s=min(timeout_s, 1 + 3 * bench.main_s),  # It runs the rest of its `main` then.
     )
 
 

@@ -57,6 +57,11 @@ class PendingRow:
         # The new check holds none of the old one's arrays.
         self._ending, self._check = (status, reason), check_for(self.task, self._scratch)
 
+    def reopen(self, rounds: int) -> None:
+        """Takes back its ending, and any round after so many."""
+        self._ending = None
+        del self.rounds[rounds:]
+
     def result(self) -> Row:
         if self._ending:
             return Row(key=self.key, task=self.task, status=self._ending[0], reason=self._ending[1])
@@ -119,6 +124,10 @@ class PendingRow:
             return once(self._clock(process))
         batch = self.size_batch(process)
         return batch.time(self._clock(process, batch.warm))
+
+    def run(self, process: WorkerProcess, calls: int) -> Reading:
+        """Times any number of calls of a bench, with no warm-up."""
+        return self._clock(process)(calls, self.batch.hold if self.batch else 1)
 
     @property
     def can_hide_a_cost(self) -> bool:

@@ -41,9 +41,9 @@ class RowFailed(Exception):
 
 
 class Crash(RowFailed):
-    def __init__(self, reason: str, during: object) -> None:
+    def __init__(self, reason: str, during: object, status: int | None) -> None:
         super().__init__(reason)
-        self.during = during
+        self.during, self.status = during, status
 
 
 class Unsupported(Exception):
@@ -125,6 +125,8 @@ class Launch:
     """Whether the worker's libraries are all pinned, so that the user's must not replace them."""
     package: Path | None = None
     """Set for a repository's own bench. It runs in this folder, and chooses its own threads."""
+    grace_s: float = 0.5
+    """How long it may take to end by itself."""
 
     @property
     def device(self) -> Device:
@@ -159,32 +161,32 @@ class WorkerProcess:
         self._requests, self._replies = process.stdin, process.stdout
         self._unread = b""
         self.loads = 0
-        self.hello = self._ask(Hello, {"do": "hello", "device": self.device})
+        self.hello = self.ask(Hello, {"do": "hello", "device": self.device})
 
     def load(self, case: Mapping[str, object]) -> Loaded:
         self.loads += 1
-        return self._ask(Loaded, {"do": "load", "device": self.device, **case})
+        return self.ask(Loaded, {"do": "load", "device": self.device, **case})
 
     def time(self, calls: int, hold: int, warm: int = 0, mode: Mode = "latency") -> Reading:
         request = {"do": "time", "calls": calls, "hold": hold, "warm": warm, "mode": mode}
         start = time.perf_counter_ns()
-        reply = self._ask(_Timed, request)
+        reply = self.ask(_Timed, request)
         return Reading(reply.ns, time.perf_counter_ns() - start, reply.wall_ns)
 
-    def count_allocations(self) -> Counts | None:
-        """The allocations of one call. None if the worker cannot count them."""
-        request = {"do": "time", "calls": 1, "hold": 1, "observe": "allocations"}
-        return self._ask(_Observed[Counts], request).observed
+    def count_allocations(self, calls: int = 1) -> Counts | None:
+        """The allocations of all these calls. None if the worker cannot count them."""
+        request = {"do": "time", "calls": calls, "hold": 1, "observe": "allocations"}
+        return self.ask(_Observed[Counts], request).observed
 
     def sample_stacks(self, calls: int, hold: int) -> Stacks | None:
         """None if the worker has no sampler."""
         request = {"do": "time", "calls": calls, "hold": hold, "observe": "stacks"}
-        return self._ask(_Observed[Stacks], request).observed
+        return self.ask(_Observed[Stacks], request).observed
 
     def outputs(self, folder: Path) -> Outputs:
-        return self._ask(Outputs, {"do": "outputs", "dir": str(folder)})
+        return self.ask(Outputs, {"do": "outputs", "dir": str(folder)})
 
-    def _ask(self, expected: type[Reply], request: Mapping[str, object]) -> Reply:
+    def ask(self, expected: type[Reply], request: Mapping[str, object]) -> Reply:
         verb = f"`{request['do']}`"
         logged = self._log.seek(0, os.SEEK_END)
         with suppress(BrokenPipeError):  # Reading the reply then reports the crash.
@@ -195,9 +197,8 @@ class WorkerProcess:
             raise RowFailed(f"{HUNG}: no reply to {verb} in {self._timeout_s:g} s") from None
         except EOFError:
             words = self._log_since(logged)
-            raise Crash(
-                f"the worker {self._ending()} during {verb}{words}", request["do"]
-            ) from None
+            reason = f"the worker {self._ending()} during {verb}{words}"
+            raise Crash(reason, request["do"], self._process.returncode) from None
         if reply.get("error") is not None:
             raise RowFailed(_reason(reply["error"]))
         if reply.get("unsupported") is not None:
@@ -305,7 +306,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
         descendants.refresh()  # Children can be identified while their parent is alive.
         process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(0.5)
+            process.wait(launch.grace_s)
 
 
 def hello_of(launch: Launch) -> Hello:

@@ -64,6 +64,12 @@ class Worker:
             if isinstance(failure, Crash) and failure.during == "load" and had_a_case:
                 # A load also frees the case before, which may be the one at fault.
                 self._guarded(pending, step)
+            elif (
+                isinstance(failure, Crash)
+                and self.launch.package
+                and (failure.during, failure.status) == ("load", 0)
+            ):
+                pending.close("unsupported", "its id varies between processes, so it is left out")
             else:
                 self.log.write(f"{pending.task.workload.op} failed: {failure}\n".encode())
                 pending.close("failed", str(failure))
@@ -75,6 +81,11 @@ class Worker:
         self._guarded(pending, step)
         if self._current:
             self._current[1].pause()
+
+    def try_again(self) -> None:
+        """Stops it, and forgets that it could not start."""
+        self.stop()
+        self._cannot_start = None
 
     def look_around(self) -> None:
         """Call it while no worker runs."""

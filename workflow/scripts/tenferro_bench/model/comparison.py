@@ -45,6 +45,8 @@ class Rule(Record):
     sought_level: float = 0.95
     """A suspect also stays open until its interval at this level lies below `sought_slowdown`."""
     same_within: float = 0.05
+    edition: int = 2
+    """From 2, a threshold is only for slowdowns, and a bench that changed can be `slower`."""
     tail_gap: float = 0.03
     """If a row's long and short batches disagree by more than this, the long ones decide it."""
 
@@ -53,13 +55,31 @@ class Rule(Record):
         return self.screen_pairs + self.looks[-1]
 
 
+class Steady(Record):
+    """How a bench with state is timed, so that it is as typical as in a long run."""
+
+    skip: NonNegativeInt = 0
+    """The calls that a process makes first."""
+    window: NonNegativeInt = 0
+    """If its calls never settle to one time, how many of them make a cycle. Their mean counts."""
+    looked: NonNegativeInt = 0
+    """The calls that showed this."""
+
+
 class BenchChange(Record):
-    """How a repository's own benchmark differs between the two sides."""
+    """How a repository's own benchmark differs between the two sides, and how it was timed."""
 
     presence: Literal["both", "added", "removed"] = "both"
     """Which sides' own sources have its id."""
-    source: Literal["same", "candidate", "changed"] = "same"
-    """Where the sources differ, the candidate's ran on both sides, or else each side's own."""
+    source: Literal["same", "candidate", "baseline", "changed"] = "same"
+    """Where the benches differ, whose ran on both sides, or else that each side ran its own."""
+    error: str = ""
+    """Why the candidate's could not."""
+    unclear: tuple[str, ...] = ()
+    """Files that differ, and that may be the bench's inputs or the library's own data."""
+    shared_unclear: bool = False
+    """Whether both sides had one version of those. Such an id has a row of each kind."""
+    steady: tuple[Steady, Steady] = (Steady(), Steady())
 
 
 Span = tuple[NonNegativeInt, NonNegativeInt]
@@ -73,6 +93,8 @@ class Memory(Record):
     count: Span
     bytes: Span
     peak_bytes: Span
+    mean_count: tuple[float, float] | None = None
+    """The lesser and the greater mean of two long runs of calls."""
 
     @property
     def spans(self) -> tuple[Span, Span, Span]:
@@ -105,6 +127,8 @@ class PairedRow(Record):
     threshold: float = 0
     """The smallest slowdown that matters, if one was declared."""
     memory: tuple[Memory | None, Memory | None] = (None, None)
+    alone: bool = False
+    """Whether its processes took turns at being alive, since it failed beside the other side."""
 
 
 class PairedRun(Record):
@@ -118,6 +142,9 @@ class PairedRun(Record):
     out_of_time: bool = False
     counted: bool = False
     """Whether its Rust workers were asked to count their allocations."""
+    notes: tuple[str, ...] = ()
+    looked_s: float = 0
+    """How long each id of a bench ran on each side, to show whether it has state."""
 
 
 class Question(Record):

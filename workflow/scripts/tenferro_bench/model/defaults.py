@@ -87,6 +87,7 @@ _PAIRED_ROW: Json = {
     "probes_ns": [],
     "threshold": 0.0,
     "memory": [None, None],
+    "alone": False,
 }
 
 RULE_OF_FORMAT_1: Json = {
@@ -113,6 +114,7 @@ def whole_rule(stored: Json) -> Json:
         "sought_slowdown": None,
         "sought_level": 0.95,
         "tail_gap": 0.03,
+        "edition": 1,
     }
     return earlier | stored
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self, TypeVar
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from .base import Record
-from .listing import exactly, matches, patterns_in
+from .listing import Listing, exactly, patterns_in
 
 T = TypeVar("T")
 
@@ -19,47 +19,51 @@ class AcceptedSlowdown(Record):
 
 
 class Gate(Record):
-    """Each mapping is by a case's id or by a glob."""
+    """Each mapping is by a pattern, as `--cases` takes it."""
 
     thresholds: dict[str, PositiveFloat] = Field(default_factory=dict)
     """The smallest slowdown that matters, in per cent."""
     allocation_limits: dict[str, NonNegativeInt] = Field(default_factory=dict)
     """How many allocations per call a candidate may add."""
     accepted: tuple[AcceptedSlowdown, ...] = ()
+    unmatched: tuple[str, ...] = ()
+    """In a report's gate, the declared patterns that match none of its cases."""
 
-    def threshold(self, case_id: str) -> float:
+    def threshold(self, case: Listing) -> float:
         """As a share. Zero if none was declared."""
-        return (_most_specific(self.thresholds, case_id) or 0) / 100
+        return (_most_specific(self.thresholds, case) or 0) / 100
 
-    def allocation_limit(self, case_id: str) -> int | None:
-        return _most_specific(self.allocation_limits, case_id)
+    def allocation_limit(self, case: Listing) -> int | None:
+        return _most_specific(self.allocation_limits, case)
 
-    def acceptance(self, case_id: str) -> AcceptedSlowdown | None:
+    def acceptance(self, case: Listing) -> AcceptedSlowdown | None:
         by_pattern = {pattern: each for each in self.accepted for pattern in each.cases}
-        return _most_specific(by_pattern, case_id)
+        return _most_specific(by_pattern, case)
 
-    def among(self, case_ids: Collection[str]) -> Self:
+    def among(self, cases: Collection[Listing]) -> Self:
         """The gate with only the patterns that match these cases, for their report."""
+        ids, unmatched = {case.id for case in cases}, list[str]()
 
         def used(*typed: str) -> list[str]:
-            patterns = patterns_in(typed, case_ids) if typed else []
-            return [p for p in patterns if any(matches(case_id, p) for case_id in case_ids)]
+            patterns = patterns_in(typed, ids) if typed else []
+            found = [p for p in patterns if any(case.answers_to(p) for case in cases)]
+            unmatched.extend(p for p in patterns if p not in found)
+            return found
 
-        accepted = (
-            each.model_copy(update={"cases": tuple(used(*each.cases))}) for each in self.accepted
-        )
+        accepted = [e.model_copy(update={"cases": tuple(used(*e.cases))}) for e in self.accepted]
         return type(self)(
             thresholds={p: size for key, size in self.thresholds.items() for p in used(key)},
             allocation_limits={
                 p: n for key, n in self.allocation_limits.items() for p in used(key)
             },
             accepted=tuple(each for each in accepted if each.cases),
+            unmatched=tuple(dict.fromkeys(unmatched)),
         )
 
 
-def _most_specific(by_pattern: Mapping[str, T], case_id: str) -> T | None:
-    """The value under the id itself, or else under the longest glob that matches the id."""
-    found = [pattern for pattern in by_pattern if matches(case_id, pattern)]
+def _most_specific(by_pattern: Mapping[str, T], case: Listing) -> T | None:
+    """The value under the id itself, or else under the longest pattern that the case answers to."""
+    found = list(filter(case.answers_to, by_pattern))
     if not found:
         return None
-    return by_pattern[max(found, key=lambda p: (p == exactly(case_id), len(p), p))]
+    return by_pattern[max(found, key=lambda p: (p == exactly(case.id), len(p), p))]

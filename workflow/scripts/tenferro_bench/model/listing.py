@@ -49,6 +49,15 @@ class Listing(Record):
     arm: str = ""
     reference_for: str | None = None
 
+    def answers_to(self, pattern: str) -> bool:
+        """By its id, section or group. An einsum instance's name stands for all its paths."""
+        labels = self.labels
+        instance = self.id == f"{labels.operation}/{self.section}" and matches(
+            labels.operation, pattern
+        )
+        among = pattern in (f"section:{self.section}", f"group:{labels.group}")
+        return instance or among or matches(self.id, pattern)
+
 
 def base_route(route: str) -> str:
     """A route may have a variant after a slash, which only its worker need understand."""

@@ -29,8 +29,18 @@ STATE = WORK / "state"
 DRAFT = ".draft-"
 LOCAL_PROFILE = "local"
 
+IN_A_CRATE = ".tenferro-bench"
+"""Inside a crate, the folder in which we work."""
+STARTED_IN = "TENFERRO_BENCH_STARTED_IN"
+"""The variable that has the user's own folder then."""
+
 _TAG = ".tenferro-bench"
 _FINGERPRINTED = re.compile(rf"([\w.-]+-)?[0-9a-f]{{16}}(\.lock)?|{re.escape(DRAFT)}[0-9a-f]{{8}}")
+
+
+def as_typed(path: str | Path) -> Path:
+    """A path of the user's. It starts where they stand, which inside a crate is not our folder."""
+    return Path(os.environ.get(STARTED_IN, ""), Path(path).expanduser())
 
 
 def cache() -> Path:

@@ -27,6 +27,7 @@ _HARMLESS_VARIABLES = {
 _HARMLESS_FLAG = re.compile(
     r"-C|(-C ?)?(codegen-units|debug-assertions|debuginfo|force-frame-pointers|linker-features"
     r"|lto|opt-level|overflow-checks|panic|split-debuginfo|strip|target-cpu|target-feature)(=[\w+,.-]+)?"
+    r"|--cfg [a-z][a-z0-9_]{0,31}"
 )
 _SCRIPT = re.compile(r"[\w.-]+\.(jl|js|py|rb|sh)")
 _CARGO_TEST = re.compile(
@@ -159,8 +160,10 @@ def public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
             edits=source.edits,
             depth=source.depth,
             committed=source.committed,
+            name=source.name,
         ),
         features=build.features,
+        default_features=build.default_features,
         optimised=build.optimised,
         flags=tuple(f if _HARMLESS_FLAG.fullmatch(f) else _hidden(f, salt) for f in build.flags),
         patches=build.patches,

@@ -109,6 +109,8 @@ class Source(Record):
     """How many commits lead up to this one. A shallow clone cannot tell."""
     committed: int | None = None
     """When, in seconds since 1970."""
+    name: str | None = None
+    """For a bench: the last part of its repository's URL or path."""
 
     @property
     def label(self) -> str:
@@ -129,6 +131,8 @@ class Build(Record):
     key: str
     source: Source
     features: tuple[str, ...]
+    default_features: bool = True
+    """A bench may be built without them."""
     optimised: bool
     flags: tuple[str, ...] = ()
     patches: tuple[str, ...] = ()

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ..catalog.config import TIMEOUT_S
+from ..criterion.targets import Repository, choose
 from ..model.fingerprint import fingerprint
 from ..model.reports import Report
-from ..model.task import CRITERION, METHOD, Subject
+from ..model.task import CRITERION, Subject
 from ..selection.benches import BenchRequest
-from ..specs.benches import BenchesResult, BenchRows, BuildBenchesSpec
+from ..specs.benches import BenchesResult, BenchRows
 from ..specs.setup import BuildResult
 from ..specs.timing import CompareSpec, MatchSpec
 from ..specs.workers import WorkerSpec
@@ -18,48 +18,51 @@ from .timing import TimingJob
 
 
 def plan_bench_builds(plan: Plan, request: BenchRequest) -> Job:
-    def holds(path: Path) -> bool:
-        sides = (side for each in BenchesResult.read(path).targets.values() for side in each.sides)
-        return all(map(_is_whole, sides))
+    """Refuses first what it can tell, from the manifests, that the job would refuse."""
+    spec = request.spec
 
-    recipes, timeout_s = request.recipes, plan.requests.config.timeout_s or TIMEOUT_S
-    origins = [each.resolved.source.origin for each in recipes]
-    key = fingerprint([each.key for each in recipes], origins, request.patterns)
+    def holds(path: Path) -> bool:
+        result = BenchesResult.read(path)
+        return result.key == spec.key and all(map(_is_whole, result.builds))
+
+    key = fingerprint(spec.key, [each.resolved.source.origin for each in spec.recipes])
     sides = "..".join(request.labels)
     job = plan.attempt("build_benches", holds, sides=sides, suites=request.name, key=key)
-    work = Work(
-        f"Build the benches {', '.join(request.patterns)} of {' and '.join(request.labels)}, "
-        "those that are not in the cache, and list their ids",
-        BuildBenchesSpec(recipes=recipes, patterns=request.patterns, timeout_s=timeout_s),
-        plan_setups(plan, [recipes[0].toolchain.environment]),
-        seconds=None,
+    names = list(spec.patterns)
+    if job.pending and not any(each.resolved.source.release for each in spec.recipes):
+        repositories = [Repository(each.resolved.tree()) for each in spec.recipes]
+        names, _ = choose(repositories, spec.patterns, spec.recipes[0].features)
+    compilers = {
+        job.output: job
+        for r in spec.recipes
+        for job in plan_setups(plan, [r.toolchain.environment])
+    }
+    about = (
+        f"Build {', '.join(names)} at {' and '.join(request.labels)}, unless that is in the cache"
     )
-    return plan.add(job, work)
+    return plan.add(job, Work(about, spec, list(compilers.values()), seconds=None))
 
 
 def _is_whole(side: BuildResult) -> bool:
     if side.bench:
-        return side.worker.exists() and side.bench.folder.exists() and not side.bench.stopped
+        return side.worker.exists() and side.bench.program.exists() and not side.bench.stopped
     return bool(side.failure and side.failure.status == "unsupported")
 
 
 def bench_pairs_of(plan: Plan, request: BenchRequest, report: Report) -> TimingJob:
     """Its rows are known only after the builds, so the job itself finds them."""
-    config, recipes = plan.requests.config, request.recipes
+    spec = request.spec
     worker = WorkerSpec(
         profile=request.profile,
         suite=request.name,
         backend=CRITERION,
         machine=request.machine,
         lane=plan.requests.lane(Subject(core=""), request.machine, 1),
-        env=recipes[0].env,
-        timeout_s=config.timeout_s or TIMEOUT_S,
+        env=spec.recipes[0].env,
+        timeout_s=spec.timeout_s,
         trial=bool(request.trial),
     )
-    cases = tuple(sorted(config.cases or ()))
-    gate, builds = gate_of(plan, report), [each.key for each in recipes]
-    key = fingerprint(builds, request.patterns, cases, gate.thresholds, METHOD)
-    rows = BenchRows(key=key, cases=cases, gate=gate)
+    rows = BenchRows(builds=spec.key, gate=gate_of(plan, report))
 
     def prepare(spec: CompareSpec) -> Measuring:
         built = plan_bench_builds(plan, request)

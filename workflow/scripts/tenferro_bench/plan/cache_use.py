@@ -16,7 +16,6 @@ def used_by(job: Job) -> Iterator[Path]:
     if isinstance(spec, Recipe):
         yield from (spec.build_directory, BuildResult.read(job.output).worker)
     elif isinstance(spec, BuildBenchesSpec):
-        yield spec.recipes[0].build_directory
-        for target in BenchesResult.read(job.output).targets.values():
-            yield from (side.worker for side in target.sides)
-            yield from (side.bench.folder for side in target.sides if side.bench)
+        yield from (recipe.build_directory for recipe in spec.recipes)
+        for side in BenchesResult.read(job.output).builds:
+            yield from (side.worker, side.bench.top if side.bench else side.worker)

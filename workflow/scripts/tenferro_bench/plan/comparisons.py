@@ -47,8 +47,8 @@ class Measuring(NamedTuple):
 
 def pairs_of(plan: Plan, pairing: Pairing) -> tuple[list[Question], TimingJob]:
     """The lines of its report, and the job that measures them."""
-    ids = {case.listing.id for each in pairing.suites for case in each.request.cases}
-    matches, questions = _ask(pairing, gate_of(plan, pairing.report).among(ids))
+    cases = [case.listing for each in pairing.suites for case in each.request.cases]
+    matches, questions = _ask(pairing, gate_of(plan, pairing.report).among(cases))
     specs = []
     for match in matches:
         before, after = (worker_spec(plan, match.request, b, match.threads) for b in match.backends)
@@ -119,9 +119,7 @@ def _ask(pairing: Pairing, gate: Gate) -> tuple[list[_Match], list[Question]]:
                 tasks = pair[0].routed(task), pair[1].routed(task)
                 # No subject counts here, since only a build can tell which adapter fits.
                 asked = fingerprint(task.workload_key(), [t.route for t in tasks], threads, names)
-                row = PairedTask(
-                    suite=name, case=case, tasks=tasks, threshold=gate.threshold(case.id)
-                )
+                row = PairedTask(suite=name, case=case, tasks=tasks, threshold=gate.threshold(case))
                 # Two cases may be one row, which then takes the stricter threshold.
                 match.rows[asked] = min(
                     match.rows.get(asked, row), row, key=lambda each: each.threshold

@@ -139,7 +139,7 @@ def plan_comparison(plan: Plan, pairing: Pairing, report: Report) -> Job:
         notes=tuple(dict.fromkeys(note for each in pairing.suites for note in each.notes)),
         known_failures=known_among(config.known_failures, rows),
         covered=tuple(each.request.covered for each in pairing.suites),
-        gate=gate_of(plan, report).among({case_id for _, case_id in rows}),
+        gate=gate_of(plan, report).among([each.case for each in questions]),
     )
     references: list[LaneSpec] = []
     jobs = [paired]
@@ -163,7 +163,7 @@ def plan_benches(plan: Plan, request: BenchRequest, report: Report) -> Job:
         gate=gate_of(plan, report),
     )
     jobs = [bench_pairs_of(plan, request, report)]
-    explaining = explain_spec(plan, report, benches=request.recipes)
+    explaining = explain_spec(plan, report, benches=request.spec)
     return _plan_pairs(plan, report, AggregatePairsSpec(report=spec), jobs, explaining)
 
 

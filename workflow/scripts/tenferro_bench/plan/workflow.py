@@ -97,6 +97,7 @@ class Bench:
         requests = Requests(config, cluster=on_cluster)
         if (
             config.cases
+            or config.exclude
             or config.backends
             or config.issue
             or config.cases_of

@@ -1,6 +1,5 @@
 """A cargo package, in the cache, that joins an adapter to a tenferro source."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -10,7 +9,6 @@ from typing import Any
 
 import tomli_w
 
-from ..host import locks
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import write_atomically
@@ -21,40 +19,24 @@ from .cargo import Cargo, CompileError
 from .cargo_settings import cargo_environment, folder_to_run_in
 from .mirror import mirror, mirror_files, write_if_changed
 from .recipe import CORE, Recipe, code_of
-
-
-def hold_build_directory(folder: Path) -> locks.Lock:
-    """The host's lock is not enough, since containers and a cluster's nodes can share a cache."""
-    lock = locks.hold(folder / "lock", "another build in this cache")
-    _bring_times_back(folder)
-    return lock
-
-
-def _bring_times_back(folder: Path) -> None:
-    """Cargo goes by file times, so a crate with a time in the future would always look current.
-
-    All files move back by the same amount, which keeps their order.
-    """
-    files = [Path(top, name) for top, _, names in os.walk(folder) for name in names]
-    times_ns = {path: path.lstat().st_mtime_ns for path in files}
-    (folder / "lock").touch()  # A file server has a clock of its own.
-    if (ahead_ns := max(times_ns.values()) - (folder / "lock").stat().st_mtime_ns) > 0:
-        for path, time_ns in times_ns.items():
-            os.utime(path, ns=(time_ns - ahead_ns - 10**9,) * 2, follow_symlinks=False)
+from .shared_folder import SharedFolder
 
 
 class BuildDirectory:
     """Use it only under `hold_build_directory`: all builds with one compiler share its folder."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        self.package = recipe.build_directory / "worker"
+    def __init__(self, recipe: Recipe, own: Path | None = None) -> None:
+        """`own` is a folder for a worker that would read the shared one at run time."""
+        self.recipe, self.shared, self._own = recipe, SharedFolder(recipe.build_directory), own
+        self.top = own or self.shared.top
+        self.package = self.top / "worker"
+        self.output = self.top / recipe.cargo_output.relative_to(recipe.build_directory)
         self.lock = self.package / "Cargo.lock"
 
     def prepare(self) -> Source:
         """Lays the package out with its lock file. Returns the source with its commit."""
         recipe, source = self.recipe, self.recipe.resolved.source
-        mirror(CORE, recipe.build_directory / "core")
+        mirror(CORE, self.top / "core")
         mirror_files(compiled_files(recipe.adapter, recipe.features), self.package)
         if code_of(recipe.adapter, recipe.features, recipe.patches) != recipe.code:
             raise UserError("the worker's code changed during the run; run the command again")
@@ -66,11 +48,15 @@ class BuildDirectory:
         if "bench-worker" in dependencies:
             dependencies["bench-worker"] = {"path": "../core"}
         wanted = [name for name in dependencies if name.startswith("tenferro-")]
-        checkout = recipe.build_directory / "source"
+        checkout = self.top / "source"
         if source.release:
             places = {name: {"version": f"={source.release}"} for name in wanted}
         else:
-            recipe.resolved.tree().export(checkout)
+            tree = recipe.resolved.tree()
+            if self._own:
+                tree.export(checkout)
+            else:
+                self.shared.lay_out(tree)
             places = _crates_in(checkout, wanted, source)
             manifest["patch"] = _patches_of(checkout)
         for name, place in places.items():
@@ -103,8 +89,10 @@ class BuildDirectory:
     @property
     def cargo(self) -> Cargo:
         recipe, source = self.recipe, self.recipe.resolved.source
-        target = recipe.build_directory / "target"
-        env = cargo_environment(recipe.toolchain, recipe.profile, recipe.flags, target) | {
+        env = cargo_environment(
+            recipe.toolchain, recipe.profile, recipe.flags, self.top / "target"
+        ) | {
+            **self.shared.variables(self._own),
             # Nothing here may name the commit, or no two commits would give the same worker.
             "BENCH_BUILD": recipe.adapter.name,
             "BENCH_FEATURES": ",".join(recipe.features),
@@ -137,6 +125,9 @@ class BuildDirectory:
         network.
         """
         ours = [read_manifest(folder) for folder in (self.package, CORE)]
+        if self._own:  # It takes the crates that the shared build had.
+            shutil.copyfile(self.shared.top / "worker/Cargo.lock", self.lock)
+            return
         theirs = sorted(map(file_fingerprint, checkout.rglob("Cargo.toml"))) if checkout else []
         first = self.recipe.build_directory / "locks" / fingerprint(ours, start.decode())
         exact = first.with_suffix(f".{fingerprint(theirs)}")
@@ -156,11 +147,7 @@ class BuildDirectory:
         for name, folder in recipe.patches.items():
             if folder not in local:
                 raise UserError(f"rust.patches.{name}: no dependency takes this crate's version")
-        watched = [
-            recipe.build_directory,
-            recipe.build_directory.resolve(),
-            *recipe.patches.values(),
-        ]
+        watched = [self.top, *recipe.patches.values()]
         for folder in sorted(local):
             if not any(map(folder.is_relative_to, watched)):
                 raise UserError(

@@ -13,10 +13,11 @@ from ..model.fingerprint import file_fingerprint
 from ..model.places import DRAFT, write_atomically
 from ..model.run import Build
 from . import link_orders
-from .build_directory import BuildDirectory, hold_build_directory
-from .cargo import CompileError
+from .build_directory import BuildDirectory
+from .cargo import Compiled, CompileError
 from .families import AdapterError, compile_worker
 from .recipe import Recipe, cached_build
+from .shared_folder import hold_build_directory
 
 NO_ADAPTER_NEEDED = (
     "`compare BASE CANDIDATE --bench NAME` needs no adapter: it times the source's own "
@@ -129,18 +130,34 @@ def drafted(folder: Path, build_directory: Path) -> Iterator[Path]:
 
 def _compile_into(folder: Path, build_directory: BuildDirectory, log: BinaryIO) -> None:
     recipe, source = build_directory.recipe, build_directory.prepare()
-    recording = {}
-    if recipe.optimised and recipe.debug_info is None:
-        recording = link_orders.record_link(build_directory.package / "src/main.rs", folder)
+    keep_link = recipe.optimised and recipe.debug_info is None
+
+    def compile_in(directory: BuildDirectory) -> tuple[Compiled, dict[str, str]]:
+        env = link_orders.recording(directory.package / "src/main.rs", folder, keep_link=keep_link)
+        return compile_worker(directory, log, env | {"BENCH_BIN": "worker"})
+
+    shared, output = build_directory.shared, build_directory.output
+    with shared.noting_reads() as known:
+        compiled, broken = compile_in(build_directory)
+        known |= compiled.sources(build_directory.package)
+    if shared.is_named_in(output):
+        # It is built where it will stay, and goes there again with the draft.
+        apart = BuildDirectory(recipe, recipe.folder.resolve() / "own")
+        apart.prepare()
+        for _ in shared.attempts_apart(compiled, apart.top / "target"):
+            compile_in(apart)
+            if not shared.is_named_in(apart.output):
+                break
+        output = apart.top.rename(folder / "own") / apart.output.relative_to(apart.top)
     found = {
-        "broken": compile_worker(build_directory, log, recording),
+        "broken": broken,
         "adapter": recipe.adapter.name,
         "source": source,
         "rustc": recipe.toolchain.version(),
         "linker": _linker_of(recipe),
         "lock": file_fingerprint(build_directory.lock),
     }
-    keep_worker(recipe.cargo_output, folder)
+    keep_worker(output, folder)
     shutil.copy(build_directory.lock, folder)
     record = recipe.provenance().model_copy(update=found).model_dump_json()
     (folder / "build.json").write_text(record, encoding="utf-8")

@@ -1,18 +1,21 @@
 """Runs cargo, and reads what it and the compiler say."""
 
 import json
+import os
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..console import Progress
 from ..host.children import supervised
 from ..model.base import Unavailable
+from .git import NETWORK_FAILURE
 
-_OFFLINE = re.compile("failed to (download|get|fetch|query)|network|offline")
+_UNIT = re.compile(r"-([0-9a-f]{16})\b")
 
 
 class CompileError(Exception):
@@ -21,10 +24,43 @@ class CompileError(Exception):
 
 @dataclass
 class Compiled:
+    """Cargo's events."""
+
     errors: list[dict[str, Any]] = field(default_factory=list)
-    """Cargo's event for each of the compiler's errors."""
-    executable: Path | None = None
-    """The bench that cargo made, if any."""
+    artifacts: list[dict[str, Any]] = field(default_factory=list)
+    scripts: list[dict[str, Any]] = field(default_factory=list)
+    """One for each build script that it ran, now or earlier."""
+
+    @property
+    def local(self) -> list[dict[str, Any]]:
+        """The artifacts of the packages that are given by a path."""
+        return list(filter(_is_local, self.artifacts))
+
+    @cached_property
+    def foreign_units(self) -> set[str]:
+        """The hashes in the names of all other packages' files."""
+        others = (each for each in (*self.artifacts, *self.scripts) if not _is_local(each))
+        names = (name for each in others for name in each.get("filenames") or [each["out_dir"]])
+        return {_UNIT.findall(name)[-1] for name in names if _UNIT.search(name)}
+
+    def sources(self, workspace: Path) -> set[Path]:
+        return {path for each in self.local for path in sources_of(each, workspace)}
+
+
+def _is_local(event: Mapping[str, Any]) -> bool:
+    return "path+file:" in event["package_id"]
+
+
+def sources_of(artifact: Mapping[str, Any], workspace: Path) -> set[Path]:
+    """The files that the compiler read for it, as its dep-info names them."""
+    made = Path(artifact["filenames"][0])
+    lists = [made.with_name(f"{stem}.d") for stem in (made.stem, made.stem.removeprefix("lib"))]
+    if artifact["target"]["kind"] == ["custom-build"]:
+        lists = list(made.parent.glob("*.d"))
+    rules = (os.fsdecode(path.read_bytes()).partition("\n")[0] for path in lists if path.exists())
+    names = (n for rule in rules for n in re.findall(r"(?:\\ |[^ ])+", rule.partition(": ")[2]))
+    paths = [workspace / name.replace("\\ ", " ") for name in names]
+    return {each for path in paths for each in (Path(os.path.normpath(path)), path.resolve())}
 
 
 @dataclass(frozen=True)
@@ -50,21 +86,15 @@ class Cargo:
         )
         if not done.returncode:
             return done.stdout
-        message = done.stderr[max(done.stderr.find("error"), 0) :].strip()
-        if _OFFLINE.search(message) and "failed to select a version" not in message:
-            raise Unavailable(
-                "cargo could not download the crates. "
-                f"Check the network, then run the same command again.\n{message}"
-            )
-        raise CompileError(message)
+        raise _failure(done.stderr[max(done.stderr.find("error"), 0) :].strip())
 
     def crates(self, *arguments: str) -> set[str]:
         """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""
         listing = self.ask("tree", "--prefix", "none", *arguments)
-        return {line.removesuffix(" (*)") for line in listing.splitlines()}
+        return {line.removesuffix(" (*)") for line in listing.splitlines() if line}
 
     def compile(self, arguments: Sequence[str], log: BinaryIO, progress: Progress) -> Compiled:
-        """Raises CompileError if cargo fails with no error from the compiler."""
+        """Raises Unavailable or CompileError if cargo fails with no error from the compiler."""
         found, finished = Compiled(), set()
         command = self.command(*arguments, "--message-format", "json")
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": log}
@@ -75,16 +105,28 @@ class Cargo:
                     log.write(event["message"]["rendered"].encode())
                     if event["message"]["level"] == "error":
                         found.errors.append(event)
+                elif event["reason"] == "build-script-executed":
+                    found.scripts.append(event)
                 elif event["reason"] == "compiler-artifact":
                     crate, target = event["package_id"], event["target"]
-                    if event["executable"] and target["kind"] != ["bin"]:
-                        found.executable = Path(event["executable"])
+                    found.artifacts.append(event)
                     if crate not in finished and target["kind"] != ["custom-build"]:
                         finished.add(crate)
                         progress.advance(target["name"])
             if cargo.wait() and not found.errors:
-                raise CompileError(_last_error(log))
+                raise _failure(_last_error(log))
         return found
+
+
+def _failure(message: str) -> Unavailable | CompileError:
+    if "(signal: 9," in message:
+        return Unavailable(f"the compiler was killed, perhaps for want of memory.\n{message}")
+    if NETWORK_FAILURE.search(message) and "custom build command" not in message:
+        return Unavailable(
+            "cargo could not download the crates. "
+            f"Check the network, then run the same command again.\n{message}"
+        )
+    return CompileError(message)
 
 
 def rendered(error: Mapping[str, Any]) -> str:

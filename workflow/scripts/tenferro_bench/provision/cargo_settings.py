@@ -1,6 +1,7 @@
 """What cargo is told. Of the user's own settings it gets only those for downloads and the linker.
 
-Any other, such as a profile, a patch or a wrapper, would change the measured code unseen.
+Any other, such as a profile, a patch or a wrapper, would change the measured code unseen. A bench
+gets more of them, since it is built as its user would build it.
 """
 
 import os
@@ -39,6 +40,10 @@ _FOR_DOWNLOADS = ("credential-alias", "http", "net", "registries", "registry", "
 _PATH_KEYS = ("cainfo", "directory", "local-registry")
 
 _FOR_TOOLS = re.compile(r"PATH|HOME|USER|TMPDIR|SDKROOT|DEVELOPER_DIR|CARGO_BUILD_JOBS")
+_FOR_A_BUILD = re.compile(
+    r"(CARGO_(ENCODED|BUILD)_)?RUSTFLAGS|RUSTC_BOOTSTRAP|CARGO_BUILD_TARGET|CARGO_PROFILE_.*"
+    r"|CARGO_TARGET_.*_(LINKER|RUNNER|RUSTFLAGS)|CC|CXX|AR|(C|CPP|CXX|LD)FLAGS|PKG_CONFIG_PATH"
+)
 _FOR_THE_NETWORK = re.compile(
     r"(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|SSH_AUTH_SOCK"
     r"|GIT_(ASKPASS|CONFIG_.*|SSH.*|SSL_.*)|CARGO_(HTTP|NET|REGISTRIES|REGISTRY)_.*"
@@ -111,6 +116,16 @@ def linkers() -> dict[str, str]:
     """The linkers that the user's cargo config names, by target."""
     targets = _users_config().get("target", {})
     return {name: own["linker"] for name, own in targets.items() if "linker" in own}
+
+
+def users_build_settings() -> tuple[dict[str, str], str]:
+    """The variables, and the part of their own config, by which `cargo bench` would build."""
+    env = {name: value for name, value in os.environ.items() if _FOR_A_BUILD.fullmatch(name)}
+    theirs = _users_config()
+    kept = {name: table for name, table in theirs.items() if name in ("env", "profile", "target")}
+    if build := {k: v for k, v in theirs.get("build", {}).items() if k in ("rustflags", "target")}:
+        kept["build"] = build
+    return env, tomli_w.dumps(kept)
 
 
 def downloads_home() -> Path:

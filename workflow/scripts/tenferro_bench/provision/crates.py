@@ -14,7 +14,6 @@ from ..model.code import code_fingerprint
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from .adapters import RUST_WORKERS, crate_files, read_manifest
-from .build_directory import hold_build_directory
 from .builds import NO_LINKER
 from .cargo import CompileError
 from .cargo_settings import PROFILES, cargo_environment, folder_to_run_in, linkers
@@ -22,6 +21,7 @@ from .environments import Environment, pinned
 from .libraries import LibraryWorker
 from .mirror import mirror
 from .recipe import CORE
+from .shared_folder import hold_build_directory
 from .toolchain import Toolchain, find_toolchain
 
 REFERENCES = RUST_WORKERS / "references"

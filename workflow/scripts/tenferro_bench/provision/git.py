@@ -8,6 +8,12 @@ from pathlib import Path
 from ..model.base import UserError
 
 _CREDENTIALS = re.compile(r"(https?://)[^/\s]*@")
+NETWORK_FAILURE = re.compile(
+    r"(?i)resolve (host|proxy|address)|(could ?n.t|could not|failed to|unable to) connect|timed out"
+    r"|connection (refused|reset)|network (is|error|failure)|--offline|download of .* failed"
+    r"|failed to download|HTTP response|tunnel failed"
+)
+"""In what git or cargo says."""
 _OF_THE_CALLERS_REPOSITORY = {
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),

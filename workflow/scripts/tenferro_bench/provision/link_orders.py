@@ -30,10 +30,12 @@ _AT_ONCE = min(os.cpu_count() or 1, 4)
 _QUICKLY = ("--strip-all", "--build-id=none", "--no-mmap-output-file", "--threads=1")
 
 
-def record_link(main: Path, build: Path) -> dict[str, str]:
-    """The variables that make LLD keep the inputs of its last link. Other linkers ignore them."""
-    main.touch()  # Or cargo may find nothing to link.
-    return {"LLD_REPRODUCE": str(build / _ARCHIVE)}
+def recording(main: Path, draft: Path, *, keep_link: bool) -> dict[str, str]:
+    """The variables with which rustc-wrapper.sh puts a program's `arguments` into the draft, and
+    has LLD keep the inputs of its link there."""
+    os.utime(main)  # Or cargo may find nothing to link.
+    (draft / _ARCHIVE).unlink(missing_ok=True)
+    return {"BENCH_DRAFT": str(draft), "BENCH_KEEP_LINK": "1" if keep_link else ""}
 
 
 def keep_link_inputs(build: Path, toolchain: Toolchain) -> None:

@@ -1,13 +1,14 @@
 """Lays tenferro's source out so that cargo can run its own tests."""
 
-import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import releases
 from .cargo_settings import cargo_environment
-from .mirror import mirror
 from .recipe import Recipe
+from .shared_folder import SharedFolder, hold_build_directory
 
 _NEED_THE_REPOSITORY = {
     "crates/tenferro-cpu/src/backend/tests.rs": "cpu_tensor_kernel_parallel_features_are_wired",
@@ -15,33 +16,34 @@ _NEED_THE_REPOSITORY = {
 """Tests that read the workspace's own manifest, which no released crate holds."""
 
 
-def workspace_of(recipe: Recipe) -> Path:
-    """Use it only under `hold_build_directory`. Raises Unavailable or CompileError."""
-    if release := recipe.resolved.source.release:
-        found = releases.workspace_of(release, recipe.toolchain, recipe.build_directory)
-        mirror(found, folder := recipe.build_directory / "tested" / release)
-        shutil.copyfile(found / "Cargo.lock", folder / "Cargo.lock")
-        for file, test in _NEED_THE_REPOSITORY.items():
-            _ignore(folder / file, test)
-    else:
-        recipe.resolved.tree().export(folder := recipe.build_directory / "tested/commit")
-    return folder
+@contextmanager
+def laid_out(recipe: Recipe) -> Iterator[Path]:
+    """Gives the workspace. Raises Unavailable or CompileError.
 
-
-def _ignore(source: Path, test: str) -> None:
-    """Its failure would say nothing of tenferro. The log lists it, with this reason."""
-    if source.exists():
+    It has a folder of its own, since a bench's holds a stand-in for criterion.
+    """
+    with hold_build_directory(recipe.build_directory):
+        tree = releases.tree_of(recipe.resolved, recipe.toolchain, recipe.build_directory)
+        files = tree.files() if recipe.resolved.source.release else {}
+        # Their failure would say nothing of tenferro. The log lists them, with this reason.
         mark = '#[ignore = "it reads a file of the repository, which a release lacks"]'
-        text = source.read_text(encoding="utf-8")
-        source.write_text(text.replace(f"fn {test}(", f"{mark}\nfn {test}("), encoding="utf-8")
+        edited = {
+            file: tree.read(files[file]).decode().replace(f"fn {test}(", f"{mark}\nfn {test}(")
+            for file, test in _NEED_THE_REPOSITORY.items()
+            if file in files
+        }
+        shared = SharedFolder(recipe.build_directory / "tested")
+        shared.lay_out(tree.with_files(edited, tree))
+        with shared.noting_reads():
+            yield shared.source
 
 
 def environment_of(recipe: Recipe, folder: Path) -> dict[str, str]:
-    """Unoptimised, so that debug assertions hold, and beside the worker's compiled crates.
+    """Unoptimised, so that debug assertions hold.
 
     The crates are downloaded first, so that the tests need none of the user's proxies and tokens.
     """
-    settings = recipe.toolchain, "dev", recipe.flags, recipe.build_directory / "target"
+    settings = recipe.toolchain, "dev", recipe.flags, folder.with_name("target")
     fetch = [str(recipe.toolchain.bin / "cargo"), "fetch", "--target", recipe.toolchain.host()]
     # If this fails, the tests' own cargo will say why.
     subprocess.run(fetch, cwd=folder, env=cargo_environment(*settings), capture_output=True)

@@ -19,7 +19,7 @@ from .sources import Resolved
 from .toolchain import Toolchain
 
 CORE = RUST_WORKERS / "core"
-_WAY_OF_BUILDING = 2
+WAY_OF_BUILDING = 3
 """Raise this when a change to how we build makes the cached builds unfit to be reused."""
 
 
@@ -59,7 +59,7 @@ def cached_build(key: str) -> Path:
 
 def build_directory_for(toolchain: Toolchain, flags: Sequence[str], env: dict[str, str]) -> Path:
     """It is shared by all builds that can share compiled crates."""
-    return cache() / "cargo" / fingerprint(toolchain.key, flags, env)
+    return cache() / "cargo" / fingerprint(toolchain.key, flags, env, WAY_OF_BUILDING)
 
 
 class Recipe(Record):
@@ -94,7 +94,7 @@ class Recipe(Record):
         library = (source.release, source.commit, source.edits, self.features, self.blas)
         compiler = (self.toolchain.key, PROFILES[self.profile], self.flags, self.linkers, self.env)
         families = family_files(self.code, FAMILIES)
-        return Subject.of((library, compiler, self.cuda, _WAY_OF_BUILDING), self.code, families)
+        return Subject.of((library, compiler, self.cuda, WAY_OF_BUILDING), self.code, families)
 
     @property
     def key(self) -> str:

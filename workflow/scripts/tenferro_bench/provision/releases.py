@@ -9,12 +9,16 @@ from pathlib import Path
 import tomli_w
 
 from ..model.base import UserError
-from ..model.places import write_atomically
+from ..model.fingerprint import fingerprint
+from ..model.places import cache, write_atomically
 from .adapters import read_manifest
 from .cargo import Cargo, CompileError
 from .cargo_settings import folder_to_run_in, tool_environment
+from .git import git
 from .mirror import mirror
+from .sources import Resolved
 from .toolchain import Toolchain
+from .trees import Tree
 
 LOCK_CARRIER = "tenferro-linalg"
 """Of a release's crates, the one whose Cargo.lock covers the most."""
@@ -51,8 +55,26 @@ def commit_of(crate: Path) -> str | None:
     return json.loads(record.read_bytes())["git"]["sha1"] if record.exists() else None
 
 
-def workspace_of(release: str, toolchain: Toolchain, build_directory: Path) -> Path:
+def tree_of(resolved: Resolved, toolchain: Toolchain, build_directory: Path) -> Tree:
     """Use it only under `hold_build_directory`. Raises Unavailable or CompileError."""
+    if not (release := resolved.source.release):
+        return resolved.tree()
+    empty = cache() / "clones" / fingerprint("releases")
+    git("init", "--bare", "--quiet", "--object-format=sha1", empty)
+    return Tree("0" * 40, [empty]).of_folder(_workspace_of(release, toolchain, build_directory))
+
+
+def described(resolved: Resolved, tree: Tree) -> Resolved:
+    """With the commit of a release, which only its crates know."""
+    if not (resolved.source.release and (record := tree.files().get(".cargo_vcs_info.json"))):
+        return resolved
+    commit = json.loads(tree.read(record))["git"]["sha1"]
+    return resolved.model_copy(
+        update={"source": resolved.source.model_copy(update={"commit": commit})}
+    )
+
+
+def _workspace_of(release: str, toolchain: Toolchain, build_directory: Path) -> Path:
     folder = build_directory / "releases" / release
     if (folder / "Cargo.toml").exists():  # It is written last.
         return folder

@@ -15,12 +15,12 @@ from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
 from ..model.places import cache
 from ..model.run import Source
-from .git import git, public
+from .git import NETWORK_FAILURE, git, public
 from .trees import Tree, snapshot, submodule_git_dirs
 
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)")
 _URL = re.compile(r"(\w[\w+.-]*://[^/]*/[^@]*|(?:[\w.-]+@)?\w[\w.-]*:(?!//)[^@]+)(?:@(.*))?", re.S)
-_OFFLINE = "Check the URL and the network. A commit that was fetched before needs neither."
+_OFFLINE = "\nCheck the URL and the network. A commit that was fetched before needs neither."
 DEEPEN = "run `git fetch --unshallow` there"
 _FORMS = "give a release (0.9.0), a checkout's PATH, PATH@REV or GIT_URL@REV"
 
@@ -168,10 +168,8 @@ def _clone(url: str, revision: str) -> Path:
     clone = cache() / "clones" / fingerprint(public(url))
     clone.mkdir(parents=True, exist_ok=True)
     with locks.hold(clone.with_suffix(".lock"), "another fetch"):
-        if not (clone / "HEAD").exists():
-            git("init", "--bare", "--quiet", clone)
         # A commit that we have needs no network. A branch may have moved, so it is fetched.
-        if re.fullmatch("[0-9a-f]{7,40}", revision):
+        if re.fullmatch("[0-9a-f]{7,64}", revision):
             with suppress(UserError):
                 _commit(clone, revision, url)
                 return clone
@@ -179,10 +177,13 @@ def _clone(url: str, revision: str) -> Path:
         if revision.startswith("HEAD"):
             refs.append("+HEAD:refs/remote-head")
         try:
+            if not (clone / "HEAD").exists():
+                first = git("ls-remote", "--", url).partition("\t")[0]
+                hashes = "sha256" if len(first) == 64 else "sha1"
+                git("init", "--bare", "--quiet", f"--object-format={hashes}", clone)
             git("--git-dir", clone, "fetch", "--quiet", "--prune", "--", url, *refs)
         except UserError as error:
-            raise CannotFetch(
-                public(f"tenferro: cannot fetch {url}: {error}\n{_OFFLINE}")
-            ) from None
+            mend = _OFFLINE if NETWORK_FAILURE.search(str(error)) else ""
+            raise CannotFetch(public(f"cannot fetch {url}: {error}{mend}")) from None
         git("--git-dir", clone, "symbolic-ref", "HEAD", "refs/remote-head")
     return clone

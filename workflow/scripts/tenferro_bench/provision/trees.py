@@ -3,10 +3,12 @@
 git reads the user's objects, and writes only into the cache.
 """
 
+import glob
+import io
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from ..model.places import cache
 from .git import git, git_bytes
 
 _SUBMODULE = "160000"
+_QUICKLY = ("-c", "core.trustctime=false")
+"""We set the files' times of access, which changes their ctime."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,56 @@ class Tree:
         """By path, the id of each file's content."""
         return {path: content for _, content, path in self._entries()}
 
+    def entries(self) -> dict[str, tuple[str, str]]:
+        """By path, each file's mode and the id of its content."""
+        return {path: (mode, content) for mode, content, path in self._entries()}
+
     def submodules(self) -> dict[str, str]:
         """By path, each submodule's commit."""
         return {path: commit for mode, commit, path in self._entries() if mode == _SUBMODULE}
 
     def read(self, name: str) -> bytes:
         return git_bytes("cat-file", "blob", name, env=self.env())
+
+    def read_all(self, names: Sequence[str]) -> list[bytes]:
+        asked = "".join(f"{name}\n" for name in names)
+        stream = io.BytesIO(git_bytes("cat-file", "--batch", stdin=asked, env=self.env()))
+        return [stream.read(int(stream.readline().split()[2]) + 1)[:-1] for _ in names]
+
+    def with_files(self, files: Mapping[str, tuple[str, str] | str | None], of: "Tree") -> "Tree":
+        """Each file is an entry `of` another tree, or a text, or None to remove it."""
+        joined = Tree(self.name, list(dict.fromkeys([*self.git_dirs, *of.git_dirs])))
+        with tempfile.TemporaryDirectory() as scratch:
+            env, lines = joined.env(Path(scratch, "index")) | {"GIT_WORK_TREE": scratch}, []
+            for path, file in files.items():
+                if isinstance(file, str):
+                    file = "100644", git("hash-object", "-w", "--stdin", stdin=file, env=env)
+                lines.append(f"{' '.join(file or ('0', '0' * len(self.name)))}\t{path}\0")
+            git("-C", scratch, "read-tree", "--no-sparse-checkout", self.name, env=env)
+            update = ["update-index", "--add", "--replace", "-z", "--index-info"]
+            git("-C", scratch, *update, stdin="".join(sorted(lines)), env=env)
+            return Tree(git("write-tree", env=env), joined.git_dirs)
+
+    def of_folder(self, folder: Path, but: Path | None = None) -> "Tree":
+        """All that a folder holds now, with its objects beside this tree's."""
+        env, others = (
+            self._env_in(folder),
+            [f":(exclude,literal){but.relative_to(folder)}"] if but else [],
+        )
+        git(
+            "-C",
+            folder,
+            *_QUICKLY,
+            "add",
+            "--all",
+            "--force",
+            "--sparse",
+            "--",
+            ".",
+            *others,
+            env=env,
+        )
+        return Tree(git("write-tree", env=env), self.git_dirs)
 
     def has(self, commit: str) -> bool:
         env = self.env()
@@ -75,16 +123,22 @@ class Tree:
                 git(*read_tree, f"--prefix={path}/", part.name, env=env)
             return Tree(git("write-tree", env=env), joined.git_dirs)
 
-    def export(self, folder: Path) -> None:
+    def export(self, folder: Path, but: Path | None = None) -> None:
         """Makes the folder hold these files. Unchanged ones keep their times, for cargo's sake."""
         folder.mkdir(parents=True, exist_ok=True)
-        index = folder.with_suffix(".index")
-        # The build directory's lock is ours, so an index lock can only be that of a killed export.
-        index.with_suffix(".index.lock").unlink(missing_ok=True)
-        env = self.env(index) | {"GIT_WORK_TREE": str(folder)}
+        env = self._env_in(folder)
+        # After a cache was restored, git must look at each file to know that it is unchanged.
+        git("-C", folder, *_QUICKLY, "update-index", "-q", "--refresh", env=env)
         plainly = ("--no-sparse-checkout", "--no-recurse-submodules")
-        git("-C", folder, "read-tree", "--reset", "-u", *plainly, self.name, env=env)
-        git("-C", folder, "clean", "-ffdxq", env=env)
+        git("-C", folder, *_QUICKLY, "read-tree", "--reset", "-u", *plainly, self.name, env=env)
+        kept = [f"--exclude=/{glob.escape(str(but.relative_to(folder)))}/"] if but else []
+        git("-C", folder, "clean", "-ffdxq", *kept, env=env)
+
+    def _env_in(self, folder: Path) -> dict[str, str]:
+        """The folder is ours alone, so a lock on its index is that of a killed export."""
+        index = folder.with_name(f"{folder.name}.{len(self.name)}.index")
+        index.with_suffix(".index.lock").unlink(missing_ok=True)
+        return self.env(index) | {"GIT_WORK_TREE": str(folder)}
 
     def _entries(self) -> list[tuple[str, str, str]]:
         listed = git("ls-tree", "-r", "-z", "--full-tree", self.name, env=self.env())

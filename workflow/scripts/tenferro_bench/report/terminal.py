@@ -104,8 +104,11 @@ def _of_comparison(report: Report, strict: bool, only_problems: bool, whole: boo
     found, status = view.conclusion, view.conclusion.status(strict=strict)
     if only_problems and not status:
         return status
-    untimed = found.newly_failing + found.blocked if found.tested else found.findings
-    faults = [f"{each.entry.describe()} {each.reason[:_LONGEST_REASON]}" for each in untimed]
+    untimed = found.newly_failing + found.not_judged if found.tested else found.findings
+    faults = [
+        f"{each.entry.describe()} {each.reason[:_LONGEST_REASON] or each.verdict}"
+        for each in untimed
+    ]
     _say_tally(f"{' to '.join(view.spec.sides)}: {found.tally()}", status, faults, report)
     if whole or only_problems:
         Summary.of(view.changes(_MOST_LISTED)).show()

@@ -23,9 +23,10 @@ def check_filters(config: Config, suites: Sequence[Suite]) -> None:
         if typo := _unmatched(config.cases_of.get(suite.name, ()), suite.cases):
             raise UserError(f"cases_of: no case matches {typo!r}")
     cases = [case for suite in suites for case in suite.cases]
-    if typo := _unmatched(config.cases or (), cases):
-        hint = suggest(typo, {case.listing.id for case in cases}) or "; `list SUITE` shows the ids"
-        raise UserError(f"cases: no case matches {typo!r}{hint}")
+    for key in ("cases", "exclude"):
+        if typo := _unmatched(getattr(config, key) or (), cases):
+            hint = suggest(typo, {c.listing.id for c in cases}) or "; `list SUITE` shows the ids"
+            raise UserError(f"{key}: no case matches {typo!r}{hint}")
     issues = {issue for case in cases for issue in case.listing.issues}
     if others := set(config.issue or ()) - issues:
         listed = ", ".join(map(str, sorted(issues))) or "none"
@@ -38,7 +39,9 @@ def check_filters(config: Config, suites: Sequence[Suite]) -> None:
 
 def _unmatched(typed: Sequence[str], cases: Sequence[Case]) -> str | None:
     patterns = patterns_in(typed, names_of(cases)) if typed else []
-    return next((p for p in patterns if not any(case.answers_to(p) for case in cases)), None)
+    return next(
+        (p for p in patterns if not any(case.listing.answers_to(p) for case in cases)), None
+    )
 
 
 def names_of(cases: Iterable[Case]) -> set[str]:
@@ -61,13 +64,18 @@ def chosen_cases(config: Config, target: Target, suite: Suite, others: set[str])
     coverage = chosen_coverage(config, target)
     typed = config.cases_of.get(suite.name) or config.cases
     patterns = set(patterns_in(typed, others | names_of(suite.cases))) if typed else set()
+    excluded = patterns_in(config.exclude, others | names_of(suite.cases)) if config.exclude else []
 
     def is_chosen(case: Case) -> bool:
+        if any(map(case.listing.answers_to, excluded)):
+            return False
         if config.issue and set(config.issue).isdisjoint(case.listing.issues):
             return False
         if exactly(case.listing.id) in patterns:  # An exact id is wanted at any coverage.
             return True
-        return coverage in ("full", case.coverage) and any(map(case.answers_to, patterns or ["*"]))
+        return coverage in ("full", case.coverage) and any(
+            map(case.listing.answers_to, patterns or ["*"])
+        )
 
     return list(filter(is_chosen, suite.cases))
 

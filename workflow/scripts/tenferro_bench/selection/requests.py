@@ -69,7 +69,7 @@ class Requests:
 
     def check_filters(self, names: Sequence[str]) -> None:
         config = self.config
-        filtered = config.cases or config.backends or config.issue
+        filtered = config.cases or config.exclude or config.backends or config.issue
         suites = [self.suite(name) for name in names if filtered or name in config.cases_of]
         filters.check_filters(config, suites)
         self._names |= filters.names_of(case for suite in suites for case in suite.cases)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..catalog.config import Config, Target
 from ..model.reports import Report
-from ..provision.benches.recipe import BenchRecipe
+from ..specs.benches import BenchRecipe
 from .filters import usual_threads
 from .request import Request
 
@@ -16,7 +16,7 @@ def trial_reasons(
     standard = config.model_copy(update={"effort": "standard", "samples": None, "warmups": None})
     threads = usual_threads(target, suite, request.machine.host.usable_cpus)
     on_its_device = request.machine.device == suite.device
-    filtered = config.cases_of.get(suite.name) or config.cases or config.issue
+    filtered = config.cases_of.get(suite.name) or config.cases or config.issue or config.exclude
     reasons = {
         "its suite is a file of your own": suite.is_given_as_a_file,
         "it ran on the CPU device, so none of its times is a GPU's": not on_its_device,
@@ -47,7 +47,7 @@ def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]
 
 def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple[str, ...]:
     reasons = {
-        "only some cases were selected": config.cases,
+        "only some cases were selected": config.cases or config.exclude,
         "it was given a name": config.name,
         "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
         "the benches are unoptimised builds": not recipes[0].provenance("").optimised,

@@ -6,9 +6,9 @@ from ..model.base import Record
 from ..model.explanation import Explanation
 from ..model.public import secrets_in
 from ..model.run import Host
-from ..provision.benches.recipe import BenchRecipe
 from ..provision.profilers import Inferno
 from ..provision.recipe import Recipe
+from .benches import BenchRecipe, BuildBenchesSpec
 
 
 class ExplainSpec(Record):
@@ -16,14 +16,15 @@ class ExplainSpec(Record):
     timeout_s: float
     recipes: tuple[dict[str, Recipe], ...] = ()
     """For each side, by backend. A backend that is no build of a source has none."""
-    benches: tuple[BenchRecipe, ...] = ()
+    benches: BuildBenchesSpec | None = None
     inferno: Inferno | None = None
     """Set for the command `explain`, which takes one row whatever its verdict, and draws it."""
 
     @property
     def secrets(self) -> list[str]:
         recipes: list[Recipe | BenchRecipe] = [r for side in self.recipes for r in side.values()]
-        return [s for r in (*recipes, *self.benches) for s in secrets_in("", r.env, (), r.flags)]
+        recipes += self.benches.recipes if self.benches else ()
+        return [s for r in recipes for s in secrets_in("", r.env, (), r.flags)]
 
 
 class ExplainResult(Record):

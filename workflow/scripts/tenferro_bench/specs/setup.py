@@ -8,7 +8,6 @@ from pydantic import Field
 from ..model.base import Record, Unavailable
 from ..model.run import Build, Host
 from ..model.task import Subject
-from ..provision.benches.build import BuiltBench
 from ..provision.cargo import CompileError
 from ..provision.crates import Crate
 from ..provision.environments import Environment
@@ -16,6 +15,7 @@ from ..provision.julia import JuliaSetup
 from ..provision.profilers import Inferno
 from ..provision.public import Download
 from ..provision.recipe import Recipe
+from ..provision.trees import Tree
 
 Installable = Environment | JuliaSetup | Crate | Download | Inferno
 
@@ -45,6 +45,36 @@ class SetupResult(Record):
 def failure_in(*setups: Path | None) -> Failure | None:
     """The first failure in the results of these set-ups."""
     return next(filter(None, (SetupResult.read(path).failure for path in setups if path)), None)
+
+
+class BenchId(Record):
+    listed: str
+    group: str
+
+
+class BuiltBench(Record):
+    """How `cargo bench` would start a bench, in a copy of its commit."""
+
+    runner: tuple[str, ...]
+    program: Path
+    variables: dict[str, str]
+    top: Path
+    """The copy."""
+    tree: Tree
+    """What the build left there, besides `target`."""
+    folder: Path
+    """That of the bench's package, in which it runs."""
+    target: Path
+    apart: bool
+    """Whether it was built in the copy, since it needs files of its build."""
+    compiled: dict[str, tuple[str, ...]]
+    """By local package, the repository's files that rustc read. The bench's own are under ``."""
+    ids: tuple[BenchId, ...] = ()
+    """In the order of its `main`."""
+    stopped: str = ""
+    """Why it may have more ids."""
+    main_s: float = 0
+    """How long its `main` takes when it times nothing."""
 
 
 class BuildResult(Record):

@@ -12,8 +12,8 @@ from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
 from ..model.places import write_atomically
 from ..model.run import Goal, Hello, RowRef
-from ..model.task import Task
-from .benches import BenchRows
+from ..model.task import METHOD, Task
+from .benches import BenchesResult, BenchRows
 from .setup import Failure
 from .workers import WorkerSpec
 
@@ -78,7 +78,7 @@ class CompareSpec(Record):
         first = self.workers[0]
         how = self.method, first.machine.host.settings
         if self.benches:
-            return fingerprint(*how, self.benches.key, first.lane.id)
+            return fingerprint(*how, self.benches.key, first.lane.id, METHOD)
         rows = [
             (asked, [w.lane.row_key(t).id for w, t in zip(match.workers, row.tasks, strict=True)])
             for match in self.matches
@@ -88,6 +88,15 @@ class CompareSpec(Record):
             asked: row.threshold for match in self.matches for asked, row in match.rows.items()
         }
         return fingerprint(*how, sorted(rows), thresholds)
+
+    def as_built(self) -> Self:
+        """With the adapters, or the toolchains, that the builds turned out to need."""
+        if not (self.benches and self.benches.built):
+            return self.with_workers(WorkerSpec.as_built)
+        benches = self.benches.model_copy(
+            update={"builds": BenchesResult.read(self.benches.built).key}
+        )
+        return self.model_copy(update={"benches": benches})
 
     def with_workers(self, change: Callable[[WorkerSpec], WorkerSpec]) -> Self:
         matches = tuple(

@@ -9,9 +9,11 @@ from .text import change, distinct, duration
 
 _SOURCES = {
     "candidate": "The source of {} differs between the sides, so the candidate's ran on both",
-    "changed": "The benchmark changed in {}, and the candidate's does not compile on the baseline. "
-    "Each side ran its own, so those rows have no verdict and fail no gate",
+    "baseline": "In {}, some ids ran the baseline's bench on both sides, since only it serves both",
+    "changed": "The benchmark changed in {}, and neither version serves both sides. Each side ran "
+    "its own, so a row that is `changed` has no verdict",
 }
+_MOST_NAMED = 3
 OUT_OF_TIME = "Confirming ran out of time. The same command goes on from there"
 UNCHECKED = (
     "These outputs are not checked against a reference. The benchmarks are the repository's own, "
@@ -32,7 +34,12 @@ def of_comparison(comparison: Comparison) -> list[str]:
     if comparison.run.out_of_time:
         found.append(OUT_OF_TIME)
     found += filter(None, [memory.uncounted(comparison)])
-    return [*found, *conditions.remarks(comparison.sides), *comparison.spec.notes]
+    return [
+        *found,
+        *conditions.remarks(comparison.sides),
+        *comparison.run.notes,
+        *comparison.spec.notes,
+    ]
 
 
 def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:
@@ -40,6 +47,30 @@ def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:
         rows = (entry for entry in entries if entry.row.bench and entry.row.bench.source == source)
         if targets := distinct(entry.question.suite for entry in rows):
             yield words.format(", ".join(targets))
+    changes = [entry.row.bench for entry in entries if entry.row.bench]
+    for error in distinct(each.error for each in changes if each.error):
+        yield f"The candidate's bench does not work on the baseline: {error}"
+    if files := distinct(file for each in changes for file in each.unclear):
+        yield (
+            f"These files differ, and may be inputs or the library's own data: {_some(files)}. "
+            "Each id was timed with each side's own and with one version for both, and the "
+            "worse counts"
+        )
+
+
+def _some(files: Sequence[str]) -> str:
+    more = f" and {len(files) - _MOST_NAMED} more" if len(files) > _MOST_NAMED else ""
+    return ", ".join(files[:_MOST_NAMED]) + more
+
+
+def state_seen(comparison: Comparison) -> list[str]:
+    """How long a bench ran to show its state. Nothing for a suite."""
+    if not (seconds := comparison.run.looked_s):
+        return []
+    return [
+        f"Each id first ran for {seconds:g} s on each side, and was timed in the steady state "
+        "that it reached"
+    ]
 
 
 def rarest_seen(comparison: Comparison) -> str:
@@ -54,12 +85,27 @@ def rarest_seen(comparison: Comparison) -> str:
 
 def of_finding(finding: Finding) -> str:
     """Empty for most rows."""
-    return "; ".join(filter(None, [_about_its_time(finding), gate.remark(finding)]))
+    return "; ".join(
+        filter(None, [*_about_its_bench(finding), _about_its_time(finding), gate.remark(finding)])
+    )
+
+
+def _about_its_bench(finding: Finding) -> Iterator[str]:
+    if finding.is_unfinished and finding.judgement:
+        yield "time ran out before its slowdown was confirmed"
+    if not (finding.judgement and (bench := finding.entry.row.bench)):
+        return
+    if finding.bench_changed:
+        yield "the benchmark changed, so each side ran its own"
+    if bench.unclear:
+        yield f"{_some(bench.unclear)} changed too"
+    if finding.entry.row.alone:
+        yield "it failed beside the other side, so each ran alone"
+    if window := max(each.window for each in bench.steady):
+        yield f"its calls vary, so these are means over {window:,} calls"
 
 
 def _about_its_time(finding: Finding) -> str:
-    if finding.verdict == "changed":
-        return "the benchmark changed, so each side ran its own"
     if firsts := finding.first_calls_ns:
         before, after = map(duration, firsts)
         return (

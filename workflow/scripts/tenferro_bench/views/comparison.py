@@ -100,6 +100,11 @@ class ComparisonView:
         found = {
             "Newly failing": self.conclusion.newly_failing,
             "Not compared, because a side did not start": self.conclusion.blocked,
+            "Not compared, because this host could not run them": [
+                each
+                for each in self.conclusion.unfinished
+                if each.reason and each not in self.conclusion.blocked
+            ],
         }
         return {title: findings for title, findings in found.items() if findings}
 
@@ -157,14 +162,9 @@ class ComparisonView:
     def facts(self) -> list[str]:
         described = {side: provenance.describe_backends(self._entries(side)) for side in SIDES}
         sides = [f"{side.capitalize()}, as {'; '.join(own)}" for side, own in described.items()]
+        looks = [caveats.rarest_seen(self.comparison), *caveats.state_seen(self.comparison)]
         scope = provenance.describe_scope(self.spec.covered, self.comparison.sides)
-        return [
-            *self.gate,
-            *sides,
-            f"On: {self.host}",
-            *scope,
-            caveats.rarest_seen(self.comparison),
-        ]
+        return [*self.gate, *sides, f"On: {self.host}", *scope, *looks]
 
     @property
     def references(self) -> list[str]:
@@ -237,6 +237,8 @@ class ComparisonView:
     def meanings(self) -> Table:
         rule = self.comparison.run.rule
         declared = ", or the gate's threshold" if self.spec.gate.thresholds else ""
+        below = declared if rule.edition == 1 else declared.replace("or the", "or below the")
+        declared = declared if rule.edition == 1 or not declared else f"{declared} for a slowdown"
         changed = (
             f"Confirmed, and beyond {percent(rule.least_change)}{declared}. At most "
             f"{percent(rule.false_alarms)} of comparisons of unchanged code should have any "
@@ -244,12 +246,15 @@ class ComparisonView:
         )
         rows = [
             ["slower, faster", changed],
-            ["same", f"The interval lies inside ±{percent(rule.same_within)}{declared}."],
+            ["same", f"The interval lies inside ±{percent(rule.same_within)}{below}."],
             ["inconclusive", "Neither. The interval says what is ruled out."],
         ]
         if self._of_benches:
             rows.append(
-                ["changed", "The two sides ran different benchmarks, so there is no verdict."]
+                [
+                    "changed",
+                    "The two sides ran different benchmarks, so there is no verdict.",
+                ]
             )
             rows.append(["added, removed", "Only one side has this id."])
         return Table.of(["Verdict", "Means"], rows)

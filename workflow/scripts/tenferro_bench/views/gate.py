@@ -35,6 +35,8 @@ def sentences(gate: Gate, conclusion: Conclusion) -> Iterator[str]:
         yield f"Gate: a call may add at most {', or '.join(counts)}"
     if unchecked := conclusion.unchecked:
         yield f"That limit could not be checked in {counted(len(unchecked), 'row')} with no counts"
+    if gate.unmatched:
+        yield f"These patterns of the gate match no row here: {', '.join(gate.unmatched)}"
     for each in gate.accepted:
         yield f"Gate: {', '.join(each.cases)} may be up to {each.up_to:g}% slower: {each.reason}"
 
@@ -55,6 +57,7 @@ def remark(finding: Finding) -> str:
             else f"beyond the accepted {bound}"
         )
     if finding.allocates_too_often:
-        more = counted(finding.more_allocations, "more allocation")
+        count = round(finding.more_allocations, 3)
+        more = "1 more allocation" if count == 1 else f"{count:g} more allocations"
         found.append(f"{more} per call, and the limit is {finding.allocation_limit}")
     return "; ".join(found)

@@ -71,8 +71,13 @@ def taken_at(run: Run) -> str:
 def _library(run: Run) -> str:
     if not (build := run.build):
         return f"{run.worker.library} {run.worker.version}" if run.worker else "did not start"
-    source = build.source.describe() if build.bench else f"tenferro {build.source.describe()}"
-    remarks = ["" if build.optimised else "unoptimised", taken_at(run)]
+    name = build.source.name if build.bench else "tenferro"
+    source = " ".join(filter(None, [name, build.source.describe()]))
+    remarks = [
+        "" if build.default_features else "no default features",
+        "" if build.optimised else "unoptimised",
+        taken_at(run),
+    ]
     return ", ".join([source, *build.features, *filter(None, remarks)])
 
 

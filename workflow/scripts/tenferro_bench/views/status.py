@@ -97,6 +97,8 @@ class MachineStatus:
 
     def _doubts(self) -> list[str]:
         found = [each.unfinished for each in self.watches if each.unfinished]
+        if unjudged := sum(len(each.conclusion.not_judged) for each in self.comparisons):
+            found.append(f"Not judged: {unjudged} of {counted(len(self._of(*VERDICTS)), 'row')}")
         decided = len(self._of("slower", "faster", "same"))
         undecided = len(self._of("inconclusive", "changed", "failed", "unavailable"))
         if undecided > _MOST_UNDECIDED * (decided + undecided):

@@ -83,7 +83,7 @@ class Branch:
             report, _ = settings.pair_up(kind, self._typed(good), self._typed(bad))
             _make(settings, report)
             view = view_of(report)
-            if view.conclusion.status() is ExitStatus.UNFINISHED:
+            if view.conclusion.could_not_run:
                 untimed = view.conclusion.blocked or view.conclusion.findings
                 raise Stop(f"this host could not measure {report.sides}: {untimed[0].reason}")
             self._views[key] = view

@@ -11,7 +11,9 @@ from .row import PendingPairedRow
 
 _LEAST_CALLS, _MOST_CALLS = 2, 32
 _ROW_NS = 20_000_000
-"""A row is counted over as many calls as take this long, within those bounds."""
+"""A row's calls are counted one by one for this long, within those bounds."""
+_MOST_AT_ONCE = 256
+"""Its mean is over up to so many, since only some calls may allocate."""
 
 
 def count_memory(rows: Sequence[PendingPairedRow]) -> None:
@@ -28,21 +30,27 @@ def _calls_of(row: PendingPairedRow) -> int:
     """The same for both sides, since a call's allocations may depend on the calls before it."""
     summaries = filter(None, (summarise_row(side.result()) for side in row.by_side))
     calls = int(_ROW_NS / max(each.median_ns for each in summaries))
-    return min(max(calls, _LEAST_CALLS), _MOST_CALLS)
+    return min(max(calls, _LEAST_CALLS), _MOST_AT_ONCE)
 
 
 def _count(
     row: PendingPairedRow, index: int, calls: int, process: WorkerProcess, _: Monitor
 ) -> None:
     row.by_side[index].load(process)
-    process.time(calls // 2, 1)  # The first calls also fill caches and pools.
+    row.reach_steady_state(row.by_side[index], process)
+    singly = min(calls, _MOST_CALLS)
+    process.time(singly // 2, 1)  # The first calls also fill caches and pools.
     if first := process.count_allocations():
-        counts = [first, *filter(None, (process.count_allocations() for _ in range(calls - 1)))]
+        counts = [first, *filter(None, (process.count_allocations() for _ in range(singly - 1)))]
+        count = _span(each.count for each in counts)
+        runs = (process.count_allocations(calls) for _ in range(2))
+        means = sorted(each.count / calls for each in runs if each)
         row.memory[index] = Memory(
             calls=len(counts),
-            count=_span(each.count for each in counts),
+            count=count,
             bytes=_span(each.bytes for each in counts),
             peak_bytes=_span(each.peak_bytes for each in counts),
+            mean_count=(means[0], means[-1]),
         )
 
 

@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from ... import console
 from ...model.comparison import PairedRow, PairedRun, Rule
@@ -20,7 +20,6 @@ from ..pending import PendingRow
 from ..probe import Probe
 from ..recorder import Recorder, timing
 from ..scratch import Scratch
-from .benches import bench_matches
 from .journal import Checkpoint, Journal
 from .memory import count_memory
 from .row import PendingPairedRow
@@ -29,8 +28,17 @@ from .side import Side
 from .unpaired import one_after_the_other
 
 
+class Matches(NamedTuple):
+    """A comparison's workers and rows, with what its run should say of how they were found."""
+
+    specs: Sequence[MatchSpec]
+    notes: tuple[str, ...] = ()
+    looked_s: float = 0
+
+
 def run_paired(
     spec: CompareSpec,
+    matches: Matches,
     log_file: Path,
     planted: Sequence[tuple[float, bool]] = (),
     *,
@@ -42,12 +50,11 @@ def run_paired(
     An `earlier` comparison that ran out of time is continued, and so is one that was interrupted.
     A new start would give it a second chance to pass.
     """
-    matches = bench_matches(spec.benches, spec.matches[0]) if spec.benches else spec.matches
     started, stopwatch = timestamp(), Stopwatch()
     rule = earlier.run.rule if earlier else Rule()
     with timing(log_file) as (log, folder), ExitStack() as stack:
         sides = _Sides(log, Scratch(folder), stack)
-        rows = [row for match in matches for row in sides.rows_of(match)]
+        rows = [row for match in matches.specs for row in sides.rows_of(match)]
         if sound := [row for row in rows if row.open]:
             rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
         recorders = sides.recorders
@@ -97,6 +104,8 @@ def run_paired(
         crates=_changed_crates(recorders),
         out_of_time=not in_time,
         counted=not planted,
+        notes=matches.notes,
+        looked_s=matches.looked_s,
     )
     ignores.hide_new_runs(spec.place)
     stored = write_pairs(spec.place, spec.key, run, list(map(to_store, results, rows)))
@@ -121,7 +130,8 @@ def _go_on_from(
     stored = {asked: row for row in start.rows for asked in row.asked}
     console.say(f"Going on from pair {max(len(row.firsts) for row in start.rows)}")
     for row in rows:
-        row.go_on_from(stored[row.asked[0]])
+        if earlier := stored.get(row.asked[0]):
+            row.go_on_from(earlier)
     for recorder, seen in zip(recorders, start.surroundings, strict=True):
         recorder.worker.surroundings += seen
 

@@ -95,7 +95,8 @@ def _run_pairs(
 ) -> float:
     """Gives each row one more pair, and returns the seconds that this took.
 
-    Only one pair of processes is alive at a time.
+    Only one pair of processes is alive at a time. A row that hangs must not use up the others'
+    budget, so the time of one that fails does not count.
     """
     started = stopwatch.seconds()
     by_sides: dict[tuple[Side, Side], list[PendingPairedRow]] = {}
@@ -110,10 +111,14 @@ def _run_pairs(
         # We run only while the workers wait. Running on their CPU keeps that CPU awake.
         with system.confined_to(cpus and cpus[:1]):
             for row in own:
+                before_s, state = stopwatch.seconds(), (row.open, row.alone)
                 if row.open or not row.firsts:
                     row.run_pair(rule)
                 progress.advance("")
-                stopwatch.seconds()  # A pause drops all time since the last reading.
+                spent_s = (
+                    stopwatch.seconds() - before_s
+                )  # A pause drops all since the last reading.
+                started += spent_s if state != (row.open, row.alone) else 0
         for side in sides:
             side.worker.stop()
     return stopwatch.seconds() - started

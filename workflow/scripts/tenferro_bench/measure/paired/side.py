@@ -15,7 +15,13 @@ class Side:
         self.index, self.worker, self.is_built = index, recorder.worker, bool(recorder.built)
         self.link_order: int | None = None
         self.link_orders = link_orders
-        self._copy = scratch.absolute() / f"worker{index:03}"
+        self.alone = False
+        """Whether all of its rows need the other side's process to be gone."""
+        bench = recorder.built and recorder.built.bench
+        self._place = len(bench.runner) if bench else 0
+        # A bench that was built apart may look for files beside its own.
+        folder = bench.program.parent if bench and bench.apart else scratch.absolute()
+        self._copy = folder / f"worker{index:03}"
 
     def next_link_order(self) -> None:
         if self.link_orders:
@@ -25,5 +31,6 @@ class Side:
             self._copy.unlink(missing_ok=True)
             shutil.copy(binary, self._copy)
             self.link_order = int(binary.name)
-            command = (str(self._copy), *self.worker.launch.command[1:])
-            self.worker.launch = replace(self.worker.launch, command=command)
+            command = list(self.worker.launch.command)
+            command[self._place] = str(self._copy)
+            self.worker.launch = replace(self.worker.launch, command=tuple(command))

@@ -89,6 +89,9 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
         let id = id.into_benchmark_id();
         let parts = [Some(self.name.clone()), id.function, id.parameter];
         let full_id = parts.into_iter().flatten().collect::<Vec<_>>().join("/");
+        if !(self.criterion.filter)(&full_id) {
+            return self;
+        }
         let measurement = &self.criterion.measurement;
         let throughput = self.throughput.as_ref();
         serve::benchmark(

@@ -29,6 +29,9 @@ pub use settings::{
 };
 use settings::{Sampling, ignored};
 
+// With this, cargo compiles the crate again when rustc-wrapper.sh is to set `own_allocator`.
+const _: Option<&str> = option_env!("BENCH_OWN_ALLOCATOR");
+
 #[cfg(not(own_allocator))]
 #[global_allocator]
 static ALLOCATOR: region::allocator::Counting = region::allocator::Counting;
@@ -46,7 +49,11 @@ pub fn black_box<T>(dummy: T) -> T {
 pub struct Criterion<M: Measurement = WallTime> {
     measurement: M,
     sampling: Sampling,
+    /// Whether the bench wants an id to run.
+    filter: Filter,
 }
+
+type Filter = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
 impl Default for Criterion {
     fn default() -> Self {
@@ -54,6 +61,7 @@ impl Default for Criterion {
         Self {
             measurement: WallTime,
             sampling: Sampling::default(),
+            filter: Box::new(|_| true),
         }
     }
 }
@@ -63,6 +71,7 @@ impl<M: Measurement> Criterion<M> {
         Criterion {
             measurement,
             sampling: self.sampling,
+            filter: self.filter,
         }
     }
 
@@ -102,7 +111,20 @@ impl<M: Measurement> Criterion<M> {
         self
     }
 
-    pub fn with_filter<S: Into<String>>(self, _: S) -> Self {
+    #[cfg(has_regex)]
+    pub fn with_filter<S: Into<String>>(self, pattern: S) -> Self {
+        let pattern = regex::Regex::new(&pattern.into()).expect("the filter is no valid pattern");
+        self.with_benchmark_filter(BenchmarkFilter::Regex(pattern))
+    }
+
+    pub fn with_benchmark_filter(mut self, filter: BenchmarkFilter) -> Self {
+        self.filter = Box::new(move |id| match &filter {
+            BenchmarkFilter::AcceptAll => true,
+            #[cfg(has_regex)]
+            BenchmarkFilter::Regex(pattern) => pattern.is_match(id),
+            BenchmarkFilter::Exact(wanted) => id == wanted,
+            BenchmarkFilter::RejectAll => false,
+        });
         self
     }
 
@@ -123,7 +145,6 @@ impl<M: Measurement> Criterion<M> {
         save_baseline(String);
         significance_level(f64);
         warm_up_time(Duration);
-        with_benchmark_filter(BenchmarkFilter);
         with_output_color(bool);
         with_plots();
         without_plots();
@@ -142,6 +163,13 @@ pub mod profiler {
         fn start_profiling(&mut self, benchmark_id: &str, benchmark_dir: &Path);
         fn stop_profiling(&mut self, benchmark_id: &str, benchmark_dir: &Path);
     }
+
+    pub struct ExternalProfiler;
+
+    impl Profiler for ExternalProfiler {
+        fn start_profiling(&mut self, _: &str, _: &Path) {}
+        fn stop_profiling(&mut self, _: &str, _: &Path) {}
+    }
 }
 
 #[doc(hidden)]
@@ -150,6 +178,7 @@ pub use serve::start as __start;
 #[macro_export]
 macro_rules! criterion_group {
     (name = $name:ident; config = $config:expr; targets = $($target:path),+ $(,)*) => {
+        #[doc = "A group of benchmarks."]
         pub fn $name() {
             let mut criterion: $crate::Criterion<_> = $config;
             $($target(&mut criterion);)+

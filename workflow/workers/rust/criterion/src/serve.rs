@@ -22,6 +22,7 @@ use crate::{
 /// The harness starts only a binary that holds this text. Any other would run its whole benchmark.
 const HELLO: &str = r#"{"protocol":1,"library":"criterion for tenferro-bench","version":"1"}"#;
 const LONGEST_INTERVAL_NS: f64 = 20e6;
+const SLOW_CALL_NS: f64 = 1e9;
 const ESTIMATE_NS: f64 = 200e3;
 /// criterion's last warm-up run is about this many times as long as its median sample.
 const WARM_UP_OVER_SAMPLE: usize = 40;
@@ -34,6 +35,10 @@ enum Request {
     Load { id: String, sizing: bool },
     Time(Time),
     Outputs,
+    /// For the id of the next benchmark that `main` reaches.
+    Next,
+    /// There are no more, and `main` runs to its end, so that the bench cleans up after itself.
+    Finish,
 }
 
 struct Time {
@@ -60,13 +65,31 @@ struct Harness {
     /// The request that has been read and not yet answered.
     open: Option<String>,
     ids: HashSet<String>,
-    /// Set if the harness only wants the ids.
-    listing: bool,
+    finishing: bool,
     waiting: WaitingPlace,
 }
 
 static HARNESS: LazyLock<Mutex<Harness>> =
     LazyLock::new(|| Mutex::new(Harness::connect().expect("the standard streams are open")));
+
+/// Takes the streams before `main`, which may print anything before it makes a `Criterion`.
+#[used]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+static BEFORE_MAIN: extern "C" fn() = {
+    extern "C" fn before_main() {
+        match env::var("BENCH_START").as_deref() {
+            Ok("never") => process::exit(0), // The harness only watches how cargo starts it.
+            Ok(_) => {
+                // A bench may start its own program as a helper, which must keep its streams.
+                env::remove_var("BENCH_START");
+                LazyLock::force(&HARNESS);
+            }
+            Err(_) => {}
+        }
+    }
+    before_main
+};
 
 fn harness() -> MutexGuard<'static, Harness> {
     HARNESS.lock().unwrap()
@@ -92,24 +115,26 @@ impl Harness {
             replies,
             open: None,
             ids: HashSet::new(),
-            listing: env::var_os("BENCH_LIST").is_some(),
+            finishing: false,
             waiting: WaitingPlace::from_env(),
         })
     }
 
-    /// The same request until it is answered. The end of the input ends the process.
+    /// The same request until it is answered.
     fn request(&mut self) -> Request {
         loop {
             let line = self.open.get_or_insert_with(|| {
                 let mut line = String::new();
-                if self.requests.read_line(&mut line).unwrap_or(0) == 0 {
-                    process::exit(0);
-                }
+                self.finishing |= self.requests.read_line(&mut line).unwrap_or(0) == 0;
                 self.waiting.leave();
                 line
             });
+            if self.finishing {
+                return Request::Finish;
+            }
             let number = |key| field(line, key).parse().unwrap_or(0);
             match field(line, "do") {
+                "next" => return Request::Next,
                 "load" => {
                     let (id, sizing) = (from_hex(field(line, "id_hex")), number("sizing") > 0);
                     return Request::Load { id, sizing };
@@ -131,25 +156,20 @@ impl Harness {
 
     fn reply(&mut self, json: &str) {
         self.open = None;
-        if !self.listing {
-            self.waiting.enter();
-        }
-        // The first newline ends any line that the bench began before it had a `Criterion`.
-        if self
-            .replies
-            .write_all(format!("\n{json}\n").as_bytes())
-            .is_err()
-        {
-            process::exit(0);
-        }
+        self.waiting.enter();
+        // The first newline ends any line that a runner has begun.
+        let _ = self.replies.write_all(format!("\n{json}\n").as_bytes());
     }
 
     fn refuse(&mut self, kind: &str, reason: &str) {
         self.reply(&format!(r#"{{"{kind}":{}}}"#, quoted(reason)));
     }
 
-    /// criterion keeps ids apart only within a group.
-    fn unique(&mut self, id: String) -> String {
+    /// The id as the harness knows it. It is the same on both sides, and in every process.
+    fn name(&mut self, id: String) -> String {
+        let place = format!("BENCH_ID_{}", self.ids.len());
+        let id = env::var(place).unwrap_or_else(|_| without_our_folder(&id));
+        // criterion keeps ids apart only within a group.
         let numbered = (2..).map(|number| format!("{id} #{number}"));
         let mut candidates = std::iter::once(id.clone()).chain(numbered);
         candidates
@@ -158,19 +178,26 @@ impl Harness {
     }
 }
 
-pub fn start() {
-    let mut harness = harness();
-    if !harness.listing {
-        harness.request();
+/// Each side runs in a folder of its own, and an id may be made from a file's path.
+fn without_our_folder(text: &str) -> String {
+    match env::var("BENCH_TOP") {
+        Ok(top) => text.replace(&format!("{top}/"), "").replace(&top, "."),
+        Err(_) => text.into(),
     }
+}
+
+pub fn start() {
+    // A bench that is linked here must keep the function that runs before `main`.
+    std::hint::black_box(&BEFORE_MAIN);
+    harness().request();
 }
 
 /// Serves one benchmark for as long as it is asked for. `closure` returns how many loops it ran.
 pub fn benchmark(group: &str, id: String, wall_time: bool, closure: &mut dyn FnMut() -> u32) {
-    let id = harness().unique(id);
-    if harness().listing {
-        let line = format!(r#"{{"listed":{},"group":{}}}"#, quoted(&id), quoted(group));
-        return harness().reply(&line);
+    let id = harness().name(id);
+    if matches!(harness().request(), Request::Next) {
+        let (id, group) = (quoted(&id), quoted(&without_our_folder(group)));
+        return harness().reply(&format!(r#"{{"ok":true,"listed":{id},"group":{group}}}"#));
     }
     while is_wanted(&id) {
         if !wall_time {
@@ -190,6 +217,7 @@ pub fn benchmark(group: &str, id: String, wall_time: bool, closure: &mut dyn FnM
             }
             (Ok(0), _) => harness.refuse("error", "its closure never calls Bencher::iter"),
             (Err(_), Request::Load { id: next, .. }) if next != id => {}
+            (Err(_), Request::Finish) => {}
             (Err(cause), _) => {
                 let text = cause.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(cause.downcast_ref::<&str>().copied()).unwrap_or("");
@@ -206,8 +234,10 @@ fn is_wanted(id: &str) -> bool {
         match harness.request() {
             Request::Load { id: wanted, .. } if wanted == id => return true,
             // `main` only runs forward, so the harness must start another process for that one.
-            Request::Load { id: wanted, .. } if harness.ids.contains(&wanted) => process::exit(0),
-            Request::Load { .. } => return false,
+            Request::Load { id: wanted, .. } if harness.ids.contains(&wanted) => {
+                harness.finishing = true;
+            }
+            Request::Load { .. } | Request::Finish => return false,
             _ => harness.refuse("error", "no case is loaded"),
         }
     }
@@ -272,7 +302,10 @@ fn calls_in(interval: Interval, time_ns: &mut dyn FnMut(u64, u64) -> f64) -> u64
     };
     let filling = |calls: u64, ns: f64| ((target_ns * calls as f64 / ns) as u64).clamp(1, most);
     let mut calls = 1;
-    wall_ns(calls); // The first call is cold.
+    // The first call is cold. If it is slow too, two more might outlast the harness's patience.
+    if wall_ns(calls) > SLOW_CALL_NS {
+        return 1;
+    }
     let mut ns = wall_ns(calls);
     while ns < ESTIMATE_NS && calls < most {
         calls *= 2;

@@ -35,15 +35,20 @@ impl Sampling {
     }
 }
 
+#[cfg(since_0_3)]
+type Amount = u64;
+#[cfg(not(since_0_3))]
+type Amount = u32;
+
 // A bench may match on it, so each release gets exactly its own variants.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Throughput {
     #[cfg(since_0_7)]
     Bits(u64),
-    Bytes(u64),
+    Bytes(Amount),
     #[cfg(since_0_4)]
     BytesDecimal(u64),
-    Elements(u64),
+    Elements(Amount),
     #[cfg(since_0_8)]
     ElementsAndBytes {
         elements: u64,
@@ -67,15 +72,20 @@ impl Throughput {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum AxisScale {
+    #[default]
     Linear,
     Logarithmic,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Baseline {
+    #[cfg(not(since_0_4))]
+    Compare,
+    #[cfg(since_0_4)]
     CompareLenient,
+    #[cfg(since_0_4)]
     CompareStrict,
     Save,
     Discard,
@@ -84,6 +94,8 @@ pub enum Baseline {
 #[derive(Clone, Debug)]
 pub enum BenchmarkFilter {
     AcceptAll,
+    #[cfg(has_regex)]
+    Regex(regex::Regex),
     Exact(String),
     RejectAll,
 }
@@ -103,8 +115,9 @@ pub enum PlottingBackend {
     None,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum SamplingMode {
+    #[default]
     Auto,
     Linear,
     Flat,

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ...model.base import Unavailable
-from ..process import started
+from ..measure.process import started
+from ..measure.replay import Replay
+from ..model.base import Unavailable
 from .callgrind_file import BY_CALLERS, OPTIONS, read_stacks
-from .replay import Replay
 from .symbols import Counts
 
 _PASSES = 3

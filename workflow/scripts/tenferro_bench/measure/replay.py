@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ...host.children import inherited_variables
-from ...model.fingerprint import fingerprint
-from ...model.places import WORK, write_atomically
-from ...model.run import Row
-from ...store import ignores
-from ..process import Launch
-from ..scratch import Scratch
+from ..host.children import inherited_variables
+from ..model.fingerprint import fingerprint
+from ..model.places import WORK, write_atomically
+from ..model.run import Row
+from ..store import ignores
+from .process import Launch
+from .scratch import Scratch
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...analysis.causes import Frame, Pass, Stack
-from ...model.base import Unavailable
-from ...provision.toolchain import Toolchain
+from ..analysis.causes import Frame, Pass, Stack
+from ..model.base import Unavailable
+from ..provision.shared_folder import REMAPPED
+from ..provision.toolchain import Toolchain
 
 
 class Address(NamedTuple):
@@ -24,8 +25,8 @@ Counts = dict[tuple[Address, ...], float]
 
 _SYSTEM = re.compile(r"ld-linux|lib(c|m|gcc_s|pthread)[.-]|vgpreload")
 _FOLDERS = re.compile(
-    r".*/(?:registry/src/[^/]+|git/checkouts|[0-9a-f]{16}/(?:benches/)?source|rustc/[0-9a-f]{40})/"
-    r"|.*/[0-9a-f]{16}/(?:benches/)?(?=worker/|core/|criterion/)|/.*/"
+    r".*/(?:registry/src/[^/]+|git/checkouts|rustc/[0-9a-f]{40})/"
+    rf"|{REMAPPED}/(?:source/)?|/.*/"
 )
 """What precedes a file's path within its repository or crate. For other files, all folders."""
 _OF_THE_RUNTIME = re.compile(r"/rustc/|/rust/deps/|.*/region/allocator\.rs")

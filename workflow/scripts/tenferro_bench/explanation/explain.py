@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ...analysis import causes
-from ...analysis.causes import Pass
-from ...analysis.findings import Finding
-from ...host import system
-from ...model.base import Unavailable
-from ...model.explanation import LITTLE, Explanation, Method
-from ...model.public import public_reason
-from ...provision.cargo import CompileError
-from ...provision.profilers import NO_VALGRIND, find_valgrind
-from ...specs.explain import ExplainSpec
-from ..process import RowFailed, Unsupported
+from ..analysis import causes
+from ..analysis.causes import Pass
+from ..analysis.findings import Finding
+from ..host import system
+from ..measure.process import RowFailed, Unsupported
+from ..measure.replay import Replay
+from ..model.base import Unavailable
+from ..model.explanation import LITTLE, Explanation, Method
+from ..model.public import public_reason
+from ..provision.cargo import CompileError
+from ..provision.profilers import NO_VALGRIND, find_valgrind
+from ..specs.explain import ExplainSpec
 from . import sampling
 from .callgrind import Callgrind
 from .edits import edits_of
-from .replay import Replay
 from .sides import launches_of, recipes_of
 from .symbols import Counts, find_addr2line, with_names
 

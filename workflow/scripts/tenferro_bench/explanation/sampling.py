@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import psutil
 
-from ...model.base import Unavailable
-from ..process import WorkerProcess, started
-from .replay import Replay
+from ..measure.process import WorkerProcess, started
+from ..measure.replay import Replay
+from ..model.base import Unavailable
 from .symbols import Address, Counts
 
 PASSES = 12

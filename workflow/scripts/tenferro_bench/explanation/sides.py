@@ -3,22 +3,22 @@
 from collections.abc import Collection
 from typing import BinaryIO
 
-from ...model.base import Unavailable
-from ...model.comparison import PairedEntry
-from ...provision.benches.build import build_bench
-from ...provision.benches.recipe import BenchRecipe
-from ...provision.benches.source import BenchSource, Overlay
-from ...provision.build_directory import hold_build_directory
-from ...provision.builds import build
-from ...provision.recipe import Recipe
-from ...specs.explain import ExplainSpec
-from ..hellos import bench_launch
-from ..process import Launch
+from ..criterion import runs
+from ..criterion.pairing import build_all
+from ..measure.hellos import bench_launch
+from ..measure.process import Launch
+from ..model.base import Unavailable
+from ..model.comparison import PairedEntry
+from ..model.listing import exactly
+from ..provision.builds import build
+from ..provision.recipe import Recipe
+from ..specs.benches import BenchRecipe
+from ..specs.explain import ExplainSpec
 
 
 def recipes_of(spec: ExplainSpec, entry: PairedEntry) -> list[Recipe] | list[BenchRecipe]:
     if spec.benches:
-        return [spec.benches[0], spec.benches[-1]]
+        return [spec.benches.recipes[0], spec.benches.recipes[-1]]
     if entry.sides[0].run.device != "cpu":
         raise Unavailable("it runs on a card, and only the CPU's work can be profiled")
     for own, name in zip(spec.recipes, entry.question.backends, strict=True):
@@ -48,14 +48,21 @@ def launches_of(
 def _of_benches(
     spec: ExplainSpec, entry: PairedEntry, moved: Collection[str], log: BinaryIO
 ) -> list[Launch]:
-    debug_info = {"debug_info": tuple(sorted(moved))}
-    sides = [BenchSource(spec.benches[at].model_copy(update=debug_info)) for at in (0, -1)]
-    with hold_build_directory(spec.benches[0].build_directory):
-        before, after = ({t.id: t for t in side.targets}[entry.question.suite] for side in sides)
-        shared = entry.row.bench and entry.row.bench.source == "candidate"
-        overlay = Overlay(after, sides[1].copy) if shared else None
-        built = [
-            build_bench(sides[0], before, log, spec.timeout_s, overlay),
-            build_bench(sides[1], after, log, spec.timeout_s),
-        ]
-    return [bench_launch(each, spec.host, spec.benches[0].env, spec.timeout_s) for each in built]
+    assert spec.benches and entry.row.bench
+    question, timed = entry.question, entry.row.bench
+    recipes = (
+        r.model_copy(update={"debug_info": tuple(sorted(moved))}) for r in spec.benches.recipes
+    )
+    only = {"patterns": (question.suite,), "cases": (exactly(question.case.id),), "exclude": ()}
+    built = build_all(spec.benches.model_copy(update={"recipes": tuple(recipes), **only}), log)
+    pairs = built.targets[question.suite].pairs
+    pair = max(pairs, key=lambda each: each.change.shared_unclear == timed.shared_unclear)
+    found = []
+    for side in pair.sides:
+        if not side.bench:
+            raise Unavailable(side.failure and side.failure.reason)
+        runs.restore(side.bench)
+        found.append(
+            bench_launch(side.bench, spec.host, spec.benches.recipes[0].env, spec.timeout_s)
+        )
+    return found

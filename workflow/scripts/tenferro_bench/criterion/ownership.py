@@ -1,0 +1,329 @@
+"""Tells a bench's files from the library's, and puts one side's bench onto the other side.
+
+| A file | Is |
+| --- | --- |
+| That a library compiles, or that lies under its `src/` | The library's. |
+| That only the bench compiles, or that belongs to a helper crate | The bench's. |
+| That the bench's source names, or that lies beside it | The bench's, or unclear if both name it. |
+| That only the library's source names | The library's. |
+| Any other that is read at run time | Unclear. |
+"""
+
+import copy
+import posixpath
+import re
+import tomllib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Literal
+
+import tomli_w
+
+from ..host import reads
+from ..model.code import rust_code
+from .build import CRITERIONS
+from .targets import DEV, NORMAL, Package, Repository, Table, Target, tables_of
+
+Owner = Literal["bench", "library", "unclear"]
+
+_HELPERS_NAME = re.compile(r"bench|test|fixture|helper|support")
+_LITERAL = re.compile(r'"((?:[^"\\\n]|\\.){1,200})"')
+_IS_NO_DATA = re.compile(r"(.*/)?(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo/.*)")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One side's version of a target."""
+
+    repository: Repository
+    target: Target
+    compiled: Mapping[str, Sequence[str]]
+    """As its build gives them."""
+
+    @cached_property
+    def helpers(self) -> set[str]:
+        """The local packages that are part of the bench. Its own is, if it is there for benches."""
+        repository, own = self.repository, self.target.package
+        packages = repository.packages.values()
+        needs = {each.name: repository.local_dependencies(each, NORMAL) for each in packages}
+        has_code = any(
+            path.startswith(own.path("src") + "/") for path in self.compiled.get(own.name, ())
+        )
+        measures_others = bool(repository.local_dependencies(own, NORMAL + DEV) - {own.name})
+        found = {own.name} if measures_others and (not has_code or "bench" in own.name) else set()
+
+        def may_help(package: Package) -> bool:
+            if _HELPERS_NAME.search(f"{package.name} {package.folder}"):
+                return True
+            # A package that is there for benches measures whatever else it needs.
+            private = package.manifest["package"].get("publish") in (False, [])
+            return own.name not in found and (private or not needs[package.name])
+
+        unsure = {each.name for each in packages if each.name != own.name and may_help(each)}
+        while needed := unsure & {n for name in needs.keys() - unsure - found for n in needs[name]}:
+            unsure -= needed
+        return found | unsure.intersection(self.compiled)
+
+    def _compiled_by(self, *, the_bench: bool) -> set[str]:
+        parts = (
+            own for name, own in self.compiled.items() if (name in {"", *self.helpers}) == the_bench
+        )
+        return {path for own in parts for path in own}
+
+    @cached_property
+    def _of_the_bench(self) -> set[str]:
+        return self._compiled_by(the_bench=True)
+
+    @cached_property
+    def _of_the_library(self) -> set[str]:
+        return self._compiled_by(the_bench=False)
+
+    @cached_property
+    def code(self) -> str:
+        return _code_of(self.repository, self._of_the_bench)
+
+    @cached_property
+    def _names(self) -> tuple[set[str], set[str]]:
+        """The texts in the bench's code, and in the library's."""
+        library = _code_of(self.repository, self._of_the_library)
+        return set(_LITERAL.findall(self.code)), set(_LITERAL.findall(library))
+
+    def owner_of(self, path: str, *, is_read: bool) -> Owner | None:
+        """None if nothing here needs the file. `is_read` says whether either side reads it."""
+        package, main = self.repository.owner(path), PurePosixPath(self.target.main)
+        helps = bool(package and package.name in self.helpers)
+        in_src = bool(package and path.startswith(package.path("src") + "/"))
+        if path in self._of_the_library or (
+            in_src and not helps and not self._is_beside(path, main) and path != str(main)
+        ):
+            return "library"
+        if path in self._of_the_bench:
+            return "bench"
+        if _IS_NO_DATA.fullmatch(path) or (path.endswith(".rs") and not is_read):
+            return None
+        by_bench, by_library = (_is_named(path, names, is_read=is_read) for names in self._names)
+        if by_bench or helps or self._is_beside(path, main):
+            if by_library:
+                return "unclear" if is_read else "library"
+            return (
+                "bench"
+                if is_read or by_bench or (helps and package != self.target.package)
+                else None
+            )
+        if by_library:
+            return "library"
+        return "unclear" if is_read else None
+
+    def _is_beside(self, path: str, main: PurePosixPath) -> bool:
+        """Whether it is in the bench's folder, if that holds no library."""
+        folder = main.parent
+        if folder.parent.name == "benches":
+            folder = folder.parent
+        has_library = any(
+            PurePosixPath(each).is_relative_to(folder) for each in self._of_the_library
+        )
+        return not has_library and PurePosixPath(path).is_relative_to(folder)
+
+    @cached_property
+    def crates(self) -> dict[str, Table]:
+        """By key, the dependencies of the bench and of its helpers that their code uses."""
+        repository, words = self.repository, set(re.findall(r"\w+", self.code))
+        found = repository.dependencies(self.target.package, DEV)
+        for name in self.helpers:
+            found |= repository.dependencies(repository.packages[name], NORMAL)
+        return {
+            key: each
+            for key, each in found.items()
+            if key.replace("-", "_") in words and each["package"] not in repository.packages
+        }
+
+    @property
+    def lock_file(self) -> str:
+        return str(self.repository.workspace_of(self.target.package) / "Cargo.lock")
+
+    @cached_property
+    def locked(self) -> set[tuple[str, str]]:
+        """The versions of those crates, and of all that only they need."""
+        lock = _lock_of(self.repository, self.lock_file)
+        names = _closure(lock, (each["package"] for each in self.crates.values()), CRITERIONS)
+        names -= self.library_crates(self.repository)
+        return {(each["name"], each["version"]) for each in lock if each["name"] in names}
+
+    def library_crates(self, repository: Repository) -> set[str]:
+        """The names in a side's lock file that are not the bench's to change."""
+        packages = repository.packages
+        libraries = (packages[n] for n in self.compiled if n in packages and n not in self.helpers)
+        named = (
+            d["package"] for p in libraries for d in repository.dependencies(p, NORMAL).values()
+        )
+        lock = _lock_of(repository, self.lock_file)
+        return _closure(lock, (name for name in named if name not in packages), packages) | {
+            *packages
+        }
+
+
+def _code_of(repository: Repository, paths: Collection[str]) -> str:
+    """Without comments and unit tests, which may name any file."""
+    found = []
+    for text in repository.texts([path for path in paths if path.endswith(".rs")]).values():
+        with suppress(ValueError):
+            text = rust_code(text)
+        found.append(re.split(r"# \[ cfg \( test \) \] mod \w+ \{", text)[0])
+    return "\n".join(found)
+
+
+def _is_named(path: str, texts: Iterable[str], *, is_read: bool) -> bool:
+    """Whether a text spells the file, or a folder above it. A plain word is too weak a sign
+    unless the file is read."""
+    parts = path.split("/")
+    for text in (each for each in texts if is_read or "/" in each or "." in each):
+        steps = [re.sub(r"\{[^}]*\}", "*", step) for step in text.split("/")]
+        steps = [step for step in steps if step.strip(".*")]
+        for start in range(len(parts) - len(steps) + 1 if steps else 0):
+            if all(map(fnmatchcase, parts[start:], steps)):
+                return True
+    return False
+
+
+def _lock_of(repository: Repository, path: str) -> list[Table]:
+    with suppress(tomllib.TOMLDecodeError):
+        return list(tomllib.loads(repository.texts([path]).get(path, "")).get("package", ()))
+    return []
+
+
+def _closure(lock: Sequence[Table], names: Iterable[str], leaves: Collection[str]) -> set[str]:
+    found, left = set[str](), set(names)
+    while left:
+        found |= left
+        own = (each for each in lock if each["name"] in left and each["name"] not in leaves)
+        left = {need.split()[0] for each in own for need in each.get("dependencies", ())} - found
+    return found
+
+
+class Transplant:
+    """A donor's bench, on its way to the other side, which may have its own version or none."""
+
+    def __init__(
+        self, donor: Bench, other: Repository, its_own: Bench | None, read: set[str]
+    ) -> None:
+        self._donor, self._other, self._its_own = donor, other, its_own
+        package = donor.target.package
+        self._package = other.packages.get(package.name)
+        self._origins = {self._moved(path): path for path in donor.repository.files}
+        self.files: dict[Owner | None, list[str]] = {
+            "bench": [],
+            "unclear": [],
+            "library": [],
+            None: [],
+        }
+        """Those that differ, by their paths on the other side."""
+        for path in sorted({*self._origins, *other.files}):
+            if (entry := self._entry(path)) != other.files.get(path):
+                origin, is_new = self._origins.get(path, path), not (entry and path in other.files)
+                is_read = any(reads.would_be_seen(p, read, is_new=is_new) for p in (path, origin))
+                self.files[self._owner_of(path, origin, is_read=is_read)].append(path)
+
+    def _moved(self, path: str) -> str:
+        """The package may lie in another folder on the other side."""
+        package = self._donor.target.package
+        if not self._package or self._package.folder == package.folder:
+            return path
+        is_its = self._donor.repository.owner(path) == package
+        return self._package.path(posixpath.relpath(path, package.folder)) if is_its else path
+
+    def _entry(self, path: str) -> tuple[str, str] | None:
+        return self._donor.repository.files.get(self._origins.get(path, ""))
+
+    def _owner_of(self, path: str, origin: str, *, is_read: bool) -> Owner | None:
+        owners = [self._donor.owner_of(origin, is_read=is_read)]
+        if self._its_own:
+            owners.append(self._its_own.owner_of(path, is_read=is_read))
+        order: tuple[Owner, ...] = ("library", "bench", "unclear")
+        return next((owner for owner in order if owner in owners), None)
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether the two sides' benches differ."""
+        donor, own = self._donor, self._its_own
+        return (
+            not own
+            or bool(self.files["bench"])
+            or (donor.crates, donor.locked) != (own.crates, own.locked)
+        )
+
+    def result(self, *, with_unclear: bool) -> Repository | None:
+        """None if the other side lacks the package."""
+        donor, other = self._donor, self._other
+        if not self._package:
+            return None
+        paths = [*self.files["bench"], *(self.files["unclear"] if with_unclear else ())]
+        files: dict[str, tuple[str, str] | str | None] = {path: self._entry(path) for path in paths}
+        workspace = other.workspace_of(self._package)
+        manifests = {workspace: copy.deepcopy(other.manifests[workspace])}
+        manifests.setdefault(self._package.folder, copy.deepcopy(self._package.manifest))
+        for name in {donor.target.package.name, *donor.helpers}:
+            self._take_manifest(donor.repository.packages[name], manifests, manifests[workspace])
+        for folder, manifest in manifests.items():
+            if manifest != other.manifests.get(folder):
+                files[str(folder / "Cargo.toml")] = tomli_w.dumps(manifest)
+        if (lock := str(workspace / "Cargo.lock")) in other.files:
+            kept = donor.library_crates(other)
+            text = tomllib.loads(other.texts([lock])[lock])
+            if theirs := _lock_of(donor.repository, donor.lock_file):
+                text["package"] = [each for each in _lock_of(other, lock) if each["name"] in kept]
+                text["package"] += (e for e in theirs if e["name"] not in kept and "source" in e)
+                files[lock] = tomli_w.dumps(text)
+        return Repository(other.tree.with_files(files, donor.repository.tree))
+
+    def _take_manifest(
+        self, theirs: Package, manifests: dict[PurePosixPath, Table], top: Table
+    ) -> None:
+        """A helper's whole manifest, or else its targets and its dev-dependencies."""
+        donor, other = self._donor, self._other
+        ours = other.packages.get(theirs.name)
+        manifest = manifests.setdefault((ours or theirs).folder, {})
+        given = copy.deepcopy(theirs.manifest)
+        libraries = other.packages.keys() - donor.helpers
+        known = ours.dependencies(NORMAL + DEV) if ours else {}
+        shared = donor.repository.manifests[donor.repository.workspace_of(theirs)].get(
+            "workspace", {}
+        )
+        resolved = donor.repository.dependencies(theirs, NORMAL + DEV)
+        for table in tables_of(given, NORMAL + DEV if theirs.name in donor.helpers else DEV):
+            for key, entry in table.items():
+                if resolved[key]["package"] in libraries and key in known:
+                    table[key] = known[key]  # It may name the library's version.
+                elif "workspace" in entry and key in shared.get("dependencies", ()):
+                    inherited = top.setdefault("workspace", {}).setdefault("dependencies", {})
+                    if key not in inherited or key not in donor.library_crates(other):
+                        inherited[key] = shared["dependencies"][key]
+        if theirs.name in donor.helpers:
+            given |= {
+                key: manifest[key] for key in ("workspace", "patch", "profile") if key in manifest
+            }
+            manifest.clear()
+            manifest |= given
+        else:
+            _take_dev_dependencies(given, manifest)
+        if theirs == donor.target.package:
+            # Its other benches may lack their files or their features here.
+            (own,) = (each for each in given["bench"] if each.get("name") == donor.target.name)
+            manifest["bench"] = [
+                own | {"path": posixpath.relpath(donor.target.main, theirs.folder)}
+            ]
+            manifest["package"]["autobenches"] = False
+
+
+def _take_dev_dependencies(given: Table, manifest: Table) -> None:
+    for table in tables_of(manifest, DEV):
+        table.clear()
+    for platform, section in {None: given, **given.get("target", {})}.items():
+        for table in tables_of({**section, "target": {}}, DEV):
+            own = (
+                manifest.setdefault("target", {}).setdefault(platform, {}) if platform else manifest
+            )
+            own["dev-dependencies"] = table
