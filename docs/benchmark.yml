@@ -80,7 +80,8 @@ jobs:
             bench/data/results/local
             bench/work/**/*.log
       - uses: actions/cache/save@v5
-        if: always() && steps.cache.outputs.cache-hit != 'true'
+        # A repository gets 10 GB, and the caches of pull requests would push out main's.
+        if: always() && github.event_name == 'push' && steps.cache.outputs.cache-hit != 'true'
         with:
           path: ~/.cache/tenferro-bench
           key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -31,14 +31,14 @@ import snakemake.cli
 import tenferro_bench
 from fake_clock import FakeClock
 from inline_worker import started_inline
-from tenferro_bench import cli
+from tenferro_bench.cli import app
 from tenferro_bench.host import cards, surroundings
 from tenferro_bench.jobs import __main__ as jobs
 from tenferro_bench.measure import probe, process, worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.plan.execution import Execution
 
-PROGRAMS = {"tenferro_bench.cli": cli.execute, "snakemake": snakemake.cli.main}
+PROGRAMS = {"tenferro_bench.cli": app.execute, "snakemake": snakemake.cli.main}
 COMPILE, TEMPLATES = jinja2.Environment.compile, {}
 
 

@@ -14,9 +14,9 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from support import HOST, ROOT, SHIPPED, Repository, add_case, write
-from tenferro_bench import cli
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.cli import app
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.listing import Labels, Listing
@@ -147,7 +147,7 @@ def contents(folder):
 
 def front(*arguments):
     with pytest.raises(SystemExit) as stop:
-        cli.execute(arguments)
+        app.execute(arguments)
     return stop.value.code
 
 

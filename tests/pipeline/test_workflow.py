@@ -11,8 +11,8 @@ import typer.main
 import yaml
 
 from support import ROOT, SHORT_BATCHES, add_case, write
-from tenferro_bench import cli
 from tenferro_bench.catalog import config
+from tenferro_bench.cli import app
 from tenferro_bench.jobs import __main__ as jobs
 
 ONE = "result/trial/lab/toy/one.md"
@@ -210,7 +210,7 @@ def test_planning_imports_no_library_for_arrays_or_tables(real):
 
 @pytest.mark.parametrize("command", ["run", "compare", "status", "bisect", "calibrate"])
 def test_every_command_that_measures_takes_the_shared_flags(command):
-    found = typer.main.get_command(cli.make_app()).commands[command].params
+    found = typer.main.get_command(app.make_app()).commands[command].params
     shared = {"-n", "--fresh", "--slurm", "--cases", "--issue", "--threads", "--config-file"}
     assert shared | ({"--budget"} if command != "run" else set()) <= {
         o for p in found for o in p.opts

@@ -9,7 +9,8 @@ import typer
 from support import ROOT
 from tenferro_bench.catalog.config import Config, Rust
 from tenferro_bench.catalog.suite_schema import CaseEntry, SuiteFile
-from tenferro_bench.cli import make_app, options
+from tenferro_bench.cli import options
+from tenferro_bench.cli.app import make_app
 from tenferro_bench.model.task import Input
 
 GUIDES = sorted(ROOT.glob("docs/*.md"))

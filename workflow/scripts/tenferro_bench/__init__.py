@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from .model import crate
 from .model.places import BUNDLED
 
 if TYPE_CHECKING:
@@ -16,4 +17,5 @@ def load(table: "TableName" = "measurements") -> "pd.DataFrame":
     """The current folder's stored `measurements`, `samples` or `comparisons`, as a tidy table."""
     from . import stored_tables  # pandas would slow the start of every command and job.
 
-    return stored_tables.load(table)
+    with crate.entered(create=False):
+        return stored_tables.load(table)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Self
 
+from .model import crate
 from .model.base import printable
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def say(text: str, style: str = "") -> None:
     """The style is one of Rich's. Only a terminal gets it, and with NO_COLOR it has no colour."""
-    text = printable(text).replace("\r", "\\r")
+    text = printable(crate.with_paths_shown(text)).replace("\r", "\\r")
     if style and sys.stderr.isatty():
         _rich().print(text, style=style, markup=False, emoji=False, highlight=False, soft_wrap=True)
     else:

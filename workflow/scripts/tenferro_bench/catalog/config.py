@@ -1,6 +1,7 @@
 """The configuration: its schema, and how its layers combine. config/README.md is the guide."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -19,7 +20,7 @@ from pydantic import (
 from ..model.base import Name, Record
 from ..model.gate import AcceptedSlowdown, Gate
 from ..model.manifest import KnownFailure
-from ..model.places import BUNDLED, LOCAL_PROFILE, PYTHON_WORKER, TRIAL
+from ..model.places import BUNDLED, LOCAL_PROFILE, PYTHON_WORKER, TRIAL, as_typed
 from ..model.task import Device, Effort
 from . import files
 from .files import CommaList, Document
@@ -35,6 +36,7 @@ def _as_cases(typed: object) -> object:
     return texts
 
 
+Place = Annotated[Path, AfterValidator(as_typed)]
 Coverage = Literal["quick", "full"]
 Blas = Literal["mkl", "openblas", "accelerate"]
 JuliaLibrary = Literal["julia", "strided-jl", "omeinsum-jl"]
@@ -74,7 +76,7 @@ class Rust(Record):
     toolchain: str = "pinned"
     adapter: Words = ("engines", "sessions")
     flags: tuple[str, ...] = ()
-    patches: dict[str, Path] = Field(default_factory=dict)
+    patches: dict[str, Place] = Field(default_factory=dict)
     optimised: bool | None = None
     unit_tests: tuple[str, ...] = ("cargo", "test", "--workspace", "--lib", "--no-fail-fast")
 
@@ -83,7 +85,7 @@ class Backend(Record):
     """A command that speaks the protocol, a library of one of our workers, or else tenferro."""
 
     command: tuple[str, ...] = ()
-    watch: tuple[Path, ...] | None = None
+    watch: tuple[Place, ...] | None = None
     """All that a worker of the user's own depends on. Without it, no stored row is reused."""
     env: dict[str, str] = Field(default_factory=dict)
     tenferro: str | None = None
@@ -169,6 +171,8 @@ class Watching(Record):
 
 class Config(Record):
     tenferro: str
+    repo: str | None = None
+    """Another name for `tenferro`."""
     target: Word = LOCAL_PROFILE
     features: Names | None = None
     no_default_features: bool = False
@@ -183,7 +187,7 @@ class Config(Record):
     """A comparison's suites, where there are too many to name in its path."""
     name: Annotated[Name, BeforeValidator(lambda typed: str(typed).lower())] | None = None
     machine: Annotated[str, Field(min_length=1)] | None = None
-    suite_files: CommaList[Path] = ()
+    suite_files: CommaList[Place] = ()
     skip: CommaList[Word] = ()
     require: CommaList[Word] = ()
     values: dict[Word, dict[str, Words]] = Field(default_factory=dict)
@@ -201,8 +205,8 @@ class Config(Record):
     device: Literal["cpu"] | None = None
     reduced: bool = False
     standalone: bool = False
-    instances: Path | None = None
-    patterns: Path | None = None
+    instances: Place | None = None
+    patterns: Place | None = None
     baseline: str | None = None
     candidate: str | None = None
     reference: str | None = None
@@ -268,10 +272,15 @@ def folders() -> list[Path]:
 
 
 def load_config(
-    extra_files: Sequence[Path], flags: Mapping[str, object], variables: Sequence[Document] = ()
+    extra_files: Sequence[Path],
+    flags: Mapping[str, object],
+    variables: Sequence[Document] = (),
+    repository: Path | None = None,
 ) -> Config:
-    paths = [*_files_in(folders()), *extra_files]
-    return _config_of([*map(files.read, paths), *variables, Document(None, dict(flags))])
+    """A `repository` takes the place of the bundled pin."""
+    first, *rest = map(files.read, [*_files_in(folders()), *map(as_typed, extra_files)])
+    own = Document(None, {"tenferro": str(repository)} if repository else {})
+    return _config_of([first, own, *rest, *variables, Document(None, dict(flags))])
 
 
 def module_config(keys: Mapping[str, object], variables: Sequence[Document]) -> Config:
@@ -287,7 +296,7 @@ def _files_in(places: Sequence[Path]) -> list[Path]:
 
 def _config_of(layers: Sequence[Document]) -> Config:
     flags = layers[-1].content
-    layers = [layer.folded(Config) for layer in layers]
+    layers = [_without_repo(layer.folded(Config)) for layer in layers]
     content = reduce(_merge, (layer.content for layer in layers), dict[str, Any]())
     for key in ("cases", "threshold"):
         if key in flags and f"{key}_of" not in flags:
@@ -307,6 +316,14 @@ def _config_of(layers: Sequence[Document]) -> Config:
         if problem := unknown("backend", names, config.all_backends()):
             raise files.blame(layers, location, problem)
     return config
+
+
+def _without_repo(layer: Document) -> Document:
+    if not (repo := layer.content.get("repo")):
+        return layer
+    if layer.content.get("tenferro"):
+        raise layer.error(["repo"], "this is the same key as 'tenferro'; keep one")
+    return replace(layer, content=layer.content | {"tenferro": repo, "repo": None})
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

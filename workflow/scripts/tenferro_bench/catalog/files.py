@@ -30,15 +30,21 @@ class _Loader(yaml.CSafeLoader):
         for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._merged: set[yaml.MappingNode] = set()
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """After its first merge, a mapping also holds the keys that it overrides."""
         seen = set()
-        for key, _ in node.value:
+        for key, _ in () if node in self._merged else node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"the key {key.value!r} appears twice; keep one"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
-        return super().construct_mapping(node, deep)
+        self._merged.add(node)
+        super().flatten_mapping(node)
 
 
 @dataclass(frozen=True)

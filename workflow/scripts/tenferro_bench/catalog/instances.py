@@ -68,9 +68,7 @@ def find_instances(config: Config, strategies: Collection[str] = ()) -> dict[str
     public = config.public_instances.files if config.public_instances else {}
     found = _in_folder(BUNDLED / "data/instances", ())
     found |= {name: InstanceRef(content=sha256) for name, sha256 in public.items()}
-    return found | (
-        _in_folder(config.instances.expanduser(), strategies) if config.instances else {}
-    )
+    return found | (_in_folder(config.instances, strategies) if config.instances else {})
 
 
 def _in_folder(folder: Path, strategies: Collection[str]) -> dict[str, InstanceRef]:

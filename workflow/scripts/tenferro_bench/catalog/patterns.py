@@ -64,9 +64,9 @@ def holds_patterns(content: object) -> bool:
 
 def find_patterns(config: Config, backends: Sequence[str]) -> Iterator[CaseEntry]:
     """Those of the file `patterns`, and of any such file among the `instances`."""
-    beside = files.json_files(config.instances.expanduser()) if config.instances else []
+    beside = files.json_files(config.instances) if config.instances else []
     paths = [path for path in beside if holds_patterns(files.read_json(path).content)]
-    for path in [*paths, *([config.patterns.expanduser()] if config.patterns else [])]:
+    for path in [*paths, *([config.patterns] if config.patterns else [])]:
         yield from read_patterns(path, backends)
 
 

@@ -66,7 +66,7 @@ def holds_tree(content: object) -> bool:
 def find_tree(name: str, like: Input, config: Config) -> InstanceRef:
     """The user's file of that name, or else ours, or else a public one. Raises ValueError."""
     folders = [
-        *([config.instances.expanduser()] if config.instances else []),
+        *([config.instances] if config.instances else []),
         BUNDLED / "data/trees",
     ]
     for path in (folder / f"{name}.json" for folder in folders):

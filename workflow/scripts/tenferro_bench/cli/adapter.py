@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..model.base import ExitStatus, Negative, Stop
+from ..model.crate import shown
 from ..model.manifest import Entry
 from ..model.places import BUNDLED
 from ..store import manifests
@@ -33,8 +34,8 @@ def adapter(
     defaults = {"effort": "check", "threads": "1", "backends": _BACKENDS}
     settings = Settings(flags | {"features": features}, [str(CONFORMANCE)], **defaults)
     settings.update(fresh=True)  # A reused row would name the build that it was measured on.
-    if name:
-        settings.update(rust=settings.config.rust.model_copy(update={"adapter": (name,)}))
+    rust = settings.config.rust  # Once adapters are named, any release is tried.
+    settings.update(rust=rust.model_copy(update={"adapter": (name,) if name else rust.adapter}))
     (request,) = settings.requests.select(settings.target, settings.suites)
     engine.make(settings.requests, [request.report.page], dry=False)
 
@@ -53,7 +54,7 @@ def adapter(
         print(f"  {family:{width}}  {'does not compile' if error else _outcome(own)}")
         for line in (error or "").splitlines():
             print(f"      {one_line(line)}")
-    print(request.report.page)
+    print(shown(request.report.page))
     passed = all(entry.row.status in _NO_FAULT for entry in entries)
     raise Exit(ExitStatus.OK if passed and not build.broken else ExitStatus.NEGATIVE)
 

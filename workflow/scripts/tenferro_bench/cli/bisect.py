@@ -17,7 +17,7 @@ from ..views.text import change, change_within, counted, one_line
 from . import next_steps, options, results
 from .bisection import same_row, suspects_of
 from .options import Flags
-from .settings import Settings, required
+from .settings import ANY, Settings
 
 if TYPE_CHECKING:
     from ..analysis.findings import Finding
@@ -36,9 +36,9 @@ def bisect(
 
     Name the case with --cases or --issue. Of several, it follows the one that changed most.
     """
-    if not (flags["cases"] or flags["issue"] or flags["bench"]):
+    settings = Settings(flags, suites or [ANY], threads="1")
+    if not settings.chooses_cases:
         raise UserError("name the case that changed with --cases, or give --issue or --bench")
-    settings = Settings(flags, required(suites, flags), threads="1")
     good, bad = settings.sides(good, bad)
     good_repository, older = _commit(good, settings)
     bad_repository, newer = _commit(bad, settings)

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..model.crate import shown
 from . import options
 from .options import Flags
-from .settings import Settings, required
+from .settings import ANY, Settings
 
 
 @options.takes(
@@ -28,13 +29,12 @@ def calibrate(
 ) -> None:
     """Measure how often this host's verdicts are wrong, by default at one thread. It resumes."""
     flags |= {"runs": runs, "unpaired": unpaired}
-    if suites or flags["issue"] or flags["bench"]:
-        settings = Settings(flags, required(suites, flags), threads="1")
-    else:
+    settings = Settings(flags, suites or [ANY], threads="1")
+    if not (suites or settings.config.issue or settings.of_benches):
         settings = Settings(flags, ["cpu/small_work"], threads="1", cases="section:operations")
     side = side or settings.config.tenferro
     report, _ = settings.pair_up("calibrate", side)
     settings.make([report])
     if not settings.dry:
         print(report.page.read_text(encoding="utf-8"))
-    print(report.page)
+    print(shown(report.page))

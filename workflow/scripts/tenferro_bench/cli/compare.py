@@ -7,7 +7,7 @@ from typer import Argument, Exit
 from .. import console
 from . import next_steps, options
 from .options import Flags
-from .settings import Settings, required
+from .settings import Settings
 
 
 @options.takes(*options.MEASURING, "Benches", "Verdicts", "Output")
@@ -18,7 +18,7 @@ def compare(
     suites: options.Suites = None,
 ) -> None:
     """Say which cases the candidate made slower or faster. Exits 1 on a regression."""
-    settings = Settings(flags, required(suites, flags))
+    settings = Settings(flags, suites or [])
     sides = settings.sides(baseline, candidate)
     report, trial = settings.pair_up("compare", *sides)
     if trial:

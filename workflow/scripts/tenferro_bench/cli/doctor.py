@@ -11,7 +11,7 @@ from ..host.settings import advice
 from ..measure.process import RowFailed, hello_of
 from ..model.base import ExitStatus, Unavailable, UserError
 from ..model.places import cache
-from ..provision.builds import NO_ADAPTER_NEEDED, NO_LINKER
+from ..provision.builds import NO_ADAPTER_NEEDED, require_linker
 from ..provision.recipe import Recipe
 from ..selection.backends import ResolvedBackend
 from ..selection.requests import Requests
@@ -85,8 +85,10 @@ def _examine_build(recipe: Recipe) -> Iterator[Finding]:
         yield "ok", recipe.toolchain.version()
     else:
         yield "note", "`run` will install Rust from conda-forge, which needs the network."
-    if not shutil.which("cc"):
-        yield "problem", NO_LINKER
+    try:
+        require_linker()
+    except Unavailable as error:
+        yield "problem", str(error)
     if recipe.cold and (free := shutil.disk_usage(cache()).free) < _BUILD_BYTES:
         yield (
             "problem",

@@ -13,7 +13,7 @@ from ..model.base import Stop
 from ..model.places import BUNDLED
 from ..model.reports import Report
 from ..plan.execution import OF_THE_COMMAND, Execution
-from ..plan.forecast import forecast
+from ..plan.forecast import forecast, steps
 from ..selection.requests import Requests
 from ..specs.logs import last_error
 
@@ -39,8 +39,9 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
         arguments += ["--cores", "1"]
     # Named, so that a profiles/default in the user's folder cannot stand in for ours.
     arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
+    in_our_words = dry and requests.config.baseline is not None
     if dry:
-        arguments += ["--dry-run", "--quiet", "host"]
+        arguments += ["--dry-run", "--quiet", "all" if in_our_words else "host"]
     else:
         # The jobs print their own progress and errors.
         arguments += ["--quiet", "rules", "progress", "host"]
@@ -65,6 +66,8 @@ def make(requests: Requests, targets: Sequence[Path], *, dry: bool) -> dict[Repo
         execution.held.close()
     if not finished:
         raise Stop("the run could not start")
+    if in_our_words:
+        console.say("\n".join(steps(execution.jobs.values())))
     if dry:
         console.say(forecast(execution.jobs.values()))
     return {report: job.output for report, job in execution.pages.items()}

@@ -23,9 +23,9 @@ def explain(
 
     Name the case with --cases. Of several, it takes the one that changed most.
     """
-    if not (flags["cases"] or flags["issue"] or flags["bench"]):
+    settings = Settings(flags, suites or [ANY], threads="1")
+    if not settings.chooses_cases:
         raise UserError("name the case with --cases, or give --issue or --bench")
-    settings = Settings(flags, suites or ([] if flags["bench"] else [ANY]), threads="1")
     settings.update(threshold=None, threshold_of={})  # A change of any size may be explained.
     report, _ = settings.pair_up("explain", *settings.sides(baseline, candidate))
     status = settings.make([report])

@@ -9,6 +9,7 @@ from .. import console
 from ..catalog.config import load_config
 from ..catalog.suites import is_suite_file, load_suite, name_of_file, refuse_misnamed, suite_files
 from ..model.base import ExitStatus, UserError
+from ..model.places import as_typed
 from ..views.text import counted, one_line
 from . import options
 from .options import Flags
@@ -35,7 +36,7 @@ def list_(
 
 
 def _names(suite: str | None, config_files: list[Path]) -> list[str]:
-    files = [Path(suite).expanduser()] if suite and is_suite_file(Path(suite)) else []
+    files = [as_typed(suite)] if suite and is_suite_file(as_typed(suite)) else []
     config = load_config(config_files, {"suite_files": files} if files else {})
     if not suite:
         refuse_misnamed()

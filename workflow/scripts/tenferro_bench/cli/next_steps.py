@@ -1,11 +1,13 @@
 """The commands to type after a comparison, ready to paste."""
 
-import os
+import shutil
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import console
-from ..model.places import BUNDLED
+from ..model.places import BUNDLED, as_typed
 from ..model.reports import Report
 from ..provision.git import public
 from ..report.terminal import view_of
@@ -21,6 +23,7 @@ _CARRIED_OVER = (
     "config_files",
     "target",
     "features",
+    "no_default_features",
     "instances",
     "patterns",
     "reduced",
@@ -76,9 +79,14 @@ def _for_one_row(
 
 
 def program() -> str:
+    """As the user started it."""
+    script = Path(sys.argv[0])
+    if script.name == "tenferro-bench":
+        return script.name if shutil.which(script.name) == str(script) else str(script)
     if not (script := BUNDLED / "bench").exists():
         return "tenferro-bench"
-    return os.path.join(".", os.path.relpath(script))  # noqa: PTH118
+    here = as_typed(".").resolve()
+    return f"./{script.relative_to(here)}" if script.is_relative_to(here) else str(script)
 
 
 def _flag(name: str, value: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..model.places import as_typed
 from . import kit, options
 from .options import Flags
 from .settings import Settings
@@ -21,5 +22,5 @@ def pack(
 ) -> None:
     """Make a folder that runs the GPU suites where there is no network: `python3 FOLDER`."""
     settings = Settings(flags | {"standalone": True})
-    kit.pack(settings.requests, folder, python_version, rust=rust)
+    kit.pack(settings.requests, as_typed(folder), python_version, rust=rust)
     print(folder)

@@ -8,6 +8,7 @@ from typer import Argument
 
 from ..catalog import files
 from ..model.base import UserError
+from ..model.crate import shown
 from ..model.places import write_atomically
 from ..provision import sources
 from ..provision.git import public
@@ -36,7 +37,7 @@ def pin(
         except UnicodeDecodeError:
             raise UserError(f"{_CONFIG}: save it as UTF-8, so that it can be edited") from None
     write_atomically(_CONFIG, with_pin(text, pinned))
-    print(f"{_CONFIG}: tenferro is now {pinned}")
+    print(f"{shown(_CONFIG)}: tenferro is now {pinned}")
 
 
 def with_pin(text: str, pinned: str) -> str:
@@ -47,7 +48,7 @@ def with_pin(text: str, pinned: str) -> str:
     if not isinstance(root, yaml.MappingNode):
         return f"{text}\ntenferro: {scalar}\n".lstrip("\n")
     for key, value in root.value:
-        if key.value.lower() == "tenferro":
+        if key.value.lower() in ("tenferro", "repo"):
             start, end = key.start_mark.index, value.end_mark.index
             line_end = text[start:end][len(text[start:end].rstrip()) :]
             return f"{text[:start]}tenferro: {scalar}{line_end}{text[end:]}"

@@ -13,11 +13,14 @@ from ..host import locks
 from ..measure.hellos import bench_launch
 from ..model.base import ExitStatus, Negative, UserError
 from ..model.listing import matches
+from ..model.places import as_typed
 from ..store import manifests
 from ..views.text import one_line
 from . import engine, options
 from .options import Flags
 from .settings import ANY, Settings
+
+_OF_A_CASE = {"effort": "scan", "threads": "1"}
 
 
 @options.takes(
@@ -53,16 +56,15 @@ def profile(
     flags |= {"cases": case, "backends": backend}
     if threads is not None:
         flags["threads"] = threads
-    if flags["bench"]:
-        settings = Settings(flags, [suite] if suite else [])
+    settings = Settings(flags, [suite or ANY], **({} if flags["bench"] else _OF_A_CASE))
+    if settings.of_benches:
         command = _of_bench(settings, case, profiler or [], seconds)
     else:
-        settings = Settings(flags, [suite or ANY], effort="scan", threads="1")
         command = _of_case(settings, case, profiler or [], seconds)
     if not command:
         return
     with locks.hold_host():
-        status = subprocess.run(f"exec {command}", shell=True).returncode
+        status = subprocess.run(f"exec {command}", shell=True, cwd=as_typed(".")).returncode
     console.say("To replay it without the harness:")
     print(command)
     raise Exit(ExitStatus.UNFINISHED if status else ExitStatus.OK)

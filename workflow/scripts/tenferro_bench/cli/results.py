@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ..model.base import UserError
-from ..model.places import RESULT, RUNS
+from ..model.crate import shown
+from ..model.places import RESULT, RUNS, write_atomically
 from ..model.reports import Report
 
 
@@ -30,7 +31,7 @@ def print_paths(reports: Sequence[Report], csv: Path | None, others: Sequence[Re
     if csv:
         write_csv(csv, rows_of(reports))
     for report in (*others, *reports):
-        print(report.page, file=beside(csv))
+        print(shown(report.page), file=beside(csv))
 
 
 def rows_of(reports: Sequence[Report]) -> bytes:
@@ -41,9 +42,10 @@ def rows_of(reports: Sequence[Report]) -> bytes:
 def write_csv(path: Path, content: bytes) -> None:
     if _is_stdout(path):
         sys.stdout.buffer.write(content)
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    elif path.exists() and not path.is_file():  # A pipe, or a device.
         path.write_bytes(content)
+    else:
+        write_atomically(path.resolve(), content)
 
 
 def beside(csv: Path | None) -> TextIO:

@@ -9,7 +9,7 @@ from ..model.base import UserError
 from ..report.terminal import announce
 from . import options, unused
 from .options import Flags
-from .settings import Settings, required
+from .settings import Settings
 from .standalone import make_alone
 
 
@@ -63,7 +63,7 @@ def run(
         "precision": precision,
         "budget_s": budget_s,
     }
-    settings = Settings(flags | own, required(suites, flags))
+    settings = Settings(flags | own, suites or [])
     requests = settings.requests.select(settings.target, settings.suites)
     requests = [request.as_matrix() if matrix else request for request in requests]
     unused.refuse_in_run(settings.typed, settings.config, requests)

@@ -7,17 +7,20 @@ from typer import Argument
 
 from ..catalog import schemas as catalog
 from ..model.base import UserError
-from ..model.places import write_atomically
+from ..model.crate import shown
+from ..model.places import as_typed, write_atomically
 
 
 def schemas(
-    folder: Annotated[Path, Argument(help="Where to put them.")] = Path("config/schemas"),
+    folder: Annotated[
+        Path | None, Argument(help="Where to put them. By default, config/schemas.")
+    ] = None,
 ) -> None:
     """Write JSON Schemas of the config, suite, instance and pattern files, for editors."""
-    texts = catalog.schemas()
+    texts, folder = catalog.schemas(), as_typed(folder) if folder else Path("config/schemas")
     for path in (folder / name for name in texts):
         if path.exists() and catalog.MARK.encode() not in path.read_bytes():
             raise UserError(f"{path} is not a schema of ours; remove it, or give another folder")
     for name, text in texts.items():
         write_atomically(folder / name, text)
-        print(folder / name)
+        print(shown(folder / name))

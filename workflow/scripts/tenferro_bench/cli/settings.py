@@ -8,8 +8,10 @@ from pathlib import Path
 from ..catalog import variables
 from ..catalog.config import Config, load_config
 from ..catalog.suites import is_suite_file, name_of_file
+from ..model import crate
 from ..model.base import ExitStatus, UserError
 from ..model.comparison import RowName
+from ..model.places import as_typed
 from ..model.reports import Kind, Report
 from ..plan.benches import plan_bench_builds
 from ..plan.plan import Plan
@@ -28,28 +30,43 @@ ANY = ""
 
 class Settings:
     def __init__(self, flags: Flags, suites: Sequence[str] | None = None, **defaults: str) -> None:
-        """`defaults` are the command's own, for flags that were not given."""
+        """With an empty list of `suites`, benches or an issue must be named, by flag or by key.
+
+        `defaults` are the command's own, for flags that were not given.
+        """
         keys = options.given(flags)
         self.dry: bool = keys.pop("dry_run", False)
-        self.csv: Path | None = keys.pop("csv", None)
+        csv = keys.pop("csv", None)
+        self.csv: Path | None = as_typed(csv) if csv and str(csv) != "-" else csv
         config_files, slurm = keys.pop("config_files", []), keys.pop("slurm", False)
         self.typed = list(keys)
         results.check_csv(self.csv)
-        if suites and "bench" in keys:
+        named = [] if suites == [ANY] else suites
+        if named and "bench" in keys:
             raise UserError("give suites or --bench, not both")
-        self.suites, suite_files = _suites_and_files(
-            suites if suites and suites != [ANY] else ["all"]
-        )
+        self.suites, suite_files = _suites_and_files(named or ["all"])
 
         unset = [key for key in flags if key not in keys and key not in defaults]
-        layers = variables.in_effect(os.environ, unset, self.suites if suites else [])
+        of_suites = suites is not None and "bench" not in keys
+        layers = variables.in_effect(os.environ, unset, self.suites if of_suites else [])
         keys = {**defaults, **keys, **({"suite_files": suite_files} if suite_files else {})}
-        self.requests = Requests(load_config(config_files, keys, layers), cluster=slurm)
-        self.target = self.config.target
-        self.of_benches = "bench" in keys
-        if suites == [ANY]:
+        config = load_config(config_files, keys, layers)
+        self.of_benches = "bench" in keys or bool(
+            config.bench and "bench" in flags and not (named or "issue" in keys)
+        )
+        if self.of_benches and crate.top():
+            config = load_config(config_files, keys, layers, crate.top())
+        self.requests, self.target = Requests(config, cluster=slurm), config.target
+        if named == [] and not self.of_benches:
+            if not (suites or config.issue):
+                others = "--issue or --bench" if "bench" in flags else "--issue"
+                raise UserError(f"name a suite, such as cpu/small_work or `all`, or give {others}")
             every = self.requests.suites_of(self.target)
-            self.suites = self.requests.readable(n for n in every if n not in self.config.skip)
+            self.suites = self.requests.readable(n for n in every if n not in config.skip)
+
+    @property
+    def chooses_cases(self) -> bool:
+        return bool(self.config.cases or self.config.issue or self.of_benches)
 
     @property
     def config(self) -> Config:
@@ -107,23 +124,13 @@ class Settings:
         results.print_paths(reports, None if self.dry else self.csv)
 
 
-def required(suites: list[str] | None, flags: Flags) -> list[str]:
-    """The suites that were named, or [ANY] for an issue. Only --bench needs neither."""
-    if flags.get("bench"):
-        return suites or []
-    if not (suites or flags["issue"]):
-        others = "--issue or --bench" if "bench" in flags else "--issue"
-        raise UserError(f"name a suite, such as cpu/small_work or `all`, or give {others}")
-    return suites or [ANY]
-
-
 def _suites_and_files(typed: Sequence[str]) -> tuple[list[str], list[Path]]:
     """The suites' names, and the files among them."""
     words: list[str] = []
     for text in typed:
-        if os.path.isfile(text):  # noqa: PTH113
+        if os.path.isfile(as_typed(text)):  # noqa: PTH113
             words.append(text)
         else:
             words += filter(None, map(str.strip, text.split(",")))
-    files = {word: Path(word).expanduser() for word in words if is_suite_file(Path(word))}
+    files = {word: as_typed(word) for word in words if is_suite_file(as_typed(word))}
     return [name_of_file(files[w]) if w in files else w for w in words], list(files.values())

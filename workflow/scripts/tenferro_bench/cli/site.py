@@ -8,11 +8,15 @@ from typer import Argument, Option
 
 from .. import console
 from ..host import locks
+from ..model.crate import shown
+from ..model.places import SITE, as_typed
 from ..views.text import one_line
 
 
 def site(
-    folder: Annotated[Path, Argument(help="A new folder, or an earlier site.")] = Path("site"),
+    folder: Annotated[
+        Path | None, Argument(help="A new folder, or an earlier site. By default, site.")
+    ] = None,
     trials: Annotated[
         bool, Option("--trials", help="Also show trials, which may hold private cases.")
     ] = False,
@@ -20,6 +24,7 @@ def site(
     """Write the stored results as a static HTML site. Builds and measures nothing."""
     from ..site.build import build  # SciPy and Matplotlib would slow every other command.
 
+    folder = as_typed(folder) if folder else SITE.parent
     gc.disable()  # The history is millions of objects, and none is garbage.
     try:
         with locks.hold_host():
@@ -28,4 +33,4 @@ def site(
         gc.enable()
     for problem in skipped:
         console.say(one_line(f"warning: {problem}; it is skipped"))
-    print(folder / "index.html")
+    print(shown(folder / SITE.name))

@@ -6,12 +6,13 @@ from typer import Argument, Exit, Option
 
 from .. import console
 from ..model.base import ExitStatus, UserError
+from ..model.crate import shown
 from ..model.reports import Report
 from ..selection.unit_tests import tested
 from ..store.unit_tests import read_unit_tests
 from . import options, results
 from .options import Flags
-from .settings import Settings, required
+from .settings import Settings
 
 
 @options.takes(*options.MEASURING, "Verdicts", "Output")
@@ -31,11 +32,11 @@ def status(
         if given := [name for name in options.given(flags) if name != "config_files"]:
             flag = options.spelt(given[0])
             raise UserError(f"{flag} would have no effect without BASE and CANDIDATE")
-        print(write_status(links, private=False))
+        print(shown(write_status(links, private=False)))
         return
     if not (baseline and candidate):
         raise UserError("give both BASE and CANDIDATE, or neither to only write the page")
-    settings = Settings(flags, required(suites, flags))
+    settings = Settings(flags, suites or [])
     comparison, _ = settings.pair_up("compare", baseline, candidate)
     subject = tested(settings.requests, settings.target, candidate, trial=comparison.trial)
     if not subject.command:
@@ -48,10 +49,8 @@ def status(
         found = _with_unit_tests(found, subject.report)
     if settings.csv:
         results.write_csv(settings.csv, results.rows_of([comparison]))
-    print(
-        write_status(links, private=bool(comparison.hidden_folder)),
-        file=results.beside(settings.csv),
-    )
+    page = write_status(links, private=bool(comparison.hidden_folder))
+    print(shown(page), file=results.beside(settings.csv))
     raise Exit(found)
 
 

@@ -20,7 +20,7 @@ from ..model.places import write_atomically
 from ..model.task import Subject
 from ..provision import link_orders
 from ..provision.adapters import RUST_WORKERS
-from ..provision.builds import NO_LINKER, drafted, is_intact, keep_worker
+from ..provision.builds import drafted, is_intact, keep_worker, require_linker
 from ..provision.cargo import Cargo, Compiled, CompileError, rendered, sources_of
 from ..provision.cargo_settings import debug_info_options, folder_to_run_in, tool_environment
 from ..provision.mirror import mirror, write_if_changed
@@ -49,8 +49,7 @@ def build_bench(
     recipe: BenchRecipe, repository: Repository, target: Target, log: BinaryIO
 ) -> BuildResult:
     """Its ids are not listed yet. Raises Unavailable, CompileError or OtherHarness."""
-    if not shutil.which("cc"):
-        raise Unavailable(NO_LINKER)
+    require_linker()
     with hold_build_directory(recipe.build_directory):
         try:
             return _Build(recipe, repository, target, log).result()

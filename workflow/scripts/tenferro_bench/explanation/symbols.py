@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -37,7 +38,8 @@ _DECORATION = re.compile(r"::\{\{?closure[^:]*|::h[0-9a-f]{16}|\.llvm\.\d+|\[[0-
 def find_addr2line(toolchain: Toolchain) -> str:
     beside = [str(path) for path in toolchain.bin.glob("*-addr2line")]
     if not (found := next(iter(beside), None) or shutil.which("addr2line")):
-        raise Unavailable("there is no `addr2line` to name functions with; install binutils")
+        mend = "`explain` needs Linux" if sys.platform == "darwin" else "install binutils"
+        raise Unavailable(f"there is no `addr2line` to name functions with; {mend}")
     return found
 
 

@@ -1,6 +1,7 @@
 """The resources to request from Slurm, and queries of its queue. The executor plugin submits."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Iterable, Mapping
@@ -40,6 +41,7 @@ class Queued:
     state: str
     name: str
     """Its wildcards, with _ between them and for each /."""
+    is_ours: bool
 
 
 def resources(slurm: Slurm, device: Device, cpus: int) -> dict[str, int | str]:
@@ -79,14 +81,26 @@ def require_the_node_to_itself() -> None:
     running = ["--all", "--noheader", "--states=running", f"--nodelist={node}", "--format=%A"]
     try:
         others = set(_ask("squeue", *running).split()) - {own}
+        hidden = not others and _may_hide_others()
     except UserError as error:
         console.say(f"warning: whether this job has its node to itself is unknown: {error}")
         return
-    if others:
-        raise Stop(
-            f"Slurm job {min(others)} shares this node in spite of --exclusive, so no time is "
-            "kept. Set `slurm.partition` to one whose OverSubscribe is not FORCE"
+    if others or hidden:
+        who = (
+            f"Slurm job {min(others)} shares"
+            if others
+            else "A job that PrivateData hides may share"
         )
+        raise Stop(
+            f"{who} this node in spite of --exclusive, so no time is kept. "
+            "Set `slurm.partition` to one whose OverSubscribe is not FORCE"
+        )
+
+
+def _may_hide_others() -> bool:
+    partition = f"--partition={os.environ['SLURM_JOB_PARTITION']}"
+    shares = re.search(r"FORCE(?!:1\b)", _ask("sinfo", "--noheader", partition, "--format=%h"))
+    return bool(shares and re.search(r"PrivateData *=.*jobs", _ask("scontrol", "show", "config")))
 
 
 def cancel_leftovers() -> None:
@@ -103,18 +117,24 @@ def cancel_leftovers() -> None:
 
 
 def jobs_of_this_folder(*options: str) -> list[Queued]:
+    return [job for job in users_jobs(*options) if job.is_ours]
+
+
+def users_jobs(*options: str) -> list[Queued]:
     """Oldest first. By default, those that have not ended."""
     lines = _ask(
         "squeue", "--me", "--all", "--noheader", "--sort=i", "--format=%i|%T|%k|%Z", *options
     )
     records = (line.split("|", 3) for line in lines.splitlines())
     return [
-        Queued(id=record[0], state=record[1], name=record[2].removeprefix(_COMMENT))
+        Queued(record[0], record[1], record[2].removeprefix(_COMMENT), _is_ours(*record[2:]))
         for record in records
         if len(record) == 4
-        and record[2].startswith(_COMMENT)
-        and Path(record[3]).resolve() == Path.cwd()
     ]
+
+
+def _is_ours(comment: str, folder: str) -> bool:
+    return comment.startswith(_COMMENT) and Path(folder).resolve() == Path.cwd()
 
 
 def ending_of(wildcards: Iterable[str]) -> str | None:

@@ -13,18 +13,20 @@ from typing import Self
 from weakref import WeakSet
 
 from .. import console
-from ..model.places import STATE, cache
+from ..model.places import STATE, as_typed, cache
 
 _EVERYONES = Path("/tmp")
 """Every user and checkout can lock this folder itself, and nothing is written. TMPDIR differs."""
+_OF_THE_CACHE = ".tenferro-bench.lock"
+"""A file, since NFS shares no lock on a folder between machines."""
 
 
 class Lock:
     """On a file or a folder. It lasts until its release or the process's end."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, shared: bool = False) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        mode = os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT
+        mode = os.O_RDONLY if path.is_dir() else os.O_CREAT | (os.O_RDONLY if shared else os.O_RDWR)
         self._descriptor: int | None = os.open(path, mode, 0o666)
 
     @property
@@ -53,7 +55,7 @@ class Lock:
 
 def hold(path: Path, holder: str, *, shared: bool = False) -> Lock:
     """Waits for the lock. Any number of processes may hold a `shared` one at once."""
-    lock, kind = Lock(path), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+    lock, kind = Lock(path, shared=shared), fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     if not lock.take(kind | fcntl.LOCK_NB):
         console.say(f"Waiting for {holder} to finish")
         lock.take(kind)
@@ -72,8 +74,7 @@ _uses_of_the_cache: WeakSet[Lock] = WeakSet()
 
 def use_cache() -> Lock:
     """Held from before a command plans until it ends, so that `clean` waits for it."""
-    cache().mkdir(parents=True, exist_ok=True)
-    _uses_of_the_cache.add(lock := hold(cache(), "`clean`", shared=True))
+    _uses_of_the_cache.add(lock := hold(cache() / _OF_THE_CACHE, "`clean`", shared=True))
     return lock
 
 
@@ -84,7 +85,7 @@ def cache_to_ourselves() -> Iterator[bool]:
     for lock in ours:
         lock.take(fcntl.LOCK_UN)
     try:
-        with hold_if_free(cache()) or nullcontext() as alone:
+        with hold_if_free(cache() / _OF_THE_CACHE) or nullcontext() as alone:
             yield bool(alone)
     finally:
         for lock in ours:
@@ -92,8 +93,7 @@ def cache_to_ourselves() -> Iterator[bool]:
 
 
 def hold_cache() -> Lock:
-    cache().mkdir(parents=True, exist_ok=True)
-    return hold(cache(), "the commands that use the cache")
+    return hold(cache() / _OF_THE_CACHE, "the commands that use the cache")
 
 
 def hold_watch() -> Lock:
@@ -106,4 +106,4 @@ def hold_folder() -> Lock:
 
 def hold_host() -> Lock:
     chosen = os.environ.get("TENFERRO_BENCH_LOCK")
-    return hold(Path(chosen) if chosen else _EVERYONES, "another job on this host")
+    return hold(as_typed(chosen) if chosen else _EVERYONES, "another job on this host")

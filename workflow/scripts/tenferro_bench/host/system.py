@@ -30,8 +30,12 @@ def _read(path: str) -> str:
 
 
 def cpu_model() -> str | None:
-    found = re.search(r"^model name\s*: (.+)", _read("/proc/cpuinfo"), re.M)
-    return found[1] if found else None
+    """Arm has no name there, but the numbers of its maker and of each kind of core."""
+    text = _read("/proc/cpuinfo")
+    if found := re.search(r"^model name\s*: (.+)", text, re.M):
+        return found[1]
+    cores = re.findall(r"^CPU implementer\s*: (\w+).*?^CPU part\s*: (\w+)", text, re.M | re.S)
+    return " and ".join(f"Arm {maker} part {part}" for maker, part in sorted({*cores})) or None
 
 
 def machine_id() -> str:

@@ -10,7 +10,7 @@ import yaml
 from .. import console
 from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
-from ..model.places import write_atomically
+from ..model.places import as_typed, write_atomically
 from ..model.public import public_command, public_host, public_reason, public_text, secrets_in
 from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
@@ -51,7 +51,7 @@ def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
 
 def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
     # Their output is published, so they get no more of the caller's variables than a worker does.
-    folder, env = Path(), inherited_variables() | spec.env
+    folder, env = as_typed("."), inherited_variables() | spec.env
     held = ExitStack()
     try:
         if spec.recipe:

@@ -19,6 +19,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 from ..host import system
 from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
+from ..model.places import as_typed
 from ..model.run import HUNG, Hello, Throughput, usual_variables
 from ..model.stopwatch import Stopwatch
 from ..model.task import Device, Mode
@@ -282,7 +283,7 @@ def started(launch: Launch, log: BinaryIO) -> Iterator[WorkerProcess]:
         child = supervised(
             launch.command,
             f"{MARK}={descendants.mark}",
-            cwd=launch.package,
+            cwd=launch.package or as_typed("."),
             env=launch.environment() | {MARK: descendants.mark},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -29,10 +29,8 @@ STATE = WORK / "state"
 DRAFT = ".draft-"
 LOCAL_PROFILE = "local"
 
-IN_A_CRATE = ".tenferro-bench"
-"""Inside a crate, the folder in which we work."""
 STARTED_IN = "TENFERRO_BENCH_STARTED_IN"
-"""The variable that has the user's own folder then."""
+"""Inside a crate, the variable that has the folder in which the user stands."""
 
 _TAG = ".tenferro-bench"
 _FINGERPRINTED = re.compile(rf"([\w.-]+-)?[0-9a-f]{{16}}(\.lock)?|{re.escape(DRAFT)}[0-9a-f]{{8}}")
@@ -45,7 +43,7 @@ def as_typed(path: str | Path) -> Path:
 
 def cache() -> Path:
     chosen = os.environ.get("TENFERRO_BENCH_CACHE")
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("tenferro-bench")
+    return as_typed(chosen).absolute() if chosen else platformdirs.user_cache_path("tenferro-bench")
 
 
 def own_folder(folder: Path) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
+from . import crate
 from .places import WORK, write_atomically
 
 _FOR_OTHER_PROGRAMS = ("MATPLOTLIBRC", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
@@ -16,6 +17,11 @@ _FOR_OTHER_PROGRAMS = ("MATPLOTLIBRC", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHO
 
 
 def prepare() -> None:
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # The next file to be opened would take its number.
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            os.set_inheritable(number, True)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r"))
     # Imports make many objects and little garbage. Collecting would take a quarter of a short job.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
@@ -40,8 +46,9 @@ def _can_make(folder: Path) -> bool:
 def _move_the_caches() -> None:
     """Puts our cache under work/, unless the user chose a place, and other tools' caches in it."""
     if not os.environ.get("TENFERRO_BENCH_CACHE"):
-        write_atomically(WORK / "cache/.gitignore", "*\n")
-        os.environ["TENFERRO_BENCH_CACHE"] = str((WORK / "cache").absolute())
+        with crate.entered(create=True):
+            write_atomically(WORK / "cache/.gitignore", "*\n")
+            os.environ["TENFERRO_BENCH_CACHE"] = str((WORK / "cache").absolute())
     os.environ["XDG_CACHE_HOME"] = str(
         Path(os.environ["TENFERRO_BENCH_CACHE"], "others").absolute()
     )

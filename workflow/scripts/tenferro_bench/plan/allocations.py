@@ -27,7 +27,8 @@ async def _check(executor: Any, jobs: Sequence[Any]) -> AsyncIterator[Any]:
     if not jobs:
         return
     try:
-        queued = await asyncio.to_thread(cluster.jobs_of_this_folder, "--states=all")
+        # By their ids alone: under a `workdir:`, they were submitted from another folder.
+        queued = await asyncio.to_thread(cluster.users_jobs, "--states=all")
     except UserError as error:
         for job in jobs:
             job.aux["silent_checks"] = job.aux.get("silent_checks", 0) + 1

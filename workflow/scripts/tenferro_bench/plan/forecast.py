@@ -37,6 +37,12 @@ def forecast(jobs: Collection[Job]) -> str:
     return f"The run should take {about(total)}{share}.{disk}"
 
 
+def steps(jobs: Iterable[Job]) -> list[str]:
+    """A comparison's dry run. Writing the report goes without saying."""
+    due = [job for job in jobs if job.due and not job.rule.startswith(("aggregate", "render"))]
+    return [f"{job.work.about}." for job in due] or ["The comparison is stored."]
+
+
 def remarks_at_start(jobs: Collection[Job], requests: Requests) -> Iterator[str]:
     recipes = (job.work.spec for job in jobs if isinstance(job.work.spec, Recipe))
     if any(recipe.cold and not recipe.built for recipe in recipes):

@@ -14,10 +14,12 @@ from ..catalog.spelling import suggest
 from ..model.base import Record, UserError
 from ..model.code import rust_code
 from ..model.fingerprint import source_files
-from ..model.places import BUNDLED
+from ..model.places import BUNDLED, as_typed
 
 RUST_WORKERS = BUNDLED / "workflow/workers/rust"
 FAMILIES = "src/families"
+SHIPPED_FOR = range(4, 10)
+"""The releases 0.N whose API a shipped adapter has."""
 
 _BASE_FILE, _MANIFEST = "adapter.yaml", "Cargo.toml"
 _OF_A_FAMILY = re.compile(rf"{FAMILIES}/(?!mod\.rs)(\w+)(?:\.rs|/.+)")
@@ -33,7 +35,7 @@ def find_adapters(choice: Sequence[str], features: tuple[str, ...]) -> tuple[Pat
     """Those of the chosen adapters that have the features, in the order to try them."""
     offered: dict[Path, set[str]] = {}
     for name in choice:
-        folder = _folder_of(name, Path.cwd(), "rust.adapter")
+        folder = _folder_of(name, as_typed(".").absolute(), "rust.adapter")
         declared = manifest_of(folder).get("features", {})
         offered[folder] = {name for name in declared if not name.startswith(("default", "_"))}
     if fitting := tuple(folder for folder, known in offered.items() if known >= set(features)):

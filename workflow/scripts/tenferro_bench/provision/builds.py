@@ -1,6 +1,8 @@
 """Makes a tenferro worker in the cache."""
 
 import shutil
+import subprocess
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -23,10 +25,15 @@ NO_ADAPTER_NEEDED = (
     "`compare BASE CANDIDATE --bench NAME` needs no adapter: it times the source's own "
     "criterion benches."
 )
-NO_LINKER = (
-    "Rust needs a C linker, and there is no `cc`. "
-    "Install build-essential, or on macOS run `xcode-select --install`."
-)
+
+
+def require_linker() -> None:
+    """macOS has a `cc` without Xcode's tools too, which only offers to install them."""
+    if sys.platform == "darwin":
+        if subprocess.run(["/usr/bin/xcode-select", "-p"], capture_output=True).returncode:
+            raise Unavailable("Rust needs a C linker. Run `xcode-select --install`.")
+    elif not shutil.which("cc"):
+        raise Unavailable("Rust needs a C linker, and there is no `cc`. Install build-essential.")
 
 
 def build(recipe: Recipe, log: BinaryIO) -> Recipe:
@@ -104,8 +111,7 @@ def versions_in(lock: str) -> dict[str, str]:
 def _make(recipe: Recipe, log: BinaryIO) -> None:
     if is_intact(recipe.worker):
         return
-    if not shutil.which("cc"):
-        raise Unavailable(NO_LINKER)
+    require_linker()
     with hold_build_directory(recipe.build_directory):
         if is_intact(recipe.worker):  # Another command has built it while this one waited.
             return

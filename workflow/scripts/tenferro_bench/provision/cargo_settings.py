@@ -16,7 +16,7 @@ import tomli_w
 
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
-from ..model.places import cache, own_folder, write_atomically
+from ..model.places import as_typed, cache, own_folder, write_atomically
 from .toolchain import Toolchain
 
 PROFILES = {
@@ -131,11 +131,11 @@ def users_build_settings() -> tuple[dict[str, str], str]:
 def downloads_home() -> Path:
     """The folder that holds cargo's `registry`."""
     chosen = os.environ.get("CARGO_HOME")
-    return Path(chosen).absolute() if chosen else cache() / "cargo/home"
+    return as_typed(chosen).absolute() if chosen else cache() / "cargo/home"
 
 
 def _users_home() -> Path:
-    return Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo").absolute()
+    return as_typed(os.environ.get("CARGO_HOME") or Path.home() / ".cargo").absolute()
 
 
 def _own_home() -> Path:

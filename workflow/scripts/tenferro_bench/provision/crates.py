@@ -14,7 +14,7 @@ from ..model.code import code_fingerprint
 from ..model.fingerprint import fingerprint
 from ..model.places import cache, draft_of, write_atomically
 from .adapters import RUST_WORKERS, crate_files, read_manifest
-from .builds import NO_LINKER
+from .builds import require_linker
 from .cargo import CompileError
 from .cargo_settings import PROFILES, cargo_environment, folder_to_run_in, linkers
 from .environments import Environment, pinned
@@ -95,8 +95,7 @@ class Crate(Record):
 
     def prepare(self) -> None:
         """Installs the tools, copies the package to the build directory and fetches its crates."""
-        if not shutil.which("cc"):
-            raise Unavailable(NO_LINKER)
+        require_linker()
         if self.cmake:
             if not (self.cxx and shutil.which("make")):
                 raise Unavailable(_NO_CXX)

@@ -13,7 +13,7 @@ from .. import console
 from ..host import locks
 from ..model.base import Record, UserError
 from ..model.fingerprint import fingerprint
-from ..model.places import cache
+from ..model.places import as_typed, cache
 from ..model.run import Source
 from .git import NETWORK_FAILURE, git, public
 from .trees import Tree, snapshot, submodule_git_dirs
@@ -62,13 +62,18 @@ def parse(text: str) -> tuple[str, str, str | None]:
     # A folder's name may hold an @, and so may a revision such as HEAD@{1}.
     splits = [(text[: at.start()], text[at.end() :]) for at in re.finditer("@", text)]
     for path, revision in [(text, None), *reversed(splits)]:
-        if path and os.path.isdir(folder := os.path.expanduser(path)):  # noqa: PTH111, PTH112
-            return "path", folder, revision
+        if path and os.path.isdir(folder := as_typed(path)):  # noqa: PTH112
+            return "path", str(folder) if folder.is_absolute() else path, revision
     if url := _URL.fullmatch(text):
         if not url[2]:
             raise UserError(f"tenferro: {public(url[1])} needs a revision; add @main, say")
         return "url", url[1], url[2]
     raise UserError(f"tenferro: {public(text)!r} is no release, folder or URL; {_FORMS}")
+
+
+def name_of(origin: str) -> str:
+    """A repository goes by the last part of its URL or path."""
+    return re.split("[/:]", origin.rstrip("/"))[-1].removesuffix(".git")
 
 
 def resolve(text: str) -> Resolved:

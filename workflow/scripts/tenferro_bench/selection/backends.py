@@ -14,9 +14,10 @@ from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary,
 from ..measure.process import Launch
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
+from ..model.places import as_typed
 from ..model.task import Device, Subject, Task
 from ..provision import cuda, sources
-from ..provision.adapters import RUST_WORKERS, find_adapters
+from ..provision.adapters import RUST_WORKERS, SHIPPED_FOR, find_adapters
 from ..provision.cargo_settings import linkers
 from ..provision.crates import Crate, crate_worker
 from ..provision.environments import pinned
@@ -143,9 +144,10 @@ class Backends:
         named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
         features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
         adapters = find_adapters(backend.adapter or config.rust.adapter, features)
-        recipe = self._recipe(
-            source or backend.tenferro or config.tenferro, adapters, features, env
-        )
+        source = source or backend.tenferro or config.tenferro
+        if not (backend.adapter or "adapter" in config.rust.model_fields_set):
+            _require_an_adapter_for(source)
+        recipe = self._recipe(source, adapters, features, env)
         loaded = recipe.cuda or recipe.blas
         return ResolvedBackend(
             name, recipe.subject, env, backend.route, environment=loaded, recipe=recipe
@@ -156,7 +158,7 @@ class Backends:
     ) -> Recipe:
         config, rust = self._config, self._config.rust
         adapter, *fallbacks = adapters
-        patches = {crate: folder.expanduser().resolve() for crate, folder in rust.patches.items()}
+        patches = {crate: folder.resolve() for crate, folder in rust.patches.items()}
         pinning_cuda = "cuda" in features and not config.standalone
 
         def recipe(*, optimised: bool) -> Recipe:
@@ -180,6 +182,17 @@ class Backends:
         if rust.optimised is None and config.effort == "check" and not chosen.built:
             return recipe(optimised=False)  # It will do for a check, and takes far less time.
         return chosen
+
+
+def _require_an_adapter_for(source: str) -> None:
+    """Otherwise the user would learn it only after a long build."""
+    kind, release, _ = sources.parse(source)
+    if kind == "release" and not release.startswith(tuple(f"0.{each}." for each in SHIPPED_FOR)):
+        raise UserError(
+            f"tenferro: no adapter is known for {release}, only for 0.{SHIPPED_FOR[0]} to "
+            f"0.{SHIPPED_FOR[-1]}. `adapter --tenferro {release}` tries them. If one fits, "
+            "name it as `rust.adapter` in the config"
+        )
 
 
 def _blas_among(features: Sequence[str]) -> str:
@@ -223,8 +236,8 @@ def _trust_in(backend: Backend) -> Trust:
 def _command_subject(name: str, backend: Backend, env: dict[str, str]) -> Subject:
     """Fingerprints every file and program that the command names, and those under `watch`."""
     words = [part for word in backend.command for part in (word, word.partition("=")[2]) if part]
-    files = [word if os.path.isfile(word) else shutil.which(word) for word in words]  # noqa: PTH113
-    contents: list[object] = [(file, file_fingerprint(Path(file))) for file in files if file]
+    files = [word if os.path.isfile(as_typed(word)) else shutil.which(word) for word in words]  # noqa: PTH113
+    contents: list[object] = [(file, file_fingerprint(as_typed(file))) for file in files if file]
     contents.append(os.environ.get("LD_LIBRARY_PATH"))
     for path in (*_modules_of(backend.command, env), *(backend.watch or ())):
         if not path.exists():
@@ -238,7 +251,12 @@ def _modules_of(command: Sequence[str], env: dict[str, str]) -> list[Path]:
     found = re.search(r"(?:^| )-[A-Za-z]*m ?(\w+)", " ".join(command[1:]))
     names = [found[1], f"{found[1]}.py"] if found else []
     folders = ["", *env.get("PYTHONPATH", "").split(os.pathsep)]
-    return [path for folder in folders for name in names if (path := Path(folder, name)).exists()]
+    return [
+        path
+        for folder in folders
+        for name in names
+        if (path := as_typed(Path(folder, name))).exists()
+    ]
 
 
 def _watched_files(path: Path) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from ..model.base import NAME, as_name
 from ..model.fingerprint import fingerprint
 from ..model.reports import Kind, Report
 from ..model.task import CRITERION
-from ..provision.sources import Resolved
+from ..provision.sources import Resolved, name_of
 from ..specs.benches import BuildBenchesSpec
 from ..specs.workers import Machine
 from .backends import resolve_once
@@ -56,6 +56,5 @@ def bench_request(
 
 def _named(resolved: Resolved) -> Resolved:
     source = resolved.source
-    name = None if source.release else re.split("[/:]", source.origin.rstrip("/"))[-1]
-    source = source.model_copy(update={"name": name and name.removesuffix(".git")})
+    source = source.model_copy(update={"name": None if source.release else name_of(source.origin)})
     return resolved.model_copy(update={"source": source})

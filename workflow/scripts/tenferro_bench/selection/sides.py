@@ -3,12 +3,13 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NoReturn
 
 from ..catalog.config import Config
 from ..catalog.spelling import suggest
+from ..model import crate
 from ..model.base import UserError
+from ..model.places import as_typed
 from ..provision import history, sources
 from ..provision.git import public
 from ..provision.sources import NoSuchRevision
@@ -31,6 +32,8 @@ def side_of(text: str, config: Config) -> Side:
         return Side(text, backend=text)
     kind, place, _ = sources.parse(config.tenferro)
     as_source = _kind_of(text)
+    if kind == "release" and not as_source and (top := crate.top()):
+        return _revision(text, str(top), config, is_a_folder=False)
     if kind == "release" or text == config.tenferro or as_source == "url":
         return _source(text) if as_source else _refuse(text, config)
     if as_source == "release":  # It needs no network, even if the repository does.
@@ -45,9 +48,14 @@ def side_of(text: str, config: Config) -> Side:
 
 
 def sides_of_range(text: str, config: Config) -> tuple[str, str]:
-    """As git reads `A..B`. With three dots, the baseline is the merge base."""
+    """As git reads `A..B`. With three dots, the baseline is the merge base.
+
+    Inside a crate, one side alone is set against the working tree.
+    """
     place, _, revisions = text.rpartition("@") if _kind_of(text) else ("", "", text)
     if not (found := re.fullmatch(r"(.*?)(\.{2,3})([^/].*|)", revisions)):
+        if top := crate.top():
+            return text, str(top) if _kind_of(config.tenferro) == "release" else config.tenferro
         raise UserError("give two sides, or a range of revisions such as main..my-branch")
     prefix = f"{place}@" if place else ""
     before, after = (prefix + (each or "HEAD") for each in (found[1], found[3]))
@@ -90,7 +98,7 @@ def _revision(text: str, place: str, config: Config, *, is_a_folder: bool) -> Si
         side = _source(f"{place}@{text}")
     except NoSuchRevision as error:
         return _source(text) if is_a_folder else _refuse(text, config, f", and {error}")
-    if is_a_folder and Path(text, ".git").exists():
+    if is_a_folder and as_typed(f"{text}/.git").exists():
         raise UserError(
             f"{text} is both a checkout and a revision; write ./{text} or {public(place)}@{text}"
         )

@@ -89,7 +89,8 @@ class _Site:
         self._write_cases_and_suites(suites, overview)
         self._save_runs()
         skipped = distinct(self._skipped)
-        pages.write("index.html", "overview", overview=overview, skipped=skipped, most=MOST_LISTED)
+        own = {"skipped": skipped, "most": MOST_LISTED, "has_suites": bool(suites or matrices)}
+        pages.write("index.html", "overview", overview=overview, **own)
         return skipped
 
     def _read_suites(self) -> tuple[list[SuiteReport], list[Place]]:

@@ -55,10 +55,11 @@ class MachineStatus:
         if self.watches:
             return "; ".join(each.watch.subject for each in self.watches)
         entry = self.comparisons[0].comparison.entries[0]
-        of_tenferro = all(side.run.build for side in entry.sides) and not entry.row.bench
+        builds = [side.run.build for side in entry.sides]
+        name = f"{builds[-1].source.name or 'tenferro'} " if builds[0] and builds[-1] else ""
         suites = ", ".join(suite for each in self.comparisons for suite in each.spec.suites)
         sides = " → ".join(self.spec.sides)
-        return f"{'tenferro ' if of_tenferro else ''}{sides}, on {suites}"
+        return f"{name}{sides}, on {suites}"
 
     @property
     def fresh_until(self) -> datetime:

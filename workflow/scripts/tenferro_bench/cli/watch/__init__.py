@@ -8,7 +8,7 @@ from ...catalog.config import Watching, load_config
 from ...model.base import UserError
 from .. import options
 from ..options import Flags
-from ..settings import Settings, required
+from ..settings import Settings
 
 _OF_ONE_COMPARISON = [
     "reference",
@@ -49,4 +49,4 @@ def watch(
         if watching.suites and watching.bench:
             raise UserError("watch: give `suites` or `bench`, not both")
         suites, flags = list(watching.suites or ()), flags | {"bench": watching.bench}
-    raise Exit(run_pass(Settings(flags, required(suites, flags)), watching))
+    raise Exit(run_pass(Settings(flags, suites or []), watching))

@@ -8,6 +8,7 @@ from ... import console
 from ...catalog.config import Watching
 from ...host import deadline, locks
 from ...model.base import ExitStatus, Stop, UserError
+from ...model.crate import shown
 from ...model.places import SITE, STATE, WORK, is_ours
 from ...model.public import public_text
 from ...model.run import timestamp
@@ -80,8 +81,8 @@ def _write_pages(record: WatchRecord) -> None:
         with locks.hold_host():
             build.build(_SITE, watch=record.stored)
         record.update(on_the_site=True)
-    print(page)
-    print(_SITE / "index.html")
+    print(shown(page))
+    print(shown(_SITE / "index.html"))
 
 
 def _write_status(record: WatchRecord) -> Path:
@@ -97,7 +98,7 @@ def _announce(record: WatchRecord) -> bool:
     for each in new:
         view = RegressionView(record.stored, each)
         console.say(one_line(f"New: {view.title}"), "bold red")
-        print(view.page, flush=True)
+        print(shown(view.page), flush=True)
         record.put(each, announced=True)
     return bool(new)
 

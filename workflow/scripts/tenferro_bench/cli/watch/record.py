@@ -10,6 +10,7 @@ from ...model.reports import Report
 from ...model.run import timestamp
 from ...model.watch import Regression, Watch
 from ...provision.git import public
+from ...provision.sources import name_of
 from ...report.markdown import Page
 from ...store.watches import StoredWatch, read_watch, write_watch
 from ...views.watch import RegressionView
@@ -22,6 +23,8 @@ class WatchRecord:
         cases = sorted((config.bench or ()) if settings.of_benches else settings.suites)
         place = Path(branch.place).resolve() if Path(branch.place).is_dir() else branch.place
         chosen = [config.cases, config.issue, config.backends, config.threads, config.features]
+        if config.exclude or config.no_default_features:
+            chosen += [config.exclude, ("no-default-features",) * config.no_default_features]
         key = fingerprint(public(str(place)), branch.name, cases, chosen)
         label = config.name or ""
         published = Report("watch", settings.target, key, label=label)
@@ -29,10 +32,11 @@ class WatchRecord:
         if found := [report for report in (trial, published) if report.page.exists()]:
             self.stored = read_watch(found[0])
             return
-        subject = f"{branch.name}, on {', '.join(cases)}"
+        of = f" of {name_of(str(place))}" if settings.of_benches else ""
+        subject = f"{branch.name}{of}, on {', '.join(cases)}"
         features = config.features or ()
         new = Watch(format=1, subject=subject, features=features, started=timestamp())
-        private = label or config.cases or config.suite_files
+        private = label or config.cases or config.exclude or config.suite_files
         self.stored = StoredWatch(trial if private else published, new)
 
     @property
