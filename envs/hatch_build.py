@@ -11,6 +11,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class CommitStamp(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        place = "COMMIT" if self.target_name == "sdist" else "tenferro_bench/bundled/COMMIT"
+        if (of_an_sdist := Path(self.root, "COMMIT")).exists():
+            build_data["force_include"][str(of_an_sdist)] = place
         if version == "editable" or not Path(self.root, ".git").exists():
             return
         describe = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty=+"]
@@ -18,4 +21,4 @@ class CommitStamp(BuildHookInterface[Any]):
             commit = subprocess.check_output(describe, cwd=self.root).strip()
             self._folder = tempfile.TemporaryDirectory()
             (stamp := Path(self._folder.name, "COMMIT")).write_bytes(commit)
-            build_data["force_include"][str(stamp)] = "tenferro_bench/bundled/COMMIT"
+            build_data["force_include"][str(stamp)] = place

@@ -18,14 +18,22 @@ def bench_of(**routines):
     )
 
 
+WORK = "spinner::work()"
+PLAIN = bench_of(work=WORK, steady="spinner::spin(10)")
+
+
+def verdicts(rows):
+    return {case: row["verdict"] for case, row in rows.items()}
+
+
 class Workspace:
-    """Its package `spinner` is no default member. Its criterion is in git, and cannot compile."""
+    """Its package `spinner` is no default member. Its criterion is in git, and only lists ids."""
 
     def __init__(self, project):
         self.project, self.folder = project, project.base / "my repo"
         self.package, self.criterion = self.folder / "crates/spinner", project.base / "criterion"
         write(self.criterion / "Cargo.toml", PACKAGE.format("criterion", "0.5.1"))
-        write(self.criterion / "src/lib.rs", 'compile_error!("this is not the replacement");')
+        write(self.criterion / "src/lib.rs", (SOURCES / "criterion.rs").read_text())
         for folder in (self.criterion, self.folder):
             folder.mkdir(exist_ok=True)
             git(folder, "init", "--quiet", "--initial-branch", "main")

@@ -32,6 +32,7 @@ import tenferro_bench
 from fake_clock import FakeClock
 from inline_worker import started_inline
 from tenferro_bench.cli import app
+from tenferro_bench.criterion import steady
 from tenferro_bench.host import cards, surroundings
 from tenferro_bench.jobs import __main__ as jobs
 from tenferro_bench.measure import probe, process, worker
@@ -124,7 +125,7 @@ def as_a_new_process(project, clock, popen):
         def patch(owner, name, value):
             stack.enter_context(mock.patch.object(owner, name, value))
 
-        stack.enter_context(chdir(project.folder))
+        stack.enter_context(chdir(project.stands_in or project.folder))
         stack.enter_context(mock.patch.dict(os.environ, project.env, clear=True))
         for module, name, value in globals_of_the_harness():
             if value is time:
@@ -134,6 +135,7 @@ def as_a_new_process(project, clock, popen):
             else:
                 value.cache_clear()
                 stack.callback(value.cache_clear)
+        patch(steady, "LOOK_S", project.look_s)
         patch(os, "fsync", lambda _: None)
         patch(probe, "time_laps", partial(scripted_laps, project, clock))
         # Snakemake has no subcommands, and this search takes a third of a command's time.

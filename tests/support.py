@@ -170,7 +170,9 @@ class Project:
 
     def __init__(self, base, name="project"):
         self.base, self.folder, self.apart = base, base / name, False
-        self.inline_workers = True
+        self.inline_workers, self.stands_in = True, None
+        self.look_s = 0.02
+        """How long a bench runs to show its state."""
         self.quiet_host = True
         """Whether the other tests are kept from counting as a busy host."""
         self.slowness = lambda seconds: 1

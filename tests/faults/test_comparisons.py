@@ -13,7 +13,7 @@ def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(
     for name in ("alpha", "beta"):
         project.script(name, faults={"4": "looks around"})
     settings = [*SIDES, "--threads", min(2, HOST.usable_cpus), "--budget", 1e-9]
-    report = project.bench(*settings).stdout.strip()
+    report = project.bench(*settings, status=3).stdout.strip()
     assert project.verdicts(report) == {"add_4": "inconclusive"}
     assert "Confirming ran out of time" in project.text(report)
 

@@ -174,7 +174,9 @@ def test_clean_removes_only_what_the_harness_made(project):
     project.bench(*RUN, "--effort", "check")
     project.bench("clean")
     left = {str(path.relative_to(cache)) for path in cache.rglob("*") if path.is_file()}
-    assert {name for name in left if not name.startswith("host-")} == set(mine)
+    assert {name for name in left if not name.startswith(("host-", ".tenferro-bench.lock"))} == set(
+        mine
+    )
 
 
 def test_a_csv_marks_trials_and_can_go_to_stdout_whole(project):

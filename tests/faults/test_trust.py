@@ -241,7 +241,7 @@ def test_a_comparison_that_ran_out_of_time_goes_on_from_its_pairs(project):
     project.suite("one", [add_case(4), add_case(8)], sections=SHORT_BATCHES)
     project.script("alpha", faults={4: "steady", 8: "steady"})
     project.script("beta", faults={4: "a third slower", 8: "steady"})
-    done = project.bench(*COMPARE, "--budget", 1e-9)
+    done = project.bench(*COMPARE, "--budget", 1e-9, status=3)
     first = stored(report := done.stdout.strip())
     for text in (done.stderr, project.text(report.replace(".md", ".comment.md"))):
         assert "ran out of time" in text

@@ -150,6 +150,7 @@ def test_clean_frees_the_builds_and_keeps_every_run(project):
     project.bench("clean")
     assert set(cache.iterdir()) == {
         cache / "host-token",
+        cache / ".tenferro-bench.lock",
         *cache.glob("host-name-*"),
         cache / "someone else's",
     }

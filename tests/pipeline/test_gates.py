@@ -40,7 +40,7 @@ def test_a_threshold_is_tested_and_stated_and_a_large_one_stops_sooner(slower):
 
 def test_the_most_specific_threshold_counts_and_a_flag_replaces_them_all(slower):
     slower.configure(threshold=5, threshold_of={"add_?": 60, "a*": 10, "secret": 1})
-    slower.bench(*COMPARE)
+    assert "no row here matches secret" in slower.bench(*COMPARE).stderr
     assert "secret" not in slower.text(REPORT.with_suffix(".json"))
     slower.bench(*COMPARE, "--threshold", 5, status=1)
     for bad in ("0", "-3", "five", "nan"):

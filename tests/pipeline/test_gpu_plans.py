@@ -36,7 +36,7 @@ def test_a_dry_run_plans_every_report_with_no_gpu_and_installs_nothing(no_gpu, p
         assert set(re.findall(r"Set up the pinned (\S+) environment", text)) == wanted
     else:
         assert "no working NVIDIA driver" in text
-    assert all(path.name.startswith("host-") for path in cache.iterdir())
+    assert all(path.name.startswith(("host-", ".tenferro-bench.lock")) for path in cache.iterdir())
 
 
 def test_the_standalone_run_needs_no_snakemake_and_downloads_nothing(project):

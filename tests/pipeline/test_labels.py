@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import add_case, git, write
 from tenferro_bench.host import libraries, system
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.public import public_hello, public_row, secrets_in
+from tenferro_bench.model.public import public_hello, public_row, public_text, secrets_in
 from tenferro_bench.model.run import Allocation, Hello, Row
 from tenferro_bench.provision.cargo_settings import lowers_optimisation
 from tenferro_bench.store.runs import read_run
@@ -186,3 +186,15 @@ def test_a_value_that_a_program_has_cut_or_recased_is_hidden(spell):
     token = "tok0123456789abcdefghijklmnop"
     row = Row.model_construct(reason=f"no such key {spell(token)}", note="", allocations=[])
     assert set(public_row(row, [token]).reason.split()) == {"no", "such", "key", "<hidden>"}
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("postgres://bob:SEKPASS99@host/db", "SEKPASS99"),
+        ("SEKRT6", "Ym9iOlNFS1JUNg=="),
+        ("clé-secrète", "clé-secrète".encode().decode("latin-1")),
+    ],
+)
+def test_a_password_or_a_recoded_value_is_hidden(value, said):
+    assert public_text(f"refused: {said}!", [value]) == "refused: <hidden>!"

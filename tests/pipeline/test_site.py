@@ -369,8 +369,10 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     *others, compare, bisect, explain = case_page(odd).commands
     assert [each.split()[1] for each in others] == ["run", "compare", "bisect", "explain"]
 
-    write(Path("bench"), f'#!/bin/sh\nexec "{sys.executable}" -m tenferro_bench.cli "$@" -n\n')
-    Path("bench").chmod(0o755)
+    program = project.base / "bin/tenferro-bench"
+    write(program, f'#!/bin/sh\nexec "{sys.executable}" -m tenferro_bench.cli "$@" -n\n')
+    program.chmod(0o755)
+    project.env["PATH"] = f"{program.parent}:{project.env['PATH']}"
     project.env["TENFERRO_RS"] = str(repository.folder)
     planned = subprocess.run(compare, shell=True, env=project.env, capture_output=True, text=True)
     assert planned.returncode == 0, planned.stderr

@@ -76,6 +76,50 @@ def test_a_mistyped_command_or_time_limit_leaves_the_page(project):
 def test_a_library_that_really_fails_is_published_as_failing(project, fault):
     project.bench(*RUN)
     project.script("alpha", faults={8: fault})
-    project.configure(env={"ALSO": "changed"})
-    project.bench(*RUN, status=1)
+    project.bench(*RUN, "--fresh", status=1)
     assert project.rows(ONE)[1]["status"] == "failed"
+
+
+@pytest.mark.parametrize("setting", ["env", "route"])
+def test_a_setting_that_breaks_a_worker_after_its_start_leaves_the_page(project, setting):
+    project.script("alpha", hello=(hello := {"routes": ["prepared"]}))
+    project.bench(*RUN)
+    before, backend = published(project), project.config["declared_backends"]["alpha"]
+    project.script("alpha", hello=hello, faults={8: "crash"} if setting == "env" else {})
+    backend |= {"env": backend["env"] | {"LAYER": "ILP64"}} if setting == "env" else {"route": "x"}
+    project.configure()
+    assert f"{setting} is not as it was" in project.bench(*RUN, status=2).stderr
+    assert published(project) == before
+
+
+def test_a_host_that_builds_nothing_does_not_blame_a_new_commit(project):
+    repository = project.use_native_standin()
+    project.bench(*RUN)
+    before = published(project)
+    repository.commit("second", more='fn full() -> u8 { "No space left on device" }')
+    write(project.base / "bin/cc", "#!/bin/sh\nexit 1\n")
+    (project.base / "bin/cc").chmod(0o755)
+    project.env["PATH"] = f"{project.base}/bin:{project.env['PATH']}"
+    assert "not even an empty program" in project.bench(*RUN, status=3).stderr
+    assert published(project) == before
+    (project.base / "bin/cc").unlink()
+    project.bench(*RUN, status=1)
+
+
+def test_unit_tests_that_cannot_start_leave_the_published_outcome(project):
+    log, backend = "result/lab/unit-tests/alpha.txt", project.config["declared_backends"]["alpha"]
+    for command, status in (("true", 0), ("no such program", 3)):
+        backend["unit_tests"] = [command]
+        project.configure()
+        project.snakemake("-j1", log, status=status)
+        assert "status: passed" in project.text(log.replace(".txt", ".yaml"))
+
+
+def test_stored_pairs_of_a_build_and_an_outside_worker_are_listed_without_work(project):
+    project.use_standin()
+    project.suite("one", [add_case(4)], ["tenferro", "beta"])
+    project.bench(*RUN, "--paired", "--budget", 1e-9)
+    before = project.stored()
+    shutil.rmtree(project.folder / "work")
+    project.bench(*RUN, "--paired", "--budget", 1e-9)
+    assert project.stored() == before

@@ -75,3 +75,19 @@ def test_a_whole_profile_is_the_default_target_by_key_or_by_variable(project):
     assert [path.name for path in project.folder.glob("result/*/toy/*.md")] == ["one.md"]
     project.env["BENCH_EFFORT"] = "scan"
     assert "this is a trial" in project.snakemake("-j1", ONE, status=2).stderr
+
+
+def test_a_summary_follows_a_report_that_a_users_rule_asks_for(lab):
+    rules = f"""
+rule mine:
+    input: "one.copy", "{GAPS}"
+
+rule copy:
+    input: "result/lab/toy/{{name}}.csv"
+    output: "{{name}}.copy"
+    run: open(output[0], "w").close()
+"""
+    write(lab.folder / "Snakefile", lab.text("Snakefile") + rules)
+    lab.suite("one", [add_case(4), add_case(8)], ["tenferro", "beta"])
+    lab.snakemake("-j1", "mine")
+    assert "Of 2 measurements " in lab.text(GAPS)

@@ -180,7 +180,7 @@ def test_with_no_network_the_page_says_so_and_how_old_the_last_good_pass_is(
     night(project, status=3)
     assert health(project) == "stale" and "11 days before" in project.text("result/status.md")
     for page in ("result/status.md", "site/status.html"):
-        assert "did not finish: tenferro: cannot fetch" in project.text(page)
+        assert "did not finish: cannot fetch" in project.text(page)
         assert str(project.base) not in project.text(page)
 
 

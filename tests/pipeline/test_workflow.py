@@ -194,7 +194,7 @@ def test_a_command_loads_its_config_once(quick, monkeypatch):
 
 
 PLANNING = """
-import sys, tenferro_bench.cli
+import sys, tenferro_bench.cli.app
 from tenferro_bench.plan.reports import Plan, Report, plan_report
 requests = tenferro_bench.cli.settings.Settings({"reference": "jax-cpu", "fresh": True}).requests
 plan_report(Plan(requests), Report("compare", "local", "cpu/fft", "0.7.1..0.9.0"))

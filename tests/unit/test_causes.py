@@ -101,12 +101,12 @@ fn=(2)
     ("place", "file", "is_runtime"),
     [
         (
-            "/home/é e/cache/cargo/0123456789abcdef/source/crates/a/src/lib.rs:3",
+            "/tenferro-bench/source/crates/a/src/lib.rs:3",
             "crates/a/src/lib.rs",
             False,
         ),
         (
-            "/c/0123456789abcdef/benches/source/src/source/a.rs:3 (discriminator 2)",
+            "/tenferro-bench/source/src/source/a.rs:3 (discriminator 2)",
             "src/source/a.rs",
             False,
         ),

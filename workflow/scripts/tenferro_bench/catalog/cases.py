@@ -28,6 +28,8 @@ class Case:
     """The one count that it runs at, whatever was asked for."""
     added: bool = False
     """Whether it comes from a user's file of patterns."""
+    borrowed: tuple[int, ...] = ()
+    """Its issues in the suite that it is selected from. `--issue` finds it only there."""
     metered: bool = False
 
     def in_matrix(self, mode: Mode, batch_ns: int) -> "Case":

@@ -257,8 +257,8 @@ def _selected(suite: SuiteFile, document: Document, others: Sequence[Suite]) -> 
         if not cases:
             raise document.error(["select", index], f"this selects nothing of {selection.suite}")
         for case in cases:
-            listing = case.listing.model_copy(update={"section": section, "issues": ()})
-            yield replace(case, listing=listing, coverage="quick")
+            listing = case.listing.model_copy(update={"section": section})
+            yield replace(case, listing=listing, coverage="quick", borrowed=listing.issues)
 
 
 def _of_problems(suite: SuiteFile, document: Document) -> Iterator[tuple[int, Case]]:

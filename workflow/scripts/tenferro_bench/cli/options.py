@@ -9,6 +9,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from ..model.places import as_typed
 from .repeats import LIST
 
 Flags = dict[str, Any]
@@ -123,6 +124,8 @@ def takes(*groups: str, but: Collection[str] = ()) -> Callable[[Callable[..., No
         @functools.wraps(command)
         def call(**given: object) -> None:
             flags = {each.name: given.pop(each.name) for each in shared}
+            if (csv := flags.get("csv")) and str(csv) != "-":
+                flags["csv"] = as_typed(str(csv))
             command(flags, **given)
 
         parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared]

@@ -36,8 +36,7 @@ class Settings:
         """
         keys = options.given(flags)
         self.dry: bool = keys.pop("dry_run", False)
-        csv = keys.pop("csv", None)
-        self.csv: Path | None = as_typed(csv) if csv and str(csv) != "-" else csv
+        self.csv: Path | None = keys.pop("csv", None)
         config_files, slurm = keys.pop("config_files", []), keys.pop("slurm", False)
         self.typed = list(keys)
         results.check_csv(self.csv)
@@ -118,7 +117,9 @@ class Settings:
         rendered = engine.make(self.requests, [report.page for report in reports], dry=self.dry)
         if self.dry:
             return ExitStatus.OK
-        return announce(reports, None if briefly else rendered, strict=self.config.strict)
+        if briefly:
+            return announce(reports, strict=self.config.strict)
+        return announce(reports, rendered, strict=self.config.strict, gate=self.config.gate())
 
     def print_paths(self, reports: Sequence[Report]) -> None:
         results.print_paths(reports, None if self.dry else self.csv)

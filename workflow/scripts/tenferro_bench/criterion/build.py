@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..console import Progress
-from ..host import disk
 from ..host.children import supervised
 from ..model.base import Unavailable
 from ..model.fingerprint import file_fingerprint, fingerprint
@@ -20,7 +19,7 @@ from ..model.places import write_atomically
 from ..model.task import Subject
 from ..provision import link_orders
 from ..provision.adapters import RUST_WORKERS
-from ..provision.builds import drafted, is_intact, keep_worker, require_linker
+from ..provision.builds import clear_the_host, drafted, is_intact, keep_worker, require_linker
 from ..provision.cargo import Cargo, Compiled, CompileError, rendered, sources_of
 from ..provision.cargo_settings import debug_info_options, folder_to_run_in, tool_environment
 from ..provision.mirror import mirror, write_if_changed
@@ -54,7 +53,7 @@ def build_bench(
         try:
             return _Build(recipe, repository, target, log).result()
         except CompileError as error:
-            disk.require_room(recipe.build_directory, str(error))
+            clear_the_host(recipe.toolchain, recipe.flags, recipe.build_directory, str(error))
             raise
 
 

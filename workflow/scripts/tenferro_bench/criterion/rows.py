@@ -134,7 +134,8 @@ def _looks(
         console.say(f"Looking for state in {count} of the ids of {workers[0].suite}")
     new = steady.look([launch_of(worker) for _, worker in builds.values()], ids, log)
     for file, old, own in zip(files, known, new, strict=True):
-        kept = {name: each for name, each in own.items() if isinstance(each, Steady)}
+        # A busy host can make any id look uneven, so that is looked at again.
+        kept = {n: each for n, each in own.items() if isinstance(each, Steady) and not each.window}
         write_atomically(file, _LOOKS.dump_json(old | kept))
     found = [{**old, **own} for old, own in zip(known, new, strict=True)]
     return [found[0], found[-1]]

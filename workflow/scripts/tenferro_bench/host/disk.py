@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -14,7 +15,8 @@ def require_room(folder: Path, message: str) -> None:
     Raises OSError if the disk is to blame, so that the failure is never taken for a library's.
     """
     nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    said = re.sub(r"(?m)^[ \d]*\|.*", "", message)  # A compiler quotes its source after a bar.
     for code in (errno.EDQUOT, errno.ENOSPC):
         is_full = code == errno.ENOSPC and shutil.disk_usage(nearest).free < _ALMOST_NOTHING
-        if is_full or os.strerror(code) in message:
+        if is_full or os.strerror(code) in said:
             raise OSError(code, os.strerror(code), str(folder))

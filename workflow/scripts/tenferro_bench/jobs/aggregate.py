@@ -17,6 +17,5 @@ def run(_: Path, output: Path, spec_file: Path, *results: Path) -> None:
     manifest = Manifest(
         format=1, outline=spec.report, lanes=tuple(map(LaneSpec.join, spec.lanes, found))
     )
-    if not all(each.settled for each in found):
-        refuse_a_slip(Report.at(spec.report.path), entries_of(manifest))
+    refuse_a_slip(Report.at(spec.report.path), entries_of(manifest))
     write_atomically(output, text_of(manifest))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import console
 from ..analysis.quiet import is_disturbed
+from ..measure.hellos import hello_now
 from ..measure.lacking import StoredLane, Wanted, to_measure
 from ..measure.lanes import measure_lanes
 from ..model.public import public_build
@@ -33,12 +34,14 @@ def answer(
     ]
     for lane in lanes:
         _keep_rows_of_the_same_worker(lane)
+        if lane.stored and lane.spec.worker.trust == "hello":
+            lane.hello = hello_now(lane.spec.worker)
     estimators = [Estimator(each.suite, each.backend, each.lane.threads) for each in workers]
 
     def seconds_of(row: Wanted) -> float:
         return estimators[row.name[0]].seconds(row.task)
 
-    if any(worker.trust == "hello" for worker in workers) or to_measure(lanes, goal):
+    if to_measure(lanes, goal):
         measure_lanes(lanes, goal, log, seconds_of, later_s)
     return list(map(_result, planned, lanes))
 

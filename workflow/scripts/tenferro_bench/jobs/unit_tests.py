@@ -9,12 +9,13 @@ import yaml
 
 from .. import console
 from ..host.children import inherited_variables, supervised
-from ..model.base import Unavailable
+from ..model.base import Stop, Unavailable
 from ..model.places import as_typed, write_atomically
 from ..model.public import public_command, public_host, public_reason, public_text, secrets_in
 from ..model.run import timestamp
 from ..model.unit_tests import UnitTests
 from ..provision import own_tests
+from ..provision.builds import clear_the_host
 from ..provision.cargo import CompileError
 from ..specs.setup import Failure, UnitTestsSpec, failure_in
 from ..store.checksums import with_checksum
@@ -27,8 +28,10 @@ def run(log: Path, output: Path, spec_file: Path, *setups: Path) -> None:
     console.say(f"Running the unit tests of {spec.side}; their output goes to {log}")
     log.write_bytes(b"")
     flags = spec.recipe.flags if spec.recipe else ()
-    secrets = secrets_in(spec.side, spec.env, spec.command, flags)
+    secrets = secrets_in(spec.side, spec.env, (*spec.command, *spec.worker_command[1:]), flags)
     failure = failure_in(*setups) or _test(spec, log)
+    if failure and failure.status == "unavailable" and spec.replaces:
+        raise Stop(f"{spec.replaces} stays as it is, because {failure.reason}")
     status: Literal["passed", "failed", "unavailable"] = "passed"
     if failure:
         status = "failed" if failure.status == "failed" else "unavailable"
@@ -61,6 +64,8 @@ def _test(spec: UnitTestsSpec, log_file: Path) -> Failure | None:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             with supervised(spec.command, cwd=folder, env=env, **streams) as tests:
                 status = tests.wait()
+        if status and (recipe := spec.recipe):
+            clear_the_host(recipe.toolchain, recipe.flags, recipe.build_directory, "")
     except (Unavailable, CompileError) as error:
         return Failure.of(error)
     except (FileNotFoundError, PermissionError) as error:

@@ -26,15 +26,15 @@ def require(input_bytes: int, working_bytes: int, free_disk: Callable[[], int]) 
     _fit("scratch disk", size, free_disk())
     if size > _MOST_SCRATCH_BYTES:
         raise TooLarge(
-            f"it needs about {_gib(size)} GiB of scratch disk, "
-            f"and a run keeps under {_gib(_MOST_SCRATCH_BYTES)}"
+            f"it needs about {_amount(size)} of scratch disk, "
+            f"and a run keeps under {_amount(_MOST_SCRATCH_BYTES)}"
         )
 
 
 def _fit(what: str, needed: int, free: int) -> None:
     if needed > free:
         raise TooLarge(
-            f"it needs about {_gib(needed)} GiB of {what}, and this host has {_gib(free)} free"
+            f"it needs about {_amount(needed)} of {what}, and this host has {_amount(free)} free"
         )
 
 
@@ -46,5 +46,5 @@ def _free_memory() -> int:
     return min(limit for limit in limits if limit is not None)
 
 
-def _gib(size: int) -> str:
-    return f"{size / 2**30:,.1f}"
+def _amount(size: int) -> str:
+    return f"{size / 2**30:,.1f} GiB" if size >= 2**30 else f"{size / 2**20:.0f} MiB"

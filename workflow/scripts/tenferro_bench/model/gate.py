@@ -26,8 +26,6 @@ class Gate(Record):
     allocation_limits: dict[str, NonNegativeInt] = Field(default_factory=dict)
     """How many allocations per call a candidate may add."""
     accepted: tuple[AcceptedSlowdown, ...] = ()
-    unmatched: tuple[str, ...] = ()
-    """In a report's gate, the declared patterns that match none of its cases."""
 
     def threshold(self, case: Listing) -> float:
         """As a share. Zero if none was declared."""
@@ -42,13 +40,11 @@ class Gate(Record):
 
     def among(self, cases: Collection[Listing]) -> Self:
         """The gate with only the patterns that match these cases, for their report."""
-        ids, unmatched = {case.id for case in cases}, list[str]()
+        ids = {case.id for case in cases}
 
         def used(*typed: str) -> list[str]:
             patterns = patterns_in(typed, ids) if typed else []
-            found = [p for p in patterns if any(case.answers_to(p) for case in cases)]
-            unmatched.extend(p for p in patterns if p not in found)
-            return found
+            return [p for p in patterns if any(case.answers_to(p) for case in cases)]
 
         accepted = [e.model_copy(update={"cases": tuple(used(*e.cases))}) for e in self.accepted]
         return type(self)(
@@ -57,8 +53,14 @@ class Gate(Record):
                 p: n for key, n in self.allocation_limits.items() for p in used(key)
             },
             accepted=tuple(each for each in accepted if each.cases),
-            unmatched=tuple(dict.fromkeys(unmatched)),
         )
+
+    def unmatched(self, cases: Collection[Listing]) -> list[str]:
+        """No report holds these patterns, since one may name a private case."""
+        accepted = (pattern for each in self.accepted for pattern in each.cases)
+        typed = [*self.thresholds, *self.allocation_limits, *accepted]
+        patterns = patterns_in(typed, {case.id for case in cases}) if typed else []
+        return [p for p in patterns if p != "*" and not any(c.answers_to(p) for c in cases)]
 
 
 def _most_specific(by_pattern: Mapping[str, T], case: Listing) -> T | None:

@@ -6,13 +6,16 @@ import json
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from urllib.parse import quote, quote_plus
 
 SHORTEST = 6
 """A shorter value, such as `1` or `true`, would match all over an ordinary message."""
 _PIECE = 12
 """A program may cut a value short, or part it into lines. So much of one is hidden too."""
+_PASSWORD = re.compile(r"(?i)(?:://[^:/@]*:|(?:key|pass\w*|pwd|secret|token)=)([^@&;\s]+)")
+"""Within a value such as a URL. A program may name it by itself."""
 _RUST_ESCAPES = {"\0": "\\0", "\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
 
 
@@ -36,6 +39,7 @@ _QUOTINGS: tuple[Callable[[str], str], ...] = (
     lambda text: repr(_as_bytes(text))[2:-1],
     lambda text: shlex.quote(f"{text} ")[1:-2],
     html.escape,
+    lambda text: _as_bytes(text).decode("latin-1"),
     lambda text: quote(_as_bytes(text)),
     lambda text: quote(_as_bytes(text), safe=""),
     lambda text: quote_plus(_as_bytes(text)),
@@ -55,7 +59,8 @@ def _spellings(value: str) -> set[str]:
 
 @cache
 def _wholes_of(value: str) -> frozenset[str]:
-    return frozenset(_folded(each) for each in {value, *_spellings(value)} if len(each) >= SHORTEST)
+    spelt = (each for own in {value, *_PASSWORD.findall(value)} for each in _spellings(own))
+    return frozenset(_folded(each) for each in spelt if len(each) >= SHORTEST)
 
 
 @cache
@@ -75,8 +80,18 @@ def without(values: Collection[str], text: str, tidy: Callable[[str], str] = str
     """`tidy` gets the text once the whole values are out of it, since it could change one."""
     if len(text) < SHORTEST or not values:
         return tidy(text)
+    text = re.sub(r"[\w+/-]{8,}=*", partial(_unless_it_decodes_to, values), text, flags=re.A)
     text = tidy(_blanked(text, (mark for value in values for mark in _wholes_of(value))))
     return _blanked(text, (mark for value in values for mark in _pieces_of(value)))
+
+
+def _unless_it_decodes_to(values: Collection[str], word: re.Match[str]) -> str:
+    """In base64, too little of a short value is spelt in one way."""
+    with suppress(ValueError):
+        raw = base64.urlsafe_b64decode(f"{word[0]}==")
+        if any(_as_bytes(value) in raw for value in values):
+            return "<hidden>"
+    return word[0]
 
 
 def _blanked(text: str, marks: Iterable[str]) -> str:

@@ -65,7 +65,7 @@ def public_run(run: Run, secrets: Sequence[str], salt: str) -> Run:
         command=run.command if run.environment else public_command(run.command, salt),
         worker=run.worker and public_hello(run.worker, secrets),
         blas=run.blas and tuple(hiding.without(secrets, name) for name in run.blas),
-        libraries=run.libraries and tuple(hiding.without(secrets, name) for name in run.libraries),
+        libraries=run.libraries,  # We name these ourselves.
         timeout_s=run.timeout_s,
         env={k: v if _is_harmless(k, v) else _hidden(v, salt) for k, v in run.env.items()},
         environment=run.environment,
@@ -191,7 +191,7 @@ def _is_harmless(name: str, value: str) -> bool:
 
 def _is_plain(word: str) -> bool:
     known = _CARGO_TEST.fullmatch(word) or _HARMLESS_FLAG.fullmatch(word)
-    return bool(known or _SCRIPT.fullmatch(PurePath(word).name))
+    return bool(known or (_SCRIPT.fullmatch(PurePath(word).name) and "=" not in word))
 
 
 def _hidden(text: str, salt: str) -> str:

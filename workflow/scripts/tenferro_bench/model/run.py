@@ -22,6 +22,7 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 
+NO_ADAPTER_FITS = "no adapter fits this source"
 HUNG = "the worker hung"
 """How the reason of a row begins whose time limit ran out."""
 

@@ -62,6 +62,6 @@ def state_of(page: Path) -> str:
     # A watch that has stopped grows stale, and its page says so.
     hour = any(each.kind == "watch" for each in reports) and f"{datetime.now(UTC):%F %H}"
     code = [folder_fingerprints(PACKAGE / part) for part in _CODE]
-    return fingerprint(
-        {str(path): file_fingerprint(path) for path in (page, *files)}, stored, hour, code
-    )
+    made = sorted(map(str, SITE.parent.rglob("*"))) if page == SITE else []
+    contents = {str(path): file_fingerprint(path) for path in (page, *files)}
+    return fingerprint(contents, stored, hour, code, made)

@@ -24,7 +24,10 @@ def plan_unit_tests(plan: Plan, subject: Tested) -> Job:
 
     key = fingerprint(side, backend.subject.core, subject.command, host.key)
     job = plan.attempt("unit_tests", holds, profile=subject.report.profile, side=side, key=key)
+    old = None if subject.report.hidden_folder else read_unit_tests(subject.report.page)
     spec = UnitTestsSpec(
+        worker_command=backend.command,
+        replaces=subject.report.page if old and old.status != "unavailable" else None,
         side=side,
         command=subject.command,
         recipe=backend.recipe,

@@ -6,10 +6,12 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from snakemake.exceptions import IncompleteCheckpointException, WorkflowError
 from snakemake.io import IOFile
 
 from .. import console
@@ -18,7 +20,7 @@ from ..catalog.config import Config, load_config, module_config
 from ..catalog.suites import suite_files
 from ..host import cluster, locks
 from ..model.base import ExitStatus, Stop, UserError
-from ..model.places import TRIAL, WORK
+from ..model.places import BUNDLED, TRIAL, WORK
 from ..model.reports import Kind, Report
 from ..report.terminal import announce
 from ..selection.requests import Requests
@@ -62,6 +64,11 @@ def _plainly(function: Callable[P, T]) -> Callable[P, T]:
             raise SystemExit(ExitStatus.INTERRUPTED) from None
 
     return call
+
+
+_RULES = BUNDLED / "workflow/rules"
+_MOST_ASKED = 10_000
+"""A rule with wildcards may need a file that it could make itself, without end."""
 
 
 class Bench:
@@ -246,9 +253,7 @@ class Bench:
         """
 
         def inputs(wildcards: Wildcards) -> list[str]:
-            path, asked = Path(str(page).format_map(wildcards)), self._targets
-            if "all" in asked and not self._is_module:
-                asked += self.default_reports(wildcards)
+            path, asked = Path(str(page).format_map(wildcards)), self._asked
             found = [
                 target
                 for target in asked
@@ -263,6 +268,23 @@ class Bench:
             return [*found, str(mark_outdated(path))]
 
         return _plainly(inputs)
+
+    @functools.cached_property
+    def _asked(self) -> list[str]:
+        """The targets, with all that they need through `all` and through the user's own rules."""
+        workflow = self._workflow
+        found = self._targets or [workflow.default_target]
+        found += map(os.path.relpath, workflow.dag_settings.forcerun)
+        rules = [r for r in workflow.rules if not Path(r.snakefile).is_relative_to(_RULES)]
+        for target in found:  # It grows.
+            for rule in (r for r in rules if r.name == target or r.is_producer(target)):
+                with suppress(WorkflowError, IncompleteCheckpointException):
+                    wildcards = rule.get_wildcards(None if rule.name == target else target)
+                    needs = map(os.path.relpath, rule.expand_input(wildcards)[0])
+                    found += [each for each in needs if each not in found][
+                        : _MOST_ASKED - len(found)
+                    ]
+        return found
 
     @_plainly
     def default_reports(self, _: Wildcards) -> list[str]:

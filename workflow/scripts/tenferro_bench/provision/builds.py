@@ -3,8 +3,9 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,13 +14,15 @@ from ..host import disk
 from ..model.base import Unavailable, UserError
 from ..model.fingerprint import file_fingerprint
 from ..model.places import DRAFT, write_atomically
-from ..model.run import Build
+from ..model.run import NO_ADAPTER_FITS, Build
 from . import link_orders
 from .build_directory import BuildDirectory
 from .cargo import Compiled, CompileError
+from .cargo_settings import tool_environment
 from .families import AdapterError, compile_worker
 from .recipe import Recipe, cached_build
 from .shared_folder import hold_build_directory
+from .toolchain import Toolchain
 
 NO_ADAPTER_NEEDED = (
     "`compare BASE CANDIDATE --bench NAME` needs no adapter: it times the source's own "
@@ -36,6 +39,22 @@ def require_linker() -> None:
         raise Unavailable("Rust needs a C linker, and there is no `cc`. Install build-essential.")
 
 
+def clear_the_host(toolchain: Toolchain, flags: Sequence[str], folder: Path, message: str) -> None:
+    """After a build has failed with this message. Raises if an empty program fails too."""
+    disk.require_room(folder, message)
+    with tempfile.TemporaryDirectory() as scratch:
+        for own in dict.fromkeys([(), tuple(flags)]):
+            done = subprocess.run(
+                [toolchain.bin / "rustc", "-", *own, "--out-dir", scratch],
+                input=b"fn main() {}",
+                env=tool_environment(toolchain, folder, online=False),
+                capture_output=True,
+            )
+            if done.returncode:
+                said = f"not even an empty program builds: {done.stderr.decode(errors='replace')}"
+                raise UserError(f"rust.flags: {said}") if own else Unavailable(f"here, {said}")
+
+
 def build(recipe: Recipe, log: BinaryIO) -> Recipe:
     """Returns the recipe with the adapter that compiled.
 
@@ -48,7 +67,7 @@ def build(recipe: Recipe, log: BinaryIO) -> Recipe:
             _make(recipe, log)
             break
         except (CompileError, UserError) as error:
-            disk.require_room(recipe.build_directory, str(error))
+            clear_the_host(recipe.toolchain, recipe.flags, recipe.build_directory, str(error))
             log.write(f"The adapter {recipe.adapter.name} does not fit: {error}\n".encode())
             refusals.append((recipe, error))
         if not recipe.fallbacks:
@@ -56,7 +75,7 @@ def build(recipe: Recipe, log: BinaryIO) -> Recipe:
             errors = [error for _, error in refusals]
             first = min(errors, key=lambda error: isinstance(error, UserError))
             if isinstance(first, AdapterError):
-                raise CompileError(f"no adapter fits this source. {NO_ADAPTER_NEEDED}\n{first}")
+                raise CompileError(f"{NO_ADAPTER_FITS}. {NO_ADAPTER_NEEDED}\n{first}")
             raise first
         recipe = recipe.with_fallback()
     for refused, reason in refusals:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from .. import console
 from ..analysis.outcome import outcome_of
 from ..model.base import ExitStatus, Record
+from ..model.gate import Gate
 from ..model.reports import Report
 from ..store import manifests
 from ..store.comparisons import comparison_of
@@ -60,6 +61,7 @@ def announce(
     *,
     only_problems: bool = False,
     strict: bool = False,
+    gate: Gate | None = None,
 ) -> ExitStatus:
     """Says how each report came out, and returns what that means for the command.
 
@@ -70,7 +72,11 @@ def announce(
         if report.kind == "explain":
             statuses.add(_of_explanation(view_of(report)))
         elif report.kind == "compare":
-            statuses.add(_of_comparison(report, strict, only_problems, whole=bool(renderings)))
+            view = view_of(report)
+            cases = [entry.question.case for entry in view.comparison.entries]
+            if gate and (unmatched := ", ".join(gate.unmatched(cases))):
+                console.say(one_line(f"warning: in the gate, no row here matches {unmatched}"))
+            statuses.add(_of_comparison(report, view, strict, only_problems, bool(renderings)))
         else:
             statuses.add(_of_suite(report, only_problems))
             if renderings and report.kind == "suite":
@@ -99,8 +105,9 @@ def _of_suite(report: Report, only_problems: bool) -> ExitStatus:
     return status
 
 
-def _of_comparison(report: Report, strict: bool, only_problems: bool, whole: bool) -> ExitStatus:
-    view = view_of(report)
+def _of_comparison(
+    report: Report, view: "ComparisonView", strict: bool, only_problems: bool, whole: bool
+) -> ExitStatus:
     found, status = view.conclusion, view.conclusion.status(strict=strict)
     if only_problems and not status:
         return status

@@ -69,7 +69,7 @@ def chosen_cases(config: Config, target: Target, suite: Suite, others: set[str])
     def is_chosen(case: Case) -> bool:
         if any(map(case.listing.answers_to, excluded)):
             return False
-        if config.issue and set(config.issue).isdisjoint(case.listing.issues):
+        if config.issue and set(config.issue).isdisjoint({*case.listing.issues} - {*case.borrowed}):
             return False
         if exactly(case.listing.id) in patterns:  # An exact id is wanted at any coverage.
             return True

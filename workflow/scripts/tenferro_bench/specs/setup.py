@@ -91,6 +91,9 @@ class UnitTestsSpec(Record):
     command: tuple[str, ...]
     recipe: Recipe | None
     """For tenferro, whose command runs in its source."""
+    worker_command: tuple[str, ...]
+    replaces: Path | None
+    """The published outcome, if there is one to lose."""
     host: Host
     salt: str
     env: dict[str, str]

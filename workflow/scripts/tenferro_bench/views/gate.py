@@ -35,8 +35,6 @@ def sentences(gate: Gate, conclusion: Conclusion) -> Iterator[str]:
         yield f"Gate: a call may add at most {', or '.join(counts)}"
     if unchecked := conclusion.unchecked:
         yield f"That limit could not be checked in {counted(len(unchecked), 'row')} with no counts"
-    if gate.unmatched:
-        yield f"These patterns of the gate match no row here: {', '.join(gate.unmatched)}"
     for each in gate.accepted:
         yield f"Gate: {', '.join(each.cases)} may be up to {each.up_to:g}% slower: {each.reason}"
 

@@ -32,7 +32,10 @@ extern "C" {
 }
 
 enum Request {
-    Load { id: String, sizing: bool },
+    Load {
+        id: String,
+        sizing: bool,
+    },
     Time(Time),
     Outputs,
     /// For the id of the next benchmark that `main` reaches.

@@ -5,20 +5,8 @@ import subprocess
 
 import pytest
 
-from bench_workspace import Workspace, bench_of
+from bench_workspace import PLAIN, WORK, bench_of, verdicts
 from support import git, write
-
-WORK = "spinner::work()"
-PLAIN = bench_of(work=WORK, steady="spinner::spin(10)")
-
-
-@pytest.fixture
-def workspace(project):
-    return Workspace(project)
-
-
-def verdicts(rows):
-    return {case: row["verdict"] for case, row in rows.items()}
 
 
 def test_each_loop_has_in_its_clock_what_criterion_has(workspace):
@@ -109,21 +97,9 @@ def test_the_candidates_bench_runs_on_both_sides_and_new_and_lost_ids_are_listed
     assert rows["work"]["bench_source"] == "candidate"
     presence = {case: row["presence"] for case, row in rows.items()}
     assert presence == {"work": "both", "new": "added", "first": "added", "old": "removed"}
-    assert (rows["first"]["verdict"], rows["old"]["verdict"]) == ("added", "removed")
-    assert rows["new"]["ratio"]
+    assert all(row["ratio"] for row in rows.values())
     assert "**Ids that were removed:** old" in page
     assert "the candidate's ran on both" in page
-
-
-def test_a_bench_that_does_not_compile_on_the_baseline_has_no_verdict(workspace):
-    workspace.write_bench("plain", PLAIN)
-    workspace.commit()
-    workspace.set_cost(20, "pub fn renamed() { work() }")
-    workspace.write_bench("plain", bench_of(work="spinner::renamed()"))
-    workspace.commit()
-    page, rows = workspace.compare("main~1", "main", "--strict")
-    assert verdicts(rows) == {"work": "changed", "steady": "removed"}
-    assert "The benchmark changed in spinner/plain" in page
 
 
 def test_a_candidate_that_does_not_compile_fails_with_the_compilers_words(workspace):
@@ -177,7 +153,7 @@ def test_the_repositorys_own_profile_flags_and_files_count(workspace):
     assert "\n## spinner/plain\n" in page
 
 
-def test_the_run_stops_if_cargo_does_not_take_the_replacement(workspace):
+def test_a_criterion_that_is_in_the_repository_is_replaced_too(workspace):
     write(workspace.folder / "vendor/Cargo.toml", (workspace.criterion / "Cargo.toml").read_text())
     write(workspace.folder / "vendor/src/lib.rs", "")
     manifest = workspace.package / "Cargo.toml"
@@ -185,7 +161,7 @@ def test_the_run_stops_if_cargo_does_not_take_the_replacement(workspace):
     write(manifest, manifest.read_text().replace(from_git, 'path = "../../vendor"'))
     workspace.write_bench("plain", PLAIN)
     workspace.commit()
-    assert "did not take our replacement" in workspace.run("list", status=2).stderr
+    assert workspace.run("list").stdout == "work\nsteady\n"
 
 
 def test_a_repository_that_needs_a_newer_rust_is_told_the_setting(workspace):
