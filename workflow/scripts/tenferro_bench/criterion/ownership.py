@@ -1,12 +1,6 @@
 """Tells a bench's files from the library's, and puts one side's bench onto the other side.
 
-| A file | Is |
-| --- | --- |
-| That a library compiles, or that lies under its `src/` | The library's. |
-| That only the bench compiles, or that belongs to a helper crate | The bench's. |
-| That the bench's source names, or that lies beside it | The bench's, or unclear if both name it. |
-| That only the library's source names | The library's. |
-| Any other that is read at run time | Unclear. |
+docs/benches.md has the rules.
 """
 
 import copy

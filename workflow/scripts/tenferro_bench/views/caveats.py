@@ -1,5 +1,6 @@
 """What a reader must know before trusting a comparison. Every form of its result shows these."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..analysis.findings import Finding
@@ -49,7 +50,8 @@ def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:
             yield words.format(", ".join(targets))
     changes = [entry.row.bench for entry in entries if entry.row.bench]
     for error in distinct(each.error for each in changes if each.error):
-        yield f"The candidate's bench does not work on the baseline: {error}"
+        headline = " ".join(re.split(r"\n +\|", error)[0].split())  # Without the quoted source.
+        yield f"The candidate's bench does not work on the baseline: {headline}"
     if files := distinct(file for each in changes for file in each.unclear):
         yield (
             f"These files differ, and may be inputs or the library's own data: {_some(files)}. "
