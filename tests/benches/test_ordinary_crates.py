@@ -56,6 +56,31 @@ def test_criterion_may_come_through_a_helper_under_the_repositorys_lints(workspa
     assert workspace.run("list").stdout == "work\nsteady\n"
 
 
+def test_a_bench_may_need_another_version_of_its_own_package(workspace, project):
+    write((old := project.base / "old") / "Cargo.toml", PACKAGE.format("spinner", "1.0.0"))
+    write(old / "src/lib.rs", "")
+    for words in (["init", "-q"], ["add", "--all"], ["commit", "-qm", "all"]):
+        git(old, *words)
+    dependency = f'old = {{ package = "spinner", git = "{old.as_uri()}" }}\n'
+    workspace.append(workspace.package / "Cargo.toml", dependency)
+    workspace.write_bench("plain", PLAIN)
+    workspace.commit()
+    assert workspace.run("list").stdout == "work\nsteady\n"
+
+
+def test_a_side_that_is_far_slower_is_not_given_the_others_number_of_calls(workspace, project):
+    calls = project.base / "calls"
+    count = f'std::fs::File::options().append(true).open("{calls}").unwrap()'
+    count = f'std::io::Write::write_all(&mut {count}, b".").unwrap()'
+    write(calls, "")
+    for body in (f"{count}; spin(110_000)", "spin(300)"):
+        workspace.set_cost(10, f"pub fn parse() {{ {body} }}")
+        workspace.write_bench("plain", bench_of(work="spinner::parse()"))
+        workspace.commit()
+    assert verdicts(workspace.compare("main~1", "main")[1]) == {"work": "faster"}
+    assert calls.stat().st_size < 80
+
+
 def test_another_harness_is_named_before_any_build_and_costs_only_itself(workspace, project):
     write(workspace.package / "benches/old.rs", "#![feature(test)]\n#[bench]\nfn f() {}")
     workspace.write_bench("other", "fn main() { divan::main() }")

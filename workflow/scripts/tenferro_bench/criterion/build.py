@@ -65,7 +65,7 @@ class _Build:
         self._shared = SharedFolder(recipe.build_directory)
         asked = target.package.features_among(recipe.features)
         self._features = sorted({*target.required_features, *asked})
-        self._selection = ["--package", target.package.name, "--features", ",".join(self._features)]
+        self._selection = ["--features", ",".join(self._features)]
         if not recipe.default_features:
             self._selection.append("--no-default-features")
         self._workspace = Path(repository.workspace_of(target.package))
@@ -76,7 +76,8 @@ class _Build:
         self._resolve(resolving := self._shared.top / "resolving")
         lock = resolving / self._workspace / "Cargo.lock"
         tree, recipe = self._repository.tree, self._recipe
-        side = fingerprint(tree.name, file_fingerprint(lock), recipe.settings, self._selection)
+        chosen = [self._target.package.name, *self._selection]
+        side = fingerprint(tree.name, file_fingerprint(lock), recipe.settings, chosen)
         record = cached_build(fingerprint(side, self._target.id)) / "bench.json"
         found = BuildResult.read(record) if is_intact(record.with_name("worker")) else None
         if not (found and found.bench and found.bench.program.exists()):
@@ -98,6 +99,8 @@ class _Build:
         )
         package = self._target.package
         options = ["--manifest-path", str(source / package.path("Cargo.toml"))]
+        # By its folder too, since a dependency may be another version of the package itself.
+        options += ["--package", f"{(source / package.folder).as_uri()}#{package.name}"]
         for path in (users, *(source / name for name in self._configs())):
             options += ["--config", str(path)]
         return Cargo(recipe.toolchain.bin / "cargo", folder_to_run_in(shared.top), env, options)

@@ -86,7 +86,7 @@ class Cargo:
         )
         if not done.returncode:
             return done.stdout
-        raise _failure(done.stderr[max(done.stderr.find("error"), 0) :].strip())
+        raise _failure(re.sub(r"(?sm)\A.*?^(?=error)", "", done.stderr).strip())
 
     def crates(self, *arguments: str) -> set[str]:
         """Each crate of the build, as `name vVERSION`, then its folder if it is a local one."""

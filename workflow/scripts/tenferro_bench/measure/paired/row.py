@@ -220,7 +220,7 @@ class PendingPairedRow:
         return min(max(round(rule.side_ns / longest_ns), rule.turns[0]), rule.turns[1])
 
     def _long_batches(self, rule: Rule) -> list[float]:
-        if not self.open or any(self._windows()):
+        if not self.open or any(self._windows()) or any(each.slow for each in self._batches()):
             return []
         samples = samples_of(self.result(), rule.screen_pairs)
         if not (samples.looks or any(each.can_hide_a_cost for each in self.by_side)):
@@ -264,7 +264,9 @@ def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:
 def matched(batches: Sequence[Batch], planted: float = 0) -> tuple[Batch, Batch]:
     """One size for both, since a call's time depends a little on the size of its batch."""
     small, large = sorted(batches, key=lambda batch: batch.calls)
-    if not planted and large.calls > _FAR_APART * small.calls:
+    quick_ns, slow_ns = sorted(batch.call_ns for batch in batches)
+    # A batch has at least one call, so its size alone does not show how far apart the sides are.
+    if not planted and max(large.calls / small.calls, slow_ns / quick_ns) > _FAR_APART:
         return batches[0], batches[1]
     shared = replace(large, tick_ns=max(small.tick_ns, large.tick_ns))
     if not planted:

@@ -115,9 +115,8 @@ def _run_pairs(
                 if row.open or not row.firsts:
                     row.run_pair(rule)
                 progress.advance("")
-                spent_s = (
-                    stopwatch.seconds() - before_s
-                )  # A pause drops all since the last reading.
+                # It is always read, since a pause drops all the time since the last reading.
+                spent_s = stopwatch.seconds() - before_s
                 started += spent_s if state != (row.open, row.alone) else 0
         for side in sides:
             side.worker.stop()
