@@ -8,7 +8,8 @@
 from snakemake.utils import min_version
 
 from tenferro_bench.model.base import NAME, SUITE_NAME
-from tenferro_bench.plan.workflow import Bench, job
+from tenferro_bench.workflow.graph import output_of
+from tenferro_bench.workflow.snakefile import Bench, job, rendering_of
 
 min_version("9.27")
 

@@ -22,8 +22,8 @@ import released
 from figures import BENCH, Figure, agreement, report
 
 from tenferro_bench.analysis.rates import exact
-from tenferro_bench.provision.cargo_settings import tool_environment
-from tenferro_bench.provision.toolchain import Toolchain, find_toolchain
+from tenferro_bench.build.cargo_settings import tool_environment
+from tenferro_bench.build.toolchain import Toolchain, find_toolchain
 from tenferro_bench.selection.requests import Requests
 
 COMPARISONS = 20

@@ -14,7 +14,7 @@ import psutil
 from figures import BENCH
 from tabulate import tabulate
 
-_JOBS = "tenferro_bench.jobs"
+_JOBS = "tenferro_bench.workflow.jobs"
 _LOOK_S = 0.1
 
 

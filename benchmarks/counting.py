@@ -13,8 +13,8 @@ from pathlib import Path
 import released
 from figures import BENCH, Figure, report
 
+from tenferro_bench.model.text import change_within
 from tenferro_bench.selection.requests import Requests
-from tenferro_bench.views.text import change_within
 
 _OWN_ALLOCATOR = "#[global_allocator] static OWN: std::alloc::System = std::alloc::System;"
 _FILES = {

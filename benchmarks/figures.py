@@ -16,8 +16,8 @@ from tabulate import tabulate
 
 from tenferro_bench import console
 from tenferro_bench.catalog.config import load_config
+from tenferro_bench.pages.views.provenance import describe_host
 from tenferro_bench.selection.requests import Requests
-from tenferro_bench.views.provenance import describe_host
 
 BENCH = [sys.executable, "-m", "tenferro_bench.cli"]
 RUN = [*BENCH, "run"]

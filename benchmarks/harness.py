@@ -18,6 +18,7 @@ import psutil
 from figures import RUN, Figure, agreement, report, seconds
 
 from tenferro_bench.analysis.statistics import summarise_row
+from tenferro_bench.build.builds import build
 from tenferro_bench.host import locks, system
 from tenferro_bench.host.identity import this_host
 from tenferro_bench.measure.core import Core
@@ -29,7 +30,6 @@ from tenferro_bench.measure.turns import Member, run_round
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
-from tenferro_bench.provision.builds import build
 from tenferro_bench.selection.requests import Requests
 from tenferro_bench.store.runs import read_run
 

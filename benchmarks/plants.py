@@ -10,8 +10,8 @@ from pathlib import Path
 import released
 import tomli_w
 
-from tenferro_bench.provision.cargo_settings import tool_environment
-from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.build.cargo_settings import tool_environment
+from tenferro_bench.build.toolchain import find_toolchain
 
 
 @dataclass(frozen=True)

@@ -123,12 +123,13 @@ def reporting_seconds(folder: Path, cases: int) -> float:
     backends = ["tenferro-eager", "pytorch-cpu"]
     suite.write_text(json.dumps({"backends": backends, "sections": sections, "cases": [product]}))
     seconds([*RUN, "cpu/many", "--threads", "1", "--effort", "scan"], folder)
-    job = [sys.executable, "-m", "tenferro_bench.jobs"]
+    job = [sys.executable, "-m", "tenferro_bench.workflow.jobs"]
     (spec,) = folder.glob("work/aggregate/**/*.spec")
-    rows, page = sorted(folder.glob("work/measure/**/*.json"), reverse=True), "result/a/b/c.md"
+    (rendering,) = folder.glob("work/render/**/*.spec")
+    rows = sorted(folder.glob("work/measure/**/*.json"), reverse=True)
     return median(
         seconds([*job, "aggregate", "log", "manifest.json", spec, *rows], folder)
-        + seconds([*job, "render", "log", "again.md", "manifest.json", page], folder)
+        + seconds([*job, "render", "log", "again.md", rendering, "manifest.json"], folder)
         for _ in range(3)
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tomli_w
 
-from tenferro_bench.provision.cargo_settings import downloads_home
+from tenferro_bench.build.cargo_settings import downloads_home
 
 VERSION = "0.9.0"
 

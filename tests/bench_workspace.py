@@ -1,7 +1,7 @@
 """A repository with criterion benches, which cargo builds with no network."""
 
 from support import TESTS, git, write
-from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.build.toolchain import find_toolchain
 
 SOURCES = TESTS / "standin/benches"
 PACKAGE = '[package]\nname = "{}"\nversion = "{}"\nedition = "2024"\n'

@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
+from tenferro_bench.build.adapters import RUST_WORKERS
+from tenferro_bench.build.build_directory import BuildDirectory
+from tenferro_bench.build.builds import build
+from tenferro_bench.build.cargo_settings import cargo_environment
+from tenferro_bench.build.crates import crate_worker
+from tenferro_bench.build.mirror import mirror
+from tenferro_bench.build.recipe import CORE, Recipe
+from tenferro_bench.build.shared_folder import hold_build_directory
+from tenferro_bench.build.toolchain import find_toolchain
 from tenferro_bench.catalog.config import RustLibrary, load_config
 from tenferro_bench.host import locks
 from tenferro_bench.model.places import cache
-from tenferro_bench.provision.adapters import RUST_WORKERS
-from tenferro_bench.provision.build_directory import BuildDirectory
-from tenferro_bench.provision.builds import build
-from tenferro_bench.provision.cargo_settings import cargo_environment
-from tenferro_bench.provision.crates import crate_worker
-from tenferro_bench.provision.mirror import mirror
-from tenferro_bench.provision.recipe import CORE, Recipe
-from tenferro_bench.provision.shared_folder import hold_build_directory
-from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.selection.backends import Backends
 
 TOOLS = Path(sys.executable).parent
@@ -90,14 +90,15 @@ def check_adapter(recipe: Recipe):
 
 def check_references():
     for library in get_args(RustLibrary):
-        print("== clippy", library, flush=True)
         crate = crate_worker(library, optimised=False).needs
         both = ["--package", f"reference-{library}", "--package", "reference-shared"]
         with hold_build_directory(crate.build_directory):
             crate.prepare()
             # Clippy links nothing, so HPTT's C++ need not be compiled.
-            if crate.cargo("clippy", *both, *STRICTLY, CMAKE="true"):
-                sys.exit(1)
+            cargo = crate.cargo.with_variables({"CMAKE": "true"})
+            step(
+                *cargo.command("clippy", "--quiet", *both, *STRICTLY), cwd=cargo.cwd, env=cargo.env
+            )
 
 
 def check_replacement(toolchain):

@@ -34,10 +34,10 @@ from inline_worker import started_inline
 from tenferro_bench.cli import app
 from tenferro_bench.criterion import steady
 from tenferro_bench.host import cards, surroundings
-from tenferro_bench.jobs import __main__ as jobs
 from tenferro_bench.measure import probe, process, worker
 from tenferro_bench.model.places import BUNDLED
-from tenferro_bench.plan.execution import Execution
+from tenferro_bench.workflow import jobs
+from tenferro_bench.workflow.execution import Execution
 
 PROGRAMS = {"tenferro_bench.cli": app.execute, "snakemake": snakemake.cli.main}
 COMPILE, TEMPLATES = jinja2.Environment.compile, {}
@@ -85,7 +85,7 @@ class Job:
 
 def job_words(command):
     words = shlex.split(command)
-    return words[words.index("tenferro_bench.jobs") + 1 :]
+    return words[words.index("tenferro_bench.workflow.jobs") + 1 :]
 
 
 def status_of(main, arguments):

@@ -16,6 +16,7 @@ import pytest
 import yaml
 
 import in_process
+from tenferro_bench.build.toolchain import find_toolchain
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.host.identity import this_host
 from tenferro_bench.measure.core import Core
@@ -25,7 +26,6 @@ from tenferro_bench.measure.scratch import Scratch
 from tenferro_bench.measure.turns import Member
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.task import Lane, Subject
-from tenferro_bench.provision.toolchain import find_toolchain
 from tenferro_bench.store.runs import read_run
 
 TESTS = Path(__file__).parent

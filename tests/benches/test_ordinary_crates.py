@@ -155,6 +155,7 @@ def test_the_keys_repo_and_bench_stand_for_their_flags(workspace, project):
     workspace.commit()
     write(project.folder / "more.yaml", f"Repo: {workspace.folder}\nbench: plain")
     plan = project.bench("compare", "main", "main", "-n", "--config-file", "more.yaml")
-    assert plan.stdout.endswith("/criterion/plain.md\n")
+    (page,) = plan.stdout.splitlines()
+    assert page.endswith("/criterion/plain.md") and len(plan.stderr.splitlines()) < 8
     project.configure(repo=str(workspace.folder))
     assert "keep one" in project.bench("list", status=2).stderr

@@ -9,7 +9,7 @@ import pytest
 
 from bench_workspace import PACKAGE, PLAIN, SOURCES, WORK, bench_of
 from support import git, write
-from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.build.toolchain import find_toolchain
 
 PINNED = find_toolchain("pinned").bin
 CHANNELS = {

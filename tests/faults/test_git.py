@@ -7,10 +7,10 @@ import pytest
 from support import git, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.model.base import UserError
-from tenferro_bench.provision import sources
-from tenferro_bench.provision.history import commits_between
 from tenferro_bench.selection.backends import resolve_once
 from tenferro_bench.selection.sides import side_of, sides_of_range
+from tenferro_bench.sources import sources
+from tenferro_bench.sources.history import commits_between
 
 
 def repository(folder, *names):

@@ -24,9 +24,9 @@ from support import (
 from tenferro_bench.host.system import confined_to
 from tenferro_bench.model.places import write_atomically
 from tenferro_bench.model.run import Surroundings
+from tenferro_bench.pages.views.conditions import was_busy
 from tenferro_bench.store import folders
 from tenferro_bench.store.runs import read_run
-from tenferro_bench.views.conditions import was_busy
 
 ONE = "result/lab/toy/one.md"
 

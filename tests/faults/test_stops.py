@@ -15,14 +15,14 @@ from hypothesis import strategies as st
 
 from bench_workspace import Workspace, bench_of
 from support import ROOT, SHORT_BATCHES, add_case, wait_until, write
+from tenferro_bench.build.environments import pinned
 from tenferro_bench.catalog import benchdnn
 from tenferro_bench.host import identity, system
 from tenferro_bench.measure.process import split_reply
 from tenferro_bench.model.base import Unavailable
 from tenferro_bench.model.listing import matches, patterns_in
-from tenferro_bench.provision.environments import pinned
-from tenferro_bench.report.markdown import markdown
-from tenferro_bench.report.sheet import _for_a_spreadsheet
+from tenferro_bench.pages.reports.markdown import markdown
+from tenferro_bench.pages.reports.sheet import _for_a_spreadsheet
 from tenferro_bench.store.comparisons import read_pairs
 
 CHECK = ["run", "toy/one", "--effort", "check"]

@@ -10,7 +10,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from support import ROOT, git, require, write
-from tenferro_bench.provision.environments import pinned
+from tenferro_bench.build.environments import pinned
 
 FILES = sorted(ROOT.glob("docs/*.yml"))
 GH = """#!/bin/sh

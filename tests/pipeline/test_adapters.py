@@ -3,9 +3,9 @@
 import pytest
 
 from support import TESTS, write
+from tenferro_bench.build.adapters import adapter_files, find_adapters
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.model.base import UserError
-from tenferro_bench.provision.adapters import adapter_files, find_adapters
 from tenferro_bench.selection.backends import Backends
 
 NATIVE = TESTS / "standin/native"

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from support import TESTS, needs_lld, write
+from tenferro_bench.build import link_orders
 from tenferro_bench.host import locks
-from tenferro_bench.jobs.aggregate import run as run_aggregate
-from tenferro_bench.provision import link_orders
 from tenferro_bench.store.comparisons import read_pairs
+from tenferro_bench.workflow.rules.aggregate import run as run_aggregate
 
 ONE = ["--suite", "toy/one"]
 
@@ -120,7 +120,7 @@ def test_clean_waits_for_a_command_that_is_between_its_jobs(project, repository,
         return run_aggregate(*paths)
 
     cleaning = []
-    monkeypatch.setattr("tenferro_bench.jobs.aggregate.run", aggregate)
+    monkeypatch.setattr("tenferro_bench.workflow.rules.aggregate.run", aggregate)
     project.snakemake("-j1", "result/lab/toy/one.md")
     project.finish(cleaning[0])
     assert not (project.base / "cache/builds").exists()

@@ -9,7 +9,7 @@ import yaml
 from support import HOST, ROOT, SHIPPED, add_case, unpadded, write
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import read_suite
-from tenferro_bench.plan.plan import Plan
+from tenferro_bench.workflow.graph import Plan
 
 ONE, TRIAL = "result/lab/toy/one.md", "result/trial/lab/toy/one.md"
 MINE = "{workers: {mine: {command: [mine]}}}"
@@ -179,7 +179,7 @@ def test_a_job_that_fails_leaves_the_traceback_in_the_log_that_its_rule_declares
     def fail(*_):
         raise OSError("a bad sector")
 
-    monkeypatch.setattr(f"tenferro_bench.jobs.{rule}.run", fail)
+    monkeypatch.setattr(f"tenferro_bench.workflow.rules.{rule}.run", fail)
     said = project.snakemake("-j1", "result/lab/toy/one.md", status=3).stderr
     (log,) = project.folder.glob(f"work/{rule.replace('publish', 'state')}/**/*.log")
     assert f"log: {log.relative_to(project.folder)}" in said

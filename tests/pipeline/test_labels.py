@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import add_case, git, write
+from tenferro_bench.build.cargo_settings import lowers_optimisation
 from tenferro_bench.host import libraries, system
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.public import public_hello, public_row, public_text, secrets_in
 from tenferro_bench.model.run import Allocation, Hello, Row
-from tenferro_bench.provision.cargo_settings import lowers_optimisation
 from tenferro_bench.store.runs import read_run
 
 ONE = "result/lab/toy/one.md"

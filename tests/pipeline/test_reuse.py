@@ -19,7 +19,7 @@ def test_only_what_is_new_is_measured(project):
         path.touch()
     assert "Nothing to be done" in project.planned(ONE, TWO)[1]
 
-    template = "workflow/scripts/tenferro_bench/report/templates/suite.md.j2"
+    template = "workflow/scripts/tenferro_bench/pages/reports/templates/suite.md.j2"
     write(project.folder / template, project.text(template) + "A new last line.\n")
     assert project.planned(ONE, TWO)[0] == {"render": 2, "publish": 2}
     project.snakemake("-j1", ONE, TWO)

@@ -23,11 +23,11 @@ from tenferro_bench.model.listing import Labels, Listing
 from tenferro_bench.model.manifest import Entry, Manifest, ReportSpec
 from tenferro_bench.model.run import Build, Row, Run
 from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
-from tenferro_bench.provision import sources
-from tenferro_bench.site import processes
-from tenferro_bench.site.build import build
-from tenferro_bench.site.history import History
-from tenferro_bench.site.pages import Pages
+from tenferro_bench.pages.site import processes
+from tenferro_bench.pages.site.build import build
+from tenferro_bench.pages.site.history import History
+from tenferro_bench.pages.site.pages import Pages
+from tenferro_bench.sources import sources
 from tenferro_bench.store.manifests import entries_of, read_manifest
 from tenferro_bench.store.runs import read_for_showing, read_run, write_run
 
@@ -382,7 +382,7 @@ def test_the_offered_commands_work_when_pasted(project, monkeypatch):
     assert again.returncode == 0, again.stderr
     assert planned.stdout.splitlines()[-1] in again.stdout + again.stderr
     for command in (*others, explain):
-        printed = f"printf '%s\\0' {command.removeprefix('./bench')}"
+        printed = f"printf '%s\\0' {command.removeprefix('tenferro-bench')}"
         words = subprocess.check_output(printed, shell=True, env=project.env, text=True)
         project.bench(*words.split("\0")[:-1], "-n")
 

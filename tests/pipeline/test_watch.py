@@ -11,11 +11,11 @@ import yaml
 
 from bench_workspace import Workspace, bench_of
 from support import SHORT_BATCHES, add_case, git, wait_until, write
+from tenferro_bench.build.profilers import Inferno
 from tenferro_bench.explanation import explain
 from tenferro_bench.model.base import Unavailable
-from tenferro_bench.plan import explanations
-from tenferro_bench.provision.profilers import Inferno
-from tenferro_bench.report import summaries
+from tenferro_bench.pages.reports import summaries
+from tenferro_bench.workflow.rules import explain as explanations
 
 BROKEN = 'compile_error!("no such thing");'
 WATCH = ["watch", "--suite", "toy/one", "--target", "lab"]

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from support import OWN_CPUS, ROOT, TESTS, Project, add_case, needs_masks, needs_two_cpus, write
+from tenferro_bench.build import environments
 from tenferro_bench.host import system
-from tenferro_bench.provision import environments
 
 REPORT = "result/trial/lab/toy/one.md"
 BACKENDS = ("tenferro", "mine", "alpha")
@@ -239,7 +239,7 @@ def test_a_template_and_touch(lab):
     assert lab.jobs() == {}
     lab.measures([])
 
-    template = "workflow/scripts/tenferro_bench/report/templates/suite.md.j2"
+    template = "workflow/scripts/tenferro_bench/pages/reports/templates/suite.md.j2"
     write(lab.project.folder / template, lab.project.text(template) + "A new last line.\n")
     assert lab.jobs() == {"render": 1, "publish": 1}
     lab.measures([])

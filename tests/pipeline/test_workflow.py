@@ -13,7 +13,7 @@ import yaml
 from support import ROOT, SHORT_BATCHES, add_case, write
 from tenferro_bench.catalog import config
 from tenferro_bench.cli import app
-from tenferro_bench.jobs import __main__ as jobs
+from tenferro_bench.workflow import jobs
 
 ONE = "result/trial/lab/toy/one.md"
 COMPARISON = "result/trial/lab/compare/alpha..beta/toy/one.md"
@@ -195,8 +195,9 @@ def test_a_command_loads_its_config_once(quick, monkeypatch):
 
 PLANNING = """
 import sys, tenferro_bench.cli.app
-from tenferro_bench.plan.reports import Plan, Report, plan_report
-requests = tenferro_bench.cli.settings.Settings({"reference": "jax-cpu", "fresh": True}).requests
+from tenferro_bench.commands.compare import Compare, Settings
+from tenferro_bench.workflow.reports import Plan, Report, plan_report
+requests = Settings(Compare(baseline="", reference="jax-cpu", fresh=True)).requests
 plan_report(Plan(requests), Report("compare", "local", "cpu/fft", "0.7.1..0.9.0"))
 print({"numpy", "pandas", "tabulate", "scipy", "matplotlib"} & set(sys.modules))
 """

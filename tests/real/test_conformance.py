@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from support import HOST, TESTS, run_unoptimised
-from tenferro_bench.cli.adapter import CONFORMANCE
+from tenferro_bench.commands.adapter import CONFORMANCE
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import pytest
 
 from bench_workspace import SOURCES, Workspace, bench_of
 from support import ROOT, add_case, git, needs_masks, require, write
-from tenferro_bench.provision.profilers import Inferno
-from tenferro_bench.provision.toolchain import find_toolchain
+from tenferro_bench.build.profilers import Inferno
+from tenferro_bench.build.toolchain import find_toolchain
 
 pytestmark = needs_masks
 LIBRARY = (SOURCES / "work.rs").read_text()

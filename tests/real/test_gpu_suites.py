@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support import ROOT, TESTS, run_unoptimised, write
-from tenferro_bench.provision.libraries import python_worker
+from tenferro_bench.build.libraries import python_worker
 
 SUITES = sorted(f"gpu/{path.stem}" for path in ROOT.glob("config/suites/gpu/*.yaml"))
 

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from support import git, write
-from tenferro_bench.cli.adapter import CONFORMANCE
+from tenferro_bench.build import crates, julia
+from tenferro_bench.commands.adapter import CONFORMANCE
 from tenferro_bench.measure.process import Launch, Unsupported, started
 from tenferro_bench.model.base import Unavailable
-from tenferro_bench.provision import crates, julia
 from tenferro_bench.reference.families import network, permutation
 
 STRIDED = """

@@ -11,7 +11,7 @@ from support import ROOT, SHIPPED
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.products import expand
 from tenferro_bench.catalog.suites import load_suite, read_suite
-from tenferro_bench.cli.pin import with_pin
+from tenferro_bench.commands.pin import with_pin
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.listing import base_route
 

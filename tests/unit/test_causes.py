@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenferro_bench.analysis.causes import Frame, changed_functions, folded, total_of
 from tenferro_bench.explanation.callgrind_file import read_stacks
+from tenferro_bench.explanation.causes import Frame, changed_functions, folded, total_of
 from tenferro_bench.explanation.symbols import Address, read_frames
 
 MAIN, SOLVE, COPY = (

@@ -11,8 +11,8 @@ from tenferro_bench.host.identity import this_host
 from tenferro_bench.model.manifest import Entry, ReportSpec
 from tenferro_bench.model.run import Round, Row, Run
 from tenferro_bench.model.task import Lane, Subject
-from tenferro_bench.report.files import report_files
-from tenferro_bench.views.suite import SuiteView
+from tenferro_bench.pages.reports.files import report_files
+from tenferro_bench.pages.views.suite import SuiteView
 
 SUITE = load_suite("cpu/large_ad", SHIPPED)
 
@@ -63,7 +63,7 @@ def test_the_summary_has_the_geometric_mean_and_the_worst_cases_first():
 
 
 def test_only_ten_cases_are_listed():
-    assert len(re.findall(r"\| \[\w+\]", page([(1e6, 1e6)] * 12))) == 10
+    assert len(re.findall(r"(?m)^\| \[\w+\]", page([(1e6, 1e6)] * 12))) == 10
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import typer
 from support import ROOT
 from tenferro_bench.catalog.config import Config, Rust
 from tenferro_bench.catalog.suite_schema import CaseEntry, SuiteFile
-from tenferro_bench.cli import options
 from tenferro_bench.cli.app import make_app
+from tenferro_bench.commands.flags import spelt
 from tenferro_bench.model.task import Input
 
 GUIDES = sorted(ROOT.glob("docs/*.md"))
@@ -65,7 +65,7 @@ def test_every_command_that_is_shown_has_its_flags(page):
 
 def test_the_reference_has_every_command_and_flag_and_no_other():
     assert names_in(table_after("## Commands\n")) == set(COMMANDS)
-    of_keys = {options.spelt(key) for key in names_in(table_after("## Keys that are also flags"))}
+    of_keys = {spelt(key) for key in names_in(table_after("## Keys that are also flags"))}
     named = set(re.findall(r"(?<![\w-])(--[a-z][a-z-]*|-n)\b", REFERENCE))
     flags = set().union(*FLAGS.values())
     assert flags - named - of_keys == set()

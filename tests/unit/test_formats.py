@@ -15,13 +15,13 @@ from support import TESTS
 from tenferro_bench.model.base import Record
 from tenferro_bench.model.defaults import whole_row
 from tenferro_bench.model.run import Row
-from tenferro_bench.report.files import comparison_files, report_files
+from tenferro_bench.pages.reports.files import comparison_files, report_files
+from tenferro_bench.pages.views.comparison import ComparisonView
+from tenferro_bench.pages.views.provenance import describe_backends
+from tenferro_bench.pages.views.suite import SuiteView
 from tenferro_bench.store import manifests, runs
 from tenferro_bench.store.comparisons import comparison_of, read_pairs
 from tenferro_bench.store.folders import DamagedRun
-from tenferro_bench.views.comparison import ComparisonView
-from tenferro_bench.views.provenance import describe_backends
-from tenferro_bench.views.suite import SuiteView
 
 
 @pytest.fixture(params=sorted(TESTS.glob("samples/format*")), ids=lambda path: path.name)

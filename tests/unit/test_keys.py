@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import SHIPPED, write
+from tenferro_bench.build.adapters import RUST_WORKERS, adapter_files
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite
@@ -15,7 +16,6 @@ from tenferro_bench.model.base import Record
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.places import PACKAGE
 from tenferro_bench.model.task import Input, InstanceRef, Lane, Subject, Task, Timing
-from tenferro_bench.provision.adapters import RUST_WORKERS, adapter_files
 from tenferro_bench.selection.backends import Backends
 
 JSON = st.recursive(

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from support import ROOT
+from tenferro_bench.build import crates, julia
 from tenferro_bench.model.base import Unavailable
-from tenferro_bench.provision import crates, julia
 
 
 def test_hptt_without_a_cxx_compiler_is_unavailable(tmp_path, monkeypatch):

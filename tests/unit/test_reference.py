@@ -9,7 +9,7 @@ from support import SHIPPED, TESTS
 from tenferro_bench.catalog.config import EFFORTS, load_config
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.catalog.suites import load_suite, read_suite, suite_files
-from tenferro_bench.cli.adapter import CONFORMANCE
+from tenferro_bench.commands.adapter import CONFORMANCE
 from tenferro_bench.model.task import Workload
 from tenferro_bench.reference import families
 from tenferro_bench.reference.check import Mismatch, pose

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import ROOT, Repository, git, write
+from tenferro_bench.build.environments import pinned
 from tenferro_bench.model.base import UserError
-from tenferro_bench.provision import sources
-from tenferro_bench.provision.environments import pinned
+from tenferro_bench.sources import sources
 
 
 @pytest.fixture

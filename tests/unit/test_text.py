@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tenferro_bench.measure.process import split_reply
-from tenferro_bench.report.markdown import markdown
-from tenferro_bench.views.text import counted, duration, number
+from tenferro_bench.model.text import counted, duration, number
+from tenferro_bench.pages.reports.markdown import markdown
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD = st.text("a1_*|<>&[]()!`\\~$#-+=.:/;\n é", min_size=1).map(str.strip).filter(bool)

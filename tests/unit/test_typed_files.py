@@ -17,7 +17,7 @@ from tenferro_bench.catalog.instances import read_instance
 from tenferro_bench.catalog.patterns import read_patterns
 from tenferro_bench.catalog.schemas import schemas
 from tenferro_bench.catalog.suites import read_suite
-from tenferro_bench.cli.adapter import CONFORMANCE
+from tenferro_bench.commands.adapter import CONFORMANCE
 from tenferro_bench.model.base import UserError
 
 # What stands between « and » is one of our words. The rest is the user's own text.

@@ -5,10 +5,9 @@ import re
 import pytest
 
 from support import ROOT
-from tenferro_bench.cli.settings import Settings
+from tenferro_bench.commands.run import Run
+from tenferro_bench.commands.settings import Settings
 from tenferro_bench.model.base import UserError
-
-UNSET = dict.fromkeys(["target", "features", "cases", "effort", "samples", "warmups", "coverage"])
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def told(monkeypatch):
     def settings(variables, suites=("all",), **flags):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
-        return Settings(UNSET | flags, suites)
+        return Settings(Run(**flags), suites)
 
     return settings
 

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from support import ROOT, TESTS
+from tenferro_bench.build.environments import pinned, this_platform
 from tenferro_bench.catalog.operations import operations
 from tenferro_bench.measure.scratch import is_dense
 from tenferro_bench.model.task import Effort, Task, Timing, Workload
-from tenferro_bench.provision.environments import pinned, this_platform
 from tenferro_bench.reference.check import Mismatch, pose
 from vendors.card import KERNEL_NS, ROUTINE_NS, WAIT_NS
 

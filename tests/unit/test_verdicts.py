@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from tenferro_bench.analysis import rates, verdicts
-from tenferro_bench.analysis.bisection import has_the_change, narrow
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio
+from tenferro_bench.bisection.search import has_the_change, narrow
 from tenferro_bench.measure.batches import Batch
 from tenferro_bench.measure.paired.row import matched
 from tenferro_bench.model.comparison import Rule

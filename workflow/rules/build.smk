@@ -3,9 +3,9 @@ rule setup_extern:
     input:
         spec=ancient(bench.spec("setup_extern")),
     output:
-        result="work/setup_extern/{name}/{attempt}.json",
+        result=output_of("setup_extern"),
     log:
-        "work/setup_extern/{name}/{attempt}.log",
+        output_of("setup_extern", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -14,7 +14,7 @@ rule setup_extern:
     message:
         "{params.about}"
     shell:
-        job("setup_extern {log:q} {output.result:q} {input.spec:q}")
+        job("setup_extern")
 
 
 rule build:
@@ -23,9 +23,9 @@ rule build:
         spec=ancient(bench.spec("build")),
         setups=bench.needs("build", rules.setup_extern),
     output:
-        result="work/build/{source}/{features}/{key}/{attempt}.json",
+        result=output_of("build"),
     log:
-        "work/build/{source}/{features}/{key}/{attempt}.log",
+        output_of("build", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -34,7 +34,7 @@ rule build:
     message:
         "{params.about}"
     shell:
-        job("build {log:q} {output.result:q} {input.spec:q} {input.setups:q}")
+        job("build")
 
 
 rule build_benches:
@@ -43,9 +43,9 @@ rule build_benches:
         spec=ancient(bench.spec("build_benches")),
         setups=bench.needs("build_benches", rules.setup_extern),
     output:
-        result="work/build_benches/{sides}/{suites}/{key}/{attempt}.json",
+        result=output_of("build_benches"),
     log:
-        "work/build_benches/{sides}/{suites}/{key}/{attempt}.log",
+        output_of("build_benches", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -54,4 +54,4 @@ rule build_benches:
     message:
         "{params.about}"
     shell:
-        job("build_benches {log:q} {output.result:q} {input.spec:q}")
+        job("build_benches")

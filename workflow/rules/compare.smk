@@ -9,9 +9,9 @@ rule compare:
         builds=bench.needs("compare", rules.build, rules.build_benches),
         setups=bench.needs("compare", rules.setup_extern),
     output:
-        result="work/compare/{profile}/{sides}/{suites}/{key}/{attempt}.json",
+        result=output_of("compare"),
     log:
-        "work/compare/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+        output_of("compare", ".log"),
     localrule: True
     threads: ALL_CORES
     resources:
@@ -21,7 +21,7 @@ rule compare:
     message:
         "{params.about}"
     shell:
-        job("compare {log:q} {output.result:q} {input.spec:q}")
+        job("compare")
 
 
 rule calibrate:
@@ -31,9 +31,9 @@ rule calibrate:
         builds=bench.needs("calibrate", rules.build, rules.build_benches),
         setups=bench.needs("calibrate", rules.setup_extern),
     output:
-        result="work/calibrate/{profile}/{sides}/{suites}/{key}/{attempt}.json",
+        result=output_of("calibrate"),
     log:
-        "work/calibrate/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+        output_of("calibrate", ".log"),
     localrule: True
     threads: ALL_CORES
     resources:
@@ -43,7 +43,7 @@ rule calibrate:
     message:
         "{params.about}"
     shell:
-        job("calibrate {log:q} {output.result:q} {input.spec:q}")
+        job("calibrate")
 
 
 rule explain:
@@ -53,9 +53,9 @@ rule explain:
         pairs=bench.needs("explain", rules.compare, rules.allocate),
         setups=bench.needs("explain", rules.setup_extern),
     output:
-        result="work/explain/{profile}/{sides}/{suites}/{key}/{attempt}.json",
+        result=output_of("explain"),
     log:
-        "work/explain/{profile}/{sides}/{suites}/{key}/{attempt}.log",
+        output_of("explain", ".log"),
     localrule: True
     threads: ALL_CORES
     resources:
@@ -65,7 +65,7 @@ rule explain:
     message:
         "{params.about}"
     shell:
-        job("explain {log:q} {output.result:q} {input.spec:q} {input.pairs:q} {input.setups:q}")
+        job("explain")
 
 
 rule aggregate_pairs:
@@ -76,9 +76,9 @@ rule aggregate_pairs:
         references=bench.needs("aggregate_pairs", rules.measure),
         explained=bench.needs("aggregate_pairs", rules.explain),
     output:
-        manifest="work/aggregate_pairs/{area}/{kind}/{sides}/{suites}/{key}/{attempt}.json",
+        manifest=output_of("aggregate_pairs"),
     log:
-        "work/aggregate_pairs/{area}/{kind}/{sides}/{suites}/{key}/{attempt}.log",
+        output_of("aggregate_pairs", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -87,29 +87,20 @@ rule aggregate_pairs:
     message:
         "{params.about}"
     shell:
-        job(
-            "aggregate_pairs {log:q} {output.manifest:q} {input.spec:q} {input.pairs:q} {input.references:q}"
-        )
+        job("aggregate_pairs")
 
 
 use rule render as render_comparison with:
     input:
-        manifest=rules.aggregate_pairs.output.manifest,
+        spec=ancient(bench.spec("render_comparison")),
+        manifest=bench.needs("render_comparison", rules.aggregate_pairs),
     output:
-        page="work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.md",
-        beside=multiext(
-            "work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report",
-            ".csv",
-            ".svg",
-            ".json",
-            ".comment.md",
-        ),
+        rendering_of("compare"),
     log:
-        "work/render_comparison/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.log",
+        output_of("render_comparison", ".log"),
     localrule: True
     params:
         about=bench.about("render_comparison"),
-        report=bench.report("compare"),
 
 
 use rule publish as publish_comparison with:
@@ -128,15 +119,15 @@ use rule publish as publish_comparison with:
 
 use rule render as render_calibration with:
     input:
-        manifest=rules.aggregate_pairs.output.manifest,
+        spec=ancient(bench.spec("render_calibration")),
+        manifest=bench.needs("render_calibration", rules.aggregate_pairs),
     output:
-        page="work/render_calibration/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.md",
+        rendering_of("calibrate"),
     log:
-        "work/render_calibration/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.log",
+        output_of("render_calibration", ".log"),
     localrule: True
     params:
         about=bench.about("render_calibration"),
-        report=bench.report("calibrate"),
 
 
 use rule publish as publish_calibration with:

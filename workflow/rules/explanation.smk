@@ -3,21 +3,15 @@
 
 use rule render as render_explanation with:
     input:
-        manifest=rules.aggregate_pairs.output.manifest,
+        spec=ancient(bench.spec("render_explanation")),
+        manifest=bench.needs("render_explanation", rules.aggregate_pairs),
     output:
-        page="work/render_explanation/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.md",
-        beside=multiext(
-            "work/render_explanation/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report",
-            ".csv",
-            ".svg",
-            ".json",
-        ),
+        rendering_of("explain"),
     log:
-        "work/render_explanation/{area}/{kind}/{sides}/{suites}/{key}/{attempt}/{templates}/report.log",
+        output_of("render_explanation", ".log"),
     localrule: True
     params:
         about=bench.about("render_explanation"),
-        report=bench.report("explain"),
 
 
 use rule publish as publish_explanation with:

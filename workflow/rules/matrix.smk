@@ -3,18 +3,15 @@
 
 use rule render as render_matrix with:
     input:
-        manifest=rules.aggregate.output.manifest,
+        spec=ancient(bench.spec("render_matrix")),
+        manifest=bench.needs("render_matrix", rules.aggregate),
     output:
-        page="work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report.md",
-        beside=multiext(
-            "work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report", ".csv", ".json"
-        ),
+        rendering_of("matrix"),
     log:
-        "work/render_matrix/{area}/{suite}/{key}/{attempt}/{templates}/report.log",
+        output_of("render_matrix", ".log"),
     localrule: True
     params:
         about=bench.about("render_matrix"),
-        report=bench.report("matrix"),
 
 
 use rule publish as publish_matrix with:

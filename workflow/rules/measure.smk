@@ -8,9 +8,9 @@ rule measure:
         builds=bench.needs("measure", rules.build),
         setups=bench.needs("measure", rules.setup_extern),
     output:
-        result="work/measure/{profile}/{suite}/{backend}/t{threads}/{key}/{attempt}.json",
+        result=output_of("measure"),
     log:
-        "work/measure/{profile}/{suite}/{backend}/t{threads}/{key}/{attempt}.log",
+        output_of("measure", ".log"),
     localrule: True
     threads: ALL_CORES
     resources:
@@ -21,7 +21,7 @@ rule measure:
     message:
         "{params.about}"
     shell:
-        job("measure {log:q} {output.result:q} {input.spec:q} {params.later_s}")
+        job("measure")
 
 
 rule measure_paired:
@@ -31,9 +31,9 @@ rule measure_paired:
         builds=bench.needs("measure_paired", rules.build),
         setups=bench.needs("measure_paired", rules.setup_extern),
     output:
-        result="work/measure_paired/{profile}/{suite}/t{threads}/{key}/{attempt}.json",
+        result=output_of("measure_paired"),
     log:
-        "work/measure_paired/{profile}/{suite}/t{threads}/{key}/{attempt}.log",
+        output_of("measure_paired", ".log"),
     localrule: True
     threads: ALL_CORES
     resources:
@@ -44,7 +44,7 @@ rule measure_paired:
     message:
         "{params.about}"
     shell:
-        job("measure_paired {log:q} {output.result:q} {input.spec:q} {params.later_s}")
+        job("measure_paired")
 
 
 rule allocate:
@@ -54,9 +54,9 @@ rule allocate:
         builds=bench.needs("allocate", rules.build, rules.build_benches),
         setups=bench.needs("allocate", rules.setup_extern),
     output:
-        result="work/allocate/{profile}/{suite}/{key}/{attempt}.json",
+        result=output_of("allocate"),
     log:
-        "work/allocate/{profile}/{suite}/{key}/{attempt}.log",
+        output_of("allocate", ".log"),
     resources:
         **bench.slurm_resources(),
         allocations=1,
@@ -68,4 +68,4 @@ rule allocate:
     message:
         "{params.about}"
     shell:
-        job("allocate {log:q} {output.result:q} {input.spec:q}")
+        job("allocate")

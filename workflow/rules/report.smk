@@ -4,9 +4,9 @@ rule aggregate:
         spec=ancient(bench.spec("aggregate")),
         rows=bench.needs("aggregate", rules.measure, rules.measure_paired, rules.allocate),
     output:
-        manifest="work/aggregate/{area}/{suite}/{key}/{attempt}.json",
+        manifest=output_of("aggregate"),
     log:
-        "work/aggregate/{area}/{suite}/{key}/{attempt}.log",
+        output_of("aggregate", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -15,34 +15,27 @@ rule aggregate:
     message:
         "{params.about}"
     shell:
-        job("aggregate {log:q} {output.manifest:q} {input.spec:q} {input.rows:q}")
+        job("aggregate")
 
 
 rule render:
     """Renders under work/, because Snakemake deletes the outputs of a rule that fails."""
     input:
-        manifest=rules.aggregate.output.manifest,
+        spec=ancient(bench.spec("render")),
+        manifest=bench.needs("render", rules.aggregate),
     output:
-        page="work/render/{area}/{suite}/{key}/{attempt}/{templates}/report.md",
-        beside=multiext(
-            "work/render/{area}/{suite}/{key}/{attempt}/{templates}/report",
-            ".csv",
-            ".svg",
-            ".json",
-            ".summary.json",
-        ),
+        rendering_of("suite"),
     log:
-        "work/render/{area}/{suite}/{key}/{attempt}/{templates}/report.log",
+        output_of("render", ".log"),
     localrule: True
     resources:
         machine=1,
     params:
         about=bench.about("render"),
-        report=bench.report("suite"),
     message:
         "{params.about}"
     shell:
-        job("render {log:q} {output.page:q} {input.manifest:q} {params.report:q}")
+        job("render")
 
 
 rule publish:
@@ -63,4 +56,4 @@ rule publish:
     message:
         "Publish {output.page}, because it is missing or differs from its rendering"
     shell:
-        job("publish {log:q} {output.page:q} {input.rendered[0]:q}")
+        job("publish")

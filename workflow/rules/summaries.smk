@@ -17,7 +17,7 @@ rule gaps:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise {log:q} {output:q}")
+        job("summarise")
 
 
 rule status:
@@ -34,7 +34,7 @@ rule status:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise {log:q} {output:q}")
+        job("summarise")
 
 
 rule site:
@@ -51,7 +51,7 @@ rule site:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise {log:q} {output:q}")
+        job("summarise")
 
 
 rule committed:
@@ -68,4 +68,4 @@ rule committed:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise {log:q} {output:q}")
+        job("summarise")

@@ -7,10 +7,10 @@ rule unit_tests:
         spec=ancient(bench.spec("unit_tests")),
         setups=bench.needs("unit_tests", rules.setup_extern),
     output:
-        page="work/unit_tests/{profile}/{side}/{key}/{attempt}/report.txt",
-        record="work/unit_tests/{profile}/{side}/{key}/{attempt}/report.yaml",
+        page=output_of("unit_tests"),
+        record=output_of("unit_tests", ".yaml"),
     log:
-        "work/unit_tests/{profile}/{side}/{key}/{attempt}/report.log",
+        output_of("unit_tests", ".log"),
     localrule: True
     resources:
         machine=1,
@@ -19,7 +19,7 @@ rule unit_tests:
     message:
         "{params.about}"
     shell:
-        job("unit_tests {log:q} {output.page:q} {input.spec:q} {input.setups:q}")
+        job("unit_tests")
 
 
 use rule publish as publish_unit_tests with:

@@ -1,21 +1,20 @@
-"""Benchmarks of tenferro. docs/results.md describes `load`, and docs/workflow.md `SNAKEFILE`."""
+"""Benchmarks of tenferro. docs/python.md describes these names, and docs/workflow.md SNAKEFILE."""
 
+import importlib
 from typing import TYPE_CHECKING
 
-from .model import crate
 from .model.places import BUNDLED
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from .api import Error, Result, bisect, compare, explain, load, run, watch
 
-    from .stored_tables import TableName
+__all__ = ["SNAKEFILE", "Error", "Result", "bisect", "compare", "explain", "load", "run", "watch"]
 
 SNAKEFILE = str(BUNDLED / "Snakefile")
 
 
-def load(table: "TableName" = "measurements") -> "pd.DataFrame":
-    """The current folder's stored `measurements`, `samples` or `comparisons`, as a tidy table."""
-    from . import stored_tables  # pandas would slow the start of every command and job.
-
-    with crate.entered(create=False):
-        return stored_tables.load(table)
+def __getattr__(name: str) -> object:
+    """Importing the commands at once would slow the start of every job."""
+    if name in __all__:
+        return getattr(importlib.import_module(f"{__name__}.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Self
 
 from .model import crate
-from .model.base import printable
+from .model.base import Stop, printable
 
 if TYPE_CHECKING:
     import rich.console
@@ -54,6 +54,8 @@ def _rich() -> "rich.console.Console":
 
 
 def error(cause: object) -> None:
+    if isinstance(cause, Stop) and cause.is_said:
+        return
     mend = ". Mend that, and the same command resumes." if isinstance(cause, OSError) else ""
     say(f"error: {cause}{mend}")
 

@@ -13,7 +13,7 @@ def main() -> None:
 
 
 def _start() -> None:
-    from ..host import children
+    from ..host.children import attend_to_signals
     from ..model import startup
 
     startup.prepare()
@@ -22,9 +22,5 @@ def _start() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # An id may have characters that the locale cannot encode.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # These signals raise SystemExit, so that drafts are removed and child processes are ended.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
-    signal.signal(signal.SIGTSTP, children.pause_with_children)
+    attend_to_signals()
     execute(sys.argv[1:])

@@ -6,13 +6,11 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from ..commands.flags import LIST
 from ..model.base import UserError
 
-LIST = "A,B"
-"""The metavar of an option that takes several values, with commas between them."""
 
-
-class Command(TyperCommand):
+class JoiningRepeats(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [*self._joined(args)])
 

@@ -4,30 +4,28 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from ..build import link_orders
+from ..build.adapters import RUST_WORKERS
+from ..build.builds import clear_the_host, is_intact, keep_worker, require_linker
+from ..build.cargo import Cargo, Compiled, CompileError, rendered, sources_of
+from ..build.cargo_settings import debug_info_options, folder_to_run_in, tool_environment
+from ..build.mirror import mirror, write_if_changed
+from ..build.recipe import cached_build
+from ..build.results import BuildResult, BuiltBench
+from ..build.shared_folder import SharedFolder, hold_build_directory
 from ..console import Progress
-from ..host.children import supervised
 from ..model.base import Unavailable
 from ..model.fingerprint import file_fingerprint, fingerprint
-from ..model.places import write_atomically
+from ..model.places import drafted, write_atomically
 from ..model.task import Subject
-from ..provision import link_orders
-from ..provision.adapters import RUST_WORKERS
-from ..provision.builds import clear_the_host, drafted, is_intact, keep_worker, require_linker
-from ..provision.cargo import Cargo, Compiled, CompileError, rendered, sources_of
-from ..provision.cargo_settings import debug_info_options, folder_to_run_in, tool_environment
-from ..provision.mirror import mirror, write_if_changed
-from ..provision.recipe import cached_build
-from ..provision.shared_folder import SharedFolder, hold_build_directory
-from ..specs.benches import BenchRecipe
-from ..specs.setup import BuildResult, BuiltBench
 from .recipes import STAND_IN
+from .specs import BenchRecipe
 from .targets import OWN_MAIN, Repository, Target
 
 CRITERIONS = ("criterion", "codspeed-criterion-compat-walltime")
@@ -37,6 +35,7 @@ _MARK = b"criterion for tenferro-bench"
 _FLAG = re.compile(
     r"^(-[CZ]|--cfg)[\s=]?(?!feature=|metadata|extra-filename|embed-bitcode|incremental)(.+)", re.M
 )
+_ASKS_GIT = re.compile(r'"git"|\.git/|\b(built|git-version|git2|shadow-rs|vergen\S*) v\d')
 _LIBRARIES = ("LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH")
 
 
@@ -81,7 +80,9 @@ class _Build:
         record = cached_build(fingerprint(side, self._target.id)) / "bench.json"
         found = BuildResult.read(record) if is_intact(record.with_name("worker")) else None
         if not (found and found.bench and found.bench.program.exists()):
-            with drafted(record.parent, recipe.build_directory) as draft:
+            with drafted(
+                record.parent, replacing=True, name=recipe.build_directory.name[:8]
+            ) as draft:
                 shutil.copy(lock, draft)
                 found = self._make(draft, record.parent, cached_build(side).resolve())
                 write_atomically(draft / record.name, found.model_dump_json())
@@ -94,14 +95,17 @@ class _Build:
         env |= shared.variables(own, recipe.flags) | {"CARGO_INCREMENTAL": "0"}
         env["BENCH_CRITERION"] = str(shared.top / "criterion/src/lib.rs")
         env["CARGO_PROFILE_DEV_DEBUG"] = "false"  # As in a suite's build, whose crates it shares.
-        write_if_changed(
-            users := shared.top / "user/.cargo/config.toml", recipe.cargo_config.encode()
-        )
+        users = [
+            shared.top / f"user-{fingerprint(text)}/.cargo/config.toml"
+            for text in recipe.cargo_configs
+        ]
+        for path, text in zip(users, recipe.cargo_configs, strict=True):
+            write_if_changed(path, text.encode())
         package = self._target.package
         options = ["--manifest-path", str(source / package.path("Cargo.toml"))]
         # By its folder too, since a dependency may be another version of the package itself.
         options += ["--package", f"{(source / package.folder).as_uri()}#{package.name}"]
-        for path in (users, *(source / name for name in self._configs())):
+        for path in (*users, *(source / name for name in self._configs())):
             options += ["--config", str(path)]
         return Cargo(recipe.toolchain.bin / "cargo", folder_to_run_in(shared.top), env, options)
 
@@ -146,24 +150,26 @@ class _Build:
         for part in STAND_IN:
             mirror(RUST_WORKERS / part, shared.top / part)
         shared.lay_out(self._repository.tree)
-        with shared.noting_reads() as known:
-            cargo = self._cargo(shared.source, shared.target)
-            cargo, compiled = self._compile(cargo, shared.source, draft)
-            known |= compiled.sources(shared.source / self._workspace)
-        program = _program_of(compiled)
-        if _MARK not in program.read_bytes():
-            raise OtherHarness(OWN_MAIN)
+        with self._with_git(shared.source):
+            with shared.noting_reads() as known:
+                cargo = self._cargo(shared.source, shared.target)
+                cargo, compiled = self._compile(cargo, shared.source, draft)
+                known |= compiled.sources(shared.source / self._workspace)
+            program = _program_of(compiled)
+            if _MARK not in program.read_bytes():
+                raise OtherHarness(OWN_MAIN)
+            runner, variables = self._as_cargo_starts(cargo, program)
         files = self._files_compiled(compiled)
-        runner, variables = self._as_cargo_starts(cargo, program)
 
         target = top / self._workspace / "target"
         if apart := self._needs_its_build(compiled, variables):
             # The other targets of its package share that folder, and keep what they have there.
             self._repository.tree.export(top, but=target)
             for _ in shared.attempts_apart(compiled, target):
-                cargo, again = self._compile(self._cargo(top, target, home), top, draft)
-                program = _program_of(again)
-                runner, variables = self._as_cargo_starts(cargo, program)
+                with self._with_git(top):
+                    cargo, again = self._compile(self._cargo(top, target, home), top, draft)
+                    program = _program_of(again)
+                    runner, variables = self._as_cargo_starts(cargo, program)
                 if not shared.is_named_in(program):
                     break
             tree = self._repository.tree.of_folder(top, but=target)
@@ -198,6 +204,15 @@ class _Build:
         build = self._recipe.provenance(self._target.id).model_copy(update=found)
         subject = Subject(core=folder.name)
         return BuildResult(build=build, worker=folder / "worker", subject=subject, bench=bench)
+
+    def _with_git(self, source: Path) -> AbstractContextManager[None]:
+        """Only for a build that may ask git, since a clone costs time."""
+        scripts = self._repository.texts(
+            [p for p in self._repository.files if p.endswith("build.rs")]
+        )
+        asks = _ASKS_GIT.search(" ".join([*scripts.values(), *self._crates]))
+        resolved = self._recipe.resolved
+        return resolved.as_a_checkout(source) if asks and resolved.git_dir else nullcontext()
 
     def _flags_in(self, arguments: str) -> tuple[str, ...]:
         """Those that cargo gave the compiler. A `--cfg` of the config's is no name to publish."""
@@ -256,15 +271,9 @@ class _Build:
         self, cargo: Cargo, program: Path
     ) -> tuple[tuple[str, ...], dict[str, str]]:
         """The runner and the variables, as cargo shows them. The bench ends at once."""
-        with tempfile.TemporaryFile() as said:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": said}
-            env = {**cargo.env, "BENCH_START": "never", "BENCH_DRAFT": ""}
-            with supervised(
-                cargo.command("bench", "-vv"), cwd=cargo.cwd, env=env, **streams
-            ) as run:
-                run.wait()
-            said.seek(0)
-            text = said.read().decode(errors="surrogateescape")
+        text = cargo.with_variables({"BENCH_START": "never", "BENCH_DRAFT": ""}).run(
+            "bench", "-vv"
+        )[1]
         if not (
             line := re.search(
                 r"\n +Running `(.*?) --bench`\n", text.rpartition("Finished")[2], re.S

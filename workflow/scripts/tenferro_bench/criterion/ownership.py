@@ -7,7 +7,8 @@ import copy
 import posixpath
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -22,9 +23,16 @@ from ..model.code import rust_code
 from .build import CRITERIONS
 from .targets import DEV, NORMAL, Package, Repository, Table, Target, tables_of
 
-Owner = Literal["bench", "library", "unclear"]
+Owner = Literal["bench", "library", "unclear", "fixed"]
+"""A `fixed` file is an input of the bench that cannot leave its side, such as Cargo.toml."""
 
-_HELPERS_NAME = re.compile(r"bench|test|fixture|helper|support")
+_FOR_BENCHES = re.compile(r"bench|(?<![a-z])perf(ormance)?(?![a-z])")
+_FOR_TESTS = re.compile(
+    r"bench|(?<![a-z])(test(s|ing|util\w*|data|kit)?|fixtures?|helpers?|support)(?![a-z])"
+)
+_NAMES_NO_FILE = re.compile(
+    r'(doc = include_str !|bench_function|benchmark_group|bench_with_input|BenchmarkId : ?: new) \( ".*?"'
+)
 _LITERAL = re.compile(r'"((?:[^"\\\n]|\\.){1,200})"')
 _IS_NO_DATA = re.compile(r"(.*/)?(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo/.*)")
 
@@ -39,28 +47,42 @@ class Bench:
     """As its build gives them."""
 
     @cached_property
-    def helpers(self) -> set[str]:
-        """The local packages that are part of the bench. Its own is, if it is there for benches."""
+    def _is_for_benches(self) -> bool:
+        """Whether its package is there only to measure other packages."""
         repository, own = self.repository, self.target.package
-        packages = repository.packages.values()
-        needs = {each.name: repository.local_dependencies(each, NORMAL) for each in packages}
-        has_code = any(
-            path.startswith(own.path("src") + "/") for path in self.compiled.get(own.name, ())
+        others = repository.local_dependencies(own, NORMAL + DEV) - {own.name}
+        measured = [each for name in others if not _is_for_tests(each := repository.packages[name])]
+        has_code = _code_of(repository, self.compiled.get(own.name, ())).strip()
+        needs_them = repository.local_dependencies(own, NORMAL)
+        return bool(measured) and (
+            not has_code
+            or bool(_FOR_BENCHES.search(f"{own.name} {own.folder}"))
+            or (own.is_private and not needs_them and not all(each.is_private for each in measured))
         )
-        measures_others = bool(repository.local_dependencies(own, NORMAL + DEV) - {own.name})
-        found = {own.name} if measures_others and (not has_code or "bench" in own.name) else set()
 
-        def may_help(package: Package) -> bool:
-            if _HELPERS_NAME.search(f"{package.name} {package.folder}"):
-                return True
-            # A package that is there for benches measures whatever else it needs.
-            private = package.manifest["package"].get("publish") in (False, [])
-            return own.name not in found and (private or not needs[package.name])
+    def _only_for_the_bench(self, among: Callable[[Package], bool]) -> set[str]:
+        """Of these packages, those that it compiles and that no library needs."""
+        packages, own = self.repository.packages, self.target.package.name
+        found = {name for name, each in packages.items() if name != own and among(each)}
+        needs = {
+            name: self.repository.local_dependencies(each, NORMAL)
+            for name, each in packages.items()
+            if name != own or not self._is_for_benches
+        }
+        while needed := found & {n for name in needs.keys() - found for n in needs[name]}:
+            found -= needed
+        return found.intersection(self.compiled)
 
-        unsure = {each.name for each in packages if each.name != own.name and may_help(each)}
-        while needed := unsure & {n for name in needs.keys() - unsure - found for n in needs[name]}:
-            unsure -= needed
-        return found | unsure.intersection(self.compiled)
+    @cached_property
+    def helpers(self) -> set[str]:
+        """The local packages that are part of the bench."""
+        own = [self.target.package.name] if self._is_for_benches else []
+        return {*own, *self._only_for_the_bench(_is_for_tests)}
+
+    @cached_property
+    def _doubtful(self) -> set[str]:
+        """The other packages that only the bench needs. They may be what it measures."""
+        return set() if self._is_for_benches else self._only_for_the_bench(bool) - self.helpers
 
     def _compiled_by(self, *, the_bench: bool) -> set[str]:
         parts = (
@@ -74,7 +96,16 @@ class Bench:
 
     @cached_property
     def _of_the_library(self) -> set[str]:
-        return self._compiled_by(the_bench=False)
+        """Without a file that it includes only as its documentation."""
+        found = self._compiled_by(the_bench=False)
+        texts = "".join(self.repository.texts([p for p in found if p.endswith(".rs")]).values())
+        docs = re.findall(r'doc\s*=\s*include_str!\s*\(\s*"(.*?)"', texts)
+        others = _LITERAL.findall(_code_of(self.repository, found))
+        return {
+            path
+            for path in found
+            if not _is_named(path, docs, is_read=False) or _is_named(path, others, is_read=False)
+        }
 
     @cached_property
     def code(self) -> str:
@@ -90,27 +121,33 @@ class Bench:
         """None if nothing here needs the file. `is_read` says whether either side reads it."""
         package, main = self.repository.owner(path), PurePosixPath(self.target.main)
         helps = bool(package and package.name in self.helpers)
-        in_src = bool(package and path.startswith(package.path("src") + "/"))
-        if path in self._of_the_library or (
-            in_src and not helps and not self._is_beside(path, main) and path != str(main)
-        ):
+        is_beside, is_code = self._is_beside(path, main), path.endswith(".rs")
+        in_src = package and path.startswith(package.path("src") + "/")
+        in_src = in_src and not (helps or is_beside or path == str(main))
+        if _IS_NO_DATA.fullmatch(path):
+            is_input = is_read or path in self._of_the_bench
+            return "fixed" if is_input and _is_named(path, self._names[0], is_read=False) else None
+        if path in self._of_the_library:
+            is_shared = path in self._of_the_bench and not is_code
+            return (
+                "unclear"
+                if is_shared or (package and package.name in self._doubtful)
+                else "library"
+            )
+        if in_src and is_code:
             return "library"
         if path in self._of_the_bench:
             return "bench"
-        if _IS_NO_DATA.fullmatch(path) or (path.endswith(".rs") and not is_read):
+        if is_code and not is_read:
             return None
         by_bench, by_library = (_is_named(path, names, is_read=is_read) for names in self._names)
-        if by_bench or helps or self._is_beside(path, main):
-            if by_library:
-                return "unclear" if is_read else "library"
-            return (
-                "bench"
-                if is_read or by_bench or (helps and package != self.target.package)
-                else None
-            )
+        if is_beside and (is_read or by_bench or by_library):  # A build script may prepare it.
+            return "bench"
         if by_library:
-            return "library"
-        return "unclear" if is_read else None
+            return "unclear" if is_read and (by_bench or helps) else "library"
+        if by_bench or (helps and (is_read or package != self.target.package)):
+            return "bench"
+        return "library" if in_src else "unclear" if is_read else None
 
     def _is_beside(self, path: str, main: PurePosixPath) -> bool:
         """Whether it is in the bench's folder, if that holds no library."""
@@ -134,6 +171,14 @@ class Bench:
             for key, each in found.items()
             if key.replace("-", "_") in words and each["package"] not in repository.packages
         }
+
+    @property
+    def features_asked(self) -> dict[str, Table]:
+        """By key, what the bench's own dependencies on local packages say of their features."""
+        kinds = NORMAL + DEV if self._is_for_benches else DEV
+        own = self.repository.dependencies(self.target.package, kinds).items()
+        local = (each for each in own if each[1]["package"] in self.repository.packages)
+        return {key: asked for key, each in local if (asked := _features_in(each))}
 
     @property
     def lock_file(self) -> str:
@@ -160,14 +205,22 @@ class Bench:
         }
 
 
+def _is_for_tests(package: Package) -> bool:
+    return bool(_FOR_TESTS.search(f"{package.name} {package.folder}"))
+
+
+def _features_in(dependency: Table) -> Table:
+    return {key: value for key, value in dependency.items() if key.endswith("features")}
+
+
 def _code_of(repository: Repository, paths: Collection[str]) -> str:
-    """Without comments and unit tests, which may name any file."""
+    """Without comments, unit tests and ids, which may name any file."""
     found = []
     for text in repository.texts([path for path in paths if path.endswith(".rs")]).values():
         with suppress(ValueError):
             text = rust_code(text)
         found.append(re.split(r"# \[ cfg \( test \) \] mod \w+ \{", text)[0])
-    return "\n".join(found)
+    return _NAMES_NO_FILE.sub("", "\n".join(found))
 
 
 def _is_named(path: str, texts: Iterable[str], *, is_read: bool) -> bool:
@@ -208,12 +261,7 @@ class Transplant:
         package = donor.target.package
         self._package = other.packages.get(package.name)
         self._origins = {self._moved(path): path for path in donor.repository.files}
-        self.files: dict[Owner | None, list[str]] = {
-            "bench": [],
-            "unclear": [],
-            "library": [],
-            None: [],
-        }
+        self.files: dict[Owner | None, list[str]] = defaultdict(list)
         """Those that differ, by their paths on the other side."""
         for path in sorted({*self._origins, *other.files}):
             if (entry := self._entry(path)) != other.files.get(path):
@@ -236,7 +284,7 @@ class Transplant:
         owners = [self._donor.owner_of(origin, is_read=is_read)]
         if self._its_own:
             owners.append(self._its_own.owner_of(path, is_read=is_read))
-        order: tuple[Owner, ...] = ("library", "bench", "unclear")
+        order: tuple[Owner, ...] = ("fixed", "library", "bench", "unclear")
         return next((owner for owner in order if owner in owners), None)
 
     @property
@@ -246,13 +294,15 @@ class Transplant:
         return (
             not own
             or bool(self.files["bench"])
+            or bool(self.files["fixed"])
             or (donor.crates, donor.locked) != (own.crates, own.locked)
+            or donor.features_asked != own.features_asked
         )
 
     def result(self, *, with_unclear: bool) -> Repository | None:
-        """None if the other side lacks the package."""
+        """None if the other side lacks the package, or cannot take an input."""
         donor, other = self._donor, self._other
-        if not self._package:
+        if not self._package or self.files["fixed"]:
             return None
         paths = [*self.files["bench"], *(self.files["unclear"] if with_unclear else ())]
         files: dict[str, tuple[str, str] | str | None] = {path: self._entry(path) for path in paths}
@@ -290,7 +340,10 @@ class Transplant:
         for table in tables_of(given, NORMAL + DEV if theirs.name in donor.helpers else DEV):
             for key, entry in table.items():
                 if resolved[key]["package"] in libraries and key in known:
-                    table[key] = known[key]  # It may name the library's version.
+                    # It may name the library's version.
+                    was = known[key] if isinstance(known[key], dict) else {"version": known[key]}
+                    place = {k: v for k, v in was.items() if k not in _features_in(was)}
+                    table[key] = place | _features_in(resolved[key])
                 elif "workspace" in entry and key in shared.get("dependencies", ()):
                     inherited = top.setdefault("workspace", {}).setdefault("dependencies", {})
                     if key not in inherited or key not in donor.library_crates(other):

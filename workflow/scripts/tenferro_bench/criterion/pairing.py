@@ -7,6 +7,11 @@ from functools import cached_property
 from typing import BinaryIO
 
 from .. import console
+from ..build import releases
+from ..build.cargo import CompileError
+from ..build.recipe import cached_build
+from ..build.results import BenchId, BuildResult, BuiltBench, Failure
+from ..build.shared_folder import hold_build_directory
 from ..catalog.spelling import suggest
 from ..measure.hellos import bench_launch
 from ..measure.process import Launch
@@ -15,16 +20,11 @@ from ..model.comparison import BenchChange
 from ..model.listing import Labels, Listing, patterns_in
 from ..model.public import secrets_in
 from ..model.task import Subject
-from ..provision import releases
-from ..provision.cargo import CompileError
-from ..provision.recipe import cached_build
-from ..provision.shared_folder import hold_build_directory
-from ..specs.benches import BenchesResult, BenchPair, BenchRecipe, BenchResult, BuildBenchesSpec
-from ..specs.setup import BenchId, BuildResult, BuiltBench, Failure
 from . import runs
 from .build import OtherHarness, build_bench
 from .ownership import Bench, Transplant
 from .recipes import both_pinned
+from .specs import BenchesResult, BenchPair, BenchRecipe, BenchResult, BuildBenchesSpec
 from .targets import Repository, choose, left_out_for
 
 NO_TARGET = Failure(status="unsupported", reason="it has no such target")
@@ -96,7 +96,10 @@ def _chosen_ids(spec: BuildBenchesSpec, versions: Sequence["_Version"]) -> set[B
         typos = [p for p in patterns if not any(case.answers_to(p) for case in known.values())]
         if typos and not any(version.may_have_more for version in versions):
             hint = suggest(typos[0], names) or "; `list --bench` shows the ids"
-            raise UserError(f"{key}: no id of these benches matches {typos[0]!r}{hint}")
+            problem = f"{key}: no id of these benches matches {typos[0]!r}{hint}"
+            if key == "cases":
+                raise UserError(problem)
+            console.say(f"warning: {problem}")  # The config may leave out an id of another target.
     return (found["cases"] if spec.cases else set(known)) - found["exclude"]
 
 

@@ -7,36 +7,33 @@ from typing import BinaryIO
 from pydantic import TypeAdapter
 
 from .. import console
+from ..build.results import BenchId, BuildResult, Failure
 from ..catalog.config import EFFORTS
 from ..measure.hellos import launch_of
 from ..measure.paired.run import Matches
+from ..measure.specs import CompareSpec, MatchSpec, PairedTask, WorkerSpec
 from ..model.base import UserError
 from ..model.comparison import NO_SUCH_ID, BenchChange, Steady
 from ..model.fingerprint import fingerprint
+from ..model.gate import Gate
 from ..model.places import write_atomically
 from ..model.public import public_reason
 from ..model.task import Task
-from ..specs.benches import BenchesResult, BenchPair, BenchResult
-from ..specs.setup import BenchId, BuildResult, Failure
-from ..specs.timing import CompareSpec, MatchSpec, PairedTask
-from ..specs.workers import WorkerSpec
 from . import runs, steady
 from .pairing import listing_of
+from .specs import BenchesResult, BenchPair, BenchResult
 
 _ABSENT = Failure(status="unsupported", reason=NO_SUCH_ID)
 _LOOKS = TypeAdapter(dict[str, Steady])
 
 
-def matches_of(spec: CompareSpec, log_file: Path) -> Matches:
-    """A suite's comparison knows its own. For benches, the first has both sides' settings."""
-    if not spec.benches:
-        return Matches(spec.matches)
-    assert spec.benches.built
-    built, template = BenchesResult.read(spec.benches.built), spec.matches[0].workers
+def matches_of(built: BenchesResult, spec: CompareSpec, gate: Gate, log_file: Path) -> Matches:
+    """The spec's only match has both sides' settings, and no rows yet."""
+    template = spec.matches[0].workers
     pairs = [(name, own, pair) for name, own in built.targets.items() for pair in _pairs_of(own)]
     if not pairs:
         raise UserError(f"bench: no id of {', '.join(built.targets)} is left to compare")
-    gate = spec.benches.gate.among([listing_of(each) for *_, pair in pairs for each in pair.ids])
+    gate = gate.among([listing_of(each) for *_, pair in pairs for each in pair.ids])
     found = []
     with log_file.open("a+b", buffering=0) as log:
         for name, own, pair in pairs:

@@ -10,6 +10,7 @@ from typing import BinaryIO, TypeVar
 
 from pydantic import BaseModel
 
+from ..build.results import BenchId, BuiltBench, Failure
 from ..catalog.config import EFFORTS
 from ..host import reads
 from ..measure.pending import PendingRow
@@ -21,7 +22,6 @@ from ..model.base import Unavailable
 from ..model.places import SCRATCH
 from ..model.run import Throughput
 from ..model.task import Lane, Subject, Task
-from ..specs.setup import BenchId, BuiltBench, Failure
 
 T = TypeVar("T")
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import BinaryIO
 
+from ..build.results import Failure
 from ..measure.process import Launch, WorkerProcess
 from ..model.comparison import Steady
-from ..specs.setup import Failure
 from .runs import each_id
 
 LOOK_S = 1.0

@@ -11,14 +11,15 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..build.adapters import used_features
 from ..catalog.spelling import suggest
 from ..model.base import UserError
-from ..provision.trees import Tree
+from ..sources.trees import Tree
 
 Table = dict[str, Any]
 NORMAL, DEV = ("dependencies", "build-dependencies"), ("dev-dependencies",)
 
-_NEEDS_HARDWARE = re.compile("accelerate|blas|cuda|gpu|metal|mkl|rocm")
+_NEEDS_HARDWARE = re.compile(r"(accelerate|blas|cuda|gpu|metal|mkl|rocm)(?![a-z])")
 _OTHER_HARNESS = re.compile(
     r"\b(bencher|brunch|divan|gungraun|iai|iai_callgrind|tango_bench)(?=::|;)"
 )
@@ -33,6 +34,10 @@ class Package:
     @property
     def name(self) -> str:
         return str(self.manifest["package"]["name"])
+
+    @property
+    def is_private(self) -> bool:
+        return self.manifest["package"].get("publish") in (False, [])
 
     def path(self, name: str) -> str:
         """From the top of the repository."""
@@ -68,17 +73,28 @@ class Target:
     required_features: tuple[str, ...]
     other_harness: str
     """What it uses in place of criterion, where its source shows that."""
+    is_usual: bool
+    """Whether a plain `cargo bench` runs it."""
 
     @property
     def id(self) -> str:
         return f"{self.package.name}/{self.name}"
 
-    def answers_to(self, pattern: str, features: Sequence[str]) -> bool:
-        """A glob leaves out what needs a GPU or a BLAS, unless its features were asked for."""
+    def why_not_chosen(self, pattern: str, features: Sequence[str]) -> str | None:
+        """Empty if the pattern chooses it, and None if the pattern is not about it."""
         name = self.id if "/" in pattern else self.name
-        lacking = set(self.required_features) - set(self.package.features_among(features))
-        suitable = not any(map(_NEEDS_HARDWARE.search, lacking))
-        return name == pattern or (suitable and fnmatchcase(name, pattern))
+        if name != pattern and not fnmatchcase(name, pattern):
+            return None
+        if self.other_harness:
+            return left_out_for(self.id, self.other_harness)
+        if name == pattern:
+            return ""
+        asked = ["default", *self.package.features_among(features)]
+        declared = self.package.manifest.get("features", {})
+        lacking = set(self.required_features) - {*asked, *used_features(declared, asked)}
+        if special := sorted(filter(_NEEDS_HARDWARE.search, lacking)):
+            return f"{self.id} needs the feature {special[0]}; name that feature, or the target"
+        return "" if self.is_usual else f"{self.id} has `bench = false`; name the target"
 
 
 class Repository:
@@ -109,11 +125,27 @@ class Repository:
 
     @cached_property
     def packages(self) -> dict[str, Package]:
-        found: dict[str, Package] = {}
-        for folder, manifest in self.manifests.items():
-            if "name" in manifest.get("package", ()):
-                found.setdefault(manifest["package"]["name"], Package(folder, manifest))
-        return found
+        """Of several with one name, it has the member of the outermost workspace."""
+        return {each.name: each for each in reversed(self._all_packages)}
+
+    @cached_property
+    def _all_packages(self) -> list[Package]:
+        def rank(package: Package) -> tuple[int, bool]:
+            top = self.workspace_of(package)
+            members = self.manifests.get(top, {}).get("workspace", {}).get("members", ())
+            own = posixpath.relpath(package.folder, top)
+            listed = any(fnmatchcase(own, posixpath.normpath(each)) for each in (".", *members))
+            return len(top.parts), not listed
+
+        named = (
+            (f, each) for f, each in self.manifests.items() if "name" in each.get("package", ())
+        )
+        return sorted((Package(*each) for each in named), key=rank)
+
+    def twins(self, name: str) -> list[Package]:
+        """The other packages of that name, if they have benches."""
+        alike = [each for each in self._all_packages if each.name == name]
+        return [each for each in alike[1:] if any(self._benches(each))]
 
     @cached_property
     def _by_folder(self) -> dict[PurePosixPath, Package]:
@@ -140,6 +172,8 @@ class Repository:
         for key, given in package.dependencies(kinds).items():
             own = shared.get("dependencies", {}).get(key) if "workspace" in given else given
             found[key] = {"package": key, **(own if isinstance(own, dict) else {})}
+            if own is not given and "features" in given:
+                found[key]["features"] = [*found[key].get("features", ()), *given["features"]]
         return found
 
     def local_dependencies(self, package: Package, kinds: Sequence[str]) -> set[str]:
@@ -158,7 +192,7 @@ class Repository:
         texts = self.texts({main for _, main, _ in tables})
         found = []
         for package, main, table in tables:
-            text = texts.get(main, "")
+            text = re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", texts.get(main, ""))
             if table.get("harness", True):
                 other = "`#[bench]`" if "#[bench]" in text or "path" in table else None
             elif "criterion" not in text and (named := _OTHER_HARNESS.search(text)):
@@ -167,8 +201,19 @@ class Repository:
                 other = "" if self._may_have_criterion else OWN_MAIN
             if other is not None:
                 features = tuple(table.get("required-features", ()))
-                found.append(Target(package, table["name"], main, features, other))
+                found.append(
+                    Target(package, table["name"], main, features, other, table.get("bench", True))
+                )
         return {each.id: each for each in sorted(found, key=lambda each: each.id)}
+
+    def follow_renames(self, later: "Repository") -> None:
+        """A target takes its later id, if the package in its folder only changed its name."""
+        for old in list(self.targets.values()):
+            package = later._by_folder.get(old.package.folder)
+            if package and not (
+                package.name in self.packages or old.package.name in later.packages
+            ):
+                self.targets[f"{package.name}/{old.name}"] = self.targets.pop(old.id)
 
     def _benches(self, package: Package) -> Iterator[tuple[str, Table]]:
         """The main file and the table of each, as cargo finds them."""
@@ -194,18 +239,27 @@ class Repository:
 
     def path_outside(self, package: Package) -> str | None:
         """A path dependency of the package, or of one that it needs, that leaves the repository."""
+        top = self.workspace_of(package)
+        for patches in self.manifests.get(top, {}).get("patch", {}).values():
+            for key, own in patches.items():
+                if "path" in own and _is_outside(top / own["path"]):
+                    return f"{key} at {own['path']}"
         seen, left = set[str](), list[tuple[Package, Sequence[str]]]([(package, NORMAL + DEV)])
         while left:
             each, kinds = left.pop()
             for key, own in self.dependencies(each, kinds).items():
                 inherited = "workspace" in each.dependencies(kinds)[key]
                 start = self.workspace_of(each) if inherited else each.folder
-                if posixpath.normpath(start / own.get("path", "")).startswith(".."):
+                if _is_outside(start / own.get("path", "")):
                     return f"{key} at {own['path']}"
             new = self.local_dependencies(each, kinds) - seen
             seen |= new
             left += [(self.packages[name], NORMAL) for name in new]
         return None
+
+
+def _is_outside(path: PurePosixPath) -> bool:
+    return posixpath.normpath(path).startswith(("..", "/"))
 
 
 def choose(
@@ -215,13 +269,15 @@ def choose(
 
     Raises UserError with the true cause if a pattern or a feature is of no use.
     """
-    every = [target for side in sides for target in side.targets.values()]
-    usable = {each.id: each for each in every if not each.other_harness}
+    sides[0].follow_renames(sides[-1])
+    every = [each for side in sides for each in side.targets.items()]
+    usable = {name: each for name, each in every if not each.other_harness}
     chosen: dict[str, None] = {}
     left_out: dict[str, str] = {}
     for pattern in patterns:
-        found = {each.id: each for each in every if each.answers_to(pattern, features)}
-        others = {n: left_out_for(n, t.other_harness) for n, t in found.items() if n not in usable}
+        whys = [(name, each.why_not_chosen(pattern, features)) for name, each in every]
+        found = {name: why for name, why in whys if why is not None}
+        others = {name: why for name, why in found.items() if (name, "") not in whys}
         if found and len(others) == len(found):
             raise UserError(f"bench: {'; '.join(others.values())}")
         if not found and all(side.is_readable for side in sides):
@@ -230,7 +286,9 @@ def choose(
             raise UserError(f"bench: no criterion target matches {pattern!r}{hint}")
         chosen |= dict.fromkeys(sorted(found.keys() - others.keys()) or [pattern])
         left_out |= others
-    packages = [each.package for each in every if each.id in chosen]
+    packages = [each.package for name, each in every if name in chosen]
+    for twin in (twin for each in packages for twin in sides[-1].twins(each.name)):
+        left_out[str(twin.folder)] = f"the package in {twin.folder} is also called {twin.name}"
     for feature in features if packages else ():
         if not any(package.features_among([feature]) for package in packages):
             known = {name for package in packages for name in package.manifest.get("features", ())}

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
-from ..analysis.causes import Edits, Frame
-from ..provision.sources import Resolved
+from ..sources.sources import Resolved
+from .causes import Edits, Frame
 
 _Lines = tuple[Collection[int], Collection[int]]
 

@@ -6,22 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..analysis import causes
-from ..analysis.causes import Pass
 from ..analysis.findings import Finding
+from ..build.cargo import CompileError
+from ..build.profilers import NO_VALGRIND, find_valgrind
 from ..host import system
 from ..measure.process import RowFailed, Unsupported
 from ..measure.replay import Replay
 from ..model.base import Unavailable
 from ..model.explanation import LITTLE, Explanation, Method
 from ..model.public import public_reason
-from ..provision.cargo import CompileError
-from ..provision.profilers import NO_VALGRIND, find_valgrind
-from ..specs.explain import ExplainSpec
-from . import sampling
+from . import causes, sampling
 from .callgrind import Callgrind
+from .causes import Pass
 from .edits import edits_of
 from .sides import launches_of, recipes_of
+from .specs import ExplainSpec
 from .symbols import Counts, find_addr2line, with_names
 
 _FAILURES = (Unavailable, CompileError, RowFailed, Unsupported)

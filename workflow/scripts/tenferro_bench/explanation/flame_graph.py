@@ -1,8 +1,8 @@
 """Draws a differential flame graph."""
 
-from ..analysis.causes import folded
 from ..analysis.findings import Finding
-from ..provision.profilers import Inferno
+from ..build.profilers import Inferno
+from .causes import folded
 from .explain import Profile
 
 _PER_NS = 1000

@@ -3,17 +3,17 @@
 from collections.abc import Collection
 from typing import BinaryIO
 
+from ..build.builds import build
+from ..build.recipe import Recipe
 from ..criterion import runs
 from ..criterion.pairing import build_all
+from ..criterion.specs import BenchRecipe
 from ..measure.hellos import bench_launch
 from ..measure.process import Launch
 from ..model.base import Unavailable
 from ..model.comparison import PairedEntry
 from ..model.listing import exactly
-from ..provision.builds import build
-from ..provision.recipe import Recipe
-from ..specs.benches import BenchRecipe
-from ..specs.explain import ExplainSpec
+from .specs import ExplainSpec
 
 
 def recipes_of(spec: ExplainSpec, entry: PairedEntry) -> list[Recipe] | list[BenchRecipe]:

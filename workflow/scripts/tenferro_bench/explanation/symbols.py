@@ -10,10 +10,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis.causes import Frame, Pass, Stack
+from ..build.shared_folder import REMAPPED
+from ..build.toolchain import Toolchain
 from ..model.base import Unavailable
-from ..provision.shared_folder import REMAPPED
-from ..provision.toolchain import Toolchain
+from .causes import Frame, Pass, Stack
 
 
 class Address(NamedTuple):

@@ -3,7 +3,10 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -72,6 +75,26 @@ def pause_with_children(*_: object) -> None:
     signal_groups(signal.SIGTSTP)
     os.kill(os.getpid(), signal.SIGSTOP)
     signal_groups(signal.SIGCONT)
+
+
+def attend_to_signals() -> None:
+    """For a command. An ending raises SystemExit, so that drafts are removed and children end."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTSTP, pause_with_children)
+
+
+def end_with_the_parent(or_if: Callable[[], bool] = bool) -> None:
+    """Has this process exit once its parent is gone. Its own children then end too."""
+    parent = os.getppid()
+
+    def wait() -> None:
+        while os.getppid() == parent and not or_if():
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def inherited_variables() -> dict[str, str]:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
+from ..build.results import BuiltBench
 from ..model.base import Unavailable
 from ..model.public import public_hello
 from ..model.run import Hello, Host
 from ..model.task import CPUS_BESIDE_A_CARD
-from ..specs.setup import BuiltBench
-from ..specs.timing import CompareSpec
-from ..specs.workers import WorkerSpec
 from ..store.comparisons import StoredPairs, find_pairs
 from .process import Launch, RowFailed, hello_of
+from .specs import CompareSpec, WorkerSpec
 
 
 def launch_of(spec: WorkerSpec) -> Launch:

@@ -7,10 +7,10 @@ from ..analysis.quiet import is_disturbed
 from ..model.listing import Listing
 from ..model.run import Goal
 from ..model.task import RowKey, Task
-from ..specs.timing import MeasureSpec
 from ..store import reuse
 from ..store.folders import stamp_of
 from ..store.runs import find_rows
+from .specs import MeasureSpec
 
 RowName = tuple[int, RowKey]
 """The index of a row's lane among the job's lanes, and the row's key."""

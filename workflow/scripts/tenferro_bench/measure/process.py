@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
+from ..build import cuda
 from ..host import system
 from ..host.children import inherited_variables, supervised
 from ..model.base import Unavailable
@@ -23,7 +24,6 @@ from ..model.places import as_typed
 from ..model.run import HUNG, Hello, Throughput, usual_variables
 from ..model.stopwatch import Stopwatch
 from ..model.task import Device, Mode
-from ..provision import cuda
 from .descendants import MARK, Descendants
 
 Reply = TypeVar("Reply", bound=BaseModel)

@@ -9,6 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
+from ..build.builds import is_intact
+from ..build.results import Failure, failure_in
 from ..host import cluster, disk, libraries
 from ..host.cards import rated_peaks
 from ..model.base import Stop, Unavailable
@@ -18,13 +20,11 @@ from ..model.places import SCRATCH
 from ..model.public import public_hello, public_row, public_run
 from ..model.run import FORMAT, Hello, Peaks, Row, Run
 from ..model.task import Task
-from ..provision.builds import is_intact
-from ..provision.own_commit import own_commit
-from ..specs.setup import Failure, failure_in
-from ..specs.workers import WorkerSpec
+from ..sources.own_commit import own_commit
 from .hellos import launch_of
 from .limits import believed, measure_peaks
 from .process import COMPILED, RowFailed
+from .specs import WorkerSpec
 from .worker import Worker
 
 _NOT_FETCHED = Failure(status="unavailable", reason="the instance is not in the cache")

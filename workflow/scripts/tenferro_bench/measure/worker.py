@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from ..build.cuda import KERNEL_CACHE
 from ..host import disk, surroundings
 from ..model.base import Unavailable
 from ..model.places import SCRATCH
 from ..model.run import Surroundings
-from ..provision.cuda import KERNEL_CACHE
 from .monitor import Monitor
 from .pending import PendingRow
 from .process import COMPILED, Crash, Launch, RowFailed, Unsupported, WorkerProcess, started

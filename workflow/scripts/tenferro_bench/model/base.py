@@ -52,6 +52,8 @@ class Stop(Exception):
     """The run cannot go on, and the message says why. It is shown without a traceback."""
 
     status = ExitStatus.UNFINISHED
+    is_said = False
+    """Whether the user has been told already, as by the job that failed."""
 
 
 class UserError(Stop):
@@ -64,6 +66,10 @@ class Negative(Stop):
     """The command finished, but a row failed or a search found nothing."""
 
     status = ExitStatus.NEGATIVE
+
+
+def status_of(error: Exception) -> ExitStatus:
+    return error.status if isinstance(error, Stop) else ExitStatus.UNFINISHED
 
 
 class Unavailable(Exception):

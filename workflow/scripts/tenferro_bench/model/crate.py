@@ -42,7 +42,7 @@ def entered(*, create: bool) -> Iterator[None]:
     """Does nothing outside a crate."""
     os.environ.pop(STARTED_IN, None)
     crate = _around(start := Path.cwd())
-    if crate and create and not (crate / FOLDER).exists():
+    if crate and create and not (crate / FOLDER / ".gitignore").exists():
         write_atomically(crate / FOLDER / ".gitignore", "*\n")
     if not (crate and (crate / FOLDER).is_dir()):
         yield

@@ -3,7 +3,9 @@
 import os
 import re
 import secrets
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -83,6 +85,27 @@ def write_together(contents: Mapping[Path, str | bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafted(folder: Path, *, replacing: bool = False, name: str = "") -> Iterator[Path]:
+    """Gives an empty folder, which becomes `folder` if the block fills it without an error.
+
+    Under a lock, give the draft a `name`. What a killed process left under it is then removed.
+    """
+    draft, old = folder.with_name(DRAFT + name) if name else draft_of(folder), draft_of(folder)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if replacing and folder.exists():
+            folder.rename(old)
+        draft.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def draft_of(path: Path) -> Path:

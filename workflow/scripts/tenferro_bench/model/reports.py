@@ -9,7 +9,7 @@ from .task import CRITERION
 
 Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests", "watch"]
 
-_SUFFIXES: dict[Kind, tuple[str, ...]] = {
+SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "suite": (".json", ".csv", ".svg", ".md"),
     "matrix": (".json", ".csv", ".md"),
     "compare": (".comment.md", ".json", ".csv", ".svg", ".md"),
@@ -61,9 +61,15 @@ class Report:
         return f"{TRIAL.name}/{folder}" if self.trial else self.profile
 
     @property
+    def wildcards(self) -> dict[str, str]:
+        """Its parts, by the names that the rules' paths have for them."""
+        names = dict.fromkeys(["suite", "suites", "side"], self.name)
+        return names | {name: getattr(self, name) for name in ("area", "profile", "kind", "sides")}
+
+    @property
     def suffixes(self) -> tuple[str, ...]:
         """In the order of writing: the page comes last, so that what it links to is there."""
-        return _SUFFIXES[self.kind]
+        return SUFFIXES[self.kind]
 
     def file(self, suffix: str) -> Path:
         kind = "" if self.kind == "suite" else self.kind

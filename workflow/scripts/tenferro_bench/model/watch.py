@@ -54,6 +54,7 @@ class Watch(Record):
     subject: str
     """The branch and the cases, in words."""
     features: tuple[str, ...] = ()
+    default_features: bool = True
     started: str
     """When the last pass began."""
     problem: str = ""

@@ -10,23 +10,24 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
+from ..build import cuda
+from ..build.adapters import RUST_WORKERS, SHIPPED_FOR, find_adapters
+from ..build.cargo_settings import linkers
+from ..build.crates import Crate, crate_worker
+from ..build.environments import pinned
+from ..build.julia import julia_worker
+from ..build.libraries import LibraryWorker, python_worker
+from ..build.recipe import Recipe, code_of, find_blas
+from ..build.results import Installable
+from ..build.toolchain import find_toolchain
 from ..catalog.config import Backend, Config, JuliaLibrary, OneDnn, RustLibrary, Target
 from ..measure.process import Launch
+from ..measure.specs import Trust
 from ..model.base import UserError
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import as_typed
 from ..model.task import Device, Subject, Task
-from ..provision import cuda, sources
-from ..provision.adapters import RUST_WORKERS, SHIPPED_FOR, find_adapters
-from ..provision.cargo_settings import linkers
-from ..provision.crates import Crate, crate_worker
-from ..provision.environments import pinned
-from ..provision.julia import julia_worker
-from ..provision.libraries import LibraryWorker, python_worker
-from ..provision.recipe import Recipe, code_of, find_blas
-from ..provision.toolchain import find_toolchain
-from ..specs.setup import Installable
-from ..specs.workers import Trust
+from ..sources import sources
 
 _THREAD_VARIABLE = re.compile(r"[A-Z_]+_((NUM|MAX|MAXIMUM)_THREADS|THREAD_LIMIT)|PJRT_NPROC")
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..criterion.recipes import spec_of
+from ..criterion.specs import BuildBenchesSpec
+from ..measure.specs import Machine
 from ..model.base import NAME, as_name
 from ..model.fingerprint import fingerprint
 from ..model.reports import Kind, Report
 from ..model.task import CRITERION
-from ..provision.sources import Resolved, name_of
-from ..specs.benches import BuildBenchesSpec
-from ..specs.workers import Machine
+from ..sources.sources import Resolved, name_of
 from .backends import resolve_once
 from .requests import Requests
 from .sides import source_of_benches
@@ -20,6 +20,7 @@ from .trials import bench_trial_reasons
 
 @dataclass(frozen=True)
 class BenchRequest:
+    kind: Kind
     profile: str
     machine: Machine
     spec: BuildBenchesSpec
@@ -38,20 +39,23 @@ class BenchRequest:
     def labels(self) -> list[str]:
         return [recipe.resolved.source.label for recipe in self.spec.recipes]
 
-    def report(self, kind: Kind) -> Report:
-        trial = kind != "compare" or bool(self.trial)
-        return Report(kind, self.profile, self.name, "..".join(self.labels), trial, self.label)
+    @property
+    def report(self) -> Report:
+        trial, sides = self.kind != "compare" or bool(self.trial), "..".join(self.labels)
+        return Report(self.kind, self.profile, self.name, sides, trial, self.label)
 
 
 def bench_request(
-    requests: Requests, profile: str, typed: Sequence[str], patterns: Sequence[str]
+    requests: Requests, kind: Kind, profile: str, typed: Sequence[str], patterns: Sequence[str]
 ) -> BenchRequest:
     config = requests.config.model_copy(update={"bench": patterns})
     spec = spec_of(
         config, [_named(resolve_once(source_of_benches(text, config))) for text in typed]
     )
     trial = bench_trial_reasons(config, spec.recipes)
-    return BenchRequest(profile, requests.machine(profile, "cpu"), spec, trial, config.name or "")
+    return BenchRequest(
+        kind, profile, requests.machine(profile, "cpu"), spec, trial, config.name or ""
+    )
 
 
 def _named(resolved: Resolved) -> Resolved:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from .. import console
+from ..build.adapters import shipped_routes
 from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.spelling import suggest, unknown
 from ..catalog.suites import Suite, suite_files
 from ..model.base import UserError
 from ..model.listing import base_route, exactly, patterns_in
-from ..provision.adapters import shipped_routes
-from ..views.text import counted
+from ..model.text import counted
 from .backends import ResolvedBackend
 
 
@@ -26,7 +27,10 @@ def check_filters(config: Config, suites: Sequence[Suite]) -> None:
     for key in ("cases", "exclude"):
         if typo := _unmatched(getattr(config, key) or (), cases):
             hint = suggest(typo, {c.listing.id for c in cases}) or "; `list SUITE` shows the ids"
-            raise UserError(f"{key}: no case matches {typo!r}{hint}")
+            if key == "cases":
+                raise UserError(f"{key}: no case matches {typo!r}{hint}")
+            # The config may leave out a case of another suite.
+            console.say(f"warning: {key}: no case matches {typo!r}{hint}")
     issues = {issue for case in cases for issue in case.listing.issues}
     if others := set(config.issue or ()) - issues:
         listed = ", ".join(map(str, sorted(issues))) or "none"

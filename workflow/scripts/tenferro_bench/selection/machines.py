@@ -1,15 +1,15 @@
 """The machine behind a lane: this one, or whichever node a cluster will give the job."""
 
+from ..build.results import Failure
 from ..catalog.config import Hardware
 from ..catalog.slurm import Slurm
 from ..host.cards import chosen_card
 from ..host.identity import this_host, with_card
+from ..measure.specs import Machine, NodeSpec, WorkerSpec
 from ..model.base import Unavailable, UserError
 from ..model.fingerprint import fingerprint
 from ..model.run import Host
 from ..model.task import Device
-from ..specs.setup import Failure
-from ..specs.workers import Machine, NodeSpec, WorkerSpec
 
 _ANY_NUMBER_OF_CPUS = 1 << 16
 

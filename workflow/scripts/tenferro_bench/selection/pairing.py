@@ -56,27 +56,29 @@ def _comparable(case: Case) -> bool:
 class Pairing:
     kind: Kind
     profile: str
-    sides: tuple[Side, Side]
+    sides: Sequence[Side]
+    """A calibration has one."""
     name: str
     """Its suites, as they stand in a path."""
     suites: tuple[SuitePairing, ...]
     trial: tuple[str, ...]
 
     @property
+    def labels(self) -> list[str]:
+        return [side.label for side in self.sides]
+
+    @property
     def report(self) -> Report:
-        before, after = (side.label for side in self.sides)
-        label = self.suites[0].request.label
-        if self.kind == "calibrate":  # It describes this host today, so it is never published.
-            return Report(self.kind, self.profile, self.name, before, True, label)
-        trial = self.kind == "explain" or bool(self.trial)
-        return Report(self.kind, self.profile, self.name, f"{before}..{after}", trial, label)
+        # A calibration describes this host today, so it is never published.
+        trial, label = self.kind != "compare" or bool(self.trial), self.suites[0].request.label
+        return Report(self.kind, self.profile, self.name, "..".join(self.labels), trial, label)
 
 
 def pair_up(
     requests: Requests, kind: Kind, profile: str, typed: Sequence[str], suites: Sequence[str]
 ) -> Pairing:
     config = requests.config
-    baseline, candidate = (side_of(text, config) for text in typed)
+    sides = [side_of(text, config) for text in typed]
     reference = config.reference if kind == "compare" else None
     if reference and (problem := unknown("backend", [reference], config.all_backends())):
         raise UserError(f"reference: {problem}")
@@ -87,7 +89,7 @@ def pair_up(
     for name in names:
         ours, theirs = (
             requests.request(profile, name, backend=side.backend, source=side.source)
-            for side in (baseline, candidate)
+            for side in (sides[0], sides[-1])
         )
         pairing = SuitePairing(ours, tuple(_matches(ours.backends, theirs.backends)), None)
         if pairing.rows():
@@ -101,7 +103,7 @@ def pair_up(
         raise UserError(f"suites of {' and '.join(sorted(set(groups)))} need a comparison each")
     if len(joined := "+".join(stems)) > _LONGEST_NAME:
         joined = f"{len(stems)}-suites-{fingerprint(stems)[:8]}"
-    sides, reasons = (baseline, candidate), tuple(dict.fromkeys(trial))
+    reasons = tuple(dict.fromkeys(trial))
     return Pairing(kind, profile, sides, f"{groups[0]}/{joined}", tuple(paired), reasons)
 
 

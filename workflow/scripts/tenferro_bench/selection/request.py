@@ -5,11 +5,11 @@ from typing import get_args
 
 from ..catalog.cases import Case
 from ..catalog.suites import Suite
+from ..measure.specs import Machine
 from ..model.base import UserError
 from ..model.manifest import Covered
 from ..model.reports import Kind, Report
 from ..model.task import Mode
-from ..specs.workers import Machine
 from .backends import ResolvedBackend
 
 _METERED_BATCH_NS = {"cpu": 10_000_000, "cuda": 100_000_000}

@@ -11,10 +11,10 @@ from ..catalog.config import Config, Target
 from ..catalog.spelling import unknown
 from ..catalog.suites import Suite, load_suite, refuse_misnamed
 from ..host.identity import secret, this_host
+from ..measure.specs import Machine, NodeSpec
 from ..model.base import UserError
 from ..model.manifest import Covered
 from ..model.task import Device, Lane, Subject
-from ..specs.workers import Machine, NodeSpec
 from . import filters, machines
 from .backends import Backends
 from .request import Request

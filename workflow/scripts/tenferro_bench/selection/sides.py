@@ -10,9 +10,9 @@ from ..catalog.spelling import suggest
 from ..model import crate
 from ..model.base import UserError
 from ..model.places import as_typed
-from ..provision import history, sources
-from ..provision.git import public
-from ..provision.sources import NoSuchRevision
+from ..sources import history, sources
+from ..sources.git import public
+from ..sources.sources import NoSuchRevision
 from .backends import resolve_once
 
 _WITH_EDITS = re.compile(r"[0-9a-f]{12}\+[0-9a-f]{8}")
@@ -55,7 +55,8 @@ def sides_of_range(text: str, config: Config) -> tuple[str, str]:
     place, _, revisions = text.rpartition("@") if _kind_of(text) else ("", "", text)
     if not (found := re.fullmatch(r"(.*?)(\.{2,3})([^/].*|)", revisions)):
         if top := crate.top():
-            return text, str(top) if _kind_of(config.tenferro) == "release" else config.tenferro
+            kind, folder, _ = sources.parse(config.tenferro)
+            return text, folder if kind == "path" else str(top)
         raise UserError("give two sides, or a range of revisions such as main..my-branch")
     prefix = f"{place}@" if place else ""
     before, after = (prefix + (each or "HEAD") for each in (found[1], found[3]))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..catalog.config import Config, Target
+from ..criterion.specs import BenchRecipe
 from ..model.reports import Report
-from ..specs.benches import BenchRecipe
 from .filters import usual_threads
 from .request import Request
 

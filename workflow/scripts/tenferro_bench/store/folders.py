@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import re
-import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -18,7 +17,7 @@ from ..model import defaults
 from ..model.base import Record, UserError
 from ..model.comparison import PairedRow
 from ..model.fingerprint import file_fingerprint, fingerprint
-from ..model.places import RUNS, draft_of, write_atomically
+from ..model.places import RUNS, drafted, write_atomically
 from ..model.run import FORMAT, Row
 from ..model.task import RowKey
 from .checksums import verified, with_checksum
@@ -82,13 +81,9 @@ def files_in(name: str) -> dict[str, bytes]:
 
 
 def write(name: str, run: Record, rows: Sequence[Record]) -> str:
-    draft = draft_of(RUNS / name)
-    try:
+    with drafted(RUNS / name) as draft:
         for file, content in files_of(run, rows).items():
             write_atomically(draft / file, content)
-        draft.rename(RUNS / name)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return name
 
 

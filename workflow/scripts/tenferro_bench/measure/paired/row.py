@@ -13,13 +13,13 @@ from ...analysis.verdicts import Samples, samples_of
 from ...model.comparison import Memory, PairedRow, Rule, Steady
 from ...model.run import HUNG, LongBatch, Probes
 from ...model.task import Timing
-from ...specs.timing import PairedTask
 from ..batches import Batch
 from ..monitor import Monitor, Usage
 from ..pending import PendingRow
 from ..planting import RareCost, calls_with
 from ..probe import Probe
 from ..process import Reading, WorkerProcess
+from ..specs import PairedTask
 from .side import Side
 
 Step = Callable[[PendingRow, WorkerProcess, Monitor], object]

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ... import console
+from ...build import link_orders
+from ...build.builds import locked_crates, moved_crates
 from ...model.comparison import PairedRow, PairedRun, Rule
 from ...model.run import FORMAT, timestamp
 from ...model.stopwatch import Stopwatch
-from ...provision import link_orders
-from ...provision.builds import locked_crates, moved_crates
-from ...specs.timing import CompareSpec, MatchSpec, PairedTask
 from ...store import ignores, reuse
 from ...store.comparisons import StoredPairs, write_pairs
 from ..pending import PendingRow
 from ..probe import Probe
 from ..recorder import Recorder, timing
 from ..scratch import Scratch
+from ..specs import CompareSpec, MatchSpec, PairedTask
 from .journal import Checkpoint, Journal
 from .memory import count_memory
 from .row import PendingPairedRow

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from ...analysis.statistics import mean_interval
 from ...analysis.verdicts import judge_all, samples_of
+from ...build import link_orders
 from ...console import Progress
 from ...host import system
 from ...model.comparison import PairedRow, Rule
 from ...model.stopwatch import Stopwatch
-from ...provision import link_orders
 from .row import PendingPairedRow
 from .side import Side
 

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from ...provision.link_orders import LinkOrders
+from ...build.link_orders import LinkOrders
 from ..recorder import Recorder
 
 

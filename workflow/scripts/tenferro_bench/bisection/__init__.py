@@ -1,0 +1,1 @@
+"""Finds the commit that changed a row, for `bisect` and `watch`."""

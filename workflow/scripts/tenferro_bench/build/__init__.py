@@ -1,0 +1,1 @@
+"""Toolchains, environments and builds, kept in the user's cache."""

@@ -1,0 +1,1 @@
+"""What the results look like: the views, and their forms as reports, as a site and as tables."""

@@ -1,0 +1,33 @@
+"""What the plots share: a figure whose SVG has the same bytes on every machine."""
+
+import io
+from collections.abc import Callable
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from ...model.text import one_line
+
+_STYLE = {
+    "svg.hashsalt": "tenferro-bench",  # Without it, the ids in the file are random.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_WIDTH = 8.5
+
+
+def svg(height: float, draw: Callable[[Figure], object]) -> str:
+    """Give margins in inches, because a layout engine would measure this machine's fonts."""
+    with matplotlib.style.context(["default", _STYLE]):
+        figure, text = Figure(figsize=(_WIDTH, height)), io.StringIO()
+        draw(figure)
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
+    return text.getvalue()
+
+
+def label(text: str, longest: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= longest else line[: longest - 1] + "…"

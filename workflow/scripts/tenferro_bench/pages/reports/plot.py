@@ -1,0 +1,143 @@
+"""The picture at the top of a report: one dot per row, on a logarithmic axis."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from ...model.text import round_duration, threads_label
+from ..views.lines import Line
+from ..views.ratios import Ratio
+from . import canvas
+
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_MARKERS = "oD^sv"
+_BELOW = 0.55
+_LONGEST_LABEL = 40
+_OUTLYING = 1.5
+"""A group's last dot on either side is named, if it is this far from the group's median."""
+_ROOM_FOR_A_NAME = 0.55
+"""As a share of the width that the dots take."""
+
+
+@dataclass(frozen=True)
+class _Dot:
+    group: str
+    series: str
+    value: float
+    interval: tuple[float, float] | None = None
+    case: str = ""
+    """What it is called, should it be an outlier."""
+
+
+def times_svg(lines: Sequence[Line]) -> str:
+    dots = [
+        _Dot(
+            " · ".join(filter(None, [line.entry.case.labels.operation, line.route_name])),
+            f"{line.entry.backend}, {threads_label(line.entry.threads)}",
+            line.op_ns,
+        )
+        for line in lines
+        if line.op_ns
+    ]
+    groups = sorted({dot.group for dot in dots})
+    return _svg(dots, groups, "Median time of one operation; a dot is a case", round_duration)
+
+
+def ratios_svg(ratios: Sequence[Ratio]) -> str:
+    def dot(ratio: Ratio) -> _Dot:
+        entry, kind = ratio.subject.entry, "paired" if ratio.paired else "unpaired"
+        group = f"{ratio.subject.family}, {threads_label(entry.threads)}"
+        return _Dot(group, f"{ratio.pair}, {kind}", ratio.value, ratio.interval, entry.case.id)
+
+    dots = list(map(dot, ratios))
+    groups = list(dict.fromkeys(dot.group for dot in dots))
+    title = "Ratio of times, with its 95% interval; right of the line the first is slower"
+    return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", line_at=1)
+
+
+def _svg(
+    dots: Sequence[_Dot],
+    groups: list[str],
+    title: str,
+    tick: Callable[[float], str],
+    line_at: float | None = None,
+) -> str:
+    series = list(dict.fromkeys(dot.series for dot in dots))
+    above = 0.35 + 0.2 * ((len(series) - 1) // 2)
+    height = (0.14 + 0.06 * len(series)) * max(len(groups), 3) + above + _BELOW
+
+    def draw(figure: Figure) -> None:
+        if not dots:
+            figure.text(0.5, 0.5, "No row has a time.", ha="center")
+            return
+        axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
+        if line_at:
+            axes.axvline(line_at, color="#444444", linewidth=0.8)
+        _draw(axes, dots, groups, series)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+        axes.set_xlabel(title)
+
+    return canvas.svg(height, draw)
+
+
+def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]) -> None:
+    rows = {group: row for row, group in enumerate(groups)}
+
+    def height(dot: _Dot) -> float:
+        return rows[dot.group] + 0.7 * ((series.index(dot.series) + 0.5) / len(series) - 0.5)
+
+    for index, name in enumerate(series):
+        own, colour = [dot for dot in dots if dot.series == name], _COLOURS[index % len(_COLOURS)]
+        # One path with gaps, since a shape for each would double the file.
+        if ends := [(x, height(d)) for d in own if d.interval for x in (*d.interval, math.nan)]:
+            axes.plot(*zip(*ends, strict=True), color=colour, linewidth=0.6, alpha=0.5)
+        axes.plot(
+            [dot.value for dot in own],
+            list(map(height, own)),
+            _MARKERS[index % len(_MARKERS)],
+            color=colour,
+            markersize=4,
+            markeredgewidth=0,
+            alpha=0.75,
+            label=name,
+        )
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    low, high = low / 1.5, high * 1.5
+    room = (high / low) ** _ROOM_FOR_A_NAME
+    for dot, side in _outliers([dot for dot in dots if dot.case]):
+        end = dot.interval[side > 0] if dot.interval else dot.value
+        axes.annotate(
+            canvas.label(dot.case, _LONGEST_LABEL),
+            (end, height(dot)),
+            xytext=(4 * side, 0),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="center",
+            fontsize=5.5,
+        )
+        low, high = min(low, end * room**side), max(high, end * room**side)
+    axes.set_xlim(low, high)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e3 * low else (1,)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_yticks(range(len(groups)), [canvas.label(group, _LONGEST_LABEL) for group in groups])
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.grid(color="#e4e4e4")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)
+
+
+def _outliers(dots: Sequence[_Dot]) -> Iterator[tuple[_Dot, int]]:
+    """Each with its side: 1 for the right, and -1 for the left. The highest dot always counts."""
+    ordered = sorted(dots, key=lambda dot: dot.value)
+    for group in dict.fromkeys(dot.group for dot in dots):
+        own = [dot for dot in ordered if dot.group == group]
+        middle = statistics.median(dot.value for dot in own)
+        if own[-1].value >= middle * _OUTLYING or own[-1] is ordered[-1]:
+            yield own[-1], 1
+        if own[0].value <= middle / _OUTLYING:
+            yield own[0], -1

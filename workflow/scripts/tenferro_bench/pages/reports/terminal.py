@@ -1,0 +1,132 @@
+"""Tells the user how each report came out."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ... import console
+from ...analysis.outcome import outcome_of
+from ...model.base import ExitStatus
+from ...model.gate import Gate
+from ...model.reports import Report
+from ...model.text import one_line
+from ...store import manifests
+from ..views.conditions import disturbance
+from ..views.table import Table
+
+if TYPE_CHECKING:
+    from ..views.comparison import ComparisonView
+    from ..views.explanation import ExplanationView
+
+_MOST_LISTED = 5
+_LONGEST_REASON = 300
+
+
+def announce(
+    reports: Iterable[Report],
+    *,
+    whole: bool = False,
+    only_problems: bool = False,
+    strict: bool = False,
+    gate: Gate | None = None,
+) -> ExitStatus:
+    """Says how each report came out, and returns what that means for the command.
+
+    With `whole`, it also shows their largest gaps or changes.
+    """
+    statuses = set()
+    for report in (report for report in reports if ".json" in report.suffixes):
+        if report.kind == "explain":
+            statuses.add(_of_explanation(view_of(report)))
+        elif report.kind == "compare":
+            view = view_of(report)
+            cases = [entry.question.case for entry in view.comparison.entries]
+            if gate and (unmatched := ", ".join(gate.unmatched(cases))):
+                console.say(one_line(f"warning: in the gate, no row here matches {unmatched}"))
+            statuses.add(_of_comparison(report, view, strict, only_problems, whole))
+        else:
+            statuses.add(_of_suite(report, only_problems, whole))
+    # A negative result outranks an unfinished report.
+    return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
+
+
+def view_of(report: Report) -> "ComparisonView":
+    from ..views.comparison import ComparisonView  # pandas and SciPy would slow every dry run.
+
+    return ComparisonView.read(report.manifest)
+
+
+def _of_suite(report: Report, only_problems: bool, whole: bool) -> ExitStatus:
+    manifest = manifests.read_manifest(report.manifest)
+    outcome = outcome_of(entries := manifests.entries_of(manifest), manifest.spec)
+    faults = [
+        f"{e.case.id} ({e.backend}, t{e.threads}) {e.row.status}: {e.row.reason[:_LONGEST_REASON]}"
+        for e in outcome.problems
+    ]
+    status = ExitStatus.NEGATIVE if faults else ExitStatus.OK
+    tally = ". ".join(filter(None, [outcome.tally(), disturbance(entries)]))
+    if status or not only_problems:
+        _say_tally(f"{manifest.spec.suite}: {tally}", status, faults, report)
+    if whole and report.kind == "suite":
+        from ..views.suite import SuiteView
+
+        _show(SuiteView(manifest.spec, entries).in_short)
+    return status
+
+
+def _of_comparison(
+    report: Report, view: "ComparisonView", strict: bool, only_problems: bool, whole: bool
+) -> ExitStatus:
+    found, status = view.conclusion, view.conclusion.status(strict=strict)
+    if only_problems and not status:
+        return status
+    untimed = found.newly_failing + found.not_judged if found.tested else found.findings
+    faults = [
+        f"{each.entry.describe()} {each.reason[:_LONGEST_REASON] or each.verdict}"
+        for each in untimed
+    ]
+    _say_tally(f"{' to '.join(view.spec.sides)}: {found.tally()}", status, faults, report)
+    if whole or only_problems:
+        _show(view.changes(_MOST_LISTED))
+        for explained in view.explanations:
+            _show_causes(explained, _MOST_LISTED)
+        for sentence in (*view.gate, *view.warnings):
+            console.say(one_line(f"{sentence.removesuffix('.')}."))
+    return status
+
+
+def _of_explanation(view: "ComparisonView") -> ExitStatus:
+    if view.explanations:
+        explained = view.explanations[0]
+        _show_causes(explained, 2 * _MOST_LISTED)
+        if explained.found.commands:
+            console.say("With no harness, first the baseline and then the candidate:")
+            console.say("\n".join(explained.found.commands))
+        return ExitStatus.UNFINISHED if explained.found.problem else ExitStatus.OK
+    untimed = view.conclusion.findings[0]
+    reason = untimed.reason[:_LONGEST_REASON] or untimed.verdict
+    console.error(one_line(f"{untimed.entry.describe()} has no times to explain: {reason}"))
+    return view.conclusion.status()
+
+
+def _show_causes(explained: "ExplanationView", most: int) -> None:
+    console.say(one_line(explained.headline), "bold")
+    _show([explained.table(most)])
+    for sentence in explained.sentences:
+        console.say(one_line(f"{sentence}."))
+
+
+def _show(tables: Sequence[Table]) -> None:
+    for table in (each for each in tables if each.rows):
+        rows = [[one_line(cell.in_words) for cell in row] for row in table.rows]
+        headings = [one_line(each.text) for each in table.headings]
+        console.table(headings, rows, [each.numeric for each in table.headings])
+    if any(table.rows for table in tables):
+        console.say("")
+
+
+def _say_tally(tally: str, status: ExitStatus, faults: Sequence[str], report: Report) -> None:
+    console.say(one_line(tally), "bold red" if status else "bold green")
+    for fault in faults[:_MOST_LISTED]:
+        console.say(one_line(f"  {fault}"))
+    if len(faults) > _MOST_LISTED:
+        console.say(f"  and {len(faults) - _MOST_LISTED} more; see {report.page}")

@@ -1,0 +1,141 @@
+"""A suite's report, less what is damaged, as the rows of its table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...model.manifest import Manifest
+from ...model.places import RUNS
+from ...store import manifests
+from ..views import ratios
+from ..views.gaps import counted_once
+from ..views.lines import Line
+from ..views.marks import marks_of
+from ..views.ratios import Mean, Ratio
+from ..views.suite import SuiteView
+from .history import History
+from .places import Place
+
+IN_THE_SUITE, IN_THE_OVERVIEW = "in this suite", "in the overview"
+
+
+@dataclass
+class SuiteRow:
+    """One of tenferro's lines or, for a case with none, its first line."""
+
+    line: Line
+    gap: Ratio | None
+    others: list[Line]
+    """The other libraries' lines of its case, and those that are references for it."""
+    counts: list[str] = field(default_factory=list)
+    """Where its ratio counts. A measurement that several rows show counts once."""
+
+    @property
+    def operation(self) -> str:
+        return self.line.entry.case.labels.operation
+
+    @property
+    def rest(self) -> list[Line]:
+        return [line for line in self.others if not (self.gap and line is self.gap.reference)]
+
+    @property
+    def why_no_ratio(self) -> str:
+        line, timed = self.line, [each for each in self.others if each.summary]
+        if not line.entry.run.build:
+            return "it is a reference" if line.stands_beside else "tenferro does not run it"
+        if not line.summary:
+            return "tenferro has no time"
+        if not timed:
+            return "no other library has a time" if self.others else "no other library runs it"
+        if not (alike := [each for each in timed if ratios.comparable(line, each)]):
+            return "one allocates its output, and the other reuses it"
+        if all(each.compiled != line.compiled for each in alike):
+            return "eager and compiled calls are not ranked"
+        return "the others ran on another host, or beyond its limits"
+
+    @property
+    def facets(self) -> dict[str, object]:
+        lines = [self.line, *self.others]
+        statuses: list[str] = [self.gap.lead if self.gap else "no ratio"]
+        statuses += [line.entry.row.status for line in lines if line.entry.row.status != "ok"]
+        statuses += [mark.name for mark in marks_of(self.line)]
+        if self.line.entry.run.build and self.line.entry.row.status != "ok":
+            statuses.append("no time")
+        return {
+            "status": statuses,
+            "threads": self.line.entry.threads,
+            "backend": [line.entry.backend for line in lines],
+            "operation": self.operation,
+            "family": self.line.family,
+            "counted": self.counts,
+        }
+
+
+@dataclass(frozen=True)
+class SuiteReport:
+    place: Place
+    view: SuiteView
+    lost_rows: int
+    """Those whose run is missing or damaged."""
+
+    @cached_property
+    def rows(self) -> list[SuiteRow]:
+        """The widest gaps first."""
+        rows, seen = list(self._rows()), set()
+        for row in rows:
+            if row.gap and (key := row.line.entry.row.key.id) not in seen:
+                seen.add(key)
+                row.counts.append(IN_THE_SUITE)
+        return sorted(rows, key=lambda row: -row.gap.value if row.gap else 0)
+
+    def _rows(self) -> Iterator[SuiteRow]:
+        gaps = {id(gap.subject): gap for gap in self.view.gaps}
+        references = self.view.grouped("threads", "reference_for")
+        for key, lines in self.view.grouped("threads", "case").items():
+            others = [each for each in lines + references.get(key, []) if not each.entry.run.build]
+            for line in [each for each in lines if each.entry.run.build] or lines[:1]:
+                rest = [each for each in others if each is not line]
+                yield SuiteRow(line, gaps.get(id(line)), rest)
+
+    def gaps(self, where: str) -> list[Ratio]:
+        return [row.gap for row in self.rows if row.gap and where in row.counts]
+
+    def mean(self, where: str) -> Mean | None:
+        return ratios.mean_of(self.gaps(where))
+
+    @property
+    def families(self) -> dict[tuple[str, str, int], Mean]:
+        return ratios.means(self.gaps(IN_THE_SUITE), "family", "backend", "threads")
+
+    @property
+    def untimed(self) -> int:
+        """Those of tenferro's rows that did not pass, which no ratio shows."""
+        return sum(entry.row.status != "ok" for entry in self.view.entries if entry.run.build)
+
+
+def read_suite(
+    place: Place, manifest: Manifest, history: History, skipped: list[str]
+) -> SuiteReport:
+    """Adds to `skipped` the runs that cannot be read."""
+    skipped += [
+        history.damaged.get(name, f"the run {RUNS / name} is missing")
+        for name in manifest.runs()
+        if name not in history.readable
+    ]
+    lanes = tuple(
+        lane.model_copy(
+            update={"rows": {k: ref for k, ref in lane.rows.items() if ref.run in history.readable}}
+        )
+        for lane in manifest.lanes
+    )
+    entries = manifests.entries_of(manifest.model_copy(update={"lanes": lanes}))
+    lost_rows = sum(len(lane.rows) for lane in manifest.lanes) - len(entries)
+    return SuiteReport(place, SuiteView(manifest.spec, entries), lost_rows)
+
+
+def count_each_once(suites: Sequence[SuiteReport]) -> None:
+    """Marks the rows whose ratios count in the overview."""
+    for suite, gaps in zip(suites, counted_once([suite.view for suite in suites]), strict=True):
+        counted = set(map(id, gaps))
+        for row in (row for row in suite.rows if id(row.gap) in counted):
+            row.counts.append(IN_THE_OVERVIEW)

@@ -1,0 +1,10 @@
+"""What a report shows: its figures, words and tables. Markdown and HTML both render these."""
+
+SENTENCES = {
+    "A_TRIAL": "A trial, not a published result:",
+    "ABOUT_RATIOS": (
+        "A ratio is tenferro's time over that of the fastest other library, so above 1 tenferro is "
+        "slower. Eager calls are set against eager calls, and compiled ones against compiled ones."
+    ),
+}
+"""Those that several pages have. Every template knows them by these names."""

@@ -1,0 +1,114 @@
+"""What is shown of the functions behind a row's change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...analysis.findings import Finding
+from ...model import text
+from ...model.explanation import LITTLE, Explanation, FunctionCost
+from ...model.text import NOTHING
+from . import memory
+from .frames import Columns, frame_of
+from .table import Cell, Table, numeric
+
+_METHODS = {
+    "callgrind": "Callgrind's counts of instructions",
+    "sampling": "samples of CPU time",
+}
+
+
+@dataclass(frozen=True)
+class ExplanationView:
+    finding: Finding
+    found: Explanation
+    name: str
+
+    @property
+    def headline(self) -> str:
+        assert self.finding.judgement
+        before, after = map(text.duration, self.finding.times_ns)
+        change = text.change_within(self.finding.ratio, self.finding.judgement.interval)
+        return f"{self.name}: {self.finding.verdict}, {change}, from {before} to {after}"
+
+    @property
+    def _confirmed(self) -> bool:
+        return self.finding.verdict in ("slower", "faster")
+
+    @property
+    def sentences(self) -> Iterator[str]:
+        found = self.found
+        if not found.method:
+            yield f"There is no profile: {found.problem}"
+            return
+        totals = text.change(found.totals[1] / found.totals[0])
+        method = _METHODS[found.method]
+        yield f"Each function's time is estimated from {method}, which changed by {totals} in all"
+        yield self._share()
+        yield from found.notes
+        if any(self.finding.entry.row.memory):
+            count, size, peak = memory.cells(self.finding)
+            yield f"Per call: {count} allocations, {size} bytes, {peak} bytes at the peak"
+
+    def _share(self) -> str:
+        if not self._confirmed:
+            listed = (
+                "these functions' counts differ"
+                if self.found.costs
+                else "no function's count differs"
+            )
+            return f"No change in time was confirmed, so nothing is blamed, and {listed}"
+        share = max(0, self.found.accounted(self.finding.ratio))
+        words = f"The functions that changed account for {share:.0%} of the change in time"
+        if share < LITTLE:
+            return (
+                f"THAT EXPLAINS LITTLE. {words}. The rest may be waiting, the CPU's caches, or "
+                "many small changes"
+            )
+        return f"{words}, so their instructions are quicker than most" if share > 1.5 else words
+
+    def _ns(self, count: float) -> float:
+        return count * self.finding.times_ns[0] / self.found.totals[0]
+
+    def _delta_ns(self, cost: FunctionCost) -> float:
+        return self._ns(cost.counts[1] - cost.counts[0])
+
+    def table(self, most: int | None = None) -> Table:
+        """The largest changes, those in the row's own direction first."""
+        sign = -1 if self.finding.verdict == "faster" else 1
+
+        def rank(cost: FunctionCost) -> tuple[bool, float]:
+            return sign * self._delta_ns(cost) > 0, abs(self._delta_ns(cost))
+
+        def row(cost: FunctionCost) -> list[Cell | str]:
+            delta_ns = self._delta_ns(cost)
+            change = f"{'+' if delta_ns > 0 else '-'}{text.duration(abs(delta_ns))}"
+            return [
+                cost.function,
+                change,
+                *(each or NOTHING for each in (cost.source, cost.callee, cost.caller)),
+            ]
+
+        costs = sorted(self.found.costs, key=rank, reverse=True)[:most]
+        return Table.of(
+            ["Function", *numeric("Per call"), "Source", "Mostly in", "Called from"],
+            map(row, costs),
+        )
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        columns: Columns[FunctionCost] = {
+            "function": lambda cost: cost.function,
+            "baseline_ns": lambda cost: self._ns(cost.counts[0]),
+            "candidate_ns": lambda cost: self._ns(cost.counts[1]),
+            "delta_ns": self._delta_ns,
+            "method": lambda _: self.found.method,
+            "baseline_count": lambda cost: cost.counts[0],
+            "candidate_count": lambda cost: cost.counts[1],
+            "source": lambda cost: cost.source,
+            "callee": lambda cost: cost.callee,
+            "caller": lambda cost: cost.caller,
+            "case": lambda _: self.finding.entry.question.case.id,
+        }
+        return frame_of(columns, self.found.costs)

@@ -1,0 +1,85 @@
+"""Reads what the status page needs, and no more: a year has hundreds of comparisons."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from ...model.base import UserError
+from ...model.reports import Report
+from ...store import manifests
+from ...store.folders import stamp_of
+from ...store.watches import StoredWatch, read_watch
+from ...unit_tests.record import read_unit_tests
+from .comparison import ComparisonView
+from .status import MachineStatus
+from .watch import WatchView
+
+
+def read_machines(
+    reports: Sequence[Report], skipped: list[str], now: datetime | None = None
+) -> list[MachineStatus]:
+    """Adds to `skipped` what is damaged. By default, `now` is the newest time in what is read."""
+    watches, found = [], {}
+    for report in (report for report in reports if report.kind == "watch"):
+        try:
+            watches.append(read_watch(report))
+        except UserError as error:
+            skipped.append(str(error))
+    compared = [report for report in reports if report.kind == "compare"]
+    for profile in sorted({each.profile for each in (*compared, *(w.report for w in watches))}):
+        own = [each for each in watches if each.report.profile == profile]
+        views = _latest([each for each in compared if each.profile == profile], own, skipped)
+        if views or own:
+            found[profile] = views, own
+    stamps = [view.comparison.run.timestamp for views, _ in found.values() for view in views]
+    stamps += [each.watch.started for each in watches]
+    if not stamps:
+        return []
+    now = now or datetime.fromisoformat(max(stamps))
+    return [_machine(profile, views, own, now) for profile, (views, own) in found.items()]
+
+
+def _machine(
+    profile: str, views: Sequence[ComparisonView], watches: Sequence[StoredWatch], now: datetime
+) -> MachineStatus:
+    log = None
+    if views:
+        spec = views[0].spec
+        log = Report("unit-tests", profile, spec.sides[1], trial=Report.at(spec.path).trial).page
+    watched = [WatchView(each, now) for each in watches]
+    return MachineStatus(profile, views, watched, read_unit_tests(log) if log else None, log, now)
+
+
+def _latest(
+    reports: Sequence[Report], watches: Sequence[StoredWatch], skipped: list[str]
+) -> list[ComparisonView]:
+    """The newest, with the others of its sides and its host that repeat none of its suites.
+
+    A watch names its own, since it goes on to compare other commits.
+    """
+    named = {Report.at(each.watch.comparison) for each in watches if each.watch.comparison}
+    chosen: list[ComparisonView] = []
+    for report in _newest_first([each for each in reports if each in named] or reports, skipped):
+        first = Report.at(chosen[0].spec.path) if chosen else report
+        if replace(report, name="") != replace(first, name=""):
+            continue
+        try:
+            view = ComparisonView.read(report.manifest)
+        except UserError as error:
+            skipped.append(str(error))
+            continue
+        hosts = {each.comparison.run.runs[0].host.key for each in (*chosen, view)}
+        seen = {suite for each in chosen for suite in each.spec.suites}
+        if len(hosts) == 1 and seen.isdisjoint(view.spec.suites):
+            chosen.append(view)
+    return sorted(chosen, key=lambda each: each.spec.path)
+
+
+def _newest_first(reports: Sequence[Report], skipped: list[str]) -> Iterator[Report]:
+    stamps = {}
+    for report in reports:
+        try:
+            stamps[report] = stamp_of(manifests.runs_behind(report)[0])
+        except UserError as error:
+            skipped.append(str(error))
+    return iter(sorted(stamps, key=stamps.__getitem__, reverse=True))

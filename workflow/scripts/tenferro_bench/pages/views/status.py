@@ -1,0 +1,170 @@
+"""What the status page shows: each machine's health, its regressions and its latest verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...analysis.findings import VERDICTS, Finding, verdict_counts
+from ...analysis.statistics import deciles
+from ...model import text
+from ...model.comparison import ComparisonSpec
+from ...model.text import counted, distinct
+from ...unit_tests.record import UnitTests
+from . import caveats, provenance
+from .comparison import ComparisonView
+from .table import Cell, Table, numeric
+from .watch import WatchView
+
+ABOUT_SPEEDUPS = (
+    "Only changes that a paired comparison confirmed are listed. The speedup is the baseline's "
+    "time over the candidate's in neighbouring batches, so it need not be the quotient of the two "
+    "p50s. The change in time stands beside it. A row is one case at one thread count. It is "
+    "inconclusive if its interval neither confirms a change nor rules one out."
+)
+_OUTCOMES = {"passed": "✅ Passed", "failed": "❌ Failed", "unavailable": "⚠️ Could not run"}
+_FRESH_FOR = timedelta(days=14)
+"""For a machine that nothing watches."""
+_MOST_UNDECIDED = 0.2
+
+
+class Health(NamedTuple):
+    state: Literal["healthy", "regressed", "stale", "unknown"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class MachineStatus:
+    profile: str
+    comparisons: Sequence[ComparisonView]
+    """Of one pair of sides. A machine whose watch has never finished a comparison has none."""
+    watches: Sequence[WatchView]
+    tests: UnitTests | None
+    log: Path | None
+    now: datetime
+
+    @property
+    def spec(self) -> ComparisonSpec:
+        return self.comparisons[0].spec
+
+    def _of(self, *verdicts: str) -> list[Finding]:
+        return [f for v in verdicts for each in self.comparisons for f in each.conclusion.of(v)]
+
+    @property
+    def subject(self) -> str:
+        if self.watches:
+            return "; ".join(each.watch.subject for each in self.watches)
+        entry = self.comparisons[0].comparison.entries[0]
+        builds = [side.run.build for side in entry.sides]
+        name = f"{builds[-1].source.name or 'tenferro'} " if builds[0] and builds[-1] else ""
+        suites = ", ".join(suite for each in self.comparisons for suite in each.spec.suites)
+        sides = " → ".join(self.spec.sides)
+        return f"{name}{sides}, on {suites}"
+
+    @property
+    def fresh_until(self) -> datetime:
+        if self.watches:
+            return min(each.fresh_until for each in self.watches)
+        newest = max(each.comparison.run.timestamp for each in self.comparisons)
+        return datetime.fromisoformat(newest) + _FRESH_FOR
+
+    @property
+    def health(self) -> Health:
+        """The worst state that applies, with every reason."""
+        stale = self.now > self.fresh_until
+        faults, doubts = self._faults(), self._doubts()
+        if stale:
+            ages = [each.last_good for each in self.watches]
+            doubts += ages or [f"Nothing was compared for over {_FRESH_FOR.days} days"]
+        reason = ". ".join(faults + doubts)
+        if faults:
+            return Health("regressed", reason)
+        if doubts:
+            return Health("stale" if stale else "unknown", reason)
+        return Health("healthy", f"No regression in {counted(len(self._of(*VERDICTS)), 'row')}")
+
+    def _faults(self) -> list[str]:
+        found = ["The unit tests failed"] if self.tests and self.tests.status == "failed" else []
+        if lasting := sum(len(each.watch.open) for each in self.watches):
+            found.append(counted(lasting, "open regression"))
+        conclusions = [each.conclusion for each in self.comparisons]
+        findings = [finding for each in conclusions for finding in each.findings]
+        counts = {"Over the limit on allocations": sum(f.allocates_too_often for f in findings)}
+        if not self.watches:  # A watch keeps its own list of these.
+            counts["Slower"] = sum(not each.is_accepted for each in self._of("slower"))
+            counts["Newly failing"] = sum(len(each.newly_failing) for each in conclusions)
+        rows = counted(len(findings), "row")
+        return found + [f"{what}: {count} of {rows}" for what, count in counts.items() if count]
+
+    def _doubts(self) -> list[str]:
+        found = [each.unfinished for each in self.watches if each.unfinished]
+        if unjudged := sum(len(each.conclusion.not_judged) for each in self.comparisons):
+            found.append(f"Not judged: {unjudged} of {counted(len(self._of(*VERDICTS)), 'row')}")
+        decided = len(self._of("slower", "faster", "same"))
+        undecided = len(self._of("inconclusive", "changed", "failed", "unavailable"))
+        if undecided > _MOST_UNDECIDED * (decided + undecided):
+            found.append(f"Undecided: {undecided} of {counted(len(self._of(*VERDICTS)), 'row')}")
+        elif not (decided or found):
+            found.append("No row has a verdict")
+        return found
+
+    @property
+    def tally(self) -> str:
+        findings = self._of(*VERDICTS)
+        parts = (f"{count} {verdict}" for verdict, count in verdict_counts(findings).items())
+        return f"{counted(len(findings), 'row')}: {', '.join(parts)}."
+
+    @property
+    def outcome(self) -> str:
+        if not (tests := self.tests):
+            return "⚪ They have not been run on this machine."
+        words = f"{_OUTCOMES[tests.status]} on {tests.timestamp[:10]}"
+        words += f": {tests.reason}." if tests.reason else "."
+        host = provenance.describe_host(tests.host)
+        return words if host in self.hosts else f"{words} They ran on {host}."
+
+    @property
+    def hosts(self) -> list[str]:
+        return distinct(each.host for each in self.comparisons)
+
+    @property
+    def remarks(self) -> list[str]:
+        trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
+        return distinct(
+            [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
+        )
+
+    @property
+    def changes(self) -> Table:
+        changed = self._of("slower", "faster")
+        several = len({finding.backend for finding in changed}) > 1
+
+        def row(finding: Finding) -> list[Cell]:
+            question, speedup = finding.entry.question, 1 / finding.ratio
+            name = f"{question.case.id} ({finding.backend})" if several else question.case.id
+            return [
+                Cell(name, note=caveats.of_finding(finding)),
+                Cell.of(finding.entry.threads),
+                *(Cell.of(ms, text.number) for ms in _percentiles_ms(finding)),
+                Cell(
+                    f"{text.ratio(speedup)}×",
+                    speedup,
+                    note=text.change(finding.ratio),
+                    verdict=finding.verdict,
+                ),
+            ]
+
+        times = (f"{side} {name} ms" for side in self.spec.sides for name in ("p50", "p10"))
+        return Table.of(["Problem", *numeric("Threads", *times, "Speedup")], map(row, changed))
+
+
+def _percentiles_ms(finding: Finding) -> list[float]:
+    """Each side's p50 and p10, over the batches of the pairs behind the verdict."""
+    assert finding.judgement
+    pairs, found = finding.judgement.pairs, []
+    for row in finding.entry.row.rows:
+        samples = [ns / row.calls / 1e6 for pair in pairs for ns in row.rounds[pair].batch_ns]
+        p10, _, _, _, p50, *_ = deciles(samples)
+        found += [p50, p10]
+    return found

@@ -1,1 +1,0 @@
-"""Toolchains, tenferro sources and builds, kept in the user's cache."""

@@ -1,0 +1,1 @@
+"""Repositories, commits and their files, as git gives them."""

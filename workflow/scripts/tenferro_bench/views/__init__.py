@@ -1,1 +1,0 @@
-"""What a report shows: its figures, words and tables. Markdown and HTML both render these."""

@@ -1,0 +1,1 @@
+"""The nightly job. docs/watching.md is the guide."""

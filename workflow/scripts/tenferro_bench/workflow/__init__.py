@@ -1,0 +1,1 @@
+"""The Python half of the Snakemake workflow. `rules/` has a file for each rule."""
