@@ -159,3 +159,15 @@ def test_the_keys_repo_and_bench_stand_for_their_flags(workspace, project):
     assert page.endswith("/criterion/plain.md") and len(plan.stderr.splitlines()) < 8
     project.configure(repo=str(workspace.folder))
     assert "keep one" in project.bench("list", status=2).stderr
+
+
+def test_inside_a_crate_no_setting_takes_the_working_trees_place_or_shows_git_our_files(
+    workspace, project, inside
+):
+    own = f"repo: {workspace.folder}@main\nexclude: [of another target]"
+    write(workspace.folder / ".tenferro-bench/config/config.yaml", own)
+    workspace.set_cost(20)
+    said = project.bench("compare", "main", "--bench", "*", *inside, status=1).stderr
+    assert "no id of these benches matches 'of another target'" in said
+    project.bench("site", "--trials")
+    assert git(workspace.folder, "status", "--short") == "M crates/spinner/src/lib.rs"

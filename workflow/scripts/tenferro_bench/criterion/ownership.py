@@ -31,7 +31,7 @@ _FOR_TESTS = re.compile(
     r"bench|(?<![a-z])(test(s|ing|util\w*|data|kit)?|fixtures?|helpers?|support)(?![a-z])"
 )
 _NAMES_NO_FILE = re.compile(
-    r'(doc = include_str !|bench_function|benchmark_group|bench_with_input|BenchmarkId : ?: new) \( ".*?"'
+    r'(doc = include_str !|bench_function|benchmark_group|BenchmarkId :: new) \( ".*?"'
 )
 _LITERAL = re.compile(r'"((?:[^"\\\n]|\\.){1,200})"')
 _IS_NO_DATA = re.compile(r"(.*/)?(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo/.*)")
