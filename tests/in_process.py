@@ -153,8 +153,8 @@ def as_a_new_process(project, clock, popen):
             patch(stand_in_nvml(), "time", clock)
         start_execution = Execution.__init__
 
-        def end_with_the_process(execution, requests):
-            start_execution(execution, requests)
+        def end_with_the_process(execution, *request):
+            start_execution(execution, *request)
             stack.callback(execution.held.close)
 
         patch(Execution, "__init__", end_with_the_process)
