@@ -9,7 +9,7 @@ from snakemake.utils import min_version
 
 from tenferro_bench.model.base import NAME, SUITE_NAME
 from tenferro_bench.workflow.graph import output_of
-from tenferro_bench.workflow.snakefile import Bench, job, rendering_of
+from tenferro_bench.workflow.snakefile import Bench, beside_the_page, job
 
 min_version("9.27")
 

@@ -90,7 +90,7 @@ def test_another_harness_is_named_before_any_build_and_costs_only_itself(workspa
     workspace.write_bench("plain", PLAIN)
     workspace.commit()
     plan = workspace.run("compare", "main", "main", "-n").stderr
-    assert "Build spinner/plain at" in plan and len(plan.splitlines()) < 8
+    assert "Build spinner/plain of my repo at" in plan and len(plan.splitlines()) < 8
     assert not list(project.base.glob("cache/cargo/*/target"))
     page, rows = workspace.compare("main", "main", "--exclude", "steady", *QUICKLY)
     assert list(rows) == ["work"] and "but divan" in page

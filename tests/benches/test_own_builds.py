@@ -134,3 +134,11 @@ def test_each_side_has_its_own_toolchain_unless_config_names_one(rustup, workspa
     workspace.compare("main~2", "main~1", "--threshold", 100)
     project.configure(rust={"toolchain": "slo"})
     assert "rust.toolchain" in workspace.run("compare", "main~2", "main", "-n", status=2).stderr
+
+
+def test_a_build_outlives_the_clone_that_it_came_from(workspace, project):
+    workspace.write_bench("plain", bench_of(work="spinner::work()"))
+    workspace.commit()
+    workspace.run("list")
+    workspace.folder = workspace.folder.rename(project.base / "moved")
+    assert workspace.run("list").stdout == "work\n"

@@ -24,10 +24,10 @@ def test_the_version_is_the_packages_and_heads_the_changelog(project):
 @pytest.mark.parametrize(
     ("command", "place"),
     [
-        (RUN, "jobs.aggregate.run"),
-        (RUN, "cli.results.print_paths"),
-        (COMPARE, "jobs.compare.run"),
-        (COMPARE, "plan.execution.Execution.start"),
+        (RUN, "workflow.rules.aggregate.run"),
+        (RUN, "model.crate.shown"),
+        (COMPARE, "workflow.rules.compare.run"),
+        (COMPARE, "workflow.execution.Execution.start"),
     ],
 )
 def test_a_harness_that_cannot_finish_exits_with_3(project, monkeypatch, command, place, error):

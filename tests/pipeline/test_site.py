@@ -159,7 +159,7 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     report(measure({4: 9000}, tenferro(A), host="far"), measure({4: 1000}, host="far"), profile="x")
     site()
     text = Page().text
-    assert "Of 4 measurements with another library beside it, tenferro is behind in 2" in text
+    assert "Of 4 measurements against another library, tenferro is behind in 2" in text
     assert text.index("add_4 behind 9.00×") < text.index(
         "add_4 behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs alpha"
     )
@@ -350,7 +350,7 @@ def test_a_step_on_a_cluster_is_compared_there():
         report(measure({4: ns}, tenferro(commit, features=["cuda", "native"]), slurm_job="7"))
     site()
     command = case_page().commands[-1]
-    assert command.endswith("--threads 1 --target lab --features native --slurm")
+    assert "--target lab --features native --slurm --suite" in command
 
 
 def test_the_offered_commands_work_when_pasted(project, monkeypatch):

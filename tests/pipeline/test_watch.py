@@ -110,7 +110,7 @@ def test_two_slowdowns_of_one_night_are_told_apart_and_listed_until_mended(proje
     assert f"in add_4, with {first[:12]} one &lt;b>@<!---->all" in smaller
     (text,) = project.folder.glob("result/lab/watch/*/2.md")
     assert "this test has no profiler" in (text := text.read_text("utf-8"))
-    assert f"@{repository.first[:12]} " in text and "--suite toy/one --cases=add_4" in text
+    assert f"@{repository.first[:12]} " in text and "--suite toy/one --cases add_4" in text
     assert health(project) == "regressed" and project.text("result/status.md").count("**new**") == 2
 
     stored, built = project.stored(), project.compiled()
@@ -223,7 +223,7 @@ def test_it_watches_benches_and_a_trial_stays_out_of_the_published_results(proje
     slow = workspace.commit("slow")
     paths = workspace.run("watch", "--cases", "work", "--target", "lab", status=1).stdout.split()
     assert f"in work, with {slow[:12]} slow" in project.text(paths[-1])
-    assert "--bench spinner/spin --cases=work" in project.text(paths[-1])
+    assert "--bench spinner/spin --cases work" in project.text(paths[-1])
     assert not (project.folder / "result/lab").exists()
     assert "Slowdown" not in project.text("site/index.html") and "work" in project.text(
         "site/status.html"

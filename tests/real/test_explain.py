@@ -174,7 +174,7 @@ def test_a_suites_case_is_explained_and_with_no_profiler_the_mend_is_named(proje
     assert "install the package `valgrind`" in project.bench(*command, "--fresh", status=3).stderr
     assert (
         "`profile` runs any worker"
-        in project.bench("explain", "alpha", "beta", "--cases", "add_8", status=3).stderr
+        in project.bench("explain", "alpha", "beta", "--cases", "add_8", status=2).stderr
     )
 
 

@@ -44,7 +44,9 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
     assert "| Family | Threads | pytorch-cpu / jax-cpu |" in unpadded(
         real.text(TRIAL.format("cpu_ops"))
     )
-    assert HOST.cpu_mask is None or "BLAS loaded: lib" in real.text(TRIAL.format("cpu_ops"))
+    assert HOST.cpu_mask is None or "BLAS and OpenMP loaded: lib" in real.text(
+        TRIAL.format("cpu_ops")
+    )
 
     def to_measure():
         plan = run_unoptimised(real, "-n", *settings)
@@ -73,6 +75,8 @@ def test_both_sides_can_share_one_blas(real, blas, library):
     backends = ["--backends", "tenferro-eager,tenferro-trace,pytorch-cpu"]
     real.bench("run", "cpu/cpu_ops", *settings, *backends, "--effort", "check")
     loaded = [
-        line for line in real.text(TRIAL.format("cpu_ops")).splitlines() if "BLAS loaded" in line
+        line
+        for line in real.text(TRIAL.format("cpu_ops")).splitlines()
+        if "BLAS and OpenMP loaded" in line
     ]
     assert [library in line for line in loaded] == [True, True]

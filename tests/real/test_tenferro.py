@@ -135,8 +135,8 @@ def test_a_suite_of_known_operations_is_one_file(real):
 
 
 def test_a_release_that_does_not_exist_is_refused(real):
-    refusal = run_unoptimised(real, "cpu/small_work", "--tenferro", "0.0.987", status=2)
-    assert refusal.stderr.endswith("the registry has no release 0.0.987\n")
+    refusal = run_unoptimised(real, "cpu/small_work", "--tenferro", "0.9.987", status=2)
+    assert refusal.stderr.endswith("the registry has no release 0.9.987\n")
     assert not list(real.folder.glob("result/**/*.md"))
 
 

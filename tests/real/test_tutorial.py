@@ -54,7 +54,7 @@ def test_the_tutorial_leads_to_a_result_a_verdict_a_commit_a_cause_and_a_plot(re
     assert re.search(r"(\d+) of \1 rows passed", first)[0] in PAGE
     assert history in PAGE and installed[:12] in real.text("result/trial/local/file/products.md")
     assert "1 slower" in verdict and shlex.join(["tenferro-bench", *COMMANDS[3][1:]]) in verdict
-    assert re.search(r"became slower .* with \w+ Simplify the test for common words", commit)
+    assert re.search(r"became slower, .* with:\n  \w+ Simplify the test for common words", commit)
     assert re.search(r"^Function .*\nwords::is_common ", cause, re.M)
     assert "8 of 8 rows passed" in own
     assert re.search(r"^256 +[\d.]+ +[\d.]+$", table, re.M)

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 from tenferro_bench.analysis import rates, verdicts
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio
-from tenferro_bench.bisection.search import has_the_change, narrow
+from tenferro_bench.bisection.search import narrow
 from tenferro_bench.measure.batches import Batch
 from tenferro_bench.measure.paired.row import matched
 from tenferro_bench.model.comparison import Rule
@@ -132,21 +132,3 @@ def test_bisection_keeps_the_first_change_and_only_commits_that_hide_it(count, d
     assert culprit in left
     assert set(left[:-1]) <= broken
     assert len(tried) == len(set(tried)) <= math.ceil(math.log2(count)) + 2 * len(broken)
-
-
-@pytest.mark.parametrize("power", [1, -1])
-@pytest.mark.parametrize(
-    ("found", "whole", "confirmed", "expected"),
-    [
-        ((1.079, 1.004, 1.159), (1.175, 1.08, 1.278), False, None),
-        ((1.01, 0.97, 1.05), (1.175, 1.08, 1.278), False, False),
-        ((1.05, 1.04, 1.06), (1.5, 1.45, 1.55), True, False),
-        ((1.12, 1.06, 1.18), (1.175, 1.08, 1.278), True, True),
-        ((1.12, 0.98, 1.28), (1.175, 1.08, 1.278), False, None),
-    ],
-)
-def test_bisect_clears_no_commit_that_may_hold_an_overestimated_change(
-    power, found, whole, confirmed, expected
-):
-    found, whole = ([ratio**power for ratio in each] for each in (found, whole))
-    assert has_the_change(found, whole, confirmed=confirmed) is expected

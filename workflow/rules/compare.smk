@@ -87,7 +87,7 @@ rule aggregate_pairs:
     message:
         "{params.about}"
     shell:
-        job("aggregate_pairs")
+        job("aggregate_pairs", "manifest")
 
 
 use rule render as render_comparison with:
@@ -95,7 +95,8 @@ use rule render as render_comparison with:
         spec=ancient(bench.spec("render_comparison")),
         manifest=bench.needs("render_comparison", rules.aggregate_pairs),
     output:
-        rendering_of("compare"),
+        page=output_of("render_comparison"),
+        beside=beside_the_page("compare"),
     log:
         output_of("render_comparison", ".log"),
     localrule: True
@@ -122,7 +123,7 @@ use rule render as render_calibration with:
         spec=ancient(bench.spec("render_calibration")),
         manifest=bench.needs("render_calibration", rules.aggregate_pairs),
     output:
-        rendering_of("calibrate"),
+        page=output_of("render_calibration"),
     log:
         output_of("render_calibration", ".log"),
     localrule: True

@@ -6,7 +6,8 @@ use rule render as render_explanation with:
         spec=ancient(bench.spec("render_explanation")),
         manifest=bench.needs("render_explanation", rules.aggregate_pairs),
     output:
-        rendering_of("explain"),
+        page=output_of("render_explanation"),
+        beside=beside_the_page("explain"),
     log:
         output_of("render_explanation", ".log"),
     localrule: True

@@ -6,7 +6,8 @@ use rule render as render_matrix with:
         spec=ancient(bench.spec("render_matrix")),
         manifest=bench.needs("render_matrix", rules.aggregate),
     output:
-        rendering_of("matrix"),
+        page=output_of("render_matrix"),
+        beside=beside_the_page("matrix"),
     log:
         output_of("render_matrix", ".log"),
     localrule: True

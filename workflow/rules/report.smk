@@ -15,7 +15,7 @@ rule aggregate:
     message:
         "{params.about}"
     shell:
-        job("aggregate")
+        job("aggregate", "manifest")
 
 
 rule render:
@@ -24,7 +24,8 @@ rule render:
         spec=ancient(bench.spec("render")),
         manifest=bench.needs("render", rules.aggregate),
     output:
-        rendering_of("suite"),
+        page=output_of("render"),
+        beside=beside_the_page("suite"),
     log:
         output_of("render", ".log"),
     localrule: True
@@ -35,7 +36,7 @@ rule render:
     message:
         "{params.about}"
     shell:
-        job("render")
+        job("render", "page")
 
 
 rule publish:
@@ -56,4 +57,4 @@ rule publish:
     message:
         "Publish {output.page}, because it is missing or differs from its rendering"
     shell:
-        job("publish")
+        job("publish", "page")

@@ -8,7 +8,7 @@ rule gaps:
     input:
         bench.follows("result/gaps.md", rules.publish),
     output:
-        update("result/gaps.md"),
+        page=update("result/gaps.md"),
     log:
         "work/state/logs/result/gaps.md.log",
     localrule: True
@@ -17,7 +17,7 @@ rule gaps:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise")
+        job("summarise", "page")
 
 
 rule status:
@@ -25,7 +25,7 @@ rule status:
     input:
         bench.follows("result/status.md", rules.publish_comparison, rules.publish_unit_tests),
     output:
-        update("result/status.md"),
+        page=update("result/status.md"),
     log:
         "work/state/logs/result/status.md.log",
     localrule: True
@@ -34,7 +34,7 @@ rule status:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise")
+        job("summarise", "page")
 
 
 rule site:
@@ -42,7 +42,7 @@ rule site:
     input:
         bench.follows("site/index.html", *PUBLISHING),
     output:
-        update("site/index.html"),
+        page=update("site/index.html"),
     log:
         "work/state/logs/site/index.html.log",
     localrule: True
@@ -51,7 +51,7 @@ rule site:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise")
+        job("summarise", "page")
 
 
 rule committed:
@@ -59,7 +59,7 @@ rule committed:
     input:
         bench.follows("work/committed/{path}", *PUBLISHING),
     output:
-        update("work/committed/{path}"),
+        page=update("work/committed/{path}"),
     log:
         "work/state/logs/work/committed/{path}.log",
     localrule: True
@@ -68,4 +68,4 @@ rule committed:
     message:
         "Write {output} from what is published"
     shell:
-        job("summarise")
+        job("summarise", "page")

@@ -19,7 +19,7 @@ rule unit_tests:
     message:
         "{params.about}"
     shell:
-        job("unit_tests")
+        job("unit_tests", "page")
 
 
 use rule publish as publish_unit_tests with:

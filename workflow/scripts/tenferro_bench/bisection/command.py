@@ -1,7 +1,8 @@
-"""`bisect`: a loop of comparisons. Each is stored, which is how it resumes."""
+"""`bisect`"""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import replace
+from typing import Annotated
 
 from typer import Argument
 
@@ -21,23 +22,20 @@ from ..commands.flags import (
     Threshold,
 )
 from ..commands.settings import ANY, Settings
-from ..model.base import ExitStatus, Stop, UserError
+from ..model.base import ExitStatus, UserError
 from ..model.reports import Report
-from ..model.text import change, change_within, counted, one_line
-from ..pages.reports.terminal import view_of
+from ..model.text import change_within, counted, one_line
+from ..pages.reports.terminal import announce
 from ..selection.backends import resolve_once
 from ..selection.sides import side_of, source_of_benches
 from ..sources import history, sources
-from .search import same_row, suspects_of
-
-if TYPE_CHECKING:
-    from ..analysis.findings import Finding
+from .search import Change, blame, left_over
 
 _UNSURE = "Any of these may be the first: all but the last could not be built or judged."
 
 
 class Bisect(Output, Benches, Measuring, Command):
-    """Find the commit that changed a case's speed, by default at one thread. It resumes.
+    """Find the commits that changed a case's speed, by default at one thread. It resumes.
 
     Name the case with --cases or --issue. Of several, it follows the one that changed most.
     """
@@ -50,68 +48,75 @@ class Bisect(Output, Benches, Measuring, Command):
     budget_s: Budget = None
 
     def execute(self) -> Answer:
+        from .comparer import Comparer  # SciPy would slow every other command.
+
         settings = Settings(self, self.suites or [ANY], threads="1")
         settings.require_a_case()
-        good, bad = settings.sides(self.good, self.bad)
-        good_repository, older = _commit(good, settings)
-        bad_repository, newer = _commit(bad, settings)
+        (good_place, older), (bad_place, newer) = (
+            _commit(each, settings) for each in settings.sides(self.good, self.bad)
+        )
         subjects = history.commits_between(older, newer)
-        commits = list(subjects)
-        reports: dict[str, Report] = {}
+        good, *_, bad = commits = [str(older.source.commit), *subjects]
         explaining = settings.config.explain
-        settings.update(explain=False)  # Only the last step needs a cause.
+        settings.update(explain=False)  # Only a culprit needs a cause.
 
-        def sides(commit: str) -> tuple[str, str]:
-            return f"{good_repository}@{older.source.commit}", f"{bad_repository}@{commit}"
+        def typed(commit: str) -> str:
+            return f"{good_place if commit == good else bad_place}@{commit}"
 
-        def compare(commit: str) -> Report:
-            if commit not in reports:
-                console.say(f"Trying {commit[:12]} {one_line(subjects[commit])}")
-                settings.make(asked := settings.pair_up("compare", *sides(commit)), briefly=True)
-                report = reports[commit] = asked.report
-                if not settings.dry and view_of(report).conclusion.could_not_run:
-                    raise Stop(f"this host could not measure {commit[:12]}; see {report.page}")
-            return reports[commit]
-
-        ends = compare(commits[-1])
         if settings.dry:
+            settings.make(settings.pair_up("compare", typed(good), typed(bad)))
             steps = counted(math.ceil(math.log2(len(commits))), "more comparison")
-            console.say(f"About {steps} would follow, among {counted(len(commits), 'commit')}.")
+            among = counted(len(subjects), "commit")
+            console.say(f"About {steps} would follow for each culprit, among {among}.")
             return Answer()
-        whole = view_of(ends).conclusion
-        if not (changes := whole.of("slower") or whole.of("faster")):
-            console.error(f"the two ends show no confirmed change to follow; see {ends.page}")
-            return Answer.of(ExitStatus.NEGATIVE, ends)
+        comparer = Comparer(settings, typed)
+        ends = comparer.view(good, bad)
+        if not (changes := ends.conclusion.of("slower") or ends.conclusion.of("faster")):
+            console.error(f"the two ends show no confirmed change to follow; see {ends.spec.path}")
+            return Answer.of(ExitStatus.NEGATIVE, Report.at(ends.spec.path))
+        found, name = changes[0], changes[0].entry.describe()
+        rows = [found.entry.name] if len(ends.conclusion.findings) > 1 else []
+        whole, step = (
+            comparer.changes(good, bad)[found.entry.name],
+            comparer.step_of(found.entry.name, rows, bad),
+        )
+        culprits = blame(commits, lambda *pair: whole if pair == (good, bad) else step(*pair))
+        culprits.sort(key=lambda each: each.change.ratio or 1, reverse=found.verdict == "slower")
 
-        def judge(commit: str) -> list["Finding"]:
-            return view_of(compare(commit)).conclusion.findings
-
-        suspects = suspects_of(changes[0], commits, judge)
-        found = same_row(judge(suspects[-1]), changes[0])
-        assert found and found.judgement
+        lines, reports = list[str](), []
         if explaining:
             settings.update(explain=True, fresh=False, fresh_backends=())
-            settings.make(settings.pair_up("compare", *sides(suspects[-1])))
-        row = found.entry.describe()
-        lines = [one_line(f"{row} became {found.verdict}, {change(found.ratio)} in time, with:")]
-        lines += (f"  {commit} {one_line(subjects[commit])}" for commit in suspects)
-        if len(suspects) > 1:
-            lines.append(_UNSURE)
-        if not explaining and all(side.run.build for side in found.entry.sides):
-            next_steps.to_explain(found, sides(suspects[-1]), self)
-        size = change_within(found.ratio, found.judgement.interval)
-        which = (
-            "with" if len(suspects) == 1 else f"with one of {len(suspects)} commits, at the latest"
+            comparer = Comparer(settings, typed)
+        for before, suspects, own in culprits:
+            view = comparer.view(before, suspects[-1], rows, bad)
+            reports.append(Report.at(view.spec.path))
+            if explaining:
+                announce(reports[-1:], whole=True)
+            lines.append(f"{name} became {own.verdict}, {_size(own)} in time, with:")
+            lines += (f"  {commit} {subjects[commit]}" for commit in suspects)
+            if len(suspects) > 1:
+                lines.append(_UNSURE)
+            elif moved := _moved_crates(newer, suspects[0]):
+                lines.append(f"That commit changed only the lock file: {moved}")
+        if rest := left_over(whole, culprits) if culprits else whole:
+            lines.append(f"Of {_size(whole)} in all, no single commit accounts for {_size(rest)}.")
+        elif len(culprits) > 1:
+            lines.append(f"Together they account for the whole change, {_size(whole)}.")
+        if culprits and not explaining and all(side.run.build for side in found.entry.sides):
+            next_steps.to_explain(
+                found, [typed(culprits[0].before), typed(culprits[0].commits[-1])], self
+            )
+        is_sure = culprits and all(len(each.commits) == 1 for each in culprits)
+        answer = Answer.of(
+            ExitStatus.OK if is_sure else ExitStatus.NEGATIVE,
+            *reports or [Report.at(ends.spec.path)],
         )
-        commit = f"{suspects[-1][:12]} {subjects[suspects[-1]]}"
-        console.say(one_line(f"{row} became {found.verdict} by {size} {which} {commit}"), "bold")
-        if len(suspects) == 1 and (moved := _moved_crates(newer, suspects[0])):
-            console.say(one_line(f"That commit changed only the lock file: {moved}"))
-        status, last = (
-            ExitStatus.NEGATIVE if len(suspects) > 1 else ExitStatus.OK,
-            reports[suspects[-1]],
-        )
-        return Answer(status, [last.page], [last], lines, suspects)
+        blamed = [commit for each in culprits for commit in each.commits]
+        return replace(answer, lines=list(map(one_line, lines)), commits=blamed)
+
+
+def _size(change: Change) -> str:
+    return change_within(change.ratio or 1, change.interval)
 
 
 def _commit(text: str, settings: Settings) -> tuple[str, sources.Resolved]:

@@ -1,9 +1,10 @@
 """What a set-up or a build gives."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
-from ..model.base import Record, Unavailable
+from ..model.base import Record, Unavailable, UserError
 from ..model.run import Build
 from ..model.task import Subject
 from ..sources.instances import Download
@@ -68,6 +69,13 @@ class BuiltBench(Record):
     """Why it may have more ids."""
     main_s: float = 0
     """How long its `main` takes when it times nothing."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Its files lie in the clone that it was first built from, which may be gone."""
+        with suppress(UserError):
+            return self.program.exists() and bool(self.tree.files())
+        return False
 
 
 class BuildResult(Record):

@@ -59,7 +59,7 @@ def _line(name: str, finding: "Finding", sides: Sequence[str], flags: Flags) -> 
             spelling = "repo" if key == "tenferro" else spelt(key).removeprefix("--")
             words += map(public, flag(spelling, each))
     commands = Commands(
-        finding.entry.name, words, given.get("suites", ()), shell_line([_program()])
+        finding.entry.name, words, given.get("suites", ()), shell_line([_program()]), shell_line
     )
     backends = sorted(set(finding.entry.question.backends) - set(sides))
     return commands.line(name, shell_line(map(public, sides)), backends)

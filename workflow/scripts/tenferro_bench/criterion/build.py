@@ -79,7 +79,7 @@ class _Build:
         side = fingerprint(tree.name, file_fingerprint(lock), recipe.settings, chosen)
         record = cached_build(fingerprint(side, self._target.id)) / "bench.json"
         found = BuildResult.read(record) if is_intact(record.with_name("worker")) else None
-        if not (found and found.bench and found.bench.program.exists()):
+        if not (found and found.bench and found.bench.is_whole):
             with drafted(
                 record.parent, replacing=True, name=recipe.build_directory.name[:8]
             ) as draft:

@@ -20,6 +20,7 @@ from ..model.comparison import BenchChange
 from ..model.listing import Labels, Listing, patterns_in
 from ..model.public import secrets_in
 from ..model.task import Subject
+from ..model.text import distinct
 from . import runs
 from .build import OtherHarness, build_bench
 from .ownership import Bench, Transplant
@@ -55,7 +56,9 @@ def build_all(spec: BuildBenchesSpec, log: BinaryIO) -> BenchesResult:
     chosen = _chosen_ids(spec, [each for own in versions.values() for each in own])
     targets = {}
     for name, own in versions.items():
-        ids = [each for each in dict.fromkeys([*own[-1].ids, *own[0].ids]) if each in chosen]
+        ids = [each for each in distinct(i for v in reversed(own) for i in v.ids) if each in chosen]
+        if len(own) > 2:
+            own = _with_the_bench_of(own[1], (own[0], own[2]), ids)
         pairs = _Pairing(own[0], own[-1], ids).pairs()
         targets[name] = BenchResult(sides=tuple(each.result for each in own), pairs=tuple(pairs))
     left_out = (f"Left out: {note}" for note in (*notes, *others.values()))
@@ -85,6 +88,25 @@ def _other_harness(name: str, versions: Sequence["_Version"]) -> str | None:
     if not all(failure and failure.status == "unsupported" for failure in failures):
         return None
     return next((f.reason for f in failures if f and f != NO_TARGET), f"{name} is no target")
+
+
+def _with_the_bench_of(
+    donor: "_Version", sides: Sequence["_Version"], ids: Sequence[BenchId]
+) -> list["_Version"]:
+    """Both sides with the donor's bench or, if it does not serve them both, as they are."""
+    found, survey = [], donor.survey(ids)
+    for own in sides:
+        if donor.bench and own.repository:
+            read = survey.read | own.survey(ids).read
+            transplant = Transplant(donor.bench, own.repository, own.bench, read)
+            if transplant.is_needed:
+                own = own.side.build(own.name, transplant.result(with_unclear=False))
+        if not (
+            _is_unavailable(own) or own.survey(ids).throughputs.keys() >= survey.throughputs.keys()
+        ):
+            return list(sides)
+        found.append(own)
+    return found
 
 
 def _chosen_ids(spec: BuildBenchesSpec, versions: Sequence["_Version"]) -> set[BenchId]:

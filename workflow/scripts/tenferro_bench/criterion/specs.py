@@ -61,7 +61,8 @@ class BenchRecipe(Record):
 
 class BuildBenchesSpec(Record):
     recipes: tuple[BenchRecipe, ...]
-    """The baseline's and the candidate's, or only one."""
+    """The baseline's and the candidate's, or only one. A third, between them, is of a commit
+    whose bench both should run."""
     patterns: tuple[str, ...]
     cases: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -106,7 +107,7 @@ class BenchesResult(Record):
     def is_whole(self) -> bool:
         """Whether each build is still in the cache, and nothing failed that may work next time."""
         return all(
-            side.worker.exists() and side.bench.program.exists() and not side.bench.stopped
+            side.worker.exists() and side.bench.is_whole and not side.bench.stopped
             if side.bench
             else side.failure and side.failure.status == "unsupported"
             for side in self.builds

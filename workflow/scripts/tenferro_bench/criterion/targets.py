@@ -269,7 +269,8 @@ def choose(
 
     Raises UserError with the true cause if a pattern or a feature is of no use.
     """
-    sides[0].follow_renames(sides[-1])
+    for side in sides[:-1]:
+        side.follow_renames(sides[-1])
     every = [each for side in sides for each in side.targets.items()]
     usable = {name: each for name, each in every if not each.other_harness}
     chosen: dict[str, None] = {}

@@ -81,8 +81,8 @@ class _Row:
         if not counted or self._misled:
             return sampled
         shares = [each.explanation.accounted(self._finding.ratio) for each in (counted, sampled)]
-        if shares[1] <= max(shares[0], 0):
-            self._notes.append("Sampling was tried too, and accounted for no more")
+        if abs(shares[1] - 1) >= abs(max(shares[0], 0) - 1):
+            self._notes.append("Sampling was tried too, and came no closer to the change")
             return counted
         self._notes.append(
             f"The counts of instructions came to only {max(shares[0], 0):.0%} of the change, so "

@@ -15,7 +15,7 @@ from .symbols import Address, Counts
 
 PASSES = 12
 _PASS_NS = 400_000_000
-"""CPU time. At 1,000 samples per second, a pass's samples still fit into the worker's buffer."""
+"""CPU time."""
 
 
 def sample(replays: Sequence[Replay], log: BinaryIO, passes: int = PASSES) -> list[list[Counts]]:

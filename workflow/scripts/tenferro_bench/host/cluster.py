@@ -81,7 +81,7 @@ def require_the_node_to_itself() -> None:
     running = ["--all", "--noheader", "--states=running", f"--nodelist={node}", "--format=%A"]
     try:
         others = set(_ask("squeue", *running).split()) - {own}
-        hidden = not others and _may_hide_others()
+        hidden = not others and _may_hide_others(own)
     except UserError as error:
         console.say(f"warning: whether this job has its node to itself is unknown: {error}")
         return
@@ -97,8 +97,10 @@ def require_the_node_to_itself() -> None:
         )
 
 
-def _may_hide_others() -> bool:
-    partition = f"--partition={os.environ['SLURM_JOB_PARTITION']}"
+def _may_hide_others(job: str) -> bool:
+    partition = (
+        "--partition=" + _ask("squeue", "--noheader", f"--jobs={job}", "--format=%P").strip()
+    )
     shares = re.search(r"FORCE(?!:1\b)", _ask("sinfo", "--noheader", partition, "--format=%h"))
     return bool(shares and re.search(r"PrivateData *=.*jobs", _ask("scontrol", "show", "config")))
 

@@ -150,18 +150,9 @@ def _without_folders(text: str) -> str:
 
 
 def public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
-    source = build.source
     return Build(
         key=fingerprint(build.key, salt) if secrets else build.key,
-        source=Source(
-            origin="release" if source.release else _public_origin(source.origin),
-            release=source.release,
-            commit=source.commit,
-            edits=source.edits,
-            depth=source.depth,
-            committed=source.committed,
-            name=source.name,
-        ),
+        source=public_source(build.source),
         features=build.features,
         default_features=build.default_features,
         optimised=build.optimised,
@@ -173,6 +164,18 @@ def public_build(build: Build, secrets: Sequence[str], salt: str) -> Build:
         adapter=build.adapter,
         bench=build.bench,
         broken={family: public_reason(text, secrets) for family, text in build.broken.items()},
+    )
+
+
+def public_source(source: Source) -> Source:
+    return Source(
+        origin="release" if source.release else _public_origin(source.origin),
+        release=source.release,
+        commit=source.commit,
+        edits=source.edits,
+        depth=source.depth,
+        committed=source.committed,
+        name=source.name,
     )
 
 

@@ -6,14 +6,25 @@ from .base import Record
 from .comparison import RowName
 from .run import Source
 
+State = Literal["open", "mended", "accepted", "dropped"]
+
 
 class RowChange(Record):
     row: RowName
     ratio: float | None = None
-    """None for a row that failed."""
+    """None unless it became slower."""
     interval: tuple[float, float] | None = None
     now: float | None = None
     """Its ratio at the last commit that was judged, against the same baseline."""
+    allocations: float | None = None
+    """Those that it adds per call, if they breach the limit."""
+    since: str | None = None
+    """The commit that it is judged against, if that is not its regression's `good`."""
+    place: int = 0
+    """How many regressions its row had had before."""
+    state: State = "open"
+    accepted_by: str | None = None
+    """The key of the acceptance, which is then spent."""
 
 
 class Cause(Record):
@@ -26,7 +37,7 @@ class Regression(Record):
     """The rows that one commit made slower or broke, or that crept up over many."""
 
     number: int
-    kind: Literal["slowdown", "creep", "failure"]
+    kind: Literal["slowdown", "creep", "failure", "allocations"]
     found: str
     night: int
     """How many commits had been judged by then."""
@@ -34,19 +45,37 @@ class Regression(Record):
     bad: Source
     suspects: dict[str, str]
     """By commit, its subject. There are several if some could not be judged."""
+    patch: str = ""
+    """git's id of the last suspect's edits, which finds it again after a force-push."""
     changes: tuple[RowChange, ...]
     """The largest first."""
     reason: str = ""
     """Why its rows fail, or why it was dropped."""
     cause: Cause | None = None
     announced: bool = False
-    state: Literal["open", "mended", "accepted", "dropped"] = "open"
+    state: State = "open"
     closed_at: str | None = None
     """The commit at which it was no longer open."""
 
     @property
     def rows(self) -> set[RowName]:
         return {change.row for change in self.changes}
+
+
+class Reference(Record):
+    """A commit, and the rows whose changes up to it are all accounted for."""
+
+    commit: str
+    rows: tuple[RowName, ...]
+    bench: str | None = None
+    """The last head that had these rows, if the branch has lost them."""
+
+
+class Unjudged(Record):
+    reason: str
+    rows: tuple[RowName, ...]
+    is_lost: bool
+    """Whether another pass over the same head cannot get the evidence either."""
 
 
 class Watch(Record):
@@ -70,7 +99,15 @@ class Watch(Record):
     unfinished: str | None = None
     """The head that a pass left unfinished. The next pass finishes it first."""
     comparison: str | None = None
-    """The page of the last comparison of a head with the commit judged before it."""
+    """The page of the last comparison of all rows."""
+    anchor: str | None = None
+    """As it was given."""
+    gate: str = ""
+    """The fingerprint of the gate under which `done` was judged."""
+    references: tuple[Reference, ...] = ()
+    not_judged: tuple[Unjudged, ...] = ()
+    rows: int = 0
+    inconclusive: int = 0
     note: str = ""
     """Why the anchor could not be compared."""
     on_the_site: bool = False

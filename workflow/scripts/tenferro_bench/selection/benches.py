@@ -37,7 +37,8 @@ class BenchRequest:
 
     @property
     def labels(self) -> list[str]:
-        return [recipe.resolved.source.label for recipe in self.spec.recipes]
+        first, *others = (recipe.resolved.source.label for recipe in self.spec.recipes)
+        return [first, *others[-1:]]
 
     @property
     def report(self) -> Report:

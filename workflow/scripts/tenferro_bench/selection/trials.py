@@ -49,6 +49,7 @@ def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple
     reasons = {
         "only some cases were selected": config.cases or config.exclude,
         "it was given a name": config.name,
+        "both sides ran the bench of a third commit, where it serves": len(recipes) > 2,
         "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
         "the benches are unoptimised builds": not recipes[0].provenance("").optimised,
     }

@@ -61,6 +61,14 @@ def changed_lock(newer: Resolved, commit: str) -> tuple[str, str] | None:
     return None
 
 
+def patch_id(commit: Resolved) -> str:
+    """Equal for commits that make the same edits. Empty if it makes none."""
+    assert commit.git_dir
+    ask = partial(git, "--git-dir", commit.git_dir)
+    edits = ask("diff-tree", "-p", "--diff-merges=first-parent", str(commit.source.commit))
+    return ask("patch-id", "--stable", stdin=edits + "\n").partition(" ")[0]
+
+
 def ancestors(newest: Resolved, *options: str) -> list[str]:
     """The commit itself comes first. The options are those of `git rev-list`."""
     assert newest.git_dir

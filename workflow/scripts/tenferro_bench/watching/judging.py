@@ -1,274 +1,244 @@
-"""Judges one head: finds its new regressions, and looks again at the known ones."""
+"""Judges one head against each row's reference. docs/watching.md has the rules.
 
-import math
-from collections.abc import Sequence
-
-from .. import console
-from ..analysis.findings import Finding
-from ..bisection.search import same_row, suspects_of
-from ..model.base import Stop, UserError
-from ..model.comparison import RowName, Rule
-from ..model.places import write_atomically
-from ..model.public import public_text
-from ..model.reports import Report
-from ..model.run import Source
-from ..model.text import one_line
-from ..model.watch import Cause, Regression, RowChange
-from .branch import Branch
-from .record import WatchRecord
-
-_SMALL = 1 + Rule().same_within
-"""A row that is known to be slower must add more than this to be reported again."""
-_ONE_STEP = 2 / 3
-"""Against the anchor, a change is creep unless one commit made this share of it."""
-_SAME_CREEP_NIGHTS = 7
-"""The rows of one creep do not all show on the same night."""
-_SPARE_STEPS = 4
-"""How many more steps a search may take, to get past commits that cannot be judged.
-
-There is a limit because gradual creep has many such commits, and each costs a build.
+A reference moves only past changes that are on the record, so a night that is lost, or a branch
+that is rewritten, loses nothing: the next head is judged against the same commits.
 """
-_MOST_FUNCTIONS = 5
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import takewhile
+
+from ..bisection.comparer import Comparer
+from ..bisection.search import Aspect, Change, Culprit, blame, left_over
+from ..model.comparison import RowName, Rule
+from ..model.watch import Reference, Unjudged, Watch
+from .branch import Branch
+from .regressions import Regressions
+
+_MOST_REFERENCES = 2
+_NOT_RISEN = 1 + Rule().least_change
 
 
 class Judging:
-    def __init__(self, branch: Branch, record: WatchRecord, head: str) -> None:
-        self._branch, self._record, self._head = branch, record, head
+    def __init__(self, branch: Branch, comparer: Comparer, watch: Watch, head: str) -> None:
+        self._branch, self._comparer, self._watch, self._head = branch, comparer, watch, head
         self._history = branch.ancestors(head)
-        # A force-push may have removed commits that were judged before.
-        earlier = self._history - {head}
-        self._judged = [commit for commit in record.watch.judged if commit in earlier]
-
-    def run(self) -> None:
-        branch, record, head = self._branch, self._record, self._head
-        base = self._judged[-1] if self._judged else branch.parent_of(head)
-        console.say(f"Comparing {head[:12]} with {base[:12]}")
-        view = branch.compare(base, head)
-        if Report.at(view.spec.path).trial:
-            record.keep_private()
-        record.update(comparison=view.spec.path)
-        findings = view.conclusion.findings
-        built = any(each.entry.sides[1].run.worker for each in findings)
-        if not (built or view.conclusion.newly_failing):
-            raise Stop(f"no row could be timed: {findings[0].reason}")
-
-        self._look_at_failures(base, findings, view.conclusion.newly_failing)
-        if not built:
-            return
-        creeping = {row for each in self._open("creep") for row in each.rows}
-        slower = _unaccepted(view.conclusion.of("slower"))
-        self._find_commits(
-            base, [f for f in slower if f.ratio > _SMALL or f.entry.name not in creeping]
-        )
-        if self._judged:
-            first = self._judged[0]
-        elif view.conclusion.tested:
-            first = base
-        else:
-            first = head
-        anchor = branch.anchor_of(head) or first
-        since_anchor = self._compare_with(anchor) if anchor not in (base, head) else []
-        for each in self._open("slowdown", "creep"):
-            self._look_again(each, base)
-        self._find_creep(anchor, since_anchor)
-        for each in self._open("slowdown", "creep"):
-            if not each.cause:
-                self._explain(each)
-        record.update(judged=(*self._judged, head))
-
-    def _open(self, *kinds: str) -> list[Regression]:
-        return [each for each in self._record.watch.open if each.kind in kinds]
-
-    def _look_at_failures(
-        self, base: str, findings: Sequence[Finding], new: Sequence[Finding]
-    ) -> None:
-        failing = {
-            each.entry.name for each in findings if each.entry.sides[1].row.status == "failed"
+        earlier = [each for each in watch.judged if each != head]
+        self._last = self._present(earlier[-1] if earlier else branch.parent_of(head))
+        self._recent = branch.between(self._last, head)
+        """The commits since the last head, after the one where the two part."""
+        self._regressions = Regressions(watch, branch, head, self._history)
+        self._references = {row: each.commit for each in watch.references for row in each.rows}
+        self._benches = {
+            row: each.bench for each in watch.references for row in each.rows if each.bench
         }
-        for each in self._open("failure"):
-            if failing.isdisjoint(each.rows):
-                self._record.put(each, state="mended", closed_at=self._head)
-        known = {row for each in self._open("failure") for row in each.rows}
-        if new := [each for each in new if each.entry.name not in known]:
-            # A bench that does not build may have listed no id to ask for.
-            rows = [new[0].entry.name] if new[0].entry.threads else []
-            self._add("failure", new, self._suspects(base, new[0], rows), reason=new[0].reason)
+        self._not_judged = {
+            row: (each.reason, True)
+            for each in watch.not_judged
+            for row in each.rows
+            if each.is_lost and head == watch.done
+        }
+        self._note = watch.note
+        self.main = self._choose_the_main_reference()
+        """All rows are compared with this one, which also finds the new rows."""
 
-    def _suspects(self, good: str, sought: Finding, rows: Sequence[RowName]) -> dict[str, str]:
-        """Every row's search compares the same `rows`, so the searches share their steps."""
-        subjects, tried = self._branch.between(good, self._head), set[str]()
-        most_steps = math.log2(len(subjects) or 1) + _SPARE_STEPS
+    def _choose_the_main_reference(self) -> str:
+        watch = self._watch
+        if not self._references or watch.anchor != self._branch.anchor:
+            self._references, self._note = self._regressions.references(), ""
+            first = next(iter(watch.judged), None) if not self._branch.anchor else None
+            return self._present(first or self._branch.first_reference(self._head))
+        self._references = {
+            row: self._present(commit, row) for row, commit in self._references.items()
+        }
+        others = Counter(each for each in self._references.values() if each != self._head)
+        return others.most_common(1)[0][0] if others else self._last
 
-        def judge(commit: str) -> Sequence[Finding]:
-            tried.add(commit)
-            if len(tried) > most_steps:
-                return []
-            try:
-                return self._branch.compare(good, commit, rows).conclusion.findings
-            except UserError:  # It lacks the bench, say.
-                return []
+    def _present(self, commit: str, row: RowName | None = None) -> str:
+        """The commit or, if a force-push has taken its files, the last one judged before it."""
+        if self._branch.has(commit):
+            return commit
+        earlier = takewhile(lambda each: each != commit, self._watch.judged)
+        kept = [each for each in earlier if each in self._history]
+        if row:
+            self._not_judged[row] = f"its reference, {commit[:12]}, is gone", True
+        return kept[-1] if kept else self._branch.first_reference(self._head)
 
-        return {commit: subjects[commit] for commit in suspects_of(sought, list(subjects), judge)}
+    def run(self) -> Watch:
+        """Returns the record as it then is. Raises Stop if this host cannot go on."""
+        everything = self._comparer.changes(self.main, self._head)
+        self._listed = {row: each for row, each in everything.items() if each.is_listed}
+        for row in self._references.keys() - self._listed.keys():
+            self._benches.setdefault(row, self._last)
+        self._benches = {
+            r: self._present(c) for r, c in self._benches.items() if r not in self._listed
+        }
+        self._references = dict.fromkeys(self._listed, self.main) | self._references
 
-    def _find_commits(
-        self, good: str, slower: Sequence[Finding], *, gradual: bool = False
-    ) -> list[Finding]:
-        """Records a slowdown per commit that slowed some rows, and returns the remaining rows.
+        self._regressions.follow_a_force_push(self._recent)
+        changes = self._against(self._references)
+        self._account_for_failures(changes)
+        for (reference, bench), rows in self._grouped(self._references).items():
+            self._account(reference, bench or self._head, {row: changes[row] for row in rows})
+        self._regressions.look_again(self._against, changes)
+        self._references |= self._regressions.mended
+        self._keep_references_few(changes)
+        return self._record(changes)
 
-        Each such commit is compared with its parent first, to rule out a false alarm.
-        """
-        rows, left = [each.entry.name for each in slower], []
-        groups: dict[tuple[tuple[str, str], ...], list[Finding]] = {}
-        for finding in slower:
-            suspects = self._suspects(good, finding, rows)
-            wider = (key for key in groups if key and suspects.keys() >= dict(key).keys())
-            groups.setdefault(next(wider, tuple(suspects.items())), []).append(finding)
-        for key, own in groups.items():
-            commits = [commit for commit, _ in key]
-            if not commits or (gradual and len(commits) > 1):
-                left += own
+    def _grouped(
+        self, commits: Mapping[RowName, str]
+    ) -> dict[tuple[str, str | None], list[RowName]]:
+        groups = defaultdict(list)
+        for row, commit in commits.items():
+            groups[commit, self._benches.get(row)].append(row)
+        return groups
+
+    def _against(self, commits: Mapping[RowName, str]) -> dict[RowName, Change]:
+        """Each row's change from its commit to the head."""
+        found: dict[RowName, Change] = {}
+        for (commit, bench), rows in self._grouped(commits).items():
+            if not self._branch.has(commit):
+                found |= dict.fromkeys(rows, Change(verdict="changed"))
+            elif commit == self.main and not bench:
+                found |= {row: self._listed.get(row, Change()) for row in rows}
+            else:
+                found |= self._comparer.changes(commit, self._head, rows, bench)
+        return found
+
+    def _account_for_failures(self, changes: Mapping[RowName, Change]) -> None:
+        known = self._regressions.open_rows("failure")
+        failing = [row for row, each in changes.items() if each.newly_fails and row not in known]
+        # A bench that does not build may have listed no id to ask for.
+        rows = [row for row in failing if row.threads]
+        found = {
+            r: self._blame(self._references[r], r, rows, self._head, "failure") for r in failing
+        }
+        for row in sorted(failing, key=lambda row: not found[row]):
+            culprit = next(iter(found[row]), None)
+            self._regressions.add("failure", row, changes[row], self._references[row], culprit)
+
+    def _account(self, reference: str, bench: str, changes: Mapping[RowName, Change]) -> None:
+        """Records what became of these rows since their reference, and moves it past that."""
+        known = self._regressions.open_rows("failure")
+        suspects = [
+            row
+            for row, each in changes.items()
+            if each.verdict == "slower"
+            or each.over_the_limit
+            or (each.works and not each.is_judged)
+        ]
+        for row, change in changes.items():
+            if change.doubt:
+                self._not_judged.setdefault(row, (change.doubt, False))
+            if change.is_unfinished:
                 continue
-            before, names = self._branch.parent_of(commits[0]), [f.entry.name for f in own]
-            steps = _unaccepted(
-                self._branch.compare(before, commits[-1], names).conclusion.of("slower")
-            )
-            confirmed = [
-                step
-                for step in steps
-                if (whole := same_row(own, step))
-                and (not gradual or step.ratio > whole.ratio**_ONE_STEP)
-            ]
-            left += [each for each in own if not same_row(confirmed, each)]
-            if confirmed:
-                self._add("slowdown", confirmed, dict(key))
-        return left
+            if row in suspects:
+                self._account_for(row, change, reference, suspects, bench)
+            elif change.verdict == "faster":
+                self._references[row] = self._head
+            elif change.verdict == "failed" and row not in known:
+                self._not_judged[row] = change.reason, False
+            elif change.verdict == "removed" and row in self._listed:
+                self._not_judged[row] = change.reason or "it could not be compared", False
+            elif change.verdict == "removed":
+                self._not_judged[row] = "the branch has lost it, and its bench no longer runs", True
 
-    def _compare_with(self, anchor: str) -> list[Finding]:
-        console.say(f"Comparing {self._head[:12]} with the anchor, {anchor[:12]}")
-        try:
-            conclusion = self._branch.compare(anchor, self._head).conclusion
-            problem = "" if conclusion.tested else conclusion.findings[0].reason
-        except UserError as error:
-            problem = public_text(str(error))
-        note = f"Creep is not looked for, since the anchor {anchor[:12]} has no times: {problem}"
-        self._record.update(note=problem and note)
-        return [] if problem else _unaccepted(conclusion.of("slower"))
-
-    def _find_creep(self, anchor: str, slower: Sequence[Finding]) -> None:
-        unknown, beyond = [], []
-        for finding in slower:
-            known = [r for r in self._open("slowdown", "creep") if finding.entry.name in r.rows]
-            if not known:
-                unknown.append(finding)
-            elif all(each.kind == "slowdown" for each in known) and _exceeds(finding, known):
-                beyond.append(finding)
-        if left := self._find_commits(anchor, unknown, gradual=True) + beyond:
-            again = self._branch.compare(anchor, self._head, [f.entry.name for f in left])
-            if confirmed := [f for f in again.conclusion.of("slower") if same_row(left, f)]:
-                self._add("creep", confirmed, {})
-
-    def _add(
-        self, kind: str, findings: Sequence[Finding], suspects: dict[str, str], reason: str = ""
+    def _account_for(
+        self, row: RowName, change: Change, reference: str, rows: Sequence[RowName], bench: str
     ) -> None:
-        """Records a new regression, or updates the known one that these findings belong to."""
-        watch, changes = self._record.watch, tuple(map(_change_of, findings))
-        good, bad = (side.run.build.source for side in findings[0].entry.sides if side.run.build)
-        if kind == "failure" and suspects:
-            ends = self._branch.parent_of(next(iter(suspects))), list(suspects)[-1]
-            good, bad = (Source(origin=bad.origin, commit=commit) for commit in ends)
-        for known in self._open(kind):
-            rebased = not self._history.issuperset(known.suspects)
-            if rebased and not known.rows.isdisjoint(change.row for change in changes):
-                self._record.put(known, good=good, bad=bad, suspects=suspects, changes=changes)
-                return
-            recent = len(watch.judged) - known.night <= _SAME_CREEP_NIGHTS
-            if known.suspects.keys() & suspects.keys() or (kind == "creep" and recent):
-                more = tuple(change for change in changes if change.row not in known.rows)
-                self._record.put(known, changes=known.changes + more)
-                return
+        add, is_accounted = partial(self._regressions.add, row=row, reference=reference), True
+        if change.over_the_limit:
+            found = self._blame(reference, row, rows, bench, "allocations")
+            add("allocations", whole=change, culprit=next(iter(found), None))
+        if change.verdict == "slower" or not change.is_judged:
+            culprits = self._blame(reference, row, rows, bench, "time", change)
+            culprits = [each for each in culprits if self._regressions.is_a_step(row, each, change)]
+            slower = [each for each in culprits if each.change.verdict == "slower"]
+            for culprit in slower:
+                since = reference if culprit is slower[0] else culprit.before
+                add("slowdown", whole=change, culprit=culprit, reference=since)
+            rest = left_over(change, culprits) if slower else change
+            if change.is_judged and rest and rest.verdict == "slower":
+                # With no commit to confirm it, it is measured again to rule out a false alarm.
+                again = self._comparer.changes(reference, self._head, rows, bench)[row]
+                if is_accounted := again.verdict == "slower":
+                    add("creep", whole=rest, culprit=None)
+                elif again.verdict not in ("same", "faster"):
+                    self._not_judged[row] = "it was slower once, and then had no verdict", False
+        was_judged = any(row in each.rows for each in self._watch.references)
+        if (
+            change.bench_changed
+            or change.verdict == "failed"
+            or (change.verdict == "added" and was_judged)
+        ):
+            why = change.reason or "no bench serves both"
+            self._not_judged[row] = f"it cannot be compared with {reference[:12]}: {why}", True
+            if not self._watch.judged:
+                self._note = f"Some rows were not judged from {reference[:12]} to the first head"
+        if is_accounted or change.over_the_limit:
+            self._references[row] = self._head
+
+    def _blame(
+        self,
+        reference: str,
+        row: RowName,
+        rows: Sequence[RowName],
+        bench: str,
+        aspect: Aspect,
+        whole: Change | None = None,
+    ) -> list[Culprit]:
+        """It looks among the commits since the last head first, since they are few and likely."""
+        compare = self._comparer.step_of(row, rows, bench)
+        recent = self._recent
+        commits = self._branch.between(reference, self._head) or recent
+        self._regressions.subjects |= {c: s for c, s in (recent | commits).items() if s}
+        start = next(iter(recent), None)
+        cut = list(commits).index(start) if start in commits else 0
+        found = blame(list(commits)[cut:], compare, aspect)
+        if whole and not whole.is_judged:  # What came before the last head was judged then.
+            return found
+        if found and not (whole and left_over(whole, found)):
+            return found
+        return blame(list(commits)[: cut + 1], compare, aspect) + found
+
+    def _keep_references_few(self, changes: Mapping[RowName, Change]) -> None:
+        """Each costs a comparison per night. A row that has not risen at all can join the head."""
+        if len(groups := self._grouped(self._references)) <= _MOST_REFERENCES:
+            return
+        same = (row for row, each in changes.items() if each.verdict == "same")
+        free = {row for row in same if changes[row].interval[0] <= _NOT_RISEN}
+        free -= self._regressions.mended.keys()
+        older = (rows for (commit, _), rows in groups.items() if commit != self._head)
+        kept = max(older, key=lambda rows: (not free.issuperset(rows), len(rows)), default=[])
+        self._references |= dict.fromkeys(free.difference(kept), self._head)
+
+    def _record(self, changes: Mapping[RowName, Change]) -> Watch:
+        followed = self._listed.keys() | self._regressions.open_rows()
+        # A row that the branch has lost is followed until a head could be judged without it.
+        followed |= {row for row, each in changes.items() if each.is_unfinished or each.newly_fails}
+        references = self._grouped({r: c for r, c in self._references.items() if r in followed})
+        doubts = defaultdict(list)
+        for row, why in self._not_judged.items():
+            doubts[why].append(row)
+        verdicts = [changes[row].verdict for row in self._listed]
+        judged = [each for each in self._watch.judged if each != self._head]
+        built = any(each.works for each in changes.values())
         facts = {
-            "number": len(watch.regressions) + 1,
-            "kind": kind,
-            "found": watch.started,
-            "night": len(watch.judged),
-            "good": good,
-            "bad": bad,
-            "suspects": suspects,
-            "changes": changes,
-            "reason": reason,
+            "references": tuple(
+                Reference(commit=commit, rows=tuple(rows), bench=bench)
+                for (commit, bench), rows in references.items()
+            ),
+            "regressions": self._regressions.all(),
+            "not_judged": tuple(
+                Unjudged(reason=reason, rows=tuple(rows), is_lost=is_lost)
+                for (reason, is_lost), rows in doubts.items()
+            ),
+            "rows": len(verdicts) - verdicts.count("unsupported"),
+            "inconclusive": verdicts.count("inconclusive"),
+            "judged": (*judged, self._head) if built else tuple(judged),
+            "anchor": self._branch.anchor,
+            "note": self._note,
+            "done": self._head,
         }
-        self._record.put(Regression.model_validate(facts))
-
-    def _look_again(self, known: Regression, base: str) -> None:
-        good = known.good.release or str(known.good.commit)
-        if not (known.good.release or good in self._history):
-            good = base
-        if known.bad.commit == self._head:
-            return
-        try:
-            found = {f.entry.name: f for f in self._branch.findings(good, self._head, known.rows)}
-        except UserError as error:  # Its cases are gone.
-            reason = public_text(str(error))
-            self._record.put(known, state="dropped", closed_at=self._head, reason=reason)
-            return
-        timed = {row: each for row, each in found.items() if each.judgement}
-        changes = tuple(
-            c.model_copy(update={"now": timed[c.row].ratio}) if c.row in timed else c
-            for c in known.changes
-        )
-        states = {_state_of(change, found.get(change.row)) for change in changes}
-        state = next(each for each in ("open", "accepted", "mended", "dropped") if each in states)
-        closed_at = None if state == "open" else self._head
-        self._record.put(known, changes=changes, state=state, closed_at=closed_at)
-
-    def _explain(self, known: Regression) -> None:
-        console.say(one_line(f"Explaining {known.changes[0].row.case}"))
-        good, bad = (each.release or str(each.commit) for each in (known.good, known.bad))
-        try:
-            explanations = self._branch.compare(
-                good, bad, [known.changes[0].row], "explain"
-            ).explanations
-        except UserError:  # A force-push has taken its commit away.
-            explanations = []
-        cause = Cause(sentences=("There is no profile",))
-        for explained in explanations:
-            rows = explained.table(_MOST_FUNCTIONS).rows
-            functions = tuple((name.text, size.text, line.text) for name, size, line, *_ in rows)
-            cause = Cause(
-                functions=functions, sentences=tuple(map(public_text, explained.sentences))
-            )
-            if drawn := explained.found.flame_graph:
-                write_atomically(self._record.stored.file_of(known, ".svg"), drawn)
-        self._record.put(known, cause=cause)
-
-
-def _unaccepted(findings: Sequence[Finding]) -> list[Finding]:
-    return [each for each in findings if not each.is_accepted]
-
-
-def _change_of(finding: Finding) -> RowChange:
-    if not (found := finding.judgement):
-        return RowChange(row=finding.entry.name)
-    return RowChange(
-        row=finding.entry.name, ratio=found.ratio, interval=found.interval, now=found.ratio
-    )
-
-
-def _exceeds(finding: Finding, known: Sequence[Regression]) -> bool:
-    """Whether a row is slower than its known slowdowns account for."""
-    assert finding.judgement
-    own = (c for each in known for c in each.changes if c.row == finding.entry.name)
-    most = math.prod(change.interval[1] for change in own if change.interval)
-    return finding.judgement.interval[0] > most * _SMALL
-
-
-def _state_of(change: RowChange, now: Finding | None) -> str:
-    if now is None or now.verdict in ("removed", "changed", "unsupported"):
-        return "dropped"
-    if now.is_accepted:
-        return "accepted"
-    if now.verdict not in ("same", "faster"):
-        return "open"
-    assert now.judgement and change.interval
-    # The verdict `same` allows a few per cent, and the regression may have been no larger.
-    return "mended" if now.judgement.interval[1] < change.interval[0] else "open"
+        return self._watch.model_copy(update=facts)

@@ -48,8 +48,14 @@ class WatchRecord:
     def watch(self) -> Watch:
         return self.stored.watch
 
-    def update(self, **fields: object) -> None:
-        self.stored = replace(self.stored, watch=self.watch.model_copy(update=fields))
+    def update(self, watch: Watch | None = None, **fields: object) -> None:
+        """Also writes the text of each regression that has changed."""
+        before = self.watch.regressions
+        self.stored = replace(self.stored, watch=(watch or self.watch).model_copy(update=fields))
+        for view in (
+            RegressionView(self.stored, r) for r in self.watch.regressions if r not in before
+        ):
+            write_atomically(view.page, Page().fill("regression.md.j2", view=view))
         write_watch(self.stored)
 
     @property
@@ -71,9 +77,7 @@ class WatchRecord:
             page.parent.parent.rmdir()
 
     def put(self, regression: Regression, **fields: object) -> None:
-        """Adds or replaces the regression, with these fields changed, and writes its page."""
-        regression = regression.model_copy(update=fields)
-        view = RegressionView(self.stored, regression)
-        write_atomically(view.page, Page().fill("regression.md.j2", view=view))
-        by_number = {each.number: each for each in (*self.watch.regressions, regression)}
-        self.update(regressions=tuple(by_number.values()))
+        changed = regression.model_copy(update=fields)
+        self.update(
+            regressions=tuple(changed if r == regression else r for r in self.watch.regressions)
+        )

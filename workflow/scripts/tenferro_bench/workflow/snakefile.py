@@ -45,19 +45,19 @@ _ALLOCATIONS = 8
 """How many reports may be in a cluster's queue at once, unless --resources says otherwise."""
 
 
-def job(rule: str) -> str:
+def job(rule: str, output: str = "result") -> str:
     """The shell command that calls `run` in the rule's file, with its log, output and inputs.
 
     With exec, the job notices if Snakemake is killed.
     """
     program = shlex.join(PROGRAM).replace("{", "{{").replace("}", "}}")
     later = f"{LATER_S}={{params.later_s}} " if rule.startswith("measure") else ""
-    return f"{later}exec {program} {rule} {{log:q}} {{output[0]:q}} {{input:q}}"
+    return f"{later}exec {program} {rule} {{log:q}} {{output.{output}:q}} {{input:q}}"
 
 
-def rendering_of(kind: Kind) -> list[str]:
-    """The outputs of the rule that renders such a report, its page first."""
-    return [output_of(RENDER_RULES[kind], suffix) for suffix in reversed(SUFFIXES[kind])]
+def beside_the_page(kind: Kind) -> list[str]:
+    """The other outputs of the rule that renders such a report."""
+    return [output_of(RENDER_RULES[kind], suffix) for suffix in SUFFIXES[kind][:-1]]
 
 
 def _plainly(function: Callable[P, T]) -> Callable[P, T]:

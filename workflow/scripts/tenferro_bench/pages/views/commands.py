@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -12,7 +12,6 @@ from ...model.comparison import RowName
 from ...model.places import BUNDLED
 from ...model.public import LOCAL
 from ...model.run import Build, Source
-from ...model.text import shell_line
 from ...model.watch import Watch
 
 _SPECIAL, _ESCAPED = r'["$`\\}]', r"\\\g<0>"
@@ -40,6 +39,7 @@ class Commands:
     suites: Sequence[str] = ()
     """As they were typed, if they are known."""
     program: str = field(default_factory=program)
+    quoted: Callable[[Iterable[str]], str] = shlex.join
 
     @classmethod
     def of(
@@ -65,7 +65,7 @@ class Commands:
                 words += [suite] if name == "run" else flag("suite", suite)
             words += [*flag("cases", row.case), *flag("backends", ",".join(backends))]
             words += flag("threads", row.threads)
-        return " ".join(filter(None, [self.program, name, sides, shell_line(words)]))
+        return " ".join(filter(None, [self.program, name, sides, self.quoted(words)]))
 
     def to_run(self, source: Source | None, backends: Sequence[str]) -> dict[str, str]:
         chosen = f" --tenferro {_typed(source)}" if source else ""

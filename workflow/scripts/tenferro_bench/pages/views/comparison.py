@@ -296,7 +296,7 @@ class ComparisonView:
                 ]
             )
             rows.append(["added, removed", "Only one side has this id."])
-        return Table.of(["JudgedRow", "Means"], rows)
+        return Table.of(["Verdict", "Means"], rows)
 
     @property
     def builds(self) -> list[str]:

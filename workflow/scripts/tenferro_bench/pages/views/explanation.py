@@ -13,6 +13,8 @@ from . import memory
 from .frames import Columns, frame_of
 from .table import Cell, Table, numeric
 
+_LEAST, _MOST = 0.1, 1.5
+"""Shares of a change, between which a profile bears it out."""
 _METHODS = {
     "callgrind": "Callgrind's counts of instructions",
     "sampling": "samples of CPU time",
@@ -59,14 +61,32 @@ class ExplanationView:
                 else "no function's count differs"
             )
             return f"No change in time was confirmed, so nothing is blamed, and {listed}"
-        share = max(0, self.found.accounted(self.finding.ratio))
+        share = self._accounted
         words = f"The functions that changed account for {share:.0%} of the change in time"
         if share < LITTLE:
             return (
                 f"THAT EXPLAINS LITTLE. {words}. The rest may be waiting, the CPU's caches, or "
                 "many small changes"
             )
-        return f"{words}, so their instructions are quicker than most" if share > 1.5 else words
+        if share <= _MOST:
+            return words
+        if self.found.method == "sampling":
+            return f"{words}. The host disturbed the samples, so no function is blamed"
+        return f"{words}, so their instructions are quicker than most"
+
+    @property
+    def _accounted(self) -> float:
+        return max(0, self.found.accounted(self.finding.ratio)) if self.found.method else 0
+
+    @property
+    def _is_contradicted(self) -> bool:
+        """Whether a confirmed change is nothing like that of the functions."""
+        is_disturbed = self.found.method == "sampling" and self._accounted > _MOST
+        return self._confirmed and (is_disturbed or self._accounted < _LEAST)
+
+    @property
+    def accounts_for_it(self) -> bool:
+        return self._confirmed and not self._is_contradicted and self._accounted >= LITTLE
 
     def _ns(self, count: float) -> float:
         return count * self.finding.times_ns[0] / self.found.totals[0]
@@ -90,7 +110,9 @@ class ExplanationView:
                 *(each or NOTHING for each in (cost.source, cost.callee, cost.caller)),
             ]
 
-        costs = sorted(self.found.costs, key=rank, reverse=True)[:most]
+        costs = sorted(() if self._is_contradicted else self.found.costs, key=rank, reverse=True)[
+            :most
+        ]
         return Table.of(
             ["Function", *numeric("Per call"), "Source", "Mostly in", "Called from"],
             map(row, costs),

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from ...model.base import UserError
+from ...model.public import public_text
 from ...model.reports import Report
 from ...store import manifests
 from ...store.folders import stamp_of
@@ -19,35 +20,41 @@ def read_machines(
     reports: Sequence[Report], skipped: list[str], now: datetime | None = None
 ) -> list[MachineStatus]:
     """Adds to `skipped` what is damaged. By default, `now` is the newest time in what is read."""
-    watches, found = [], {}
-    for report in (report for report in reports if report.kind == "watch"):
-        try:
-            watches.append(read_watch(report))
-        except UserError as error:
-            skipped.append(str(error))
-    compared = [report for report in reports if report.kind == "compare"]
-    for profile in sorted({each.profile for each in (*compared, *(w.report for w in watches))}):
-        own = [each for each in watches if each.report.profile == profile]
-        views = _latest([each for each in compared if each.profile == profile], own, skipped)
-        if views or own:
-            found[profile] = views, own
-    stamps = [view.comparison.run.timestamp for views, _ in found.values() for view in views]
-    stamps += [each.watch.started for each in watches]
-    if not stamps:
-        return []
-    now = now or datetime.fromisoformat(max(stamps))
-    return [_machine(profile, views, own, now) for profile, (views, own) in found.items()]
+    found = {}
+    for profile in sorted({each.profile for each in reports if each.kind in ("compare", "watch")}):
+        own, watches, damaged = (
+            [each for each in reports if each.profile == profile],
+            [],
+            list[str](),
+        )
+        for report in (each for each in own if each.kind == "watch"):
+            try:
+                watches.append(read_watch(report))
+            except UserError as error:
+                damaged.append(str(error))
+        views = _latest([each for each in own if each.kind == "compare"], watches, damaged)
+        found[profile] = views, watches, damaged
+        skipped += damaged
+    stamps = [view.comparison.run.timestamp for views, _, _ in found.values() for view in views]
+    stamps += [each.watch.started for _, watches, _ in found.values() for each in watches]
+    now = now or (datetime.fromisoformat(max(stamps)) if stamps else datetime.now(UTC))
+    return [_machine(profile, *own, now) for profile, own in found.items()]
 
 
 def _machine(
-    profile: str, views: Sequence[ComparisonView], watches: Sequence[StoredWatch], now: datetime
+    profile: str,
+    views: Sequence[ComparisonView],
+    watches: Sequence[StoredWatch],
+    damaged: Sequence[str],
+    now: datetime,
 ) -> MachineStatus:
     log = None
     if views:
         spec = views[0].spec
         log = Report("unit-tests", profile, spec.sides[1], trial=Report.at(spec.path).trial).page
     watched = [WatchView(each, now) for each in watches]
-    return MachineStatus(profile, views, watched, read_unit_tests(log) if log else None, log, now)
+    tests, problems = read_unit_tests(log) if log else None, list(map(public_text, damaged))
+    return MachineStatus(profile, views, watched, tests, log, now, problems)
 
 
 def _latest(

@@ -1,8 +1,10 @@
 """What the status page shows: each machine's health, its regressions and its latest verdicts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -43,6 +45,8 @@ class MachineStatus:
     tests: UnitTests | None
     log: Path | None
     now: datetime
+    damaged: Sequence[str]
+    """What is wrong with the results that may be newer than those shown."""
 
     @property
     def spec(self) -> ComparisonSpec:
@@ -55,6 +59,8 @@ class MachineStatus:
     def subject(self) -> str:
         if self.watches:
             return "; ".join(each.watch.subject for each in self.watches)
+        if not self.comparisons:
+            return "its results cannot be read"
         entry = self.comparisons[0].comparison.entries[0]
         builds = [side.run.build for side in entry.sides]
         name = f"{builds[-1].source.name or 'tenferro'} " if builds[0] and builds[-1] else ""
@@ -66,8 +72,10 @@ class MachineStatus:
     def fresh_until(self) -> datetime:
         if self.watches:
             return min(each.fresh_until for each in self.watches)
-        newest = max(each.comparison.run.timestamp for each in self.comparisons)
-        return datetime.fromisoformat(newest) + _FRESH_FOR
+        stamps = (
+            datetime.fromisoformat(each.comparison.run.timestamp) for each in self.comparisons
+        )
+        return max(stamps, default=self.now) + _FRESH_FOR
 
     @property
     def health(self) -> Health:
@@ -82,32 +90,55 @@ class MachineStatus:
             return Health("regressed", reason)
         if doubts:
             return Health("stale" if stale else "unknown", reason)
-        return Health("healthy", f"No regression in {counted(len(self._of(*VERDICTS)), 'row')}")
+        return Health("healthy", f"No regression in {counted(self._counts['rows'], 'row')}")
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """A watch's record has its own, since it compares some rows with other commits."""
+        found = Counter[str]()
+        for watch in (each.watch for each in self.watches if each.watch.references):
+            unjudged = sum(len(each.rows) for each in watch.not_judged)
+            found.update(
+                rows=watch.rows, counted=watch.rows, unjudged=unjudged, undecided=watch.inconclusive
+            )
+        for each in () if found else self.comparisons:
+            verdicts, conclusion = Counter(each.counts), each.conclusion
+            undecided = sum(
+                verdicts[v] for v in ("inconclusive", "changed", "failed", "unavailable")
+            )
+            found.update(
+                rows=verdicts.total(),
+                counted=undecided + sum(verdicts[v] for v in ("slower", "faster", "same")),
+                unjudged=len(conclusion.not_judged),
+                undecided=undecided,
+                over=sum(finding.allocates_too_often for finding in conclusion.findings),
+                slower=sum(not finding.is_accepted for finding in conclusion.of("slower")),
+                failing=len(conclusion.newly_failing),
+            )
+        return found
+
+    def _shares(self, **labels: str) -> list[str]:
+        rows = counted(self._counts["rows"], "row")
+        return [
+            f"{label}: {self._counts[k]} of {rows}"
+            for k, label in labels.items()
+            if self._counts[k]
+        ]
 
     def _faults(self) -> list[str]:
         found = ["The unit tests failed"] if self.tests and self.tests.status == "failed" else []
         if lasting := sum(len(each.watch.open) for each in self.watches):
             found.append(counted(lasting, "open regression"))
-        conclusions = [each.conclusion for each in self.comparisons]
-        findings = [finding for each in conclusions for finding in each.findings]
-        counts = {"Over the limit on allocations": sum(f.allocates_too_often for f in findings)}
-        if not self.watches:  # A watch keeps its own list of these.
-            counts["Slower"] = sum(not each.is_accepted for each in self._of("slower"))
-            counts["Newly failing"] = sum(len(each.newly_failing) for each in conclusions)
-        rows = counted(len(findings), "row")
-        return found + [f"{what}: {count} of {rows}" for what, count in counts.items() if count]
+        return found + self._shares(
+            over="Over the limit on allocations", slower="Slower", failing="Newly failing"
+        )
 
     def _doubts(self) -> list[str]:
-        found = [each.unfinished for each in self.watches if each.unfinished]
-        if unjudged := sum(len(each.conclusion.not_judged) for each in self.comparisons):
-            found.append(f"Not judged: {unjudged} of {counted(len(self._of(*VERDICTS)), 'row')}")
-        decided = len(self._of("slower", "faster", "same"))
-        undecided = len(self._of("inconclusive", "changed", "failed", "unavailable"))
-        if undecided > _MOST_UNDECIDED * (decided + undecided):
-            found.append(f"Undecided: {undecided} of {counted(len(self._of(*VERDICTS)), 'row')}")
-        elif not (decided or found):
-            found.append("No row has a verdict")
-        return found
+        found = [*self.damaged, *(each.unfinished for each in self.watches if each.unfinished)]
+        found += self._shares(unjudged="Not judged")
+        if self._counts["undecided"] > _MOST_UNDECIDED * self._counts["counted"]:
+            found += self._shares(undecided="Undecided")
+        return found or ([] if self._counts["counted"] else ["No row has a verdict"])
 
     @property
     def tally(self) -> str:
@@ -131,9 +162,15 @@ class MachineStatus:
     @property
     def remarks(self) -> list[str]:
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
-        return distinct(
-            [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
-        )
+        found = [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
+        blamed = {row for each in self.watches for r in each.watch.open for row in r.rows}
+        slower = [each for each in self._of("slower") if each.entry.name not in blamed]
+        if self.watches and slower:
+            found.append(
+                f"No regression is open in {counted(len(slower), 'slower row')}: a slowdown was "
+                "accepted, or it was not there when it was measured again"
+            )
+        return distinct(found)
 
     @property
     def changes(self) -> Table:

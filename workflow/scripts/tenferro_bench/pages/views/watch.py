@@ -1,10 +1,12 @@
 """What is shown of a watched branch and of its regressions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from ...model import text
+from ...model.comparison import RowName
 from ...model.text import NOTHING, counted
 from ...model.watch import Regression, RowChange, Watch
 from ...store.watches import StoredWatch
@@ -44,8 +46,7 @@ class RegressionView:
 
     @property
     def cases(self) -> str:
-        first, *others = text.distinct(change.row.case for change in self.found.changes)
-        return f"{first} and {counted(len(others), 'more case')}" if others else first
+        return _cases(change.row for change in self.found.changes)
 
     @property
     def commit(self) -> str:
@@ -60,6 +61,8 @@ class RegressionView:
     @property
     def title(self) -> str:
         found, ratio = self.found, self.found.changes[0].ratio
+        if found.kind == "allocations":
+            return f"{self.size.capitalize()} in {self.cases}, with {self.commit}"
         if not ratio:
             return f"Failure of {self.cases}, with {self.commit}"
         size = f"{found.kind.capitalize()} of {text.change(ratio)} in {self.cases}"
@@ -72,7 +75,7 @@ class RegressionView:
             f"Found on {found.found[:10]} on {self.stored.report.profile}, "
             f"from {found.good.describe()} to {found.bad.describe()}."
         ]
-        if found.kind != "failure":
+        if found.changes[0].ratio:
             sentences.append(
                 'Both sides took turns on one machine. "Now" is the change at the last commit '
                 "that was judged."
@@ -105,14 +108,19 @@ class RegressionView:
     def commands(self) -> dict[str, str]:
         found, stored = self.found, self.stored
         commands = Commands.of(found.changes[0].row, stored.report.profile, stored.watch)
-        wanted = ["compare"] if found.kind == "failure" else ["compare", "explain"]
+        wanted = ["compare", "explain"] if found.changes[0].ratio else ["compare"]
         return {name: commands.between(found.good, found.bad)[name] for name in wanted}
+
+
+def _cases(rows: Iterable[RowName]) -> str:
+    first, *others = text.distinct(row.case for row in rows)
+    return f"{first} and {counted(len(others), 'more case')}" if others else first
 
 
 def _size(change: RowChange) -> str:
     if change.ratio and change.interval:
         return text.change_within(change.ratio, change.interval)
-    return "fails"
+    return f"{change.allocations:g} more allocations per call" if change.allocations else "fails"
 
 
 @dataclass(frozen=True)
@@ -152,7 +160,15 @@ class WatchView:
     @property
     def facts(self) -> list[str]:
         judged = self.watch.judged and f"The last commit judged is {self.watch.judged[-1][:12]}"
-        return [each for each in (self.unfinished, self.last_good, judged, self.watch.note) if each]
+        doubts = [
+            f"Not judged: {_cases(each.rows)}, because {each.reason}"
+            for each in self.watch.not_judged
+        ]
+        return [
+            each
+            for each in (self.unfinished, self.last_good, judged, *doubts, self.watch.note)
+            if each
+        ]
 
 
 def _minute(timestamp: str) -> str:

@@ -17,7 +17,7 @@ const DEEPEST: usize = 96;
 // A signal handler may not allocate. A zero ends a stack.
 static STACKS: [[AtomicUsize; DEEPEST]; MOST_SAMPLES] =
     [const { [const { AtomicUsize::new(0) }; DEEPEST] }; MOST_SAMPLES];
-static TAKEN: AtomicUsize = AtomicUsize::new(0);
+static TICKS: AtomicUsize = AtomicUsize::new(0);
 
 struct Walk {
     free: Iter<'static, AtomicUsize>,
@@ -33,21 +33,22 @@ unsafe extern "C" {
     fn _Unwind_GetIPInfo(frame: *mut u8, interrupted: *mut i32) -> usize;
 }
 
-/// Each stack has the addresses of its instructions, the innermost first.
+/// One stack per tick, with the addresses of its instructions, the innermost first. If there were
+/// more ticks than the buffer holds, an even choice from all of them is repeated.
 pub fn sample<T>(call: impl FnOnce() -> T) -> (T, Vec<Vec<usize>>) {
     // The unwinder takes locks when it is first used, which the handler must not.
     walk(&[]);
-    TAKEN.store(0, Relaxed);
+    TICKS.store(0, Relaxed);
     // SAFETY: the handler only unwinds, and stores atomics.
     unsafe { signal(SIGPROF, on_tick) };
     set_timer(1000);
     let result = observing(call);
     set_timer(0);
     let addresses = |stack: &[AtomicUsize; DEEPEST]| {
-        let all = stack.iter().map(|address| address.swap(0, Relaxed));
+        let all = stack.iter().map(|address| address.load(Relaxed));
         all.take_while(|&address| address != 0).collect()
     };
-    let taken = STACKS.iter().take(TAKEN.load(Relaxed));
+    let taken = STACKS.iter().cycle().take(TICKS.load(Relaxed));
     (result, taken.map(addresses).collect())
 }
 
@@ -61,7 +62,16 @@ extern "C" fn on_tick(_: i32) {
     if !OBSERVING.load(Relaxed) {
         return;
     }
-    if let Some(stack) = STACKS.get(TAKEN.fetch_add(1, Relaxed)) {
+    // Reservoir sampling: each tick is as likely as any other to be in the buffer at the end.
+    let tick = TICKS.fetch_add(1, Relaxed);
+    let scrambled = (tick as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+    let place = if tick < MOST_SAMPLES {
+        tick
+    } else {
+        ((scrambled * (tick as u64 + 1)) >> 32) as usize
+    };
+    if let Some(stack) = STACKS.get(place) {
+        stack.iter().for_each(|address| address.store(0, Relaxed));
         walk(stack);
     }
 }
