@@ -64,11 +64,11 @@ class Bisect(Output, Benches, Measuring, Command):
             return f"{good_place if commit == good else bad_place}@{commit}"
 
         if settings.dry:
-            settings.make(settings.pair_up("compare", typed(good), typed(bad)))
+            planned = settings.make(settings.pair_up("compare", typed(good), typed(bad)))
             steps = counted(math.ceil(math.log2(len(commits))), "more comparison")
             among = counted(len(subjects), "commit")
             console.say(f"About {steps} would follow for each culprit, among {among}.")
-            return Answer()
+            return planned
         comparer = Comparer(settings, typed)
         ends = comparer.view(good, bad)
         if not (changes := ends.conclusion.of("slower") or ends.conclusion.of("faster")):

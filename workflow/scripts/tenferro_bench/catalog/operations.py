@@ -1,12 +1,11 @@
 """The operations that have a reference. operations.yaml lists them, so planning needs no NumPy."""
 
+import ast
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
-
-import yaml
 
 from ..model.code import code_fingerprints
 from ..model.fingerprint import fingerprint
@@ -15,7 +14,6 @@ from ..model.task import Workload
 from .shapes import misfit
 
 _REFERENCE = PACKAGE / "reference"
-_TABLE = PACKAGE / "catalog/operations.yaml"
 _RELATIVE_IMPORT = re.compile(r"from \.+([\w.]* import (?:\([^)]*|.*))")
 
 
@@ -26,12 +24,13 @@ class Operation:
     """The fingerprint of all the code that makes its inputs and checks its outputs."""
     inputs: int | None = None
     params: Sequence[str] = ()
-    optional: Sequence[str] = ()
+    known: Sequence[str] = ()
+    """Its `params`, and the optional ones."""
 
     def misuse(self, workload: Workload) -> str | None:
         if self.inputs not in (None, len(workload.inputs)):
             return f"{workload.op} takes {self.inputs} inputs, not {len(workload.inputs)}"
-        known = {*self.params, *self.optional}
+        known = set(self.known)
         if not set(self.params) <= workload.params.keys() <= known:
             return f"{workload.op} takes these params: {', '.join(sorted(known)) or 'none'}"
         return misfit(workload, self.family)
@@ -49,13 +48,22 @@ def family_files(names: Iterable[str], folder: str) -> set[str]:
 
 @cache
 def operations() -> dict[str, Operation]:
-    table = yaml.load(_TABLE.read_bytes(), yaml.CSafeLoader)
+    """Each public function of reference/families/. Importing those would need NumPy."""
     shared = code_fingerprints(_REFERENCE)
-    own = {family: shared.pop(f"families/{family}.py") for family in table}
+    paths = {path.stem: path for path in sorted(_REFERENCE.glob("families/[!_]*.py"))}
+    own = {family: shared.pop(f"families/{family}.py") for family in paths}
     found: dict[str, Operation] = {}
-    for family, signatures in table.items():
+    for family, path in paths.items():
         reference = fingerprint(shared, {name: own[name] for name in _with_imports(family, own)})
-        found |= {name: Operation(family, reference, **each) for name, each in signatures.items()}
+        for each in ast.parse(path.read_bytes()).body:
+            if isinstance(each, ast.FunctionDef) and not each.name.startswith("_"):
+                given = each.args
+                defaults = {
+                    a.arg: d for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True)
+                }
+                params = [name for name, default in defaults.items() if default is None]
+                inputs = None if given.vararg else len(given.args)
+                found[each.name] = Operation(family, reference, inputs, params, list(defaults))
     return found
 
 

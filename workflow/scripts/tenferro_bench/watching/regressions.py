@@ -139,9 +139,14 @@ class Regressions:
         changes = sorted(by_row.values(), key=lambda each: -(each.ratio or 0))
         state = min((each.state for each in changes), key=_GRAVEST_FIRST.index)
         closed_at = None if state == "open" else known.closed_at or self._head
-        update = {"changes": tuple(changes), "state": state, "closed_at": closed_at}
-        if state == "open" and known.state != "open":  # It has come back.
-            update["announced"] = False
+        has_come_back = state == "open" and known.state != "open"
+        announced = known.announced and not has_come_back
+        update = {
+            "changes": tuple(changes),
+            "state": state,
+            "closed_at": closed_at,
+            "announced": announced,
+        }
         self._by_number[known.number] = known.model_copy(update=update)
 
     def look_again(
@@ -172,9 +177,12 @@ class Regressions:
                 if now.verdict in ("removed", "unsupported") and not tonight[row].works:
                     self._close(by_row[row], "dropped")
                 elif of_times:
-                    self._look_at_times(by_row[row], now, tonight[row])
+                    own = by_row[row]
+                    while self._mends_the_first(own, now, tonight[row]) and (own := own[1:]):
+                        now = against({row: self._since(*own[0])})[row]
                 elif now.is_judged and not (now.over_the_limit or now.doubt):
                     self._close(by_row[row], "mended")
+        self.mended = {row: c for row, c in self.mended.items() if row not in self.open_rows()}
         for regression, change in self._open(*_LASTING):
             spent = {
                 c.accepted_by
@@ -193,7 +201,7 @@ class Regressions:
         for each in changes:
             self._put(*each, state=state)
 
-    def _look_at_times(self, own: Sequence[Open], now: Change, tonight: Change) -> None:
+    def _mends_the_first(self, own: Sequence[Open], now: Change, tonight: Change) -> bool:
         """`own` are one row's open slowdowns in their order, and `now` is since the first."""
         first, ratios = own[0][1], [change.ratio or 1 for _, change in own]
         later = (each for each in self._of(first.row) if each.place > own[-1][1].place)
@@ -207,10 +215,11 @@ class Regressions:
             is_level = owed <= SMALL
         # The verdict `same` allows a few per cent, and a regression may have been no larger.
         if is_level and high < min((change.interval or (1,))[0] for _, change in own):
-            self._close(own, "mended")
-            if now.verdict == "same" and excused == 1 and first.row not in self.open_rows():
-                self.mended[first.row] = self._since(*own[0])
-        elif len(own) > 1:
+            self._put(*own[0], state="mended", now=owed)
+            if now.verdict == "same" and excused == 1:
+                self.mended.setdefault(first.row, self._since(*own[0]))
+            return True
+        if len(own) > 1:
             # If the row has given back just what one of them took, that one is mended.
             def mismatch(at: int) -> tuple[float, bool]:
                 off = abs(math.log(math.prod(ratios) / ratios[at] / owed))
@@ -224,6 +233,7 @@ class Regressions:
                 del ratios[at]
         for each, ratio in zip(own, ratios, strict=True):
             self._put(*each, now=owed * ratio / math.prod(ratios))
+        return False
 
     def _since(self, regression: Regression, change: RowChange) -> str:
         if change.since and self._branch.has(change.since):

@@ -19,15 +19,22 @@ RULE = Rule()
 SLOWDOWNS = (0.02, 0.03, 0.05)
 
 
+TARGETS = {0.02: 0.70, 0.03: 0.95, 0.05: 0.95}
+
+
+def normal(random, shape):
+    return random.standard_normal(shape)
+
+
 def judge_all(logs, *more):
     return verdicts.judge_all(list(map(Samples, logs)), *more)
 
 
-def simulate(noise, rows, runs):
-    """One pair's estimate has a standard deviation of about 2.5%, and some rows' of twice that."""
+def simulate(noise, rows, runs, deviation):
+    """`deviation` is that of one pair's estimate. Some rows have twice as much."""
     random, planted = np.random.default_rng(0), [0] * rows + list(SLOWDOWNS)
     for _ in range(runs):
-        spread = 0.024 * random.lognormal(0, 0.3, (len(planted), 1))
+        spread = deviation * random.lognormal(0, 0.3, (len(planted), 1))
         logs = spread * noise(random, (len(planted), RULE.most_pairs)) + np.log1p(planted)[:, None]
         judged = judge_all(logs.tolist(), RULE, planted)
         yield [
@@ -37,24 +44,37 @@ def simulate(noise, rows, runs):
 
 
 @pytest.mark.parametrize(
-    ("noise", "rows", "runs"),
+    ("noise", "rows", "runs", "deviation", "least_found"),
     [
-        (lambda random, shape: random.standard_normal(shape), 166, 600),
-        (lambda random, shape: random.standard_t(3, shape) / math.sqrt(3), 34, 1000),
-        (lambda random, shape: random.standard_normal(shape), 1, 3000),
+        (normal, 166, 600, 0.02, TARGETS),
+        (normal, 166, 600, 0.024, {0.02: 0.55, 0.03: 0.92, 0.05: 0.95}),
+        (
+            lambda random, shape: random.standard_t(3, shape) / math.sqrt(3),
+            34,
+            1000,
+            0.024,
+            TARGETS,
+        ),
+        (normal, 1, 3000, 0.024, TARGETS),
     ],
-    ids=["166 rows", "34 rows with heavy tails", "one row"],
+    ids=["166 rows", "166 noisier rows", "34 rows with heavy tails", "one row"],
 )
-def test_fault_17_the_rule_keeps_its_rates(noise, rows, runs):
-    found = rates.rates_of(list(simulate(noise, rows, runs)))
+def test_fault_17_the_rule_keeps_its_rates(noise, rows, runs, deviation, least_found):
+    found = rates.rates_of(list(simulate(noise, rows, runs, deviation)))
     assert found.false_slower.value <= 0.01
     assert found.false_faster.value <= 0.01
     assert found.same.value >= 0.90
     assert found.covered.value >= 0.93
     assert found.covered_planted.value >= 0.93
-    assert found.found[0.05].value >= 0.95
-    assert found.found[0.03].value >= 0.85
-    assert found.found[0.02].value >= 0.50
+    assert all(found.found[size].value >= least for size, least in least_found.items())
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.25])
+def test_a_threshold_does_not_keep_a_speedup_from_being_found(threshold):
+    random = np.random.default_rng(0)
+    logs = math.log(0.95) + 0.024 * random.standard_normal((200, RULE.most_pairs))
+    found = [verdicts.judge_all([Samples(each, (), threshold)], RULE)[0] for each in logs.tolist()]
+    assert np.mean([each.verdict == "faster" for each in found]) >= 0.95
 
 
 @pytest.mark.parametrize("threshold", [0.01, 0.05, 0.25])

@@ -98,3 +98,15 @@ def test_tenferros_own_tests_run_in_its_source_and_only_a_pass_is_kept(project):
 def test_with_nothing_to_show_the_page_is_refused(project):
     assert "no published comparison" in project.bench("status", status=2).stderr
     assert "give both" in project.bench("status", "alpha", status=2).stderr
+
+
+def test_a_damaged_run_never_lets_an_older_comparison_pass_for_the_machines_health(project):
+    for sides in (("alpha", "beta"), ("beta", "alpha")):
+        project.run(
+            "tenferro_bench.cli", "compare", *sides, "--suite", "toy/one", "--target", "lab"
+        )
+    (rows,) = project.folder.glob("data/results/lab/compare/beta..alpha/*/rows.jsonl.gz")
+    rows.write_bytes(rows.read_bytes()[:100])
+    project.bench("status")
+    (line,) = (each for each in project.text("result/status.md").splitlines() if "**lab**" in each)
+    assert "healthy" not in line and "damaged" in line

@@ -1,10 +1,12 @@
 """The reports that the repository carries."""
 
+import csv
 import shutil
 from pathlib import Path
 
 import pytest
 
+import tenferro_bench
 from support import ROOT, git
 from tenferro_bench.catalog.config import load_config
 from tenferro_bench.catalog.suites import load_suite, suite_files
@@ -13,6 +15,11 @@ from tenferro_bench.store import manifests
 from tenferro_bench.store.reuse import as_taken
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+
+
+def rows_in(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def tracked(*folders):
@@ -39,12 +46,15 @@ def test_the_readme_links_a_report_of_every_cpu_suite():
 
 def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
     monkeypatch.chdir(ROOT)
-    config, rows = load_config([], {}), 0
+    config, rows, published = load_config([], {}), 0, 0
     for path in map(Path, tracked("result/*/cpu/*.json")):
         if Report.at(path).kind != "suite":
             continue
         manifest = manifests.read_manifest(path)
         cases = {case.listing.id: case for case in load_suite(manifest.spec.suite, config).cases}
+        published += sum(
+            row["status"] != "unavailable" for row in rows_in(path.with_suffix(".csv"))
+        )
         for entry in manifests.entries_of(manifest):
             if entry.row.status != "unavailable":  # Those name a file that could not be fetched.
                 task = cases[entry.case.id].task(config.chosen_effort())
@@ -53,4 +63,16 @@ def test_every_committed_row_is_in_the_history_of_todays_case(monkeypatch):
                     == entry.row.task.benchmark_key()
                 )
                 rows += 1
-    assert rows > 332
+    assert rows == published > 5000
+
+
+def test_the_published_table_is_exactly_the_rows_of_the_published_csvs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    names = ["profile", "suite", "case", "backend", "threads", "run"]
+    paths = [path for path in map(Path, tracked("result/*/cpu/*.csv")) if len(path.parts) == 4]
+    published = [row for path in paths for row in rows_in(path)]
+    table = tenferro_bench.load("published")
+    assert list(table.columns) == list(published[0])
+    assert sorted(table[names].astype(str).to_numpy().tolist()) == sorted(
+        [row[name] for name in names] for row in published
+    )

@@ -105,10 +105,10 @@ def test_two_slowdowns_of_one_night_are_told_apart_and_listed_until_mended(proje
     first = repository.commit("one <b>@all", others={4: 30})
     repository.commit("unbuildable", others={4: 30}, more=BROKEN)
     second = repository.commit("two", others={4: 30}, slowdown=60)
-    larger, smaller = night(project, status=1)
+    smaller, larger = night(project, status=1)
     assert "add_8" in larger and f"one of 2 commits, at the latest {second[:12]} two" in larger
     assert f"in add_4, with {first[:12]} one &lt;b>@<!---->all" in smaller
-    (text,) = project.folder.glob("result/lab/watch/*/2.md")
+    (text,) = project.folder.glob("result/lab/watch/*/1.md")
     assert "this test has no profiler" in (text := text.read_text("utf-8"))
     assert f"@{repository.first[:12]} " in text and "--suite toy/one --cases add_4" in text
     assert health(project) == "regressed" and project.text("result/status.md").count("**new**") == 2
@@ -117,13 +117,14 @@ def test_two_slowdowns_of_one_night_are_told_apart_and_listed_until_mended(proje
     assert built and night(project) == [] and (project.stored(), project.compiled()) == (stored, [])
     repository.commit("mend", slowdown=60)
     assert night(project) == [] and states(project) == [
-        ("slowdown", "open"),
         ("slowdown", "mended"),
+        ("slowdown", "open"),
     ]
     assert all(word in project.text("site/status.html") for word in (">lasting<", ">mended<"))
     project.configure(accepted_slowdowns=[{"cases": "add_8", "up_to": 70, "reason": "It is safer"}])
-    repository.commit("later", slowdown=60)
     assert night(project) == [] and health(project) == "healthy"
+    repository.commit("again", slowdown=150)
+    assert "again" in night(project, status=1)[0] and health(project) == "regressed"
 
 
 def test_creep_is_found_against_the_last_tag_and_reported_once(project, repository):
@@ -256,3 +257,33 @@ def test_the_cache_keeps_to_its_limit_and_no_raw_run_is_lost(project, repository
         night(project)
         assert size() < 1.1 * limit and stored.items() < project.stored().items()
     assert len(list(project.base.glob("cache/builds/*/worker"))) < 5
+
+
+def test_a_breached_limit_on_allocations_is_announced_and_lasts(project, no_profiler):
+    workspace = Workspace(project)
+    project.configure(allocation_limit=0, threshold=500)
+    workspace.write_bench("spin", bench_of(work="spinner::boxes()"))
+    for count in (0, 0, 3):
+        boxes = f"for _ in 0..{count} {{ std::hint::black_box(Box::new(1u8)); }} work()"
+        workspace.set_cost(10, f"pub fn boxes() {{ {boxes} }}")
+        workspace.append(workspace.folder / "notes", "x")
+        guilty = workspace.commit()
+    page = workspace.run("watch", "--target", "lab", status=1).stdout.split()[-1]
+    assert f"3 more allocations per call in work, with {guilty[:12]}" in project.text(page)
+    write(project.folder / "site/CNAME", "example.org")
+    workspace.append(workspace.folder / "notes", "x")
+    workspace.commit()
+    workspace.run("watch", "--target", "lab")
+    assert health(project) == "regressed" and project.text("site/CNAME") == "example.org"
+
+
+def test_a_slowdown_that_only_a_later_bench_shows_is_blamed_on_its_own_commit(project, no_profiler):
+    workspace, commits = Workspace(project), []
+    for size, large in ((1, 10), (1, 30), (1000, 30)):
+        workspace.write_bench("spin", bench_of(sort=f"spinner::sort({size})"))
+        workspace.set_cost(
+            10, f"pub fn sort(n: u64) {{ spin(if n > 9 {{ {large} }} else {{ 10 }}) }}"
+        )
+        commits.append(workspace.commit())
+    page = workspace.run("watch", "--anchor", commits[0], status=1).stdout.split()[-1]
+    assert f"in sort, with {commits[1][:12]}" in project.text(page)

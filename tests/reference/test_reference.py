@@ -176,6 +176,6 @@ def test_the_table_of_operations_has_every_function_with_its_signature():
                 params = set(given.kwonlyargs) - optional
                 found[name] = family.name, None if given.varargs else inputs, params, optional
     assert found == {
-        name: (each.family, each.inputs, set(each.params), set(each.optional))
+        name: (each.family, each.inputs, set(each.params), {*each.known} - {*each.params})
         for name, each in operations().items()
     }

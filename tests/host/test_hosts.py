@@ -91,7 +91,8 @@ def test_no_timing_job_overlaps_another_or_a_build_under_j8_in_two_checkouts(pro
     for entry in project.journal():
         times.setdefault(entry["pid"], []).append(entry["at"])
     busy = sorted([*times.values(), [float(time) for time in spans.read_text().split()]])
-    assert len(busy) == 8 * 5 + 1
+    # Five rounds of eight lanes, the hellos of three workers that have rows already, and the build.
+    assert len(busy) == 8 * 5 + 3 + 1
     assert all(earlier[-1] < later[0] for earlier, later in itertools.pairwise(busy))
 
 
