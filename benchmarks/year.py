@@ -54,9 +54,7 @@ def figures(_: Requests) -> Iterator[Figure]:
         size = bytes_in("data", "result")
         yield Figure("The raw runs and reports", f"{size / 1e6:.0f} MB", "under 1 GB", size < 1e9)
         yield memory_of("`status`", "status")
-        yield memory_of("`site`, with no comparison judged yet", "site")
-        store_night(NIGHTS)
-        yield memory_of("`site`, after one more night", "site")
+        yield memory_of("`site`", "site")
         yield Figure("The site's files", f"{bytes_in('site') / 1e6:.0f} MB", "", True)
 
 

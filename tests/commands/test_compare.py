@@ -126,7 +126,7 @@ def test_bisect_skips_a_commit_that_does_not_build_and_resumes(project, reposito
     project.finish(interrupted, 130)
 
     done = project.bench(*command)
-    assert f"Trying {commits[7][:12]}" in done.stderr
+    assert f"Comparing {commits[7][:12]}" in done.stderr
     assert "candidate failed: the build failed" in done.stderr
     assert done.stdout.splitlines()[1:-1] == [f"  {commits[11]} c11"]
     ends = f"data/results/local/compare/*..{commits[15][:12]}/[!.]*"
