@@ -201,7 +201,6 @@ class Case:
                 for thread in Path("/proc/self/task").iterdir():
                     os.sched_setaffinity(int(thread.name), [min(os.sched_getaffinity(0))])
             case "looks around":
-                time.sleep(0.005)  # A signal takes a moment.
                 journal({"do": "time", "others": states_of_other_workers()})
             case "skips calls":
                 calls = 1
@@ -258,7 +257,12 @@ def states_of_other_workers():
 
     lines = Path(ENV["JOURNAL"]).read_text().splitlines()
     pids = {json.loads(line)["pid"] for line in lines} - {os.getpid()}
-    return [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
+    for _ in range(200):  # A signal takes a moment, and longer on a busy host.
+        time.sleep(0.005)
+        states = [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
+        if set(states) <= {"stopped"}:
+            break
+    return states
 
 
 def journal(request):

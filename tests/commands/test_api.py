@@ -14,7 +14,12 @@ from bench_workspace import Workspace, bench_of
 from support import ROOT, git
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
+def workspace(project):
+    return Workspace(project)
+
+
+@pytest.fixture
 def in_the_project(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     with mock.patch.dict(os.environ, project.env):
@@ -25,7 +30,7 @@ def state():
     return Path.cwd(), dict(os.environ), [signal.getsignal(each) for each in signal.Signals]
 
 
-def test_a_call_returns_its_csvs_rows_and_leaves_the_caller_alone(project):
+def test_a_call_returns_its_csvs_rows_and_leaves_the_caller_alone(project, in_the_project):
     before = state()
     result = tenferro_bench.run("toy/one", effort="check", cases=["add_4"], csv=Path("rows.csv"))
     assert state() == before
@@ -38,14 +43,15 @@ def test_a_call_returns_its_csvs_rows_and_leaves_the_caller_alone(project):
     ("flags", "words"),
     [({"thread": 1}, "no flag 'thread'; did you mean"), ({"cases": "add_5"}, "no case matches")],
 )
-def test_a_mistake_raises_an_error_that_names_it(flags, words):
+def test_a_mistake_raises_an_error_that_names_it(flags, words, in_the_project):
     with pytest.raises(tenferro_bench.Error, match=words) as raised:
         tenferro_bench.run("toy/one", **flags)
     assert raised.value.status == 2
 
 
-def test_the_manuals_example_works_and_a_second_call_sees_the_branch_move(project):
-    workspace = Workspace(project)
+def test_the_manuals_example_works_and_a_second_call_sees_the_branch_move(
+    project, workspace, in_the_project
+):
     workspace.folder = workspace.folder.rename(project.base / "words")
     workspace.package = workspace.folder / "crates/spinner"
     workspace.write_bench("text", bench_of(work="spinner::work()"))

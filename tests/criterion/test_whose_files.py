@@ -83,6 +83,20 @@ def test_the_features_that_a_bench_asks_for_are_the_same_on_both_sides(workspace
     assert slowdown_is_seen(workspace)
 
 
+def test_a_private_package_of_tests_brings_what_its_bench_needs(workspace):
+    """Each version of the bench has its own name for the library, so it needs its manifest."""
+    for cost, name in ((10, "old"), (20, "new")):
+        needs = f'[dependencies]\n{name} = {{ path = "../spinner", package = "spinner" }}\n'
+        move_the_bench(workspace, "tests", "pub fn check() {}", "publish = false\n" + needs)
+        manifest = workspace.folder / "crates/tests/Cargo.toml"
+        write(manifest, manifest.read_text().replace('spinner = { path = "../spinner" }', ""))
+        write(manifest.with_name("benches") / "plain.rs", bench_of(work=f"{name}::work()"))
+        workspace.set_cost(cost)
+        if name == "old":
+            workspace.commit()
+    assert slowdown_is_seen(workspace)
+
+
 def test_a_package_that_was_renamed_keeps_its_verdicts(workspace):
     workspace.write_bench("plain", bench_of(work=WORK))
     workspace.append(manifest := workspace.package / "Cargo.toml", '[lib]\nname = "spinner"\n')

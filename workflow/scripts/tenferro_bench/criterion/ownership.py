@@ -54,9 +54,13 @@ class Bench:
         measured = [each for name in others if not _is_for_tests(each := repository.packages[name])]
         has_code = _code_of(repository, self.compiled.get(own.name, ())).strip()
         needs_them = repository.local_dependencies(own, NORMAL)
+        bench = _code_of(repository, self.compiled.get("", ()))
+        library = own.manifest.get("lib", {}).get("name", own.name.replace("-", "_"))
+        is_unused = library not in bench and "CARGO_BIN_EXE" not in bench
         return bool(measured) and (
             not has_code
             or bool(_FOR_BENCHES.search(f"{own.name} {own.folder}"))
+            or (own.is_private and _is_for_tests(own) and is_unused)
             or (own.is_private and not needs_them and not all(each.is_private for each in measured))
         )
 
