@@ -4,17 +4,21 @@ import re
 import shutil
 import subprocess
 import time
+from contextlib import chdir
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
 import yaml
 
 from bench_workspace import Workspace, bench_of
-from support import SHORT_BATCHES, add_case, git, wait_until, write
+from support import SHORT_BATCHES, TESTS, add_case, git, wait_until, write
 from tenferro_bench.build.profilers import Inferno
 from tenferro_bench.explanation import explain
 from tenferro_bench.model.base import Unavailable
+from tenferro_bench.model.watch import Watch
 from tenferro_bench.pages.reports import summaries
+from tenferro_bench.store.watches import find_watches, read_watch, write_watch
 from tenferro_bench.workflow.rules import explain as explanations
 
 BROKEN = 'compile_error!("no such thing");'
@@ -160,6 +164,33 @@ def test_a_force_push_neither_repeats_a_slowdown_nor_keeps_one_that_is_gone(proj
     assert list(record(project)["regressions"][0]["suspects"].values()) == ["reworded"]
     git(repository.folder, "reset", "--hard", repository.first)
     assert night(project) == [] and states(project) == [("slowdown", "mended")]
+
+
+def test_a_released_record_goes_on_with_its_regressions_and_their_numbers(project, repository):
+    """The sample is a real record of these commits, which have other names at each run."""
+    url = "https://example.invalid/tenferro"
+    write(project.base / "gitconfig", f'[url "{repository.folder}"]\ninsteadOf = {url}\n')
+    project.env["GIT_CONFIG_GLOBAL"] = str(project.base / "gitconfig")
+    project.configure(tenferro=url)
+    commits = [repository.first, repository.commit("one", others={4: 30})]
+    commits.append(repository.commit("two", others={4: 30, 8: 50}))
+    shutil.copytree(TESTS / "samples/watch1", project.folder, dirs_exist_ok=True)
+    with chdir(project.folder):
+        (stored,) = map(read_watch, find_watches())
+        text = stored.watch.model_dump_json()
+        for old, new in zip(stored.watch.judged[-3:], commits, strict=True):
+            text = text.replace(old, new)
+        write_watch(replace(stored, watch=Watch.model_validate_json(text)))
+
+    repository.commit("idle", others={4: 30, 8: 50})
+    assert night(project) == [] and health(project) == "regressed"
+    repository.commit("three", others={4: 100})
+    (title,) = night(project, status=1)
+    assert "in add_4" in title and title.endswith("three")
+    found = [
+        (e["number"], e["state"], *e["suspects"].values()) for e in record(project)["regressions"]
+    ]
+    assert found == [(1, "open", "one"), (2, "mended", "two"), (3, "open", "three")]
 
 
 def test_with_no_network_the_page_says_so_and_how_old_the_last_good_pass_is(
