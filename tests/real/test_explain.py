@@ -121,7 +121,7 @@ def test_compare_and_bisect_add_the_cause_to_the_report_and_the_short_form(proje
     commit(workspace, "harmless", work="// A remark.")
     commit(workspace, "the copy", prepare=COPY)
     done = workspace.run("bisect", "HEAD~2", "HEAD", "--cases", "work", "--explain")
-    assert done.stderr.splitlines()[-1].endswith(" the copy")
+    assert done.stdout.splitlines()[1].endswith(" the copy")
     report = Path(done.stdout.splitlines()[-1])
     for text in (project.text(report), project.text(report.with_suffix(".comment.md"))):
         assert "The cause of work: slower" in text
@@ -149,9 +149,9 @@ def test_a_dependency_that_moved_is_named_and_blamed(project, workspace):
         git(dependency, "commit", "--quiet", "--message", "a change")
         subprocess.run([tools / "cargo", "update"], cwd=workspace.folder, env=env, check=True)
         workspace.commit("update")
-    said = workspace.run("bisect", "HEAD~1", "HEAD", "--cases", "work", "--explain").stderr
-    assert "That commit changed only the lock file: helper 1.0.0 " in said
-    assert "helper::prepare" in said
+    done = workspace.run("bisect", "HEAD~1", "HEAD", "--cases", "work", "--explain")
+    assert "That commit changed only the lock file: helper 1.0.0 " in done.stdout
+    assert "helper::prepare" in done.stderr
 
 
 def test_a_suites_case_is_explained_and_with_no_profiler_the_mend_is_named(project):

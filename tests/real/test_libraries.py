@@ -1,6 +1,7 @@
 """Real PyTorch and JAX beside real tenferro. These share the user's cache."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -44,8 +45,8 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
     assert "| Family | Threads | pytorch-cpu / jax-cpu |" in unpadded(
         real.text(TRIAL.format("cpu_ops"))
     )
-    assert HOST.cpu_mask is None or "BLAS and OpenMP loaded: lib" in real.text(
-        TRIAL.format("cpu_ops")
+    assert HOST.cpu_mask is None or re.search(
+        r"BLAS and OpenMP loaded: .*(?i:mkl|blas) \d+\.\d+", real.text(TRIAL.format("cpu_ops"))
     )
 
     def to_measure():

@@ -21,7 +21,7 @@ def test_the_recipe_gives_a_checked_row_and_breaks_no_test(real):
         real.edit(path, old, new)
     real.apart = True
     _, *arguments = shlex.split(re.search(r"(?s)```sh\n(.*?)```", PAGE)[1])
-    assert "1 of 1 rows passed" in real.bench(*arguments).stderr
+    assert re.search(r": ([1-9]) of \1 rows passed", real.bench(*arguments).stderr)
     tests = [sys.executable, "-m", "pytest", "--quiet", "tests/reference", "tests/catalog"]
     done = subprocess.run(tests, cwd=real.folder, env=real.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from tenferro_bench.bisection.comparer import Comparer
-from tenferro_bench.bisection.search import Change, blame, left_over
+from tenferro_bench.bisection.search import Change, blame, blame_around_reverts, left_over
 from tenferro_bench.model.base import Stop
 from tenferro_bench.model.comparison import RowName
 from tenferro_bench.model.run import Source
@@ -28,6 +28,7 @@ class Commit:
     new_api: float = 0
     """If set, no earlier bench serves it, and its own does this many times the work."""
     is_broken: bool = False
+    error: str = "broken"
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ class World(Comparer):
                 (1, Commit(subject, dict.fromkeys(self.random.sample(WORKS, 2), step))),
                 (4, Commit(subject, {work: 1.02})),
                 (1, Commit(subject, {work: 1 / step})),
-                (2, Commit(subject, undone)),
+                (1, Commit(subject, undone)),
+                (1, Commit(f"Revert {subject}", undone)),
                 (1, Commit(subject, {}, renames=work)),
                 (0.4, Commit(subject, {}, new_api=self.random.choice([0.3, 1]))),
                 (1, Commit(subject, {}, is_broken=True)),
@@ -160,7 +162,10 @@ class World(Comparer):
             return replace(row, verdict="unavailable", is_unfinished=True, doubt="the disk is full")
         if bad.commit.is_broken:
             return replace(
-                row, verdict="failed", reason="broken", newly_fails=not good.commit.is_broken
+                row,
+                verdict="failed",
+                reason=bad.commit.error,
+                newly_fails=not good.commit.is_broken,
             )
         if not any(each.api == bad.api for each in owners):
             return row
@@ -291,3 +296,56 @@ def test_bisection_gives_each_culprit_its_own_change_and_accounts_for_the_whole(
     assert [each.change.ratio for each in culprits] == pytest.approx([f for f in factors if f > 1])
     assert not left_over(compare(world.line[0], world.head), culprits)
     assert left_over(compare(world.line[0], world.head), culprits[1:]).verdict == "slower"
+
+
+def nights(*days, world=None):
+    """Returns the state of each regression, by the subject of its commit."""
+    world, watch = world or World(0), Watch(format=1, subject="", started="")
+    for day in ([], *days):
+        for step in day:
+            step(world) if callable(step) else world.push(step)
+        watch = Judging(world, world, watch, world.head).run()
+    return {[*each.suspects.values()][-1]: each.state for each in watch.regressions}
+
+
+SLOW, REVERT, OTHER = Commit("A", {"a": 2}), Commit("Revert A", {"a": 0.5}), Commit("B", {"a": 2})
+
+
+def test_a_slowdown_that_takes_the_place_of_a_reverted_one_is_another():
+    world = World(0)
+    assert nights([SLOW], [REVERT, OTHER], world=world) == {"A": "mended", "B": "open"}
+    compare = world.step_of(row := row_of("a"), [row], world.head)
+    culprits = blame_around_reverts(world.between(world.line[0], world.head), compare)
+    assert [each.change.ratio for each in culprits] == [2, 0.5, 2]
+
+
+def test_a_failure_that_takes_the_place_of_a_mended_one_is_another():
+    first, second = (Commit(name, {}, is_broken=True, error=name) for name in "AB")
+    assert nights([first], [Commit("mend", {}), second]) == {"A": "mended", "B": "open"}
+
+
+def test_an_amended_commit_is_accepted_only_at_its_new_size():
+    def amend(world):
+        world.line.pop()
+        world.push(Commit("A", {"a": 8}))
+
+    def accept(world):
+        world.accepted["a"] = {"key": 2.5}
+
+    assert nights([SLOW], [accept]) == {"A": "accepted"}
+    assert nights([SLOW], [accept], [amend]) == {"A": "open"}
+
+
+def test_a_slowdown_behind_a_failure_is_found_after_the_bench_has_changed():
+    days = [SLOW, Commit("P", {}, is_broken=True)], [Commit("mend", {}), Commit("C", {}, new_api=1)]
+    assert nights(*days) == {"P": "mended", "A": "open"}
+
+
+def test_each_commit_that_breaches_a_limit_is_named():
+    counts = [0, 0, 3, 3, 23, 23]
+    found = blame(
+        range(6),
+        lambda a, b: Change(ratio=1, works=True, over_the_limit=counts[b] - counts[a]),
+        "allocations",
+    )
+    assert [(*each.commits, each.change.over_the_limit) for each in found] == [(2, 3), (4, 20)]

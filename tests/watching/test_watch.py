@@ -127,8 +127,10 @@ def test_two_slowdowns_of_one_night_are_told_apart_and_listed_until_mended(proje
     assert all(word in project.text("site/status.html") for word in (">lasting<", ">mended<"))
     project.configure(accepted_slowdowns=[{"cases": "add_8", "up_to": 70, "reason": "It is safer"}])
     assert night(project) == [] and health(project) == "healthy"
+    project.configure(accepted_slowdowns=[{"cases": "add_8", "up_to": 70, "reason": "Reworded"}])
     repository.commit("again", slowdown=150)
     assert "again" in night(project, status=1)[0] and health(project) == "regressed"
+    assert states(project)[-1] == ("slowdown", "open")
 
 
 def test_creep_is_found_against_the_last_tag_and_reported_once(project, repository):

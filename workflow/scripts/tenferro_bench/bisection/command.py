@@ -29,7 +29,7 @@ from ..pages.reports.terminal import announce
 from ..selection.backends import resolve_once
 from ..selection.sides import side_of, source_of_benches
 from ..sources import history, sources
-from .search import Change, blame, left_over
+from .search import Change, blame_around_reverts, left_over
 
 _UNSURE = "Any of these may be the first: all but the last could not be built or judged."
 
@@ -80,7 +80,9 @@ class Bisect(Output, Benches, Measuring, Command):
             comparer.changes(good, bad)[found.entry.name],
             comparer.step_of(found.entry.name, rows, bad),
         )
-        culprits = blame(commits, lambda *pair: whole if pair == (good, bad) else step(*pair))
+        culprits = blame_around_reverts(
+            {good: ""} | subjects, lambda *pair: whole if pair == (good, bad) else step(*pair)
+        )
         culprits.sort(key=lambda each: each.change.ratio or 1, reverse=found.verdict == "slower")
 
         lines, reports = list[str](), []

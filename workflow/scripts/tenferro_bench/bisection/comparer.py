@@ -1,6 +1,6 @@
 """Compares commits for a search. Each comparison is stored, which is how a search resumes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from .. import console
 from ..analysis.findings import Conclusion, Finding
@@ -10,7 +10,7 @@ from ..host import deadline
 from ..model.base import Stop, UserError
 from ..model.comparison import RowName
 from ..model.fingerprint import fingerprint
-from ..model.gate import Gate
+from ..model.gate import AcceptedSlowdown, Gate
 from ..model.public import public_text
 from ..model.reports import Kind
 from ..pages.reports.terminal import view_of
@@ -92,8 +92,8 @@ class Comparer:
             is_unfinished=finding.is_unfinished,
             doubt=doubt,
             acceptances={
-                fingerprint(each): 1 + each.up_to / 100
-                for each in config.gate().accepted
+                key: 1 + each.up_to / 100
+                for key, each in _by_key(config.gate().accepted).items()
                 if Gate(accepted=(each,)).among([entry.question.case]).accepted
             },
         )
@@ -110,3 +110,9 @@ class Comparer:
             return change
 
         return compare
+
+
+def _by_key(accepted: Sequence[AcceptedSlowdown]) -> dict[str, AcceptedSlowdown]:
+    """A key leaves the reason out, so that rewording a spent acceptance does not renew it."""
+    terms = [fingerprint(each.model_dump(exclude={"reason"})) for each in accepted]
+    return {f"{own}-{terms[:at].count(own)}": accepted[at] for at, own in enumerate(terms)}

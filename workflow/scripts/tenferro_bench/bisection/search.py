@@ -6,6 +6,7 @@ The search only guesses where to look. A commit is blamed on a comparison with i
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ..model.comparison import Rule
@@ -69,6 +70,22 @@ class Culprit(NamedTuple):
     """From `before` to the last of them."""
 
 
+def is_a_revert(subject: str) -> bool:
+    return subject.lower().startswith("revert")
+
+
+def blame_around_reverts(
+    subjects: Mapping[str, str], compare: Callable[[str, str], Change], aspect: Aspect = "time"
+) -> list[Culprit]:
+    """Two ends cannot show a slowdown that has taken the place of a reverted one."""
+    commits = list(subjects)
+    reverts = (at for at, each in enumerate(commits) if at and is_a_revert(subjects[each]))
+    beside = {place for at in reverts for place in (at - 1, at)} if aspect == "time" else set()
+    cuts = [at for at in sorted(beside) if at and compare(commits[0], commits[at]).is_judged]
+    ends = sorted({0, *cuts, len(commits) - 1})
+    return [each for a, b in pairwise(ends) for each in blame(commits[a : b + 1], compare, aspect)]
+
+
 def blame(
     commits: Sequence[str], compare: Callable[[str, str], Change], aspect: Aspect = "time"
 ) -> list[Culprit]:
@@ -99,7 +116,7 @@ def blame(
         found = []
         if step.is_judged and max(whole.interval[0], 1 / whole.interval[1]) < _WORTH_SPLITTING:
             return []
-    elif aspect != "time" or (is_confirmed and not left_over(whole, found)):
+    elif aspect == "failure" or (aspect == "time" and is_confirmed and not left_over(whole, found)):
         return found
     return [
         *blame(commits[:first], compare, aspect),

@@ -10,7 +10,15 @@ from functools import partial
 from itertools import takewhile
 
 from ..bisection.comparer import Comparer
-from ..bisection.search import Aspect, Change, Culprit, blame, left_over
+from ..bisection.search import (
+    Aspect,
+    Change,
+    Culprit,
+    blame_around_reverts,
+    is_a_revert,
+    left_over,
+    narrow,
+)
 from ..model.comparison import RowName, Rule
 from ..model.watch import Reference, Unjudged, Watch
 from .branch import Branch
@@ -39,6 +47,7 @@ class Judging:
             for row in each.rows
             if each.is_lost and head == watch.done
         }
+        self._mended_at: dict[RowName, str] = {}
         self._note = watch.note
         self.main = self._choose_the_main_reference()
         """All rows are compared with this one, which also finds the new rows."""
@@ -107,25 +116,44 @@ class Judging:
         return found
 
     def _account_for_failures(self, changes: Mapping[RowName, Change]) -> None:
+        for row, reason in self._regressions.failures().items():
+            if (now := changes.get(row)) and now.newly_fails and now.reason != reason:
+                self._look_for_a_mend(row, reason)
         known = self._regressions.open_rows("failure")
         failing = [row for row, each in changes.items() if each.newly_fails and row not in known]
         # A bench that does not build may have listed no id to ask for.
         rows = [row for row in failing if row.threads]
         found = {
-            r: self._blame(self._references[r], r, rows, self._head, "failure") for r in failing
+            r: self._blame(
+                self._mended_at.get(r, self._references[r]), r, rows, self._head, "failure"
+            )
+            for r in failing
         }
         for row in sorted(failing, key=lambda row: not found[row]):
             culprit = next(iter(found[row]), None)
             self._regressions.add("failure", row, changes[row], self._references[row], culprit)
 
+    def _look_for_a_mend(self, row: RowName, reason: str) -> None:
+        """It fails in another way now, so it may have been mended and then broken again."""
+        if len(commits := list(self._recent)) < 3:
+            return
+        compare = self._comparer.step_of(row, [row] if row.threads else [], self._head)
+        at_commit = partial(compare, self._references[row])
+        at = narrow(range(1, len(commits)), lambda at: at_commit(commits[at]).reason != reason)[0]
+        if at_commit(commits[at]).works:
+            self._mended_at |= dict.fromkeys(self._regressions.mend_failure(row), commits[at])
+
     def _account(self, reference: str, bench: str, changes: Mapping[RowName, Change]) -> None:
         """Records what became of these rows since their reference, and moves it past that."""
         known = self._regressions.open_rows("failure")
+        has_a_revert = any(map(is_a_revert, [*self._recent.values()][1:]))
+        undone = self._regressions.open_rows("slowdown") if has_a_revert else set()
         suspects = [
             row
             for row, each in changes.items()
             if each.verdict == "slower"
             or each.over_the_limit
+            or (row in undone and each.is_judged)
             or (each.works and not each.is_judged)
         ]
         for row, change in changes.items():
@@ -150,14 +178,16 @@ class Judging:
         add, is_accounted = partial(self._regressions.add, row=row, reference=reference), True
         if change.over_the_limit:
             found = self._blame(reference, row, rows, bench, "allocations")
-            add("allocations", whole=change, culprit=next(iter(found), None))
-        if change.verdict == "slower" or not change.is_judged:
+            for each in found or (None,):
+                add("allocations", whole=change, culprit=each)
+        if change.verdict == "slower" or not (change.is_judged and change.over_the_limit):
             culprits = self._blame(reference, row, rows, bench, "time", change)
             culprits = [each for each in culprits if self._regressions.is_a_step(row, each, change)]
             slower = [each for each in culprits if each.change.verdict == "slower"]
             for culprit in slower:
                 since = reference if culprit is slower[0] else culprit.before
                 add("slowdown", whole=change, culprit=culprit, reference=since)
+            is_accounted = bool(slower) or change.verdict not in ("same", "inconclusive")
             rest = left_over(change, culprits) if slower else change
             if change.is_judged and rest and rest.verdict == "slower":
                 # With no commit to confirm it, it is measured again to rule out a false alarm.
@@ -194,13 +224,17 @@ class Judging:
         commits = self._branch.between(reference, self._head) or recent
         self._regressions.subjects |= {c: s for c, s in (recent | commits).items() if s}
         start = next(iter(recent), None)
-        cut = list(commits).index(start) if start in commits else 0
-        found = blame(list(commits)[cut:], compare, aspect)
+        lacking = (each.rows for each in self._watch.not_judged)
+        is_behind = aspect == "time" and row in self._regressions.open_rows("failure").union(
+            *lacking
+        )
+        cut = list(commits).index(start) if start in commits and not is_behind else 0
+        found = blame_around_reverts(dict([*commits.items()][cut:]), compare, aspect)
         if whole and not whole.is_judged:  # What came before the last head was judged then.
             return found
         if found and not (whole and left_over(whole, found)):
             return found
-        return blame(list(commits)[: cut + 1], compare, aspect) + found
+        return blame_around_reverts(dict([*commits.items()][: cut + 1]), compare, aspect) + found
 
     def _keep_references_few(self, changes: Mapping[RowName, Change]) -> None:
         """Each costs a comparison per night. A row that has not risen at all can join the head."""

@@ -48,6 +48,16 @@ class Regressions:
     def open_rows(self, *kinds: str) -> set[RowName]:
         return {change.row for _, change in self._open(*kinds)}
 
+    def failures(self) -> dict[RowName, str]:
+        """The first row of each open one, with why it failed."""
+        return {c.row: each.reason for each, c in self._open("failure") if c == each.changes[0]}
+
+    def mend_failure(self, row: RowName) -> set[RowName]:
+        """Returns all the rows that failed with this one."""
+        own = [(each, change) for each, change in self._open("failure") if row in each.rows]
+        self._close(own, "mended")
+        return {change.row for _, change in own}
+
     def references(self) -> dict[RowName, str]:
         """For a record that has none: those of the rows that are slower already."""
         done = self._watch.done
@@ -115,8 +125,16 @@ class Regressions:
             known = self._by_number[len(self._by_number) + 1] = Regression.model_validate(
                 facts | where
             )
-        if not any(c.row == row and c.state in ("open", "accepted") for c in known.changes):
+        was = next(
+            (c for c in known.changes if c.row == row and c.state in ("open", "accepted")), None
+        )
+        if not was:
             self._put(known, change)
+        elif suspects and _size(change) > _size(was) * SMALL**2:  # Its commit was amended.
+            self._by_number[known.number] = known.model_copy(
+                update={"announced": False, "cause": None}
+            )
+            self._put(known, change.model_copy(update={"since": was.since, "place": was.place}))
 
     def _known(self, kind: Kind, row: RowName, suspects: Sequence[str]) -> Regression | None:
         for known in reversed([each for each in self.all() if each.kind == kind]):
@@ -239,3 +257,7 @@ class Regressions:
         if change.since and self._branch.has(change.since):
             return change.since
         return regression.good.release or str(regression.good.commit)
+
+
+def _size(change: RowChange) -> float:
+    return change.ratio or change.allocations or 0

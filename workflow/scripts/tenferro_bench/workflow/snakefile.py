@@ -203,12 +203,12 @@ class Bench:
         return round(seconds_left(others))
 
     def slurm_resources(self) -> dict[str, Callable[[Wildcards], int | str | None]]:
-        """None leaves a resource unset."""
+        """None leaves a resource unset. A job whose rows are stored already needs none."""
 
         @_plainly
         def resource(name: str, wildcards: Wildcards) -> int | str | None:
             spec = self._job("allocate", wildcards).work.spec
-            return spec.resources.get(name) if isinstance(spec, AllocationSpec) else None
+            return spec.resources.get(name) if isinstance(spec, AllocationSpec) else 0
 
         return {name: functools.partial(resource, name) for name in cluster.RESOURCES}
 
