@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -115,6 +116,13 @@ def test_with_no_valgrind_it_samples_and_names_what_to_install(project, workspac
     rows, said = explain(workspace, "HEAD~1", "HEAD")
     assert (rows[0]["function"], rows[0]["method"]) == ("spinner::prepare", "sampling")
     assert "install the package `valgrind`" in said
+
+
+def test_sampling_does_not_slow_the_allocations_that_it_samples(project, workspace):
+    without_valgrind(project)
+    commit(workspace, "boxes", prepare="for _ in 0..2000 { black_box(Box::new(1_u8)); }")
+    said = explain(workspace, "HEAD~1", "HEAD")[1]
+    assert 50 < int(re.search(r"account for (\d+)% of the change in time", said)[1]) < 200
 
 
 def test_compare_and_bisect_add_the_cause_to_the_report_and_the_short_form(project, workspace):

@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use super::{OBSERVING, observing, within};
+use super::{ALLOCATIONS, OBSERVING, observing, within};
 
 static COUNT: AtomicIsize = AtomicIsize::new(0);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
@@ -36,7 +36,7 @@ pub fn count<T>(call: impl FnOnce() -> T) -> (T, Counts) {
     for counter in [&COUNT, &BYTES, &LIVE, &PEAK] {
         counter.store(0, SeqCst);
     }
-    let result = observing(call);
+    let result = observing(ALLOCATIONS, call);
     let read = |counter: &AtomicIsize| counter.load(SeqCst).unsigned_abs();
     let counts = Counts {
         count: read(&COUNT),
@@ -67,7 +67,7 @@ fn note(allocated: usize, freed: usize) {
         PEAK.fetch_max(LIVE.fetch_add(change, Relaxed) + change, Relaxed);
     }
 
-    if OBSERVING.load(Relaxed) {
+    if OBSERVING.load(Relaxed) == ALLOCATIONS {
         add(allocated as isize, freed as isize);
     }
 }

@@ -6,11 +6,17 @@ pub mod allocator;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod sampler;
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 
-static WANTED: AtomicBool = AtomicBool::new(false);
-/// Whether a clock runs, in a request that observes it.
-static OBSERVING: AtomicBool = AtomicBool::new(false);
+// Only one thing is observed at a time, since counting would slow the allocations that are sampled.
+const NOTHING: u8 = 0;
+const ALLOCATIONS: u8 = 1;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+const STACKS: u8 = 2;
+
+static WANTED: AtomicU8 = AtomicU8::new(NOTHING);
+/// What is wanted, while a clock runs.
+static OBSERVING: AtomicU8 = AtomicU8::new(NOTHING);
 
 // Callgrind finds these two by the start of their names. One bench may link two criterions.
 #[unsafe(export_name = concat!("bench_clock_starts_", env!("CARGO_PKG_VERSION_MINOR")))]
@@ -22,7 +28,7 @@ pub extern "C" fn clock_starts() {
 #[unsafe(export_name = concat!("bench_clock_stops_", env!("CARGO_PKG_VERSION_MINOR")))]
 #[inline(never)]
 pub extern "C" fn clock_stops() {
-    OBSERVING.store(false, SeqCst);
+    OBSERVING.store(NOTHING, SeqCst);
 }
 
 /// Also returns, as JSON, what was seen inside the clocks that `call` ran.
@@ -41,10 +47,10 @@ pub fn observe<T>(what: &str, call: impl FnOnce() -> T) -> (T, String) {
     }
 }
 
-fn observing<T>(call: impl FnOnce() -> T) -> T {
-    WANTED.store(true, SeqCst);
+fn observing<T>(what: u8, call: impl FnOnce() -> T) -> T {
+    WANTED.store(what, SeqCst);
     let result = call();
-    WANTED.store(false, SeqCst);
+    WANTED.store(NOTHING, SeqCst);
     result
 }
 

@@ -42,7 +42,7 @@ pub fn sample<T>(call: impl FnOnce() -> T) -> (T, Vec<Vec<usize>>) {
     // SAFETY: the handler only unwinds, and stores atomics.
     unsafe { signal(SIGPROF, on_tick) };
     set_timer(1000);
-    let result = observing(call);
+    let result = observing(super::STACKS, call);
     set_timer(0);
     let addresses = |stack: &[AtomicUsize; DEEPEST]| {
         let all = stack.iter().map(|address| address.load(Relaxed));
@@ -59,7 +59,7 @@ fn set_timer(microseconds: i64) {
 }
 
 extern "C" fn on_tick(_: i32) {
-    if !OBSERVING.load(Relaxed) {
+    if OBSERVING.load(Relaxed) != super::STACKS {
         return;
     }
     // Reservoir sampling: each tick is as likely as any other to be in the buffer at the end.
