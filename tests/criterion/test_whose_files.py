@@ -68,6 +68,27 @@ def test_an_input_is_the_benchs_even_as_documentation_or_under_src(workspace, pa
     assert slowdown_is_seen(workspace)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_judged"),
+    [
+        ('include_str!("../src/lib.rs")', True),
+        ('include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/lib.rs"))', False),
+        ('std::fs::read_to_string("src/lib.rs").unwrap()', False),
+    ],
+    ids=["included", "included by a built path", "read"],
+)
+def test_a_librarys_source_as_an_input_never_gives_a_false_verdict(workspace, text, is_judged):
+    count = f'*N.get_or_init(|| {text}.matches("LONG").count())'
+    once = "static N: std::sync::OnceLock<usize> = std::sync::OnceLock::new();"
+    work = f"{{ {once} for _ in 0..{count} {{ {WORK} }} }}"
+    workspace.write_bench("plain", bench_of(work=work))
+    for cost, words in ((10, 8), (20, 1)):
+        workspace.set_cost(cost, "// " + "LONG " * words)
+        workspace.commit()
+    row = workspace.compare("main~1", "main", status=int(is_judged))[1]["work"]
+    assert row["verdict"] == ("slower" if is_judged else "changed")
+
+
 def test_the_features_that_a_bench_asks_for_are_the_same_on_both_sides(workspace):
     routine = (
         'pub fn either() { for _ in 0..if cfg!(feature = "fast") { 1 } else { 4 } { work() } }'

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -26,6 +26,7 @@ from .targets import DEV, NORMAL, Package, Repository, Table, Target, tables_of
 Owner = Literal["bench", "library", "unclear", "fixed"]
 """A `fixed` file is an input of the bench that cannot leave its side, such as Cargo.toml."""
 
+_COPY = ".input"
 _FOR_BENCHES = re.compile(r"bench|(?<![a-z])perf(ormance)?(?![a-z])")
 _FOR_TESTS = re.compile(
     r"bench|(?<![a-z])(test(s|ing|util\w*|data|kit)?|fixtures?|helpers?|support)(?![a-z])"
@@ -34,6 +35,7 @@ _NAMES_NO_FILE = re.compile(
     r'(doc = include_str !|bench_function|benchmark_group|BenchmarkId :: new) \( ".*?"'
 )
 _LITERAL = re.compile(r'"((?:[^"\\\n]|\\.){1,200})"')
+_INCLUDED = re.compile(r'include_(?:bytes|str)!\s*\(\s*"([^"]+)(?=")')
 _IS_NO_DATA = re.compile(r"(.*/)?(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo/.*)")
 
 
@@ -121,6 +123,21 @@ class Bench:
         library = _code_of(self.repository, self._of_the_library)
         return set(_LITERAL.findall(self.code)), set(_LITERAL.findall(library))
 
+    def with_copies_of(self, paths: Collection[str]) -> dict[str, str]:
+        """The texts of its files that include one of these as data, changed to include a copy."""
+
+        def redirect(file: str, found: re.Match[str]) -> str:
+            path = posixpath.normpath(posixpath.join(file, "..", found[1]))
+            return found[0] + _COPY * (path in paths)
+
+        texts = self.repository.texts(
+            [p for p in self._of_the_bench - self._of_the_library if p.endswith(".rs")]
+        )
+        changed = {
+            file: _INCLUDED.sub(partial(redirect, file), text) for file, text in texts.items()
+        }
+        return {file: text for file, text in changed.items() if text != texts[file]}
+
     def owner_of(self, path: str, *, is_read: bool) -> Owner | None:
         """None if nothing here needs the file. `is_read` says whether either side reads it."""
         package, main = self.repository.owner(path), PurePosixPath(self.target.main)
@@ -131,6 +148,8 @@ class Bench:
         if _IS_NO_DATA.fullmatch(path):
             is_input = is_read or path in self._of_the_bench
             return "fixed" if is_input and _is_named(path, self._names[0], is_read=False) else None
+        if is_code and path in self._of_the_library and self._is_an_input(path, is_read=is_read):
+            return "fixed"
         if path in self._of_the_library:
             is_shared = path in self._of_the_bench and not is_code
             return (
@@ -152,6 +171,14 @@ class Bench:
         if by_bench or (helps and (is_read or package != self.target.package)):
             return "bench"
         return "library" if in_src else "unclear" if is_read else None
+
+    def _is_an_input(self, path: str, *, is_read: bool) -> bool:
+        """Whether the bench takes this source file as data, in a way that no copy can serve."""
+        if is_read:
+            names = (each for each in self._names[0] if each.rstrip("/").endswith((".rs", "src")))
+            return _is_named(path, names, is_read=True)
+        built = re.findall(r"include_(?:bytes|str) ! \( concat ![^;]*", self.code)
+        return _is_named(path, _LITERAL.findall("".join(built)), is_read=False)
 
     def _is_beside(self, path: str, main: PurePosixPath) -> bool:
         """Whether it is in the bench's folder, if that holds no library."""
@@ -272,6 +299,9 @@ class Transplant:
                 origin, is_new = self._origins.get(path, path), not (entry and path in other.files)
                 is_read = any(reads.would_be_seen(p, read, is_new=is_new) for p in (path, origin))
                 self.files[self._owner_of(path, origin, is_read=is_read)].append(path)
+        self._copied = [p for p in self.files["library"] if self._entry(p)]
+        self._including = donor.with_copies_of({self._origins[p] for p in self._copied})
+        """The bench's files that take a file of the library as an input, such as its source."""
 
     def _moved(self, path: str) -> str:
         """The package may lie in another folder on the other side."""
@@ -298,7 +328,7 @@ class Transplant:
         return (
             not own
             or bool(self.files["bench"])
-            or bool(self.files["fixed"])
+            or bool(self.files["fixed"] or self._including)
             or (donor.crates, donor.locked) != (own.crates, own.locked)
             or donor.features_asked != own.features_asked
         )
@@ -310,6 +340,9 @@ class Transplant:
             return None
         paths = [*self.files["bench"], *(self.files["unclear"] if with_unclear else ())]
         files: dict[str, tuple[str, str] | str | None] = {path: self._entry(path) for path in paths}
+        for file, code in self._including.items():
+            wanted = (p for p in self._copied if posixpath.basename(p) + _COPY in code)
+            files |= {self._moved(file): code} | {p + _COPY: self._entry(p) for p in wanted}
         workspace = other.workspace_of(self._package)
         manifests = {workspace: copy.deepcopy(other.manifests[workspace])}
         manifests.setdefault(self._package.folder, copy.deepcopy(self._package.manifest))
