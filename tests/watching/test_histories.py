@@ -319,6 +319,10 @@ def test_a_slowdown_that_takes_the_place_of_a_reverted_one_is_another():
     assert [each.change.ratio for each in culprits] == [2, 0.5, 2]
 
 
+def test_a_commit_that_is_reverted_already_is_not_blamed():
+    assert nights([SLOW, REVERT, OTHER]) == {"B": "open"}
+
+
 def test_a_failure_that_takes_the_place_of_a_mended_one_is_another():
     first, second = (Commit(name, {}, is_broken=True, error=name) for name in "AB")
     assert nights([first], [Commit("mend", {}), second]) == {"A": "mended", "B": "open"}

@@ -182,8 +182,13 @@ class Judging:
                 add("allocations", whole=change, culprit=each)
         if change.verdict == "slower" or not (change.is_judged and change.over_the_limit):
             culprits = self._blame(reference, row, rows, bench, "time", change)
+            reverted = self._reverted(culprits)
             culprits = [each for each in culprits if self._regressions.is_a_step(row, each, change)]
-            slower = [each for each in culprits if each.change.verdict == "slower"]
+            slower = [
+                each
+                for each in culprits
+                if each.change.verdict == "slower" and each not in reverted
+            ]
             for culprit in slower:
                 since = reference if culprit is slower[0] else culprit.before
                 add("slowdown", whole=change, culprit=culprit, reference=since)
@@ -208,6 +213,21 @@ class Judging:
                 self._note = f"Some rows were not judged from {reference[:12]} to the first head"
         if is_accounted or change.over_the_limit:
             self._references[row] = self._head
+
+    def _reverted(self, culprits: Sequence[Culprit]) -> list[Culprit]:
+        """Those that a later one names in its subject, as it takes their change back."""
+        subjects = [self._regressions.subjects.get(each.commits[-1], "") for each in culprits]
+        return [
+            each
+            for at, each in enumerate(culprits)
+            if subjects[at]
+            and any(
+                is_a_revert(subject)
+                and subjects[at] in subject
+                and later.change.verdict == "faster"
+                for subject, later in zip(subjects[at + 1 :], culprits[at + 1 :], strict=True)
+            )
+        ]
 
     def _blame(
         self,
