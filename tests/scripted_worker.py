@@ -260,7 +260,7 @@ def states_of_other_workers():
     for _ in range(200):  # A signal takes a moment, and longer on a busy host.
         time.sleep(0.005)
         states = [psutil.Process(pid).status() for pid in pids if psutil.pid_exists(pid)]
-        if set(states) <= {"stopped"}:
+        if set(states) <= {"stopped", "zombie"}:
             break
     return states
 
