@@ -104,7 +104,7 @@ class Bench:
     def _of_the_library(self) -> set[str]:
         """Without a file that it includes only as its documentation."""
         found = self._compiled_by(the_bench=False)
-        texts = "".join(self.repository.texts([p for p in found if p.endswith(".rs")]).values())
+        texts = "".join(_rust_among(self.repository, found).values())
         docs = re.findall(r'doc\s*=\s*include_str!\s*\(\s*"(.*?)"', texts)
         others = _LITERAL.findall(_code_of(self.repository, found))
         return {
@@ -130,9 +130,7 @@ class Bench:
             path = posixpath.normpath(posixpath.join(file, "..", found[1]))
             return found[0] + _COPY * (path in paths)
 
-        texts = self.repository.texts(
-            [p for p in self._of_the_bench - self._of_the_library if p.endswith(".rs")]
-        )
+        texts = _rust_among(self.repository, self._of_the_bench - self._of_the_library)
         changed = {
             file: _INCLUDED.sub(partial(redirect, file), text) for file, text in texts.items()
         }
@@ -244,10 +242,14 @@ def _features_in(dependency: Table) -> Table:
     return {key: value for key, value in dependency.items() if key.endswith("features")}
 
 
+def _rust_among(repository: Repository, paths: Collection[str]) -> dict[str, str]:
+    return repository.texts([path for path in paths if path.endswith(".rs")])
+
+
 def _code_of(repository: Repository, paths: Collection[str]) -> str:
     """Without comments, unit tests and ids, which may name any file."""
     found = []
-    for text in repository.texts([path for path in paths if path.endswith(".rs")]).values():
+    for text in _rust_among(repository, paths).values():
         with suppress(ValueError):
             text = rust_code(text)
         found.append(re.split(r"# \[ cfg \( test \) \] mod \w+ \{", text)[0])
