@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/suite.json
 title: CPU FFT setup diagnostics
-about: The cases of cpu/fft on the one-shot routes, which make their plan inside the clock.
-backends: [tenferro-fft-immediate, tenferro-fft-read, tenferro-fft-executor-cached]
+about: The cases of cpu/fft on tenferro's one-shot routes.
+backends: [tenferro-fft-immediate, tenferro-fft-read, tenferro-fft-executor-cached, pytorch-cpu]
 
 sections:
   transforms:

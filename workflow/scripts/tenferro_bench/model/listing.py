@@ -20,6 +20,8 @@ class Route(Record):
     nth_call: PositiveInt | None = None
     compiled: bool = False
     """Whether it runs a graph that was compiled before the clock."""
+    extra_work: str = ""
+    """What it plans, computes or allocates in each call besides the operation."""
 
 
 class Labels(Record):

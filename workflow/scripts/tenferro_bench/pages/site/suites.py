@@ -13,6 +13,7 @@ from ..views.lines import Line
 from ..views.marks import marks_of
 from ..views.ratios import Mean, Ratio
 from ..views.suite import SuiteView
+from ..views.timed import different_work
 from .history import History
 from .places import Place
 
@@ -47,10 +48,8 @@ class SuiteRow:
             return "tenferro has no time"
         if not timed:
             return "no other library has a time" if self.others else "no other library runs it"
-        if not (alike := [each for each in timed if ratios.comparable(line, each)]):
-            return "one allocates its output, and the other reuses it"
-        if all(each.compiled != line.compiled for each in alike):
-            return "eager and compiled calls are not ranked"
+        if all(reasons := [different_work(line, each) for each in timed]):
+            return "; ".join(dict.fromkeys(reasons))
         return "the others ran on another host, or beyond its limits"
 
     @property

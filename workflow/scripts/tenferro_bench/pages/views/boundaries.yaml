@@ -5,11 +5,20 @@ any:
   inside: The operation, the allocation that its API implies, and the wait for it to finish.
   outside: Making the inputs, thread pools and plans, one priming call, and freeing the outputs.
 
-# By tenferro's route, or by the library in a worker's hello.
+# In these families a call is one kernel, so a compiler can save it nothing but its plan.
+planned: [fft]
+
+# By tenferro's route, or by the library in a worker's hello. Two rows do different work if they
+# differ in one of these:
+#   compiled: it saw the whole computation before the clock.
+#   plans: the families for which it makes a plan in each call on a CPU. A card's plans are kept.
 backends:
   concrete-shared: &direct
     inside: The direct call and its new output. An einsum or an FFT also plans.
     outside: Making the inputs, and entering the session once.
+    plans: [fft]
+  concrete-fresh: {plans: [fft]}
+  borrowed-fresh: {plans: [fft]}
   borrowed-shared:
     <<: *direct
     inside: The direct call on views, with any copy that tenferro makes of them, and its new output. An einsum or an FFT also plans.
@@ -24,14 +33,19 @@ backends:
     inside: Running the prepared graph, and taking its outputs as tensors.
     outside: Tracing, compiling and preparing the graph.
     of_a_derivative: The derivative is part of that graph, and was derived before the clock.
+    compiled: true
+  compiled-repeat: {compiled: true}
+  compiled-setup: {compiled: true}
   pytorch:
-    inside: The eager calls from Python and their new outputs.
+    inside: The eager calls from Python and their new outputs. On a CPU, an FFT also plans.
     outside: Making the tensors, and choosing the path of an einsum.
     of_a_derivative: Each call also records or transforms the loss again. Nothing is compiled beforehand.
+    plans: [fft]
   jax:
     inside: Calling the compiled function from Python, its new outputs, and waiting for them.
     outside: Tracing and compiling with jit, and placing the inputs.
     of_a_derivative: The derivative was derived and compiled before the clock.
+    compiled: true
   criterion:
     inside: The routine of the bench's own timing loop, as criterion times it.
     outside: The bench's set-up. Its outputs are not checked.

@@ -12,7 +12,6 @@ from ...model.manifest import Entry, ReportSpec
 from ...model.run import Row
 
 _MOST_SHAPES = 4
-_COMPILED_ROUTES, _COMPILING_LIBRARIES = ("trace", "compiled-repeat", "compiled-setup"), ("jax",)
 
 
 @dataclass(frozen=True)
@@ -51,13 +50,6 @@ class Line:
     @property
     def disturbed(self) -> bool:
         return bool(self.summary and self.summary.disturbed)
-
-    @property
-    def compiled(self) -> bool:
-        """Whether its library saw the whole computation before the clock."""
-        library = self.entry.run.worker and self.entry.run.worker.library
-        known = base_route(self.route_name) in _COMPILED_ROUTES or library in _COMPILING_LIBRARIES
-        return known or self.route.compiled
 
     @property
     def route_name(self) -> str:

@@ -13,6 +13,7 @@ from ...model import text
 from ...model.manifest import Entry
 from .frames import MEASUREMENT, Columns, frame_of
 from .lines import Line
+from .timed import different_work
 
 Lead = Literal["behind", "ahead", "unclear"]
 
@@ -39,8 +40,7 @@ class Ratio:
 
     @property
     def is_fair(self) -> bool:
-        """An eager call is ranked against eager calls, and a compiled one against compiled ones."""
-        return self.subject.compiled == self.reference.compiled
+        return not different_work(self.subject, self.reference)
 
     @cached_property
     def lead(self) -> Lead:

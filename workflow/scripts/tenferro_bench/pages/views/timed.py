@@ -1,4 +1,4 @@
-"""What a row timed: its work, and where its clock starts and stops."""
+"""What a row timed: its work, where its clock starts and stops, and how two rows differ in it."""
 
 import json
 from functools import cache
@@ -10,8 +10,10 @@ import yaml
 
 from ...model.listing import Route, base_route
 from ...model.manifest import Entry
+from ...model.run import Row, Run
 from ...model.task import CRITERION, Input
 from ...model.text import counted
+from .lines import Line
 
 _LONGEST_VALUE, _MOST_INPUTS = 120, 8
 
@@ -52,9 +54,7 @@ def _input(recipe: Input) -> str:
 
 def boundary_of(entry: Entry, route: Route | None = None) -> Boundary:
     """In the suite's own words, if its `route` has any."""
-    task, worker = entry.row.task, entry.run.worker
-    key = base_route(task.route or "") if entry.run.build else worker and worker.library
-    usual = _usual()["backends"].get(CRITERION if task.is_of_a_bench else key) or _usual()["any"]
+    task, usual = entry.row.task, _declared(entry.row, entry.run)
     if route and route.inside:
         return Boundary(entry.backend, route.inside, route.outside or usual["outside"])
     inside = [usual["inside"]]
@@ -63,6 +63,45 @@ def boundary_of(entry: Entry, route: Route | None = None) -> Boundary:
     if not task.allocates:
         inside.append("Here the output is written into a destination that was made beforehand.")
     return Boundary(entry.backend, " ".join(filter(None, inside)), usual["outside"])
+
+
+def different_work(one: Line, other: Line) -> str:
+    """Why the ratio of these rows is no lead and no gap. Empty if they do the same work."""
+    if one.entry.row.task.allocates != other.entry.row.task.allocates:
+        return "one allocates its output, and the other reuses it"
+    for line, beside in ((one, other), (other, one)):
+        entry, theirs = line.entry, _extras(beside)
+        if own := [each for each in _extras(line) if each not in theirs]:
+            return f"{entry.case.arm or entry.backend}: {'; '.join(own)}"
+    planned = one.entry.row.task.family in _usual()["planned"]
+    if not planned and _is_compiled(one) != _is_compiled(other):
+        return "eager and compiled calls are not ranked"
+    return ""
+
+
+def extra_work(row: Row, run: Run) -> str:
+    """What the row does besides its operation, as its worker and boundaries.yaml declare."""
+    return "; ".join(filter(None, [row.note, _planning(row, run)]))
+
+
+def _extras(line: Line) -> list[str]:
+    row, run = line.entry.row, line.entry.run
+    return list(filter(None, [row.note, _planning(row, run), line.route.extra_work]))
+
+
+def _planning(row: Row, run: Run) -> str:
+    plans = run.device == "cpu" and row.task.family in _declared(row, run).get("plans", ())
+    return "makes its plan in each call" if plans else ""
+
+
+def _is_compiled(line: Line) -> bool:
+    return line.route.compiled or bool(_declared(line.entry.row, line.entry.run).get("compiled"))
+
+
+def _declared(row: Row, run: Run) -> Any:
+    route = base_route(row.task.route or ("concrete-shared" if run.build else ""))
+    key = CRITERION if row.task.is_of_a_bench else route or (run.worker and run.worker.library)
+    return _usual()["any"] | _usual()["backends"].get(key, {})
 
 
 @cache
