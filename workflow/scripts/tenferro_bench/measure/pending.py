@@ -31,7 +31,7 @@ class PendingRow:
         self._loaded: Loaded | None = None
         self.batch: Batch | None = None
         self.rounds: list[Round] = []
-        self._timed_ns = self.spent_ns = 0
+        self._timed_ns = self.spent_ns = self.calls_made = 0
         self._busy_rechecked = False
         self._earlier: Row | None = None
         self._first_ns: int | None = None
@@ -190,6 +190,7 @@ class PendingRow:
             if stopwatch.pauses() != pauses and not self.task.nth_call:
                 reading = process.time(calls, hold, warm, mode)  # The pause may be in that time.
             self._timed_ns += reading.ns
+            self.calls_made += calls + warm
             return reading
 
         return clock

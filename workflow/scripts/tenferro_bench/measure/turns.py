@@ -79,7 +79,7 @@ class _Part:
 
     def __init__(self, worker: Worker, row: PendingRow, index: int, core: Core) -> None:
         self.worker, self.row, self.task = worker, row, row.task
-        self.wanted = 0
+        self.wanted = self._calls_before = 0
         self.is_alone = bool(row.task.nth_call or row.task.metered)
         """Whether the row has a process to itself. If so, it waits for a quiet core only before
         that process starts: a first call cannot be repeated, and a meter would count the wait."""
@@ -105,7 +105,7 @@ class _Part:
             self.wanted = effort.samples_in(self._index % effort.rounds)
             for _ in range(effort.warmups):
                 row.time(process)
-        self._start = monitor.usage()
+        self._start, self._calls_before = monitor.usage(), row.calls_made
         if self._meter:
             self._meter.start()
 
@@ -155,6 +155,7 @@ class _Part:
             usage,
             self._longs,
             probes_ns=tuple(self._probes),
+            calls_made=row.calls_made - self._calls_before,
             memcpy_ns=memcpy_ns,
             metrics=metrics,
             pair=pair,

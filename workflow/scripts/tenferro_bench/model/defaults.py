@@ -46,6 +46,7 @@ _CARD_STATE: Json = {
 _METRICS: Json = {"host_bytes": None, "device_bytes": None, "watts": None, "power_from": ""}
 _ROUND: Json = {
     "page_faults": None,
+    "calls_made": None,
     "threads": None,
     "thread_masks": None,
     "memcpy_ns": None,

@@ -199,6 +199,8 @@ class Round(Record):
     wall_ns: int
     cpu_ns: int
     page_faults: int | None = None
+    calls_made: int | None = None
+    """The calls over which the faults were counted, warming calls included."""
     threads: int | None = None
     """As the worker reported them."""
     thread_masks: tuple[tuple[int, ...], ...] | None = None
@@ -258,6 +260,8 @@ class Peaks(Record):
     """In double precision."""
     bytes_per_ns: dict[int, float]
     """By the size of the working set."""
+    fault_ns: float | None = None
+    """What the first write to a fresh page of the usual size costs."""
 
 
 class Surroundings(Record):
