@@ -9,7 +9,11 @@ import pynvml
 import pytest
 import yaml
 
-from support import ROOT, TESTS, add_case
+from in_process import stand_in_nvml
+from support import HOST, ROOT, TESTS, add_case
+from tenferro_bench.build.libraries import python_worker
+from tenferro_bench.host import system
+from tenferro_bench.selection.machines import this_machine
 
 REPORT = "result/lab/gpu/one.md"
 RUN = ("run", "gpu/one", "--target", "lab")
@@ -241,3 +245,45 @@ def test_a_dry_run_for_a_cluster_shows_what_it_will_ask_for_and_can_be_forced(gp
     gpu.configure(slurm={"partition": "cards", "gpu_type": "h100", "time": 90})
     said = gpu.planned("--profile", "profiles/slurm", REPORT)[1]
     assert "the partition cards, gpu:h100:1, 4 CPU(s), 49152 MiB, 90 minutes" in said
+
+
+@pytest.mark.parametrize(
+    ("nodes", "own_cpus", "first"),
+    [(0b10, False, (4, 5, 6, 7)), (0b10, True, (0, 1, 2, 3)), (0b11, False, (0, 1, 2, 3))],
+)
+def test_a_worker_gets_the_cpus_of_its_cards_node_unless_the_user_chose(
+    gpu, monkeypatch, nodes, own_cpus, first
+):
+    gpu.use_cards({"nodes": nodes})
+    monkeypatch.setenv("CARDS", gpu.env["CARDS"])
+    monkeypatch.setattr("tenferro_bench.host.cards.nvml", stand_in_nvml())
+    monkeypatch.setattr(system, "place_of", lambda cpu: (f"node{cpu // 4}", str(cpu)))
+    two_sockets = HOST.model_copy(update={"cpu_mask": tuple(range(8))})
+    host = this_machine(two_sockets, "cuda", own_cpus=own_cpus).host
+    assert host.cpu_mask[:4] == first and len(set(host.cpu_mask)) == 8
+    assert host.card.numa_node == {0b10: 1, 0b11: None}[nodes]
+
+
+@pytest.mark.parametrize("python", [None, sys.executable])
+def test_xla_may_not_bind_its_threads_to_the_cards_whole_node(python):
+    assert python_worker("jax", "cuda", None, python).env == {"HWLOC_THISSYSTEM": "0"}
+
+
+def test_workers_never_take_turns_on_a_card_that_admits_one_process(gpu):
+    gpu.use_cards({"mode": 3})
+    gpu.suite("one", [add_case(4)], ["alpha", "beta"], device="gpu")
+    for command in ((*RUN, "--paired"), ("compare", "alpha", "beta", "--suite", *RUN[1:])):
+        assert "EXCLUSIVE_PROCESS" in gpu.bench(*command, status=2).stderr
+    gpu.bench(*RUN)
+
+
+def test_a_first_call_finds_no_kernel_in_the_drivers_cache_and_takes_few_rounds(gpu):
+    cases = [add_case(4, route="first"), add_case(8)]
+    gpu.suite("one", cases, device="gpu", routes={"first": {"nth_call": 1, "most_rounds": 2}})
+    gpu.script("alpha", hello={"routes": ["first"]})
+    gpu.bench(*RUN)
+    assert gpu.rows(REPORT)[0]["samples"] == "2"
+    envs = {entry["pid"]: entry["env"] for entry in gpu.journal() if entry["do"] == "hello"}
+    loads = [entry for entry in gpu.journal() if entry["do"] == "load"]
+    found = {(load["size"], envs[load["pid"]].get("CUDA_CACHE_DISABLE")) for load in loads}
+    assert found == {(4, "1"), (8, None)}

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from support import ROOT, TESTS, write
+from support import ROOT, SHIPPED, TESTS, write
+from tenferro_bench.catalog.config import EFFORTS
+from tenferro_bench.catalog.suites import load_suite
 
 SUITES = sorted(f"gpu/{path.stem}" for path in ROOT.glob("config/suites/gpu/*.yaml"))
 REPORTS = [f"result/nvidia-gpu/{suite}.md" for suite in SUITES]
@@ -55,3 +57,24 @@ def test_the_standalone_run_needs_no_snakemake_and_downloads_nothing(project):
     assert float(timed["median_ns"]) > 0 and timed["card"] == "Stand-in 9000"
     assert absent["status"] == "unavailable" and "`pack`" in absent["reason"]
     assert not (project.base / "cache/envs").exists()
+
+
+def test_the_rows_that_compile_from_cold_take_at_most_two_rounds():
+    cases = [case for name in SUITES for case in load_suite(name, SHIPPED).cases]
+    tasks = [case.task(EFFORTS["standard"]) for case in cases if case.route.nth_call]
+    assert {task.effort.rounds for task in tasks} == {2}
+
+
+@pytest.mark.parametrize(
+    ("suite", "cost"),
+    [("dense", "handles"), ("linalg_jvp_vjp", "handles"), ("tensornetwork", "plans")],
+)
+def test_a_suite_names_the_set_up_that_tenferro_repeats_in_each_call(suite, cost):
+    assert re.search(rf"{cost}.* inside the clock", load_suite(f"gpu/{suite}", SHIPPED).about)
+
+
+def test_the_manual_gives_room_for_a_source_two_copies_and_a_context():
+    cases = load_suite("gpu/permutation", SHIPPED).cases
+    gib = 3 * max(case.workload.inputs[0].bytes for case in cases) // 2**30 + 1
+    manual = (ROOT / "docs/gpu.md").read_text("utf-8")
+    assert f"the card {gib}, or {2 * gib} in a comparison" in manual

@@ -2,7 +2,9 @@
 title: GPU dense products and factorisations
 about: >-
   A time is the host's call and a wait for the device, on the host's clock. Uploads, downloads and
-  checks are outside it.
+  checks are outside it. On both of its routes, tenferro 0.9.0 makes and destroys its cuSOLVER and cuBLAS
+  handles in every factorisation and solve. Its users pay that, so it is inside the clock. The other
+  columns keep their handles.
 backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda, jax-cuda, cublaslt, cutlass, cusolver]
 threads: 1
 timeout_s: 600

@@ -3,7 +3,8 @@ title: GPU linear algebra, JVP and VJP
 about: >-
   Each loss sums the elements of a factorisation's results, or of a solution. Only the matrix is
   differentiated, the cotangent is 1, and the loss is returned as well. A time is the host's call and
-  a wait for the device; tracing and compilation are outside it.
+  a wait for the device; tracing and compilation are outside it. tenferro 0.9.0 makes and destroys its
+  cuSOLVER and cuBLAS handles in every call. Its users pay that, so it is inside the clock.
 backends: [tenferro-cuda-trace, pytorch-cuda, jax-cuda]
 threads: 1
 timeout_s: 600

@@ -26,7 +26,7 @@ sections:
     timing: *awaited
   first_call_diagnostic:
     title: "Diagnostics: the first calls of a process"
-    about: Each round is a new process, which gives one sample.
+    about: Each of two rounds is a new process with no cache of kernels, and gives one sample.
     columns: *columns
     timing: {batch_ns: 1}
 
@@ -58,10 +58,12 @@ routes:
     inside: The first copy of each layout in a new process, with the compiling of its kernels.
     outside: Opening the engine, and uploading the operands and any destinations.
     nth_call: 1
+    most_rounds: 2  # Each compiles for about a minute.
   second-call:
     inside: The same copies, straight after the first.
     outside: As first-call, and that call.
     nth_call: 2
+    most_rounds: 2
 
 cases:
   - id: transfer_${direction}_f64_${arm}_${size}

@@ -3,7 +3,8 @@ title: GPU tensor network
 about: >-
   A network of f32 tensors, every extent 2, is contracted to a scalar along a stored tree. A time is
   the host's calls and a wait for the device. JAX takes no part, because of the memory that it needs.
-  The full-size network is from TensorBFS's TensorNetworkBenchmarks.
+  The full-size network is from TensorBFS's TensorNetworkBenchmarks. It has more kinds of contraction than
+  the 32 whose cuTENSOR plans tenferro 0.9.0 keeps, so every call plans some again, inside the clock.
 backends: [tenferro-cuda-trace, tenferro-cuda-eager, pytorch-cuda]
 threads: 1
 timeout_s: 900

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 NVML_CLOCK_SM, NVML_CLOCK_MEM, NVML_TEMPERATURE_GPU, nvmlMemory_v2 = 1, 2, 0, 0x02000028
+NVML_AFFINITY_SCOPE_NODE, NVML_COMPUTEMODE_EXCLUSIVE_PROCESS = 0, 3
 
 USUAL = {"name": "Stand-in 9000", "processes": 1, "used": 1 << 29, "reasons": 1, "mhz": 1500}
 
@@ -42,6 +43,8 @@ _FUNCTIONS = {
     "DeviceGetMemoryBusWidth": lambda card: 512,
     "DeviceGetMaxClockInfo": lambda card, clock: card["mhz"],
     "DeviceGetClockInfo": lambda card, clock: card["mhz"],
+    "DeviceGetMemoryAffinity": lambda card, size, scope: [card.get("nodes") or unknown()],
+    "DeviceGetComputeMode": lambda card: card.get("mode", 0),
     "DeviceGetEnforcedPowerLimit": unknown,
     "DeviceGetTotalEnergyConsumption": lambda card: int(
         time.monotonic() * 1e3 * card.get("watts", 0)

@@ -10,6 +10,8 @@ from .environments import Environment
 
 KERNEL_CACHE = "TENFERRO_CUDA_ARTIFACT_CACHE"
 """Without it, each case of each round would first compile its kernels for a minute or two."""
+NO_DRIVER_CACHE = {"CUDA_CACHE_DISABLE": "1"}
+"""The driver keeps kernels under HOME too, and from CUDA 12.9 NVRTC looks there."""
 
 _DRIVER = ("libcuda.so*", "libnvidia-*.so*")
 

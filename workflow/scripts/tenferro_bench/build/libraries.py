@@ -18,6 +18,8 @@ Needs = TypeVar("Needs", covariant=True)
 _VENDORS = get_args(VendorLibrary)
 _USUAL_BLAS = {"linux-64": "mkl", "osx-arm64": "accelerate"}
 _CUDA_ENVIRONMENTS = {"pytorch": "pytorch-cuda", "jax": "jax-cuda", "cutlass": "cuda-cutlass"}
+_XLA_KEEPS_ITS_CPUS = {"HWLOC_THISSYSTEM": "0"}
+"""Otherwise it binds its threads, through hwloc, to all of the card's NUMA node."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def python_worker(
         shown_command=("python", "worker.py", library),
         code=code,
         families=family_files(code, f"{own}/families"),
+        env=_XLA_KEEPS_ITS_CPUS if (library, device) == ("jax", "cuda") else {},
     )
 
 

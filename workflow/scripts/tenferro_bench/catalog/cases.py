@@ -43,8 +43,8 @@ class Case:
 
     def task(self, effort: Effort) -> Task:
         operation = operations()[self.workload.op]
-        if self.metered:
-            effort = effort.model_copy(update={"rounds": 1})
+        if most := 1 if self.metered else self.route.most_rounds:
+            effort = effort.model_copy(update={"rounds": min(most, effort.rounds)})
         return Task(
             workload=self.workload,
             family=operation.family,

@@ -110,6 +110,7 @@ def _reader(uuid: str) -> Callable[..., Any]:
 def _describe(uuid: str) -> Card:
     read, cuda = _reader(uuid), nvml.nvmlSystemGetCudaDriverVersion()
     memory = read(nvml.nvmlDeviceGetMemoryInfo)
+    (nodes,) = read(nvml.nvmlDeviceGetMemoryAffinity, 1, nvml.NVML_AFFINITY_SCOPE_NODE) or [0]
     return Card(
         name=read(nvml.nvmlDeviceGetName) or "an unnamed card",
         uuid=uuid,
@@ -121,6 +122,8 @@ def _describe(uuid: str) -> Card:
         most_sm_mhz=read(nvml.nvmlDeviceGetMaxClockInfo, nvml.NVML_CLOCK_SM),
         most_memory_mhz=read(nvml.nvmlDeviceGetMaxClockInfo, nvml.NVML_CLOCK_MEM),
         power_limit_mw=read(nvml.nvmlDeviceGetEnforcedPowerLimit),
+        numa_node=nodes.bit_length() - 1 if nodes.bit_count() == 1 else None,
+        exclusive=read(nvml.nvmlDeviceGetComputeMode) == nvml.NVML_COMPUTEMODE_EXCLUSIVE_PROCESS,
     )
 
 

@@ -39,7 +39,6 @@ def this_host(
     usable = min(len(mask) if mask else logical, system.cpu_quota() or logical)
     hostname = platform.node() if node else name or _first_name()
     os_name, cpu = _os_name(), _cpu_name()
-    cores = [system.place_of(each) for each in mask or ()]
     return Host(
         key=fingerprint(
             secret(name), None if node else hostname, os_name, cpu, logical, usable, mask
@@ -52,15 +51,30 @@ def this_host(
         memory_bytes=psutil.virtual_memory().total,
         usable_cpus=usable,
         cpu_mask=mask,
-        own_cores=next((at for at, core in enumerate(cores) if core in cores[:at]), None),
+        own_cores=_own_cores(mask or ()),
         settings=settings_of(mask),
     )
 
 
 def with_card(host: Host, card: Card | None, *, node: bool = False) -> Host:
     """The host of rows on a GPU. It never shares a key with the bare host, even with no card."""
-    identity = card and card.model_dump(exclude={"uuid"} if node else None)
+    unkeyed = {"numa_node", "exclusive", *(["uuid"] if node else [])}
+    identity = card and card.model_dump(exclude=unkeyed)
     return host.model_copy(update={"key": fingerprint(host.key, identity), "card": card})
+
+
+def near_its_card(host: Host) -> Host:
+    """With the CPUs of the card's NUMA node first. From another, transfers cross the sockets."""
+    if not (host.cpu_mask and host.card):
+        return host
+    near = f"node{host.card.numa_node}"
+    mask = tuple(sorted(host.cpu_mask, key=lambda cpu: system.place_of(cpu)[0] != near))
+    return host.model_copy(update={"cpu_mask": mask, "own_cores": _own_cores(mask)})
+
+
+def _own_cores(mask: Sequence[int]) -> int | None:
+    cores = list(map(system.place_of, mask))
+    return next((at for at, core in enumerate(cores) if core in cores[:at]), None)
 
 
 def best_first(places: Mapping[int, tuple[str, str]]) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from ..build.results import BuiltBench
-from ..model.base import Unavailable
+from ..model.base import Unavailable, UserError
 from ..model.public import public_hello
 from ..model.run import Hello, Host
 from ..model.task import CPUS_BESIDE_A_CARD
@@ -13,8 +13,14 @@ from .process import Launch, RowFailed, hello_of
 from .specs import CompareSpec, WorkerSpec
 
 
-def launch_of(spec: WorkerSpec) -> Launch:
+def launch_of(spec: WorkerSpec, workers: int = 1) -> Launch:
+    """So many `workers` will be alive at once."""
     host, threads, built = spec.machine.host, spec.lane.threads, spec.built()
+    if workers > 1 and host.card and host.card.exclusive:
+        raise UserError(
+            f"{host.card.name} is in the compute mode EXCLUSIVE_PROCESS, so workers cannot take "
+            "turns on it. Use `run` without --paired, or set `nvidia-smi --compute-mode=DEFAULT`"
+        )
     if built and built.bench:
         return bench_launch(built.bench, host, spec.env, spec.timeout_s)
     cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads

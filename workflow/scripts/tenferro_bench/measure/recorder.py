@@ -39,7 +39,7 @@ class Recorder:
         if built and not built.failure and not is_intact(built.worker):
             shutil.rmtree(built.worker.parent, ignore_errors=True)
             raise Stop(f"{built.worker} is not as it was built. The next run makes it anew")
-        launch = launch_of(spec)
+        launch = launch_of(spec, workers)
         paths = {**launch.paths, COMPILED: str(scratch / spec.lane.id)}
         self.worker = Worker(replace(launch, workers=workers, paths=paths), log)
         self.hello: Hello | None = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..build.cuda import KERNEL_CACHE
+from ..build.cuda import KERNEL_CACHE, NO_DRIVER_CACHE
 from ..host import disk, surroundings
 from ..model.base import Unavailable
 from ..model.places import SCRATCH
@@ -98,7 +98,8 @@ class Worker:
         self.stop()
         usual = self.launch
         kept = usual.paths.keys() - {KERNEL_CACHE, COMPILED}
-        self.launch = replace(usual, paths={name: usual.paths[name] for name in kept})
+        env = {**usual.env, **(NO_DRIVER_CACHE if usual.card else {})}
+        self.launch = replace(usual, env=env, paths={name: usual.paths[name] for name in kept})
         try:
             yield
         finally:

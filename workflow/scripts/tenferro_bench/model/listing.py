@@ -18,6 +18,7 @@ class Route(Record):
     reuses: bool = False
     counts: bool = False
     nth_call: PositiveInt | None = None
+    most_rounds: PositiveInt | None = None
     compiled: bool = False
     """Whether it runs a graph that was compiled before the clock."""
     extra_work: str = ""

@@ -53,6 +53,9 @@ class Card(Record):
     most_sm_mhz: int | None = None
     most_memory_mhz: int | None = None
     power_limit_mw: int | None = None
+    numa_node: int | None = None
+    exclusive: bool = False
+    """Whether only one process at a time may open it."""
 
 
 class CardState(Record):

@@ -4,7 +4,7 @@ from ..build.results import Failure
 from ..catalog.config import Hardware
 from ..catalog.slurm import Slurm
 from ..host.cards import chosen_card
-from ..host.identity import this_host, with_card
+from ..host.identity import near_its_card, this_host, with_card
 from ..measure.specs import Machine, NodeSpec, WorkerSpec
 from ..model.base import Unavailable, UserError
 from ..model.fingerprint import fingerprint
@@ -14,11 +14,13 @@ from ..model.task import Device
 _ANY_NUMBER_OF_CPUS = 1 << 16
 
 
-def this_machine(host: Host, device: Device, *, node: bool = False) -> Machine:
+def this_machine(host: Host, device: Device, *, own_cpus: bool, node: bool = False) -> Machine:
+    """With `own_cpus`, the user has chosen the CPUs and their order."""
     if device == "cpu":
         return Machine(host=host)
     try:
-        return Machine(host=with_card(host, chosen_card(), node=node), device=device)
+        found = with_card(host, chosen_card(), node=node)
+        return Machine(host=found if own_cpus else near_its_card(found), device=device)
     except Unavailable as error:
         return Machine(host=with_card(host, None), device=device, failure=Failure.of(error))
 
@@ -47,9 +49,8 @@ def as_found(spec: WorkerSpec) -> WorkerSpec:
     """The spec with the adapter that compiled and, on a cluster, with the node that was given."""
     if not (node := spec.machine.node):
         return spec.as_built()
-    machine = this_machine(
-        this_host(node.cpus, node.machine, node=True), spec.machine.device, node=True
-    )
+    host = this_host(node.cpus, node.machine, node=True)
+    machine = this_machine(host, spec.machine.device, own_cpus=bool(node.cpus), node=True)
     machine = machine.model_copy(update={"allocated": True})
     check_hardware(spec.profile, node.hardware, machine)
     if (usable := machine.host.usable_cpus) < spec.lane.threads:

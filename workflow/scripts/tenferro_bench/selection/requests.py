@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from .. import console
 from ..catalog.cases import Case
@@ -28,7 +28,7 @@ class Requests:
         self.config, self.cluster = config, cluster
         self.host = this_host(None if cluster else config.cpus, config.machine)
         self.salt = secret(config.machine)
-        self._here = cache(lambda device: machines.this_machine(self.host, device))
+        self._here = cache(partial(machines.this_machine, self.host, own_cpus=bool(config.cpus)))
         self.backends = Backends(config)
         self.suite = cache(lambda name: load_suite(name, config))
         self._names: set[str] = set()

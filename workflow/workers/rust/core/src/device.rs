@@ -5,8 +5,8 @@ use std::panic;
 use anyhow::{Error, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-/// The loader's words, which follow the library's name.
-const NO_LIBRARY: &str = "cannot open shared object file";
+/// The loader's words, which follow the library's name, and tenferro's own for NVRTC.
+const NO_LIBRARY: &[&str] = &["cannot open shared object file", "NVRTC is unavailable"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,7 +43,7 @@ impl Cuda {
     /// Whether the card is full, or a library that is loaded only at its first use is missing.
     pub(crate) fn is_the_hosts_fault(&self, error: &Error) -> bool {
         let message = format!("{error:#}");
-        let mut signs = self.out_of_memory.iter().chain(&[NO_LIBRARY]);
+        let mut signs = self.out_of_memory.iter().chain(NO_LIBRARY);
         signs.any(|sign| message.contains(sign))
     }
 }
@@ -66,8 +66,13 @@ mod tests {
 
     #[test]
     fn a_missing_library_is_the_hosts_fault() {
-        let missing = anyhow!("libcutensor.so.2: cannot open shared object file");
-        assert!(DRIVERLESS.is_the_hosts_fault(&missing.context("matmul")));
+        for words in [
+            "libcutensor.so.2: cannot open shared object file",
+            "NVRTC is unavailable: libnvrtc could not be loaded",
+        ] {
+            assert!(DRIVERLESS.is_the_hosts_fault(&anyhow!(words).context("matmul")));
+        }
+        assert!(!DRIVERLESS.is_the_hosts_fault(&anyhow!("NVRTC rejected the source")));
     }
 
     #[test]
