@@ -102,7 +102,7 @@ def loop_figure() -> Figure:
     case = runpy.run_path(str(BUNDLED / "workflow/workers/python/clock.py"))["Case"](nothing, [])
     calls = 100_000
     pairs = [
-        (case.time(calls, 1024), timeit.timeit(nothing, number=calls) * 1e9) for _ in range(99)
+        (*case.time(calls, 1024), timeit.timeit(nothing, number=calls) * 1e9) for _ in range(99)
     ]
     ratio = median(ours / theirs for ours, theirs in pairs)
     value = f"{ratio:.2f} ({median(ours for ours, _ in pairs) / calls:.0f} ns)"

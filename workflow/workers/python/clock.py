@@ -44,13 +44,16 @@ class Case:
         names = ", ".join(f"input{index}" for index in range(len(inputs)))
         self._loop = eval(f"lambda call, steps, {names}: [call({names}) for _ in steps]")
 
-    def time(self, calls: int, hold: int, warm: int = 0, *, throughput: bool = False) -> int:
-        queue = self._queue if throughput else None
+    def time(
+        self, calls: int, hold: int, warm: int = 0, lap: int = 0, *, throughput: bool = False
+    ) -> list[int]:
+        """The time of each `lap` calls, or else of all."""
+        queue, lap = self._queue if throughput else None, lap or calls
         # A collection would charge one call for the garbage of many, as timeit also holds.
         gc.disable()
         try:
             self._batch(warm, hold, queue)
-            return self._batch(calls, hold, queue)
+            return [self._batch(min(lap, calls - at), hold, queue) for at in range(0, calls, lap)]
         finally:
             gc.enable()
 

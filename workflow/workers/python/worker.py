@@ -88,7 +88,8 @@ class Worker:
                 if (mode := request.get("mode")) not in _MODES:
                     raise Unsupported(f"mode {mode}")
                 batch = request["calls"], request["hold"], request.get("warm", 0)
-                return {"ns": case.time(*batch, throughput=mode == "throughput")}
+                laps = case.time(*batch, request.get("lap", 0), throughput=mode == "throughput")
+                return {"ns": sum(laps), "laps_ns": laps}
             case "outputs", Case():
                 return {"outputs": self._save(Path(request["dir"]))}
             case "time" | "outputs", _:

@@ -2,6 +2,8 @@
 
 use std::{
     hint::black_box,
+    mem,
+    sync::Mutex,
     time::{Duration, Instant},
 };
 
@@ -9,6 +11,17 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::region;
+
+/// The calls in a lap, and the times of the latest timing's laps.
+/// It is global because a case keeps its clock to itself, and may run it on any thread.
+static LAPS: Mutex<(usize, Vec<u64>)> = Mutex::new((0, Vec::new()));
+
+/// Also returns the nanoseconds of each `lap` calls of the last timing that `time` makes.
+pub fn in_laps<T>(lap: usize, time: impl FnOnce() -> T) -> (T, Vec<u64>) {
+    LAPS.lock().unwrap().0 = lap;
+    let result = time();
+    (result, mem::take(&mut *LAPS.lock().unwrap()).1)
+}
 
 /// When the clock waits for a device.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -57,8 +70,7 @@ impl<O> Clock<O> {
     ) -> Result<Duration> {
         ensure!(hold > 0, "hold must be at least 1");
         let each_call = self.mode == Mode::Latency;
-        let interval = |done: usize| {
-            let calls = hold.min(calls - done);
+        let mut interval = |calls: usize| -> Result<Duration> {
             self.held.clear();
             self.held.reserve(calls);
             reset(state, calls)?;
@@ -80,7 +92,20 @@ impl<O> Clock<O> {
             region::clock_stops();
             Ok(elapsed)
         };
-        (0..calls).step_by(hold).map(interval).sum()
+        let mut batch = |calls: usize| -> Result<Duration> {
+            let starts = (0..calls).step_by(hold);
+            starts.map(|done| interval(hold.min(calls - done))).sum()
+        };
+        let lap = LAPS.lock().unwrap().0;
+        if lap == 0 {
+            return batch(calls);
+        }
+        let laps = (0..calls)
+            .step_by(lap)
+            .map(|done| batch(lap.min(calls - done)));
+        let laps = laps.collect::<Result<Vec<_>>>()?;
+        LAPS.lock().unwrap().1 = laps.iter().map(|lap| lap.as_nanos() as u64).collect();
+        Ok(laps.iter().sum())
     }
 
     pub fn last(&self) -> Result<&O> {

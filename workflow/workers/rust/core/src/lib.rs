@@ -22,7 +22,7 @@ pub mod strides;
 
 pub use array::{Array, Element, Facts, Values};
 pub use case::{Case, Outputs, Singly, Timed};
-pub use clock::{Clock, Mode};
+pub use clock::{Clock, Mode, in_laps};
 pub use counting::Allocated;
 pub use device::{Cuda, Device};
 pub use dot::DotAxes;

@@ -32,6 +32,8 @@ pub(crate) struct Time {
     pub warm: usize,
     pub calls: usize,
     pub hold: usize,
+    #[serde(default)]
+    pub lap: usize,
     pub mode: Option<Value>,
     #[serde(default)]
     pub observe: String,

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    Array, Case, Cuda, Device, Hello, Load, Mode, Unsupported, npy,
+    Array, Case, Cuda, Device, Hello, Load, Mode, Unsupported, in_laps, npy,
     protocol::{Request, Time, Unavailable, VERSION},
     region, unsupported,
 };
@@ -153,9 +153,10 @@ fn time(case: &mut dyn Case, request: &Time, device: Device) -> Result<Value> {
     }
     ensure!(request.calls > 0, "calls must be at least 1");
     let time = || case.time_after(request.warm, request.calls, request.hold);
-    let (time, observed) = region::observe(&request.observe, time);
+    let time = || in_laps(request.lap, time);
+    let ((time, laps_ns), observed) = region::observe(&request.observe, time);
     let observed: Value = serde_json::from_str(&observed)?;
-    Ok(json!({"ns": time?.as_nanos() as u64, "observed": observed}))
+    Ok(json!({"ns": time?.as_nanos() as u64, "laps_ns": laps_ns, "observed": observed}))
 }
 
 fn write_outputs(case: &mut dyn Case, dir: &Path) -> Result<Value> {

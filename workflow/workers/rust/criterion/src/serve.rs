@@ -48,6 +48,7 @@ struct Time {
     calls: u64,
     hold: u64,
     warm: u64,
+    lap: u64,
     observe: String,
 }
 
@@ -147,6 +148,7 @@ impl Harness {
                         calls: number("calls"),
                         hold: number("hold"),
                         warm: number("warm"),
+                        lap: number("lap"),
                         observe: field(line, "observe").into(),
                     });
                 }
@@ -279,15 +281,21 @@ pub fn timing_loop(
         if asked.warm > 0 {
             time_ns(asked.warm, hold);
         }
-        let ((ns, wall_ns), observed) = region::observe(&asked.observe, || {
+        let lap = if asked.lap > 0 {
+            asked.lap
+        } else {
+            asked.calls
+        }
+        .max(1);
+        let ((laps_ns, wall_ns), observed) = region::observe(&asked.observe, || {
+            let starts = (0..asked.calls).step_by(lap as usize);
             let started = Instant::now();
-            (
-                time_ns(asked.calls, hold) as u64,
-                started.elapsed().as_nanos(),
-            )
+            let laps = starts.map(|done| time_ns(lap.min(asked.calls - done), hold) as u64);
+            (laps.collect::<Vec<_>>(), started.elapsed().as_nanos())
         });
+        let ns: u64 = laps_ns.iter().sum();
         harness().reply(&format!(
-            r#"{{"ns":{ns},"wall_ns":{wall_ns},"observed":{observed}}}"#
+            r#"{{"ns":{ns},"laps_ns":{laps_ns:?},"wall_ns":{wall_ns},"observed":{observed}}}"#
         ));
     }
 }
