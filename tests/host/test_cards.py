@@ -287,3 +287,11 @@ def test_a_first_call_finds_no_kernel_in_the_drivers_cache_and_takes_few_rounds(
     loads = [entry for entry in gpu.journal() if entry["do"] == "load"]
     found = {(load["size"], envs[load["pid"]].get("CUDA_CACHE_DISABLE")) for load in loads}
     assert found == {(4, "1"), (8, None)}
+
+
+def test_a_check_of_a_first_call_compiles_nothing_again(gpu):
+    gpu.suite("one", [add_case(4, route="first")], device="gpu", routes={"first": {"nth_call": 1}})
+    gpu.script("alpha", hello={"routes": ["first"]})
+    gpu.bench(*RUN, "--effort", "check")
+    (hello,) = (entry for entry in gpu.journal() if entry["do"] == "hello")
+    assert "CUDA_CACHE_DISABLE" not in hello["env"]

@@ -80,7 +80,7 @@ class _Part:
     def __init__(self, worker: Worker, row: PendingRow, index: int, core: Core) -> None:
         self.worker, self.row, self.task = worker, row, row.task
         self.wanted = self._calls_before = 0
-        self.is_alone = bool(row.task.nth_call or row.task.metered)
+        self.is_alone = bool((row.task.nth_call and row.task.effort.samples) or row.task.metered)
         """Whether the row has a process to itself. If so, it waits for a quiet core only before
         that process starts: a first call cannot be repeated, and a meter would count the wait."""
         self._index, self._core = index, core
