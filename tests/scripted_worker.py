@@ -5,6 +5,7 @@ LENGTH picks the case by the size of its first input. $JOURNAL, if set, gets a l
 """
 
 import json
+import mmap
 import operator
 import os
 import sys
@@ -32,6 +33,7 @@ PACES = {
     "quicker, and stalls": (32e-6, 0.003),
 }
 """The seconds that each call waits, and that every 250th waits besides."""
+FRESH_PAGES = 256
 TICK_NS = 15_000_000
 HEADER_BYTES = 128
 
@@ -166,6 +168,9 @@ class Case:
                 clock.sleep(0.002)
             case "hoards" if not hasattr(self, "hoard"):
                 self.hoard = np.ones(4 << 20)
+            case "fresh pages":
+                with mmap.mmap(-1, FRESH_PAGES * mmap.PAGESIZE) as memory:
+                    np.frombuffer(memory, np.uint8)[:: mmap.PAGESIZE] = 1
             case "slow at first" if not hasattr(self, "output"):
                 clock.sleep(0.2)
         if self.tf32:
@@ -292,6 +297,8 @@ def answer(request):
             if case.fault == "too large":
                 reply = {"unavailable": "the card is out of memory"}
         case "time":
+            if case.fault == "fresh pages":  # Its faults are counted over the warming calls too.
+                case.time(request.get("warm", 0))
             reply = case.time(request["calls"])
             if case.fault == "tells its mode":
                 journal(request)

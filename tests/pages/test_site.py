@@ -159,11 +159,11 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     report(measure({4: 9000}, tenferro(A), host="far"), measure({4: 1000}, host="far"), profile="x")
     site()
     text = Page().text
-    assert "Of 4 measurements against another library, tenferro is behind in 2" in text
+    assert "Of 3 measurements of latency, tenferro is behind in 1" in suite_page().text
     assert text.index("add_4 behind 9.00×") < text.index(
         "add_4 behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs alpha"
     )
-    assert "toy/one lab 1.14× 1.14–1.14 1 1 1" in text
+    assert "toy/one lab latency 1.14× 1.14–1.14 1 1 1" in text
     assert "A ratio is unpaired unless it says otherwise" in text
 
 
@@ -177,7 +177,7 @@ def test_a_case_that_is_a_reference_for_another_is_its_rival():
 def test_a_gap_that_a_slow_core_explains_is_unclear():
     report(measure({4: 1500}, tenferro(A), probe=1600), measure({4: 1000}))
     site()
-    assert "behind in 0" in Page().text and "unclear 1.50×" in Page().text
+    assert "behind in 0" in suite_page().text and "unclear 1.50×" in Page().text
 
 
 @pytest.mark.parametrize("other", [{"reuses": True}, {"host": "another"}])
@@ -500,7 +500,7 @@ def test_a_measurement_counts_under_the_suite_that_ran_it():
         report(*runs, suite=suite)
     site()
     assert "toy/borrower lab counted in other suites 0 0 0" in Page().text
-    assert "toy/one lab 3.00× 3.00–3.00 1 0 0" in Page().text
+    assert "toy/one lab latency 3.00× 3.00–3.00 1 0 0" in Page().text
 
 
 def test_the_page_of_gaps_lists_five_decided_operations_each_way_and_only_published_ones():
@@ -517,8 +517,7 @@ def test_the_page_of_gaps_lists_five_decided_operations_each_way_and_only_publis
     behind, ahead = (re.findall(r"^\| (\w+), in ", part, re.M) for part in page.split("###")[1:])
     assert behind == ["op7", "op6", "op5", "op4", "op3"]
     assert ahead == ["op17", "op16", "op15", "op14", "op13"]
-    assert "Of 14 measurements" in page and "**behind in 7** and **ahead in 6**" in page
-    assert "[toy/one](lab/toy/one.md) | 1 | 3.00 (3.00–3.00), 2 cases |" in page
+    assert "[toy/one](lab/toy/one.md) | latency | 1 | 3.00 (3.00–3.00), 2 cases |" in page
     assert "3.000 µs on tenferro | 1.000 µs on alpha" in page
 
     assert front("report", "toy/borrower") == 0
@@ -534,7 +533,7 @@ def test_every_case_says_what_was_timed_and_an_empty_cell_says_why():
         "add() on 2 inputs of f64[4]" in text
         and "alpha Inside the clock: Calling the compiled" in text
     )
-    assert "tenferro Inside the clock: The operation" in text
+    assert "tenferro Inside the clock: The direct call" in text
     assert "no ratio: eager and compiled calls are not ranked" in suite_page().text
     assert "no ratio: no other library runs it" in suite_page().text
 

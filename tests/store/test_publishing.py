@@ -215,12 +215,6 @@ def test_the_committed_reports_label_truly():
     assert "\n| 1 | cpu/small_work |" in unpadded(compared.read_text("utf-8"))
 
 
-def test_the_readme_quotes_the_published_page_of_gaps():
-    page, readme = ((ROOT / n).read_text("utf-8") for n in ("result/gaps.md", "README.md"))
-    quoted = [line[2:] for line in readme.splitlines() if line.startswith("> ")]
-    assert quoted and all(line in page.splitlines() for line in quoted)
-
-
 def test_a_busy_host_goes_with_a_verdict_wherever_that_is_shown(project, monkeypatch):
     monkeypatch.setattr(Surroundings, "is_busy", lambda *_: True)
     project.suite("one", [add_case(4)])

@@ -27,7 +27,7 @@ def lab(project):
 
 def test_they_follow_their_reports_and_never_measure(lab):
     pages = (GAPS, STATUS, SITE)
-    assert lab.planned(*pages)[0] == {} and "Of 1 measurement " in lab.text(GAPS)
+    assert lab.planned(*pages)[0] == {} and "1 case" in lab.text(GAPS)
     lab.suite("one", [add_case(4), add_case(8)], ["tenferro", "beta"])
     assert lab.planned(*pages)[0] == {}
     assert lab.planned("-F", *pages)[0] == {"gaps": 1, "status": 1, "site": 1}
@@ -36,7 +36,7 @@ def test_they_follow_their_reports_and_never_measure(lab):
     lab.measured()
     assert lab.planned(*pages)[0] == {"gaps": 1, "site": 1}
     lab.snakemake("-j1", *pages)
-    assert "Of 2 measurements " in lab.text(GAPS) and not lab.measured()
+    assert "2 cases" in lab.text(GAPS) and not lab.measured()
 
     lab.snakemake("-j1", STATUS, COMPARISON)
     assert "2 rows" in lab.text(STATUS)
@@ -90,4 +90,4 @@ rule copy:
     write(lab.folder / "Snakefile", lab.text("Snakefile") + rules)
     lab.suite("one", [add_case(4), add_case(8)], ["tenferro", "beta"])
     lab.snakemake("-j1", "mine")
-    assert "Of 2 measurements " in lab.text(GAPS)
+    assert "2 cases" in lab.text(GAPS)

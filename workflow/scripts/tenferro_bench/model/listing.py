@@ -8,6 +8,9 @@ from pydantic import PositiveInt
 
 from .base import Record
 
+FLOOR = "(floor)"
+"""The section of the least calls that a run adds. No report has a table of them."""
+
 
 class Route(Record):
     summary: str = ""

@@ -46,6 +46,7 @@ InputKind = Literal[
 ]
 
 _ITEM_BYTES = {"f32": 4, "f64": 8, "c32": 8, "c64": 16, "i64": 8, "bool": 1}
+_LEAST_ELEMENTS, _LEAST_INPUTS = 16, 4
 _SQUARE = ("spd", "lower", "unit_lower")
 
 _ELSEWHERE: dict[str, Any] = {"route": True, "instance": {"file"}}
@@ -112,6 +113,12 @@ class Workload(Record):
     tolerance: PositiveFloat | None = None
     tf32: bool = False
     """Whether a card may round the factors of an f32 product to TF32."""
+
+    @property
+    def is_least(self) -> bool:
+        """Whether its data is so little that its time is all the cost of a call."""
+        sizes = [math.prod(each.shape) for each in self.inputs]
+        return bool(sizes) and max(sizes) <= _LEAST_ELEMENTS and len(sizes) <= _LEAST_INPUTS
 
 
 class InstanceRef(Record):

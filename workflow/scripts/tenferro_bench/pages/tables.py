@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -21,12 +22,12 @@ from ..store import folders, manifests
 from ..store.comparisons import comparison_of, plain_manifest, read_pairs
 from ..store.runs import listing_of, read_for_showing
 from .views.comparison import ComparisonView
-from .views.frames import MEASUREMENT, OF_A_BENCH, VERDICT, Columns, frame_of
+from .views.frames import LIMITS, MEASUREMENT, OF_A_BENCH, VERDICT, Columns, frame_of
 from .views.gate import GATE
-from .views.lines import Line
+from .views.lines import Line, in_context
 from .views.matrix import MatrixView
 from .views.memory import MEMORY
-from .views.ratios import RATIO, Ratio
+from .views.ratios import RATIO, Ratio, ratio_frame
 from .views.suite import SuiteView
 
 _TABLES = ("measurements", "published", "samples", "comparisons")
@@ -42,10 +43,11 @@ def load(table: str) -> pd.DataFrame:
     if problem := unknown("table", [table], _TABLES):
         raise ValueError(problem)
     lines, trials = _stored_lines()
+    shown = _as_shown() if table == "measurements" else {}
+    found = [shown.get(_place_of(line), (line, None)) for line in lines]
+    lines = [replace(own, entry=line.entry) for line, (own, _) in zip(lines, found, strict=True)]
     frame = frame_of(MEASUREMENT, lines).assign(trial=pd.Series(trials, dtype=str))
-    ratios = _shown_ratios() if table == "measurements" else {}
-    own = [ratios.get((line.entry.run_name, line.entry.row.key.id)) for line in lines]
-    frame = frame.join([frame_of(RATIO, own), frame_of(_ORIGIN, lines)])
+    frame = frame.join([ratio_frame(lines, [own for _, own in found]), frame_of(_ORIGIN, lines)])
     frame["timestamp"] = pd.to_datetime(frame.timestamp, utc=True)
     return _samples(lines, frame) if table == "samples" else frame
 
@@ -53,7 +55,7 @@ def load(table: str) -> pd.DataFrame:
 def rows_of(reports: Sequence[Report]) -> pd.DataFrame:
     """The rows of these reports' CSVs. With no report, it has the columns of a suite's."""
     sheets = list(map(_sheet_of, reports))
-    none = pd.DataFrame(columns=[*MEASUREMENT, *RATIO])
+    none = pd.DataFrame(columns=[*MEASUREMENT, *RATIO, *LIMITS])
     return pd.concat(sheets, ignore_index=True) if sheets else none
 
 
@@ -101,13 +103,17 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
     lines: dict[tuple[str, str], tuple[Line, str]] = {}
     for stored in folders.readable("", read_for_showing, among=_is_suite_run):
         run = stored.run
+        own, trials = [], []
         for key, row in stored.rows.items():
             case, trial = shown.get((stored.name, key), (None, UNKNOWN_TRIAL if run.trial else ""))
             entry = Entry(
                 row.case or case or listing_of(row), run.backend, run.threads, row, run, stored.name
             )
+            own.append(Line.of(entry, {}))
+            trials.append(trial)
+        for key, line, trial in zip(stored.rows, in_context(own), trials, strict=True):
             # A published report takes a copy of a trial's row, and the copy replaces it here.
-            lines[run.timestamp, key] = Line.of(entry, {}), trial
+            lines[run.timestamp, key] = line, trial
     return [line for line, _ in lines.values()], [trial for _, trial in lines.values()]
 
 
@@ -115,26 +121,31 @@ def _is_suite_run(folder: Path) -> bool:
     return folder.parts[-3] not in ("compare", "calibrate")
 
 
-def _shown_rows() -> dict[tuple[str, str], tuple[Listing, str]]:
+def _shown_rows() -> dict[tuple[str, str], tuple[Listing | None, str]]:
     """By run and row, how the first report that shows it lists it. Trials come last."""
-    shown: dict[tuple[str, str], tuple[Listing, str]] = {}
+    shown: dict[tuple[str, str], tuple[Listing | None, str]] = {}
     for report in (each for each in manifests.find_reports() if each.kind != "compare"):
         with suppress(UserError):  # Its rows are still read.
             manifest = manifests.read_manifest(report.manifest)
             cases, trial = {c.id: c for c in manifest.spec.cases}, "; ".join(manifest.spec.trial)
             for case_id, ref in (item for lane in manifest.lanes for item in lane.rows.items()):
-                shown.setdefault((ref.run, ref.row), (cases[case_id], trial))
+                shown.setdefault((ref.run, ref.row), (cases.get(case_id), trial))
     return shown
 
 
-def _shown_ratios() -> dict[tuple[str, str], Ratio]:
-    """By run and row, its ratio in the first report that gives it one."""
-    shown: dict[tuple[str, str], Ratio] = {}
+def _place_of(line: Line) -> tuple[str, str]:
+    return line.entry.run_name, line.entry.row.key.id
+
+
+def _as_shown() -> dict[tuple[str, str], tuple[Line, Ratio | None]]:
+    """By run and row, as in the first report that gives it a ratio, or else that shows it."""
+    shown: dict[tuple[str, str], tuple[Line, Ratio | None]] = {}
     for report in (each for each in manifests.find_reports() if each.kind == "suite"):
         with suppress(UserError):
-            for ratio in SuiteView.read(report.manifest).line_ratios:
-                entry = ratio.subject.entry
-                shown.setdefault((entry.run_name, entry.row.key.id), ratio)
+            view = SuiteView.read(report.manifest)
+            for line, ratio in zip(view.lines, view.line_ratios, strict=True):
+                if (earlier := shown.get(_place_of(line))) is None or (ratio and not earlier[1]):
+                    shown[_place_of(line)] = line, ratio
     return shown
 
 

@@ -10,11 +10,13 @@ from pydantic_core import from_json
 
 from ..model.base import NAME, Record, UserError
 from ..model.comparison import ComparisonManifest
-from ..model.manifest import Entry, Manifest
+from ..model.listing import Listing
+from ..model.manifest import Entry, LaneRows, Manifest
 from ..model.places import RESULT, TRIAL
 from ..model.reports import Report
+from ..model.run import RowRef
 from .checksums import verified, with_checksum
-from .runs import read_for_showing
+from .runs import listing_of, read_for_showing
 
 M = TypeVar("M", bound=Record)
 
@@ -76,15 +78,26 @@ def _is_a_manifest(path: Path) -> bool:
 
 def entries_of(manifest: Manifest) -> list[Entry]:
     """By thread count, then case, then backend."""
+    return entries_and_floors(manifest)[0]
+
+
+def entries_and_floors(manifest: Manifest) -> tuple[list[Entry], list[Entry]]:
+    """Those of the suite's cases, and those of the least calls that its run added."""
     runs = {name: read_for_showing(name) for name in manifest.runs()}
-    entries = []
-    for threads in sorted({lane.threads for lane in manifest.lanes}):
-        for case in manifest.spec.cases:
-            for lane in manifest.lanes:
-                if lane.threads != threads or not (ref := lane.rows.get(case.id)):
-                    continue
-                run = runs[ref.run]
-                entries.append(
-                    Entry(case, lane.backend, threads, run.row(ref.row), run.run, ref.run)
-                )
-    return entries
+
+    def entry(lane: LaneRows, ref: RowRef, case: Listing | None = None) -> Entry:
+        row, run = runs[ref.run].row(ref.row), runs[ref.run].run
+        return Entry(case or listing_of(row), lane.backend, lane.threads, row, run, ref.run)
+
+    entries = [
+        entry(lane, ref, case)
+        for threads in sorted({lane.threads for lane in manifest.lanes})
+        for case in manifest.spec.cases
+        for lane in manifest.lanes
+        if lane.threads == threads and (ref := lane.rows.get(case.id))
+    ]
+    listed = {case.id for case in manifest.spec.cases}
+    added = (
+        (lane, ref) for lane in manifest.lanes for k, ref in lane.rows.items() if k not in listed
+    )
+    return entries, [entry(*each) for each in added]

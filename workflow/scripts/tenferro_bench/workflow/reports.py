@@ -91,7 +91,8 @@ def _plan_suite(plan: Plan, request: Request, report: Report) -> Job:
         known_failures=known_among(config.known_failures, rows),
     )
     goal = Goal(precision=config.precision / 100, budget_s=config.budget_s)
-    lanes, jobs = lanes_of(plan, request, goal if config.paired and not request.matrix else None)
+    plain = not request.matrix
+    lanes, jobs = lanes_of(plan, request, goal if config.paired and plain else None, floors=plain)
     joining = AggregateSpec(report=spec, lanes=tuple(lanes))
     return plan_manifest(plan, "aggregate", report, joining, _plan_times(plan, report, jobs))
 

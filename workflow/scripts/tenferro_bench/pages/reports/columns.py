@@ -44,6 +44,7 @@ def _op_iqr_ns(line: Line) -> str | None:
 
 def status(line: Line) -> str:
     remark = line.entry.row.reason or line.flag or line.rare_cost or line.entry.row.note
+    remark = "; ".join(filter(None, [remark, line.about_faults]))
     words = f"{line.status}, disturbed" if line.disturbed else line.status
     return f"{words}: {remark}" if remark else words
 

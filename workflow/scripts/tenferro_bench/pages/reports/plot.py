@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from ...model.text import round_duration, threads_label
 from ..views.lines import Line
-from ..views.ratios import Ratio
+from ..views.ratios import Ratio, regime_name
 from . import canvas
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -51,8 +51,11 @@ def times_svg(lines: Sequence[Line]) -> str:
 def ratios_svg(ratios: Sequence[Ratio]) -> str:
     def dot(ratio: Ratio) -> _Dot:
         entry, kind = ratio.subject.entry, "paired" if ratio.paired else "unpaired"
-        group = f"{ratio.subject.family}, {threads_label(entry.threads)}"
-        return _Dot(group, f"{ratio.pair}, {kind}", ratio.value, ratio.interval, entry.case.id)
+        group = (
+            f"{ratio.subject.family}, {regime_name(ratio.regime)}, {threads_label(entry.threads)}"
+        )
+        name = f"page faults: {entry.case.id}" if ratio.is_mostly_faults else entry.case.id
+        return _Dot(group, f"{ratio.pair}, {kind}", ratio.value, ratio.interval, name)
 
     dots = list(map(dot, ratios))
     groups = list(dict.fromkeys(dot.group for dot in dots))

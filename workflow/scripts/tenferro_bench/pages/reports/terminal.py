@@ -57,7 +57,8 @@ def view_of(report: Report) -> "ComparisonView":
 
 def _of_suite(report: Report, only_problems: bool, whole: bool) -> ExitStatus:
     manifest = manifests.read_manifest(report.manifest)
-    outcome = outcome_of(entries := manifests.entries_of(manifest), manifest.spec)
+    entries, floors = manifests.entries_and_floors(manifest)
+    outcome = outcome_of(entries, manifest.spec)
     faults = [
         f"{e.case.id} ({e.backend}, t{e.threads}) {e.row.status}: {e.row.reason[:_LONGEST_REASON]}"
         for e in outcome.problems
@@ -69,7 +70,7 @@ def _of_suite(report: Report, only_problems: bool, whole: bool) -> ExitStatus:
     if whole and report.kind == "suite":
         from ..views.suite import SuiteView
 
-        _show(SuiteView(manifest.spec, entries).in_short)
+        _show(SuiteView(manifest.spec, entries, floors).in_short)
     return status
 
 

@@ -75,9 +75,11 @@ def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
             notes.append(f"{text.ratio(amount / summary.median_ns)} {unit}")
     if share := memcpy_share(row):
         notes[-1] += f", {share:.0%} of memcpy"
+    if len(notes) > 1 and line.about_peak:
+        notes.append(line.about_peak)
     if summary.noisy:
         notes.append("NOISY")
     if summary.disturbed:
         notes.append("disturbed")
-    remarks = [markdown(line.flag), line.rare_cost, markdown(row.note)]
+    remarks = [markdown(line.flag), line.rare_cost, line.about_faults, markdown(row.note)]
     return "<br>".join(filter(None, [*notes, *remarks]))

@@ -4,13 +4,12 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from ..views import gaps, ratios
+from ..views import gaps
 from ..views.gaps import Operation
 from ..views.lines import Line
-from ..views.ratios import Mean
 from .history import SuspectedStep, series_key
 from .places import Place
-from .suites import IN_THE_OVERVIEW, SuiteReport
+from .suites import SuiteReport
 
 MOST_LISTED = 100
 
@@ -24,10 +23,6 @@ class Overview:
     """Each with its tally."""
     matrices: list[Place] = field(default_factory=list)
     stepped: dict[Hashable, tuple[Place, Line, SuspectedStep]] = field(default_factory=dict)
-
-    @property
-    def mean(self) -> Mean | None:
-        return ratios.mean_of([gap for suite in self.suites for gap in suite.gaps(IN_THE_OVERVIEW)])
 
     @property
     def operations(self) -> list[tuple[Place, Operation]]:

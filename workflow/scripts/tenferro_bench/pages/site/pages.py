@@ -20,6 +20,7 @@ from ...store.folders import FILES
 from ..views import SENTENCES
 from ..views.marks import marks_of
 from ..views.provenance import describe_backends, describe_build, describe_host
+from ..views.ratios import regime_name
 from ..views.table import Cell, Table
 from .charts import samples_chart
 from .places import folder_of_run
@@ -45,6 +46,7 @@ class Pages:
         filters: list[Callable[..., object]] = [
             *(text.change, text.change_range, text.duration, text.duration_range, text.ratio),
             *(text.threads_label, describe_backends, describe_build, describe_host, marks_of),
+            regime_name,
             *(as_data, bar_position, facets_in, folder_of_run, link, samples_chart, tag, terms_in),
         ]
         self._environment.filters |= {each.__name__: each for each in filters}

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from ...model.manifest import Manifest
 from ...model.places import RUNS
-from ...store import manifests
 from ..views import ratios
 from ..views.gaps import counted_once
 from ..views.lines import Line
@@ -66,6 +65,7 @@ class SuiteRow:
             "backend": [line.entry.backend for line in lines],
             "operation": self.operation,
             "family": self.line.family,
+            "regime": ratios.regime_name((self.gap or self.line).regime),
             "counted": self.counts,
         }
 
@@ -99,11 +99,12 @@ class SuiteReport:
     def gaps(self, where: str) -> list[Ratio]:
         return [row.gap for row in self.rows if row.gap and where in row.counts]
 
-    def mean(self, where: str) -> Mean | None:
-        return ratios.mean_of(self.gaps(where))
+    def means(self, where: str) -> list[Mean]:
+        """One for each regime."""
+        return list(ratios.means(self.gaps(where)).values())
 
     @property
-    def families(self) -> dict[tuple[str, str, int], Mean]:
+    def families(self) -> dict[tuple[str, str, str, int], Mean]:
         return ratios.means(self.gaps(IN_THE_SUITE), "family", "backend", "threads")
 
     @property
@@ -127,9 +128,9 @@ def read_suite(
         )
         for lane in manifest.lanes
     )
-    entries = manifests.entries_of(manifest.model_copy(update={"lanes": lanes}))
-    lost_rows = sum(len(lane.rows) for lane in manifest.lanes) - len(entries)
-    return SuiteReport(place, SuiteView(manifest.spec, entries), lost_rows)
+    view = SuiteView.of(manifest.model_copy(update={"lanes": lanes}))
+    listed = (case.id in lane.rows for lane in manifest.lanes for case in manifest.spec.cases)
+    return SuiteReport(place, view, sum(listed) - len(view.entries))
 
 
 def count_each_once(suites: Sequence[SuiteReport]) -> None:

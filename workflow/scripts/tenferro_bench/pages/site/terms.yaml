@@ -27,6 +27,7 @@ DISTURBED: It never met a quiet core, so its time may be too long.
 NOTE: Its library does other work than the rest. The case's page says what.
 KEPT: It was taken at another commit, whose worker is the same to the last byte.
 RARE COST: A cost that comes seldom puts its mean time well above its median.
+PAGE FAULTS: Over half of its time goes into getting fresh memory, or it takes many page faults whose cost was not measured.
 BEYOND PEAK: It is faster than this machine's measured limits should allow.
 BUSY HOST: Other programs kept CPUs busy.
 ON BATTERY: The machine was unplugged.

@@ -6,5 +6,9 @@ SENTENCES = {
         "A ratio is tenferro's time over that of the fastest other library, so above 1 tenferro is "
         "slower. Eager calls are set against eager calls, and compiled ones against compiled ones."
     ),
+    "ABOUT_REGIMES": (
+        "A ratio measures latency if the least possible call takes over half of either time, and "
+        "otherwise throughput."
+    ),
 }
 """Those that several pages have. Every template knows them by these names."""

@@ -118,6 +118,15 @@ MEASUREMENT: Columns[Line] = {
     "disturbed": lambda line: line.disturbed,
 }
 
+LIMITS: Columns[Line] = {
+    "page_faults": lambda line: line.faults,
+    "fault_share": lambda line: line.fault_share,
+    "floor_ns": lambda line: line.floor_ns,
+    "peak_share": lambda line: line.peak and line.peak.share,
+    "peak_bound": lambda line: line.peak.of if line.peak else "",
+    "regime": lambda line: line.regime,
+}
+
 VERDICT: Columns[Finding] = {
     "suite": lambda found: found.entry.question.suite,
     "case": lambda found: found.entry.question.case.id,

@@ -58,9 +58,9 @@ def operations(suites: Sequence[SuiteView]) -> list[Operation]:
         groups = defaultdict(list)
         for gap in gaps:
             entry = gap.subject.entry
-            groups[entry.case.labels.operation, entry.threads].append(gap)
+            groups[gap.regime, entry.case.labels.operation, entry.threads].append(gap)
         means = ratios.means(gaps, "operation", "threads")
-        found += [Operation(suite, *key, means[key], own) for key, own in groups.items()]
+        found += [Operation(suite, key[1], key[2], means[key], own) for key, own in groups.items()]
     return sorted(found, key=lambda each: -each.mean.value)
 
 
@@ -68,7 +68,6 @@ def operations(suites: Sequence[SuiteView]) -> list[Operation]:
 class MachineGaps:
     profile: str
     suites: Sequence[SuiteView]
-    total: Mean
     behind: Sequence[Operation]
     ahead: Sequence[Operation]
 
@@ -101,11 +100,11 @@ class MachineGaps:
 def machine_gaps(profile: str, suites: Sequence[SuiteView], most: int) -> MachineGaps | None:
     """None if no suite has another library beside tenferro."""
     ranked = operations(suites)
-    if not (total := ratios.mean_of([gap for each in ranked for gap in each.gaps])):
+    if not ranked:
         return None
     behind = [each for each in ranked if each.mean.lead == "behind"]
     ahead = [each for each in reversed(ranked) if each.mean.lead == "ahead"]
-    return MachineGaps(profile, suites, total, _one_each(behind)[:most], _one_each(ahead)[:most])
+    return MachineGaps(profile, suites, _one_each(behind)[:most], _one_each(ahead)[:most])
 
 
 def _one_each(ranked: Sequence[Operation]) -> list[Operation]:

@@ -36,7 +36,8 @@ def marks(row: Row, summary: Summary | None, run: Run) -> tuple[Mark, ...]:
 
 
 def marks_of(line: Line) -> tuple[Mark, ...]:
-    return marks(line.entry.row, line.summary, line.entry.run)
+    found = marks(line.entry.row, line.summary, line.entry.run)
+    return (*found, Mark("PAGE FAULTS", line.about_faults)) if line.about_faults else found
 
 
 def paired_marks(side: Entry, time_ns: float) -> list[Mark]:

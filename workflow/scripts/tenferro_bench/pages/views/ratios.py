@@ -11,11 +11,13 @@ import pandas as pd
 from ...analysis.ratios import paired_ratio, unpaired_ratio
 from ...model import text
 from ...model.manifest import Entry
-from .frames import MEASUREMENT, Columns, frame_of
-from .lines import Line
+from .frames import LIMITS, MEASUREMENT, Columns, frame_of
+from .lines import MOSTLY, Line, Regime
 from .timed import different_work
 
 Lead = Literal["behind", "ahead", "unclear"]
+
+_OF_A_REGIME = {"latency": "of latency", "throughput": "of throughput", "": "with no floor"}
 
 
 @dataclass(frozen=True)
@@ -38,21 +40,53 @@ class Ratio:
         """One measurement may stand under two cases or in two suites, and must not count twice."""
         return self.subject.entry.row.key.id, self.reference.entry.row.key.id
 
+    @cached_property
+    def different_work(self) -> str:
+        return different_work(self.subject, self.reference)
+
     @property
     def is_fair(self) -> bool:
-        return not different_work(self.subject, self.reference)
+        return not self.different_work
+
+    @property
+    def regime(self) -> Regime:
+        own = self.subject.regime, self.reference.regime
+        if "latency" in own:
+            return "latency"
+        return "throughput" if all(own) else ""
+
+    @property
+    def is_mostly_faults(self) -> bool:
+        """Whether page faults make over half of a lead or a gap."""
+        one, other = self.subject, self.reference
+        if self.lead == "unclear" or not (one.summary and other.summary):
+            return False
+        apart_ns = other.summary.median_ns * (self.value - 1)
+        known = None not in (one.fault_share, other.fault_share)
+        return known and (one.fault_ns - other.fault_ns) / apart_ns > MOSTLY
+
+    @property
+    def note(self) -> str:
+        """What a reader must know so as not to take it for a difference between kernels."""
+        if self.different_work:
+            return f"different work ({self.different_work})"
+        if self.is_mostly_faults:
+            return "mostly page faults"
+        quick, slow = (self.reference, self.subject)[:: 1 if self.value > 1 else -1]
+        unpriced = slow.fault_share is None and slow.about_faults and not quick.about_faults
+        return f"{slow.entry.backend} takes {slow.about_faults}" if unpriced else ""
 
     @cached_property
     def lead(self) -> Lead:
         """A row that is beyond the host's peak, or that has a rare cost, is never ahead."""
-        low, high = self.interval or (1, 1)
+        low, high = (self.is_fair and self.interval) or (1, 1)
         if low > 1:
             return "behind"
         doubtful = self.subject.flag or self.subject.rare_cost
         return "ahead" if high < 1 and not doubtful else "unclear"
 
     def describe(self) -> str:
-        return text.ratio_within(self.value, self.interval)
+        return ", ".join(filter(None, [text.ratio_within(self.value, self.interval), self.note]))
 
 
 RATIO: Columns[Ratio | None] = {
@@ -61,20 +95,35 @@ RATIO: Columns[Ratio | None] = {
     "ratio_ci_high": lambda each: each and each.interval and each.interval[1],
     "ratio_to": lambda each: each.reference.entry.backend if each else "",
     "ratio_paired": lambda each: bool(each and each.paired),
-    "lead": lambda each: each.lead if each else "",
+    "lead": lambda each: each.lead if each and each.is_fair else "",
+    "ratio_note": lambda each: each.note if each else "",
 }
+
+
+def ratio_frame(lines: Sequence[Line], found: Sequence[Ratio | None]) -> pd.DataFrame:
+    """The last columns of a CSV. A line that has a fair ratio is in that ratio's regime."""
+    both = zip(lines, found, strict=True)
+    regimes = [(each if each and each.is_fair else line).regime for line, each in both]
+    limits = frame_of(LIMITS, lines).assign(regime=pd.Series(regimes, dtype=str))
+    return frame_of(RATIO, found).join(limits)
+
+
+def regime_name(regime: str) -> str:
+    return regime or "no floor"
 
 
 @dataclass(frozen=True)
 class Mean:
-    """The geometric mean of some ratios."""
+    """The geometric mean of some fair ratios of one regime."""
 
+    regime: Regime
     value: float
     interval: tuple[float, float] | None
     """From the means of their ends, since the errors of one job's rows may all lean one way."""
     rows: int
     behind: int
     ahead: int
+    mostly_faults: int
 
     @property
     def lead(self) -> Lead:
@@ -93,17 +142,21 @@ class Mean:
         """One sentence in pieces, each with the lead that it counts."""
         measurements = text.counted(self.rows, "measurement")
         return [
-            (f"Of {measurements} against another library, tenferro is ", None),
+            (f"Of {measurements} {_OF_A_REGIME[self.regime]}, tenferro is ", None),
             (f"behind in {self.behind}", "behind"),
             (" and ", None),
             (f"ahead in {self.ahead}", "ahead"),
             (". The lead is ", None),
             (f"unclear in {self.leads['unclear']}", "unclear"),
-            (".", None),
+            (
+                f". Page faults make most of {self.mostly_faults}." if self.mostly_faults else ".",
+                None,
+            ),
         ]
 
     def describe(self) -> str:
-        return f"{text.ratio_within(self.value, self.interval)}, {text.counted(self.rows, 'case')}"
+        words = f"{text.ratio_within(self.value, self.interval)}, {text.counted(self.rows, 'case')}"
+        return f"{words}, {self.mostly_faults} mostly page faults" if self.mostly_faults else words
 
 
 def comparable(one: Line, other: Line) -> bool:
@@ -118,13 +171,13 @@ def ratio_of(subject: Line, reference: Line) -> Ratio | None:
 
 
 def fastest(lines: Sequence[Line]) -> Line | None:
-    """Of one case's lines, that which is ahead of all the others."""
+    """Of one case's lines, the quickest, if it is ahead of all that do its work."""
     timed = {index: line.summary.median_ns for index, line in enumerate(lines) if line.summary}
     if len(timed) < 2:
         return None
     best, *others = (lines[index] for index in sorted(timed, key=timed.__getitem__))
-    ratios = (ratio_of(best, other) for other in others)
-    return best if all(each and each.lead == "ahead" for each in ratios) else None
+    ratios = [ratio_of(best, other) for other in others if not different_work(best, other)]
+    return best if ratios and all(each and each.lead == "ahead" for each in ratios) else None
 
 
 def all_ratios(lines: Sequence[Line], frame: pd.DataFrame) -> list[Ratio]:
@@ -176,20 +229,18 @@ def once_each(ratios: Sequence[Ratio], *also: str) -> list[Ratio]:
 
 
 def highest(ratios: Sequence[Ratio], most: int) -> list[Ratio]:
-    """The cases with the highest fair ratios, each by its highest. Unclear ones come later."""
+    """In each regime the cases with the highest ratios, each by its highest. Unclear ones last."""
     rows = _frame(ratios).assign(behind=[each.lead == "behind" for each in ratios])
-    ranked = rows[rows.fair].sort_values(["behind", "value"], ascending=False, kind="stable")
-    return [ratios[index] for index in ranked.drop_duplicates("case").index[:most]]
+    ranked = rows.sort_values(["regime", "behind", "value"], ascending=False, kind="stable")
+    firsts = ranked.drop_duplicates(["regime", "case"]).groupby("regime").head(most)
+    return [ratios[index] for index in firsts.index]
 
 
 def means(ratios: Sequence[Ratio], *columns: str) -> dict[Any, Mean]:
-    """By the values of these columns, in the order of their first ratios."""
-    groups = _frame(ratios).groupby(list(columns), sort=False).value
+    """By regime and then by these columns, in the order of their first ratios."""
+    rows = _frame(ratios).sort_values("regime", ascending=False, kind="stable")
+    groups = rows.groupby(["regime", *columns], sort=False).value
     return {key: _mean(ratios, values) for key, values in groups}
-
-
-def mean_of(ratios: Sequence[Ratio]) -> Mean | None:
-    return _mean(ratios, _frame(ratios).value) if ratios else None
 
 
 def _mean(ratios: Sequence[Ratio], values: "pd.Series[float]") -> Mean:
@@ -200,7 +251,8 @@ def _mean(ratios: Sequence[Ratio], values: "pd.Series[float]") -> Mean:
         low, high = np.exp(np.log(ends).mean(axis=0))
         interval = float(low), float(high)
     value = float(np.exp(np.log(values).mean()))
-    return Mean(value, interval, len(leads), leads.count("behind"), leads.count("ahead"))
+    counts = len(leads), leads.count("behind"), leads.count("ahead")
+    return Mean(own[0].regime, value, interval, *counts, sum(each.is_mostly_faults for each in own))
 
 
 def _frame(ratios: Sequence[Ratio]) -> pd.DataFrame:
@@ -209,6 +261,7 @@ def _frame(ratios: Sequence[Ratio]) -> pd.DataFrame:
     return frame_of(of_subject, [each.subject for each in ratios]).assign(
         value=pd.Series([each.value for each in ratios], dtype=float),
         fair=pd.Series([each.is_fair for each in ratios], dtype=bool),
+        regime=[each.regime for each in ratios],
         pair=[each.pair for each in ratios],
         measurement=["".join(each.measurement) for each in ratios],
     )

@@ -1,5 +1,6 @@
 """What a suite's report shows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from ...analysis.ratios import Estimate
 from ...analysis.statistics import NOISY_COV
 from ...model import text
 from ...model.listing import base_route
-from ...model.manifest import Entry, ReportSpec
+from ...model.manifest import Entry, Manifest, ReportSpec
 from ...model.text import NOTHING, distinct
 from ...store import manifests
 from . import conditions, provenance, ratios
@@ -30,15 +31,19 @@ _MOST_NAMED = 5
 class SuiteView:
     spec: ReportSpec
     entries: Sequence[Entry]
+    floors: Sequence[Entry] = ()
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> Self:
+        return cls(manifest.spec, *manifests.entries_and_floors(manifest))
 
     @classmethod
     def read(cls, manifest: Path) -> Self:
-        listed = manifests.read_manifest(manifest)
-        return cls(listed.spec, manifests.entries_of(listed))
+        return cls.of(manifests.read_manifest(manifest))
 
     @cached_property
     def lines(self) -> list[Line]:
-        return lines_of(self.spec, self.entries)
+        return lines_of(self.spec, self.entries, self.floors)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -49,9 +54,7 @@ class SuiteView:
     @property
     def sheet(self) -> pd.DataFrame:
         """The CSV's rows."""
-        by_line = {id(each.subject): each for each in self.line_ratios}
-        found = [by_line.get(id(line)) for line in self.lines]
-        return self.frame.join(frame_of(ratios.RATIO, found))
+        return self.frame.join(ratios.ratio_frame(self.lines, self.line_ratios))
 
     def grouped(self, *columns: str) -> dict[Any, list[Line]]:
         """The lines by the values of these columns, in the order of their first lines."""
@@ -114,12 +117,37 @@ class SuiteView:
 
     @cached_property
     def pair_ratios(self) -> list[Ratio]:
-        """Each measurement once for each pair of backends."""
-        return ratios.once_each(self._all_ratios, "pair")
+        """Each measurement once for each pair of backends that do the same work."""
+        return ratios.once_each([each for each in self._all_ratios if each.is_fair], "pair")
 
     @property
-    def line_ratios(self) -> list[Ratio]:
-        return ratios.one_a_line(self._all_ratios)
+    def left_out(self) -> dict[str, int]:
+        """By why their rows do different work, the number of ratios that count nowhere."""
+        unfair = ratios.once_each([each for each in self._all_ratios if not each.is_fair], "pair")
+        return dict(Counter(each.different_work for each in unfair).most_common())
+
+    @property
+    def line_ratios(self) -> list[Ratio | None]:
+        """One for each line."""
+        by_line = {id(each.subject): each for each in ratios.one_a_line(self._all_ratios)}
+        return [by_line.get(id(line)) for line in self.lines]
+
+    @property
+    def floors_table(self) -> Table:
+        """The lowest floor of each backend and route, and its rows in each regime."""
+        rows = self.sheet.dropna(subset="floor_ns")
+        rows = rows.assign(floor_ns=rows.floor_ns / rows.ops_per_call)
+        return Table.of(
+            ["Backend", "Route", *numeric("Threads", "Floor", "Latency rows", "Throughput rows")],
+            (
+                [
+                    *(str(each) or NOTHING for each in key),
+                    text.duration(own.floor_ns.min()),
+                    *(str((own.regime == each).sum()) for each in ("latency", "throughput")),
+                ]
+                for key, own in rows.groupby(["backend", "route", "threads"])
+            ),
+        )
 
     @cached_property
     def gaps(self) -> list[Ratio]:
@@ -132,8 +160,11 @@ class SuiteView:
         found = ratios.means(self.pair_ratios, "threads", "family", "pair")
         cells = {key: mean.describe() for key, mean in found.items()}
         wide = pivot(pd.Series(cells), pairs).fillna(NOTHING)
-        rows = ([family, str(count), *own] for (count, family), *own in wide.itertuples())
-        return Table.of(["Family", *numeric("Threads", *pairs)], rows)
+        rows = (
+            [ratios.regime_name(regime), family, str(count), *own]
+            for (regime, count, family), *own in wide.itertuples()
+        )
+        return Table.of(["Regime", "Family", *numeric("Threads", *pairs)], rows)
 
     @property
     def highest(self) -> Table:
@@ -142,15 +173,16 @@ class SuiteView:
             return [line.entry.backend, Cell.of(median_ns, text.duration)]
 
         def row(each: Ratio) -> list[Cell | str]:
-            case = [Cell.case(each.subject.entry), Cell.of(each.subject.entry.threads)]
+            entry, regime = each.subject.entry, Cell(ratios.regime_name(each.regime))
+            case = [Cell.case(entry), regime, Cell.of(entry.threads)]
             notes = [each.lead, "paired" if each.paired else "unpaired"]
             if each.subject.disturbed or each.reference.disturbed:
                 notes.append("disturbed")
             times = [*time(each.subject), *time(each.reference)]
             return [*case, *times, each.describe(), ", ".join(notes)]
 
-        headings: list[Heading | str] = ["Case", *numeric("Threads"), "Backend", *numeric("Time")]
-        headings += ["Reference", *numeric("Time", "Ratio"), "Lead"]
+        headings: list[Heading | str] = ["Case", "Regime", *numeric("Threads"), "Backend"]
+        headings += [*numeric("Time"), "Reference", *numeric("Time", "Ratio"), "Lead"]
         return Table.of(headings, map(row, ratios.highest(self.pair_ratios, _MOST_HIGHEST)))
 
     @property
@@ -169,6 +201,7 @@ class SuiteView:
         gaps = (
             [
                 each.subject.entry.case.id,
+                ratios.regime_name(each.regime),
                 str(each.subject.entry.threads),
                 each.pair,
                 each.describe(),
@@ -179,7 +212,15 @@ class SuiteView:
         return [
             self.means,
             Table.of(
-                ["Largest gaps", *numeric("Threads"), "Backends", *numeric("Ratio"), "Lead"], gaps
+                [
+                    "Largest gaps",
+                    "Regime",
+                    *numeric("Threads"),
+                    "Backends",
+                    *numeric("Ratio"),
+                    "Lead",
+                ],
+                gaps,
             ),
         ]
 

@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from ...analysis.quiet import is_disturbed
+from ...catalog.cases import Case
+from ...catalog.floors import least_calls
 from ...measure.hellos import hello_now
 from ...measure.keeping import keep_rows_of_the_same_worker, without_private_rows
 from ...measure.lacking import StoredLane, Wanted, to_measure
@@ -18,7 +20,7 @@ from ...measure.specs import MeasureSpec, WorkerSpec
 from ...model.base import Record
 from ...model.durations import about
 from ...model.fingerprint import fingerprint
-from ...model.listing import Listing
+from ...model.listing import FLOOR, Listing
 from ...model.run import Goal
 from ...model.task import RowKey, Task
 from ...selection import machines
@@ -78,7 +80,9 @@ def _result(planned: MeasureSpec, found: StoredLane) -> TimingResult:
         answers[asked.row_key(task).id] = found.stored[stored_key.id]
     if not worker.private:
         answers = without_private_rows(answers, found)
-    rows = [each.row for each in answers.values()]
+    # A least call that fails costs its route a floor, and must not make every run try again.
+    shown = (t for t, c in zip(planned.tasks, planned.cases, strict=True) if c.section != FLOOR)
+    rows = [answers[asked.row_key(task).id].row for task in shown]
     return TimingResult(
         rows={key: each.ref for key, each in answers.items()},
         checksums={name: checksum_of(name) for name in {a.ref.run for a in answers.values()}},
@@ -105,13 +109,19 @@ class _Lane:
 
 
 def lanes_of(
-    plan: Plan, request: Request, goal: Goal | None = None
+    plan: Plan, request: Request, goal: Goal | None = None, *, floors: bool = False
 ) -> tuple[list[LaneSpec], list[TimingJob]]:
     """By thread count, and then by backend. With a goal, the backends take turns."""
     effort = plan.requests.config.chosen_effort()
     tasks = {case.listing.id: case.task(effort) for case in request.cases}
+
+    def listed(cases: Sequence[Case]) -> list[tuple[Listing, Task]]:
+        least = least_calls(cases) if floors and effort.samples else []
+        own = [(case.listing, tasks[case.listing.id]) for case in cases]
+        return own + [(case.listing, case.task(effort)) for case in least]
+
     lanes = [
-        _lane(plan, request, backend, threads, [(c.listing, tasks[c.listing.id]) for c in cases])
+        _lane(plan, request, backend, threads, listed(cases))
         for backend in request.backends
         for threads, cases in request.cases_at(backend.name).items()
     ]
