@@ -25,8 +25,9 @@ from tenferro_bench.measure.core import Core
 from tenferro_bench.measure.pending import PendingRow
 from tenferro_bench.measure.probe import Probe
 from tenferro_bench.measure.process import Launch
+from tenferro_bench.measure.round import Member
+from tenferro_bench.measure.schedules import take_round
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.turns import Member, run_round
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED, RUNS
 from tenferro_bench.model.task import Effort, Lane, Subject, Task
@@ -61,7 +62,7 @@ def harness_ns(launch: Launch, task: Task, core: Core) -> tuple[float, int]:
     ):
         member = Member(Worker(launch, log), PendingRow(key, task, Scratch(Path(scratch))))
         with system.confined_to(launch.cpus):
-            run_round([member], 0, core)
+            take_round([member], 0, core)
         member.worker.stop()
     row = member.row.result()
     summary = summarise_row(row)

@@ -26,8 +26,9 @@ from tenferro_bench.measure.core import Core
 from tenferro_bench.measure.pending import PendingRow
 from tenferro_bench.measure.probe import Probe
 from tenferro_bench.measure.process import Launch
+from tenferro_bench.measure.round import Member
+from tenferro_bench.measure.schedules import take_round
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.turns import Member, run_round
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.places import BUNDLED
 from tenferro_bench.model.task import Effort, Input, Lane, Subject, Task, Timing, Workload
@@ -73,7 +74,7 @@ def turns(launch: Launch, folder: Path) -> Iterator[tuple[str, float, float]]:
             key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
             for _ in range(TURNS):
                 pending = PendingRow(key, task, scratch)
-                run_round([Member(worker, pending)], 0, core)
+                take_round([Member(worker, pending)], 0, core)
                 row, paths = pending.result(), list(map(str, scratch.inputs(task)))
                 print(json.dumps([op, paths, row.calls, row.hold]), file=theirs.stdin, flush=True)
                 plain_ns, timer_ns = map(float, theirs.stdout.readline().split())

@@ -277,6 +277,14 @@ def journal(request):
             file.write(json.dumps(entry) + "\n")
 
 
+def in_laps(request):
+    calls, lap = request["calls"], request["lap"]
+    if not (isinstance(case, PlainAdd) and script.get("laps", True)):
+        return case.time(calls)
+    laps = [case.time(min(lap, calls - done))["ns"] for done in range(0, calls, lap)]
+    return {"ns": sum(laps), "laps_ns": laps}
+
+
 def answer(request):
     global case
     match request["do"]:
@@ -299,7 +307,7 @@ def answer(request):
         case "time":
             if case.fault == "fresh pages":  # Its faults are counted over the warming calls too.
                 case.time(request.get("warm", 0))
-            reply = case.time(request["calls"])
+            reply = in_laps(request) if "lap" in request else case.time(request["calls"])
             if case.fault == "tells its mode":
                 journal(request)
         case "outputs":

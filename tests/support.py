@@ -21,9 +21,9 @@ from tenferro_bench.catalog.config import load_config
 from tenferro_bench.host.identity import this_host
 from tenferro_bench.measure.core import Core
 from tenferro_bench.measure.pending import PendingRow
-from tenferro_bench.measure.rounds import Rounds
+from tenferro_bench.measure.round import Member
+from tenferro_bench.measure.schedules import Rounds
 from tenferro_bench.measure.scratch import Scratch
-from tenferro_bench.measure.turns import Member
 from tenferro_bench.measure.worker import Worker
 from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.store.runs import read_run

@@ -13,6 +13,8 @@ from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio
 from tenferro_bench.bisection.search import narrow
 from tenferro_bench.measure.batches import Batch
 from tenferro_bench.measure.paired.row import matched
+from tenferro_bench.measure.planting import Slowdown
+from tenferro_bench.measure.process import Timed
 from tenferro_bench.model.comparison import Rule
 
 RULE = Rule()
@@ -38,7 +40,7 @@ def simulate(noise, rows, runs, deviation):
         logs = spread * noise(random, (len(planted), RULE.most_pairs)) + np.log1p(planted)[:, None]
         judged = judge_all(logs.tolist(), RULE, planted)
         yield [
-            rates.Trial(size, 1 + size, found.verdict, found.interval)
+            rates.Trial(size, found.verdict, found.interval)
             for size, found in zip(planted, judged, strict=True)
         ]
 
@@ -129,8 +131,9 @@ def test_both_sides_get_one_batch_size_and_a_planted_one_its_share_more(ours, th
     batches = [Batch(ours, ours), Batch(theirs, theirs)]
     baseline, candidate = matched(batches)
     assert baseline == candidate or max(ours, theirs) > 4 * min(ours, theirs)
-    baseline, candidate = matched(batches, size)
-    assert candidate.calls / baseline.calls - 1 == pytest.approx(size, rel=0.051)
+    calls = Slowdown(size).fitting(baseline.calls)
+    for asked in Timed(calls, calls), Timed(7 * calls, calls, lap=calls):
+        assert Slowdown(size)(asked).calls / asked.calls - 1 == pytest.approx(size, rel=0.051)
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=200))

@@ -19,7 +19,8 @@ def test_the_sides_alternate_with_the_idle_one_stopped_and_strict_fails_a_doubt(
 
     # The first pair of processes also sizes the batches.
     timed = [entry for entry in project.journal() if entry["do"] == "time"]
-    later = [entry for entry in timed if entry["pid"] not in {e["pid"] for e in timed[:2]}]
+    first = [*dict.fromkeys(entry["pid"] for entry in timed)][:2]
+    later = [entry for entry in timed if entry["pid"] not in first]
     assert all(one["pid"] != two["pid"] for one, two in itertools.pairwise(later))
     assert len({entry["pid"] for entry in later}) == 10
     assert {state for entry in timed for state in entry["others"]} == {"stopped"}

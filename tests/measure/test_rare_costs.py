@@ -16,11 +16,12 @@ RULE = Rule()
 COMPARE = ("compare", "alpha", "beta", "--suite", "toy/one")
 
 
+@pytest.mark.parametrize("laps", [True, False], ids=["in laps", "with no laps"])
 @pytest.mark.parametrize("fault", ["stalls", "quicker, and stalls"])
-def test_a_comparison_calls_it_slower_and_says_that_it_is_in_the_tail(project, fault):
+def test_a_comparison_calls_it_slower_and_says_that_it_is_in_the_tail(project, fault, laps):
     project.suite("one", [add_case(4)])
-    project.script("alpha", faults={4: "steady"})
-    project.script("beta", faults={4: fault})
+    project.script("alpha", faults={4: "steady"}, laps=laps)
+    project.script("beta", faults={4: fault}, laps=laps)
     done = project.bench(*COMPARE, status=1)
     (row,) = project.rows(report := done.stdout.strip())
     assert (row["verdict"], row["judged_by"], row["tail_ns"]) == ("slower", "mean", "10000000")

@@ -59,7 +59,7 @@ class WorkerProcess:
         problem = pose(task)
         loaded = self.load(op, problem.inputs, params, tf32=tf32, device=device)
         assert loaded.items() >= {"ok": True, "tf32": tf32}.items()
-        assert self.ask("time", calls=3, hold=2, mode="throughput").keys() == {"ns", "laps_ns"}
+        assert self.ask("time", calls=3, hold=2, mode="throughput").keys() == {"ns"}
         outputs = self.outputs()["outputs"]
         arrays = [np.load(output["path"]) for output in outputs]
         for output, array in zip(outputs, arrays, strict=True):
@@ -143,7 +143,15 @@ def test_fault_01_the_clock_holds_the_cards_work_and_none_of_the_resets(start, m
     worker = start("memcpy-d2d")
     worker.judge(*CASES["identity"][1:])
     timed = worker.ask("time", calls=5, hold=2, warm=1, mode=mode)
-    assert [timed["ns"]] == timed["laps_ns"] == [5 * ROUTINE_NS + waits * WAIT_NS]
+    assert timed == {"ns": 5 * ROUTINE_NS + waits * WAIT_NS}
+
+
+def test_each_lap_has_intervals_of_its_own(start):
+    worker = start("memcpy-d2d")
+    worker.judge(*CASES["identity"][1:])
+    laps = [3 * ROUTINE_NS + 2 * WAIT_NS] * 2 + [ROUTINE_NS + WAIT_NS]
+    timed = worker.ask("time", calls=7, hold=2, lap=3, mode="throughput")
+    assert timed == {"ns": sum(laps), "laps_ns": laps}
 
 
 @pytest.mark.parametrize(

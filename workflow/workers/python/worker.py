@@ -89,7 +89,7 @@ class Worker:
                     raise Unsupported(f"mode {mode}")
                 batch = request["calls"], request["hold"], request.get("warm", 0)
                 laps = case.time(*batch, request.get("lap", 0), throughput=mode == "throughput")
-                return {"ns": sum(laps), "laps_ns": laps}
+                return {"ns": sum(laps)} | ({"laps_ns": laps} if "lap" in request else {})
             case "outputs", Case():
                 return {"outputs": self._save(Path(request["dir"]))}
             case "time" | "outputs", _:

@@ -19,14 +19,13 @@ class Trial:
     """One row of a calibration."""
 
     planted: float
-    truth: float
     verdict: str
     interval: tuple[float, float] | None = None
     rare: bool = False
 
     @property
     def covered(self) -> bool:
-        return bool(self.interval and self.interval[0] <= self.truth <= self.interval[1])
+        return bool(self.interval and self.interval[0] <= 1 + self.planted <= self.interval[1])
 
 
 @dataclass(frozen=True)
@@ -68,18 +67,12 @@ def unpaired_trials_of(rows: Sequence[PairedRow]) -> list[Trial]:
             before, after = (median(side.rounds[0].batch_ns) for side in row.rows)
             changed = abs(after / before - 1) > UNPAIRED_THRESHOLD
             verdict = ("slower" if after > before else "faster") if changed else "same"
-            trials.append(Trial(row.planted, _truth(row), verdict))
+            trials.append(Trial(row.planted, verdict))
     return trials
 
 
 def _trial(row: PairedRow, found: Judgement) -> Trial:
-    return Trial(row.planted, _truth(row), found.verdict, found.interval, row.rare)
-
-
-def _truth(row: PairedRow) -> float:
-    if row.rare:
-        return 1 + row.planted
-    return row.rows[1].calls / row.rows[0].calls if row.planted else 1
+    return Trial(row.planted, found.verdict, found.interval, row.rare)
 
 
 def rates_of(runs: Sequence[Sequence[Trial]]) -> Rates:

@@ -1,6 +1,7 @@
 """Costs that come too seldom for most batches to hold one, and that a median therefore hides.
 
-A long batch is long enough to include such a cost, and is compared with the adjacent short batches.
+A long batch is long enough to include such a cost. It is compared with its own laps, and with the
+adjacent short batches.
 """
 
 import math
@@ -17,6 +18,10 @@ _CLEARING_LEAD = 2
 ROW_GAP = 0.04
 """In a suite's run, a mean this far above the median counts as a rare cost."""
 
+_DRIFT = 0.08
+"""A long batch with even laps may be this far from the short ones, since the host's speed drifts.
+A wider gap can be a cost that sets in during a long run of calls, and so is in most laps."""
+
 
 class Look(NamedTuple):
     """What one round's or one pair's long batches found. Both figures are logarithms."""
@@ -25,12 +30,19 @@ class Look(NamedTuple):
     """Their time, or their ratio, over that of the short batches."""
     excess: float = 0
     """In a comparison, the gap within the candidate's own batches."""
+    even: bool = False
+    """Whether their own laps show that they hold no cost."""
+
+    def is_clear(self, limit: float) -> bool:
+        return self.even or abs(self.gap) <= limit
 
 
 def is_cleared(looks: Sequence[Look], limit: float) -> bool:
     """Whether enough long batches agree with the short ones. No more are needed then."""
 
     def weight(look: Look) -> float:
+        if look.even:
+            return _CLEARING_LEAD
         if abs(look.gap) > limit:
             return -1
         # Both sides lost time, and the baseline's may have been an interruption.
@@ -48,15 +60,22 @@ def has_tail(looks: Sequence[Look], limit: float) -> bool:
     return in_the_candidate or abs(statistics.median_high(gaps)) > limit
 
 
-def own_gap(long: LongBatch, batch_ns: Sequence[int], calls: int) -> float:
+def are_even(longs: Sequence[LongBatch], gap: float, limit: float) -> bool:
+    return abs(gap) <= _DRIFT and all(
+        each.typical_ns and abs(math.log(each.call_ns / each.typical_ns)) <= limit for each in longs
+    )
+
+
+def own_look(long: LongBatch, batch_ns: Sequence[int], calls: int) -> Look:
     """Within one side. A long batch that is quicker than the short ones shows no cost."""
-    return max(0, math.log(long.call_ns * calls / statistics.median(batch_ns)))
+    gap = max(0, math.log(long.call_ns * calls / statistics.median(batch_ns)))
+    return Look(gap, even=are_even([long], gap, ROW_GAP))
 
 
 def own_looks(rounds: Sequence[Round], calls: int) -> list[Look]:
     """A round's last long batch is its longest."""
     looked = (each for each in rounds if each.long_batches)
-    return [Look(own_gap(each.long_batches[-1], each.batch_ns, calls)) for each in looked]
+    return [own_look(each.long_batches[-1], each.batch_ns, calls) for each in looked]
 
 
 def mean_over_median(row: Row) -> float | None:

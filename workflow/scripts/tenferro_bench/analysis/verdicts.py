@@ -80,8 +80,9 @@ def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
         before, after = ([batch.call_ns for batch in each.long_batches] for each in (ours, theirs))
         if before:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
-            excess = tail.own_gap(theirs.long_batches[0], theirs.batch_ns, candidate.calls)
-            looks.append(tail.Look(gap, excess))
+            excess = tail.own_look(theirs.long_batches[0], theirs.batch_ns, candidate.calls).gap
+            even = tail.are_even(ours.long_batches + theirs.long_batches, gap, tail.ROW_GAP)
+            looks.append(tail.Look(gap, excess, even))
     return Samples(typical, looks, row.threshold)
 
 

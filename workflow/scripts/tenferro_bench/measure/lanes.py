@@ -15,9 +15,9 @@ from .lacking import Linked, RowName, StoredLane, Wanted, to_measure
 from .pending import PendingRow
 from .probe import Probe
 from .recorder import Recorder, timing
-from .rounds import Rounds
+from .round import Member
+from .schedules import Rounds
 from .scratch import Scratch
-from .turns import Member
 
 T = TypeVar("T")
 

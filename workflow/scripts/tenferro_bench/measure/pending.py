@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,7 @@ from ..model.task import RowKey, Task
 from .batches import Batch, Clock, calibrate, calibrate_bench, once
 from .checks import check_for
 from .monitor import Monitor, Usage
-from .planting import RareCost
-from .process import Loaded, Reading, RowFailed, Unsupported, WorkerProcess
+from .process import Loaded, Reading, RowFailed, Timed, Unsupported, WorkerProcess
 from .scratch import Scratch
 
 _COUNTED_AFTER_CALLS = 4
@@ -24,9 +23,10 @@ class PendingRow:
     def __init__(self, key: RowKey, task: Task, scratch: Scratch) -> None:
         self.key, self.task = key, task
         self._scratch = scratch
-        self.planted: RareCost | None = None
-        self.credited: int | None = None
-        """How many of a batch's calls count, if a calibration has planted extra ones."""
+        self.plant: Callable[[Timed], Timed] = lambda asked: asked
+        self.skip = self.window = 0
+        """For a bench with state: the calls that a process makes first and, if its calls never
+        settle, those whose mean time counts."""
         self._check = check_for(task, scratch)
         self._loaded: Loaded | None = None
         self.batch: Batch | None = None
@@ -87,8 +87,9 @@ class PendingRow:
             note=self._loaded.note if self._loaded else "",
         )
 
-    def load(self, process: WorkerProcess, *, check: bool = False) -> None:
-        """With `check`, even a large case that has passed is checked again.
+    def load(self, process: WorkerProcess, *, check: bool = False, phase: float = 0) -> None:
+        """With `check`, even a large case that has passed is checked again. A bench stops at
+        this `phase` of its window.
 
         This and the other steps raise RowFailed, Unsupported, Unavailable or TooLarge.
         """
@@ -102,17 +103,19 @@ class PendingRow:
             )
         if process.device == "cuda":
             self._tf32 = _checked_precision(self.task.workload.tf32, loaded.tf32)
-        if self.planted:
-            self.planted.made = 0
         for _ in range((self.task.nth_call or 2) - 1):  # Usually one, the priming call.
             self._first_ns = self._clock(process)(1, 1).ns
         self.ready_ns = time.perf_counter_ns() - asked
         if self.task.counts:  # The first calls also fill caches and pools.
             self._clock(process)(_COUNTED_AFTER_CALLS, 1)
+        if calls := self.skip + round(phase * self.window):
+            self.run(process, calls)
 
     def size_batch(self, process: WorkerProcess) -> Batch:
         timing, clock, check = self.task.timing, self._clock(process), self._check
-        if self.batch is None and self.task.is_of_a_bench and self._loaded:
+        if self.task.nth_call:
+            self.batch = Batch(calls=1, hold=1, slow=True)
+        elif self.batch is None and self.task.is_of_a_bench and self._loaded:
             self.batch = calibrate_bench(clock, timing, self._loaded.hold)
         elif self.batch is None:
             self.batch = calibrate(clock, timing, check.output_bytes, singly=check.accumulates)
@@ -120,7 +123,6 @@ class PendingRow:
 
     def time(self, process: WorkerProcess) -> Reading:
         if self.task.nth_call:
-            self.batch = Batch(calls=1, hold=1, slow=True) if self.task.effort.samples else None
             return once(self._clock(process))
         batch = self.size_batch(process)
         return batch.time(self._clock(process, batch.warm))
@@ -139,34 +141,34 @@ class PendingRow:
     def time_long(
         self, process: WorkerProcess, readings: Sequence[Reading], length: float
     ) -> tuple[LongBatch, Reading]:
-        """A batch of `length` times `tail_ns`, at the speed of the round's usual batches."""
-        assert self.batch and self.task.timing.tail_ns
+        """A batch of `length` times `tail_ns`, in laps as long as the round's usual batches."""
+        usual = self.batch
+        assert usual and self.task.timing.tail_ns
         batch_ns = statistics.median(reading.wall_ns or reading.ns for reading in readings)
-        count = math.ceil(length * self.task.timing.tail_ns / batch_ns)
-        # A whole number of usual batches, so that the clock intervals are the same size.
-        batch = replace(self.batch, calls=count * self.batch.calls)
-        reading = batch.time(self._clock(process, self.batch.warm))
-        calls = count * (self.credited or self.batch.calls)
-        return LongBatch(calls=calls, ns=reading.ns), reading
+        # At the best speed seen, since a cost that comes after so many calls does not wait.
+        laps = math.ceil(
+            length * self.task.timing.tail_ns / min(batch_ns, usual.calls * usual.call_ns)
+        )
+        batch = replace(usual, calls=laps * usual.calls)
+        reading = batch.time(self._clock(process, usual.warm, usual.calls))
+        typical_ns = reading.lap_ns / usual.calls or None
+        return LongBatch(calls=batch.calls, ns=reading.ns, typical_ns=typical_ns), reading
 
     def finish(
         self,
         process: WorkerProcess,
         monitor: Monitor,
-        readings: Sequence[Reading],
+        batch_ns: Sequence[int],
         usage: Usage,
-        longs: Sequence[tuple[LongBatch, Reading]] = (),
         **more: Any,
     ) -> None:
         """Keeps a round's readings, if its threads can be believed. `more` are fields of Round."""
-        # The worker was stopped for the rest of the time.
-        awake_ns = sum(each.elapsed_ns for each in (*readings, *(reading for _, reading in longs)))
-        usage, masks = replace(usage, wall_ns=awake_ns or usage.wall_ns), monitor.checked_masks()
-        if readings and masks is None and not self._busy_rechecked:  # Masks are proof enough.
+        masks = monitor.checked_masks()
+        if batch_ns and masks is None and not self._busy_rechecked:  # Masks are proof enough.
             self._busy_rechecked = monitor.check_busy(usage, lambda: self.time(process))
         self.rounds.append(
             Round(
-                batch_ns=tuple(reading.ns for reading in readings),
+                batch_ns=tuple(batch_ns),
                 wall_ns=usage.wall_ns,
                 cpu_ns=usage.cpu_ns,
                 page_faults=usage.page_faults,
@@ -175,22 +177,19 @@ class PendingRow:
                 card=usage.card,
                 tf32=self._tf32,
                 first_ns=self._first_ns,
-                long_batches=tuple(long for long, _ in longs),
                 **more,
             )
         )
 
-    def _clock(self, process: WorkerProcess, warm: int = 0) -> Clock:
+    def _clock(self, process: WorkerProcess, warm: int = 0, lap: int = 0) -> Clock:
         def clock(calls: int, hold: int) -> Reading:
-            if self.planted:
-                self.planted.during(warm)
-                calls += self.planted.during(calls)
+            asked = self.plant(Timed(calls, hold, warm, lap))
             pauses, mode = stopwatch.pauses(), self.task.timing.mode
-            reading = process.time(calls, hold, warm, mode)
+            reading = process.time(*asked, mode)
             if stopwatch.pauses() != pauses and not self.task.nth_call:
-                reading = process.time(calls, hold, warm, mode)  # The pause may be in that time.
+                reading = process.time(*asked, mode)  # The pause may be in that time.
             self._timed_ns += reading.ns
-            self.calls_made += calls + warm
+            self.calls_made += asked.calls + warm
             return reading
 
         return clock

@@ -1,10 +1,12 @@
 """The harness's end of docs/protocol.md."""
 
 import json
+import math
 import os
 import re
 import select
 import signal
+import statistics
 import subprocess
 import tempfile
 import time
@@ -12,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, Literal, TypeVar
+from typing import Any, BinaryIO, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
@@ -97,6 +99,16 @@ class _Observed(BaseModel, Generic[Reply]):
 class _Timed(BaseModel):
     ns: NonNegativeInt
     wall_ns: NonNegativeInt = 0
+    laps_ns: list[NonNegativeInt] = []
+
+
+class Timed(NamedTuple):
+    """What a request to time asks for."""
+
+    calls: int
+    hold: int
+    warm: int = 0
+    lap: int = 0
 
 
 @dataclass(frozen=True)
@@ -107,6 +119,8 @@ class Reading:
     """By ours, from request to reply."""
     wall_ns: int = 0
     """From a bench: the time of the calls with what its clock leaves out, such as their set-up."""
+    lap_ns: int = 0
+    """The time of its median lap, if it was timed in laps."""
 
 
 @dataclass(frozen=True)
@@ -168,11 +182,16 @@ class WorkerProcess:
         self.loads += 1
         return self.ask(Loaded, {"do": "load", "device": self.device, **case})
 
-    def time(self, calls: int, hold: int, warm: int = 0, mode: Mode = "latency") -> Reading:
+    def time(
+        self, calls: int, hold: int, warm: int = 0, lap: int = 0, mode: Mode = "latency"
+    ) -> Reading:
         request = {"do": "time", "calls": calls, "hold": hold, "warm": warm, "mode": mode}
         start = time.perf_counter_ns()
-        reply = self.ask(_Timed, request)
-        return Reading(reply.ns, time.perf_counter_ns() - start, reply.wall_ns)
+        reply = self.ask(_Timed, request | {"lap": lap} if lap else request)
+        elapsed_ns, laps = time.perf_counter_ns() - start, reply.laps_ns
+        has_laps = lap and len(laps) == math.ceil(calls / lap) and sum(laps) == reply.ns
+        lap_ns = statistics.median_low(laps[: calls // lap]) if has_laps else 0
+        return Reading(reply.ns, elapsed_ns, reply.wall_ns, lap_ns)
 
     def count_allocations(self, calls: int = 1) -> Counts | None:
         """The allocations of all these calls. None if the worker cannot count them."""

@@ -44,6 +44,7 @@ _CARD_STATE: Json = {
     "throttle_unknown": False,
 }
 _METRICS: Json = {"host_bytes": None, "device_bytes": None, "watts": None, "power_from": ""}
+_LONG_BATCH: Json = {"probes_ns": None, "typical_ns": None}
 _ROUND: Json = {
     "page_faults": None,
     "calls_made": None,
@@ -141,7 +142,7 @@ def _whole_task(stored: Json) -> Json:
 
 def _whole_round(stored: Json) -> Json:
     whole = _ROUND | stored
-    whole["long_batches"] = [{"probes_ns": None} | each for each in whole["long_batches"]]
+    whole["long_batches"] = [_LONG_BATCH | each for each in whole["long_batches"]]
     if whole["card"] is not None:
         whole["card"] = _CARD_STATE | whole["card"]
     if whole["metrics"] is not None:

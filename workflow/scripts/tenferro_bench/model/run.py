@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Final, Literal, Self
 
-from pydantic import ConfigDict, Field, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from .base import Record
 from .listing import Listing
@@ -189,6 +189,8 @@ class LongBatch(Record):
     calls: PositiveInt
     ns: PositiveInt
     probes_ns: Probes | None = None
+    typical_ns: PositiveFloat | None = None
+    """A call's time in its median lap, if the worker timed it in laps."""
 
     @property
     def call_ns(self) -> float:

@@ -22,7 +22,7 @@ def count_memory(rows: Sequence[PendingPairedRow]) -> None:
     for side in dict.fromkeys(side for row in rows for side in row.sides if side.is_built):
         for row in (row for row in rows if side in row.sides and id(row) in calls):
             index = row.sides.index(side)
-            side.worker.turn(row.by_side[index], partial(_count, row, index, calls[id(row)]))
+            side.worker.turn(row.members[index].row, partial(_count, row, index, calls[id(row)]))
         side.worker.stop()
 
 
@@ -37,7 +37,6 @@ def _count(
     row: PendingPairedRow, index: int, calls: int, process: WorkerProcess, _: Monitor
 ) -> None:
     row.by_side[index].load(process)
-    row.reach_steady_state(row.by_side[index], process)
     singly = min(calls, _MOST_CALLS)
     process.time(singly // 2, 1)  # The first calls also fill caches and pools.
     if first := process.count_allocations():

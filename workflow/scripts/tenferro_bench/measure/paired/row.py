@@ -1,28 +1,23 @@
 """A comparison's row while it is measured. Each side has a row of its own, and they take turns."""
 
-import itertools
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from ...analysis import tail
 from ...analysis.quiet import is_quiet
 from ...analysis.verdicts import Samples, samples_of
 from ...model.comparison import Memory, PairedRow, Rule, Steady
-from ...model.run import HUNG, LongBatch, Probes
+from ...model.run import HUNG, Probes
 from ...model.task import Timing
 from ..batches import Batch
-from ..monitor import Monitor, Usage
 from ..pending import PendingRow
-from ..planting import RareCost, calls_with
+from ..planting import RareCost, Slowdown
 from ..probe import Probe
-from ..process import Reading, WorkerProcess
+from ..round import Member, Round
 from ..specs import PairedTask
 from .side import Side
-
-Step = Callable[[PendingRow, WorkerProcess, Monitor], object]
 
 _FAR_APART = 4
 _LAPS = 20
@@ -118,86 +113,56 @@ class PendingPairedRow:
         )
         self.alone = self.open
 
+    @property
+    def members(self) -> list[Member]:
+        """Each knows the steady state in which a bench is timed."""
+        if self.task.bench:
+            states = zip(self.by_side, self.task.bench.steady, self._windows(), strict=True)
+            for pending, steady, window in states:
+                pending.skip, pending.window = steady.skip, window
+        return [Member(s.worker, row) for s, row in zip(self.sides, self.by_side, strict=True)]
+
     def _take_turns(self, rule: Rule) -> None:
-        first, start = random.getrandbits(1), random.random()
-        readings: dict[PendingRow, list[Reading]] = {pending: [] for pending in self.by_side}
-        starts: dict[PendingRow, Usage] = {}
-        longs: dict[PendingRow, list[tuple[LongBatch, Reading]]] = {p: [] for p in self.by_side}
-        windows = dict(zip(self.by_side, self._windows(), strict=True))
+        first = random.getrandbits(1)
+        # A window that began at one place every time would hide the error of its length.
+        members, phase = self.members[:: -1 if first else 1], random.random()
 
-        def in_turn(*steps: Step) -> None:
-            """Both sides take each step or, if they must be alone, each side takes all."""
-            order = itertools.product(range(len(steps)), (first, 1 - first))
-            for step, index in sorted(order, key=lambda o: self.alone and o[1] != first):
-                pending = self.by_side[index]
-                if self.alone and not step:
-                    for side in self.sides:
-                        side.worker.stop()
-                self.sides[index].worker.turn(pending, partial(steps[step], pending))
+        def rounds() -> Iterator[Round]:
+            """One of both sides or, if they must be alone, one of each."""
+            for group in [members[:1], members[1:]] if self.alone else [members]:
+                self._stop_if_alone()
+                this = Round(group)
+                this.load(phase=phase)
+                yield this
+            self._stop_if_alone()
 
-        def load(pending: PendingRow, process: WorkerProcess, _: Monitor) -> None:
-            pending.load(process)
-            # A window that began at one place every time would hide the error of its length.
-            self.reach_steady_state(pending, process, round(start * windows[pending]))
-
-        def warm_up(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
-            if turns > 1 and not windows[pending]:
-                pending.time(process)
-            starts[pending] = monitor.usage()
-
-        def turn(pending: PendingRow, process: WorkerProcess, _: Monitor) -> None:
-            calls = windows[pending] // turns
-            readings[pending].append(
-                pending.run(process, calls) if calls else pending.time(process)
-            )
-
-        def time_long(
-            length: float, pending: PendingRow, process: WorkerProcess, _: Monitor
-        ) -> None:
-            longs[pending].append(pending.time_long(process, readings[pending], length))
-
-        def finish(pending: PendingRow, process: WorkerProcess, monitor: Monitor) -> None:
-            usage, own = monitor.usage().since(starts[pending]), readings[pending]
-            # A check costs as much as a side's turns, so only some pairs have one.
-            if len(self.firsts) % rule.screen_pairs == 0:
-                pending.check_outputs(process)
-            if windows[pending]:  # Its laps are one batch.
-                own = [Reading(max(1, sum(r.ns for r in own)), sum(r.elapsed_ns for r in own))]
-            pending.finish(process, monitor, own, usage, longs[pending])
-
-        loading: list[Step] = [load]
-        if self.open and not self._sized:
-            in_turn(load, lambda pending, process, _: pending.size_batch(process))
+        if self.alone and not self._sized:
+            list(rounds())
+        probes: list[int] = []
+        for this in rounds():
             self._match_batches(rule)
-            loading = loading if self.alone else []
-        turns = self._turns(rule) if self.open else 0
-        ending: list[Step] = [
-            *(partial(time_long, each) for each in self._long_batches(rule)),
-            finish,
-        ]
-        if not self.alone:
-            in_turn(*loading)
-        before_ns, least = self.probe.read(), turns if any(windows.values()) else rule.quiet_turns
-        if self.alone:
-            in_turn(*loading, warm_up, *[turn] * turns, *ending)
-        else:
-            in_turn(warm_up, *[turn] * min(turns, least))
-        self.probes_ns.append((before_ns, self.probe.read()))
-        if not self.alone:
-            quiet = is_quiet(self.probes_ns[-1], self.probe.best_ns)
-            in_turn(*[turn] * (0 if quiet else turns - least), *ending)
-        else:
-            self.sides[1 - first].worker.stop()
+            if not probes:  # Sides that run alone get the same long batches too.
+                lengths = self._long_batches(rule)
+            turns = self._turns(rule) if self.open else 0
+            at_once = self.alone or any(self._windows())
+            least = turns if at_once else min(turns, rule.quiet_turns)
+            probes.append(self.probe.read())
+            this.warm_up(int(turns > 1))
+            this.take_turns(least)
+            probes.append(self.probe.read())
+            if not is_quiet((probes[0], probes[-1]), self.probe.best_ns):
+                this.take_turns(turns - least)
+            for length in lengths if self.open else ():
+                this.take_long_batches(length)
+            # A check costs as much as a side's turns, so only some pairs have one.
+            this.end(check=len(self.firsts) % rule.screen_pairs == 0)
+        self.probes_ns.append((probes[0], probes[-1]))
         self.firsts.append(first)
         self.layouts.append((self.sides[0].link_order, self.sides[1].link_order))
 
-    def reach_steady_state(
-        self, pending: PendingRow, process: WorkerProcess, more: int = 0
-    ) -> None:
-        if self.task.bench and (
-            calls := self.task.bench.steady[self.by_side.index(pending)].skip + more
-        ):
-            pending.run(process, calls)
+    def _stop_if_alone(self) -> None:
+        for side in self.sides if self.alone else ():
+            side.worker.stop()
 
     def _windows(self) -> tuple[int, int]:
         """For a bench that never settles, the calls whose mean time counts. Zero for any other."""
@@ -233,20 +198,26 @@ class PendingPairedRow:
                 return batch  # A coarse clock needs its length, or the suite has asked for it.
             return batch.resized(max(1, math.ceil(rule.batch_ns / batch.call_ns)))
 
-        if not self.open:
+        if self._sized or not self.open:
             return
         timing, self._sized = self.by_side[0].task.timing, True
-        batches = matched([*map(short, self._batches())], 0 if self.rare else self.planted)
+        batches = self.with_the_plant(matched([*map(short, self._batches())]))
         for index, batch in enumerate(batches):
             batch = replace(batch, calls=self._windows()[index] or batch.calls)
             if row := self.earlier and self.earlier.rows[index]:
                 batch = replace(batch, calls=row.calls, hold=row.hold)
             self.by_side[index].batch = batch
-        if self.planted and not self.rare:
-            self.by_side[1].credited = batches[0].calls
+
+    def with_the_plant(self, batches: tuple[Batch, Batch]) -> tuple[Batch, Batch]:
+        """Plants a calibration's slowdown in the candidate, and returns batches that fit it."""
+        candidate = self.by_side[1]
         if self.rare:
-            tail_ns = timing.tail_ns or 0
-            self.by_side[1].planted = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
+            tail_ns = candidate.task.timing.tail_ns or 0
+            candidate.plant = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
+        elif self.planted:
+            candidate.plant = slowdown = Slowdown(self.planted)
+            return (batches[1].resized(slowdown.fitting(batches[1].calls)),) * 2
+        return batches
 
 
 def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:
@@ -261,15 +232,12 @@ def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:
     return [random.uniform(2, 4) for _ in range(3)] if samples.has_tail(rule) else []
 
 
-def matched(batches: Sequence[Batch], planted: float = 0) -> tuple[Batch, Batch]:
+def matched(batches: Sequence[Batch]) -> tuple[Batch, Batch]:
     """One size for both, since a call's time depends a little on the size of its batch."""
     small, large = sorted(batches, key=lambda batch: batch.calls)
     quick_ns, slow_ns = sorted(batch.call_ns for batch in batches)
     # A batch has at least one call, so its size alone does not show how far apart the sides are.
-    if not planted and max(large.calls / small.calls, slow_ns / quick_ns) > _FAR_APART:
+    if max(large.calls / small.calls, slow_ns / quick_ns) > _FAR_APART:
         return batches[0], batches[1]
     shared = replace(large, tick_ns=max(small.tick_ns, large.tick_ns))
-    if not planted:
-        return shared, shared
-    baseline, candidate = calls_with(planted, shared.calls)
-    return shared.resized(baseline), shared.resized(candidate)
+    return shared, shared

@@ -1,18 +1,16 @@
 """Measures a comparison: pair after pair of processes, for the rows that are still open."""
 
 import math
-import random
 from collections.abc import Callable, Sequence
 
 from ...analysis.statistics import mean_interval
 from ...analysis.verdicts import judge_all, samples_of
 from ...build import link_orders
 from ...console import Progress
-from ...host import system
 from ...model.comparison import PairedRow, Rule
 from ...model.stopwatch import Stopwatch
+from ..round import one_pass, shuffled
 from .row import PendingPairedRow
-from .side import Side
 
 _LEAST_BUDGET_S = 60
 _BUDGET_IN_SCREENS = 4
@@ -70,11 +68,8 @@ def still_agree(earlier: Sequence[PairedRow], rows: Sequence[PendingPairedRow], 
     if not (trials := [(row, own) for row, own in trials if len(own) > 1]):
         return False
     for sides in dict.fromkeys(row.sides for row, _ in trials):
-        for row, _ in trials:
-            if row.sides == sides:
-                row.run_pair(rule)
-        for side in sides:
-            side.worker.stop()
+        own = (row for row, _ in trials if row.sides == sides)
+        one_pass(own, lambda row: row.run_pair(rule), [side.worker for side in sides])
 
     def fits(row: PendingPairedRow, own: Sequence[float]) -> bool:
         centre, _, high = mean_interval(own, 1 - rule.false_alarms / len(trials))
@@ -99,25 +94,22 @@ def _run_pairs(
     budget, so the time of one that fails does not count.
     """
     started = stopwatch.seconds()
-    by_sides: dict[tuple[Side, Side], list[PendingPairedRow]] = {}
-    for row in random.sample(rows, len(rows)):
-        by_sides.setdefault(row.sides, []).append(row)
-    for sides, own in by_sides.items():
-        for side in random.sample(sides, 2):
+
+    def take(row: PendingPairedRow) -> None:
+        nonlocal started
+        before_s, state = stopwatch.seconds(), (row.open, row.alone)
+        if row.open or not row.firsts:
+            row.run_pair(rule)
+        progress.advance("")
+        # It is always read, since a pause drops all the time since the last reading.
+        spent_s = stopwatch.seconds() - before_s
+        started += spent_s if state != (row.open, row.alone) else 0
+
+    for sides in shuffled([*dict.fromkeys(row.sides for row in rows)]):
+        for side in shuffled(sides):
             side.next_link_order()
-        if own[0].task.bench:  # A bench's `main` only runs forward.
-            own.sort(key=lambda row: row.place)
-        cpus = sides[0].worker.launch.cpus
-        # We run only while the workers wait. Running on their CPU keeps that CPU awake.
-        with system.confined_to(cpus and cpus[:1]):
-            for row in own:
-                before_s, state = stopwatch.seconds(), (row.open, row.alone)
-                if row.open or not row.firsts:
-                    row.run_pair(rule)
-                progress.advance("")
-                # It is always read, since a pause drops all the time since the last reading.
-                spent_s = stopwatch.seconds() - before_s
-                started += spent_s if state != (row.open, row.alone) else 0
-        for side in sides:
-            side.worker.stop()
+        own = [row for row in rows if row.sides == sides]
+        # A bench's `main` only runs forward.
+        own = sorted(own, key=lambda row: row.place) if own[0].task.bench else shuffled(own)
+        one_pass(own, take, [side.worker for side in sides])
     return stopwatch.seconds() - started

@@ -1,22 +1,34 @@
-"""Measures a job's rows: several rounds, each in fresh processes and a new order."""
+"""A suite's schedules: a fixed number of rounds on a quiet core, and then more to a precision.
+
+A comparison's is in paired/schedule.py.
+"""
 
 import itertools
 import random
+import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 
+from ..analysis import tail
 from ..analysis.quiet import quiet_rounds
 from ..analysis.ratios import paired_ratio
 from ..console import Progress
-from ..host import system
 from ..model.run import PairedJob, Row
 from ..model.stopwatch import Stopwatch
 from .core import Core
 from .countdown import Countdown
 from .pending import PendingRow
-from .turns import Member, run_round
+from .round import Member, Part, Round, one_pass, shuffled
 
 Group = Sequence[Member]
 """Rows that take turns, each on a worker of its own. A row may be in several groups."""
+
+_MOST_TRIES = 4
+"""Per batch that is wanted. One row must not use up all of a job's waiting."""
+
+_FIRST_LOOK, _SECOND_LOOK = 1.1, (3, 5)
+"""The lengths of a round's long batches, as multiples of `tail_ns`. The second follows only where
+the first found a gap, and is long enough to say how large the cost is."""
 
 
 class Rounds:
@@ -93,20 +105,79 @@ class Rounds:
         return bool(count)
 
     def _round(self, wanted: Callable[[Group], bool], done: Callable[[Group], object]) -> None:
-        cpus = self._workers[0].launch.cpus
-        # We run only while the workers wait. Running on their CPU keeps that CPU awake.
-        with system.confined_to(cpus and cpus[:1]):
-            for number in random.sample(range(len(self._groups)), len(self._groups)):
-                if wanted(group := self._groups[number]):
-                    pair = (self._index, number) if self._paired else None
-                    run_round(group, self._index, self._core, pair)
-                    done(group)
+        def take(number: int) -> None:
+            if wanted(group := self._groups[number]):
+                pair = (self._index, number) if self._paired else None
+                take_round(group, self._index, self._core, pair)
+                done(group)
+
+        one_pass(shuffled(range(len(self._groups))), take, self._workers)
         self._index += 1
-        for worker in self._workers:
-            worker.stop()
         for worker in self._workers:
             worker.look_around()
 
 
 def _rounds_of(group: Group) -> int:
     return max(member.row.task.effort.rounds for member in group)
+
+
+def take_round(group: Group, index: int, core: Core, pair: tuple[int, int] | None = None) -> None:
+    """A row that has a process to itself waits for a quiet core only before that process starts:
+    a first call cannot be repeated, and a meter would count the wait."""
+    if not (members := [member for member in group if member.row.open]):
+        return
+    started, waited_s = time.perf_counter_ns(), core.waited_s
+    this, effort = Round(shuffled(members)), members[0].row.task.effort
+    alone = [w for w, row in members if (row.task.nth_call and effort.samples) or row.task.metered]
+    with ExitStack() as stack:
+        for worker in alone:
+            stack.enter_context(worker.from_cold())
+        # A batch that was sized on a slow core would be too short.
+        if effort.samples and (alone or not all(row.batch for _, row in members)):
+            core.wait()
+        this.load(check=index >= effort.rounds - 1)
+        this.warm_up(effort.warmups)
+        slow = any(row.batch and row.batch.slow for _, row in members)
+        wanted = 1 if slow else effort.samples_in(index % effort.rounds)
+        _take_quiet_turns(this, wanted, core, repeatable=not alone)
+        for part in this.timed:
+            _look_for_a_rare_cost(part, core)
+        this.end(pair=pair)
+    # The next run's estimate rests on this, and that run may not have to wait.
+    spent_ns = time.perf_counter_ns() - started - round(1e9 * (core.waited_s - waited_s))
+    for _, row in members:
+        row.spent_ns += max(0, spent_ns) // len(members)
+
+
+def _take_quiet_turns(this: Round, wanted: int, core: Core, *, repeatable: bool) -> None:
+    """The probe runs between the batches, and a turn that it finds disturbed is taken again."""
+    last_ns = None
+    for turn in range(wanted * (_MOST_TRIES if repeatable else 1)):
+        lacking = any(sum(map(core.is_quiet, part.probes)) < wanted for part in this.timed)
+        if not lacking or (turn >= wanted and not core.may_wait):
+            break
+        with core.as_waiting() if turn >= wanted else nullcontext():
+            last_ns = core.wait(last_ns) if repeatable else last_ns or core.probe.read()
+            for part in this.timed:
+                part.turn(part.take_batch, wanted)
+                part.probes.append((last_ns, last_ns := core.probe.read()))
+
+
+def _look_for_a_rare_cost(part: Part, core: Core) -> None:
+    row = part.row
+    if not (row.batch and row.can_hide_a_cost and part.readings) or row.task.metered:
+        return
+    earlier = quiet_rounds(row.rounds, core.probe.best_ns)
+    if tail.is_cleared(tail.own_looks(earlier, row.batch.calls), tail.ROW_GAP):
+        return
+    batches = zip(part.readings, map(core.is_quiet, part.probes), strict=True)
+    batch_ns = [each.ns for each, quiet in batches if quiet] or [r.ns for r in part.readings]
+    for length in (_FIRST_LOOK, random.uniform(*_SECOND_LOOK)):
+        before_ns = core.wait()
+        part.turn(part.take_long_batch, length)
+        if not row.open:
+            break
+        long = part.longs.pop().model_copy(update={"probes_ns": (before_ns, core.probe.read())})
+        part.longs.append(long)
+        if tail.own_look(long, batch_ns, row.batch.calls).is_clear(tail.ROW_GAP):
+            break
