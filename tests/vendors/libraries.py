@@ -77,18 +77,18 @@ class _Solvers:
         b[:], info = _lapack("getrs", dtype)(a, at(devIpiv, "i4", n) - 1, b, trans)
         _finish(devInfo, info, (), 0)
 
-    def gesvd_bufferSize(dtype, handle, m, n):
+    def gesvdj_bufferSize(dtype, handle, jobz, econ, m, n, A, lda, S, U, ldu, V, ldv, params):
         return 3 * m + n
 
-    def gesvd(
-        dtype, handle, jobu, jobvt, m, n, A, lda, S, U, ldu, VT, ldvt, Work, lwork, rwork, devInfo
+    def gesvdj(
+        dtype, handle, jobz, econ, m, n, A, lda, S, U, ldu, V, ldv, work, lwork, info, params
     ):
-        assert m >= n and chr(jobu) == chr(jobvt) == "S"
-        a = _matrix(A, dtype, m, n, lda)
-        u, vt = _matrix(U, dtype, m, n, ldu), _matrix(VT, dtype, n, n, ldvt)
-        u[:], at(S, dtype, n)[:], vt[:], info = _lapack("gesvd", dtype)(a, full_matrices=False)
+        assert jobz == econ == 1 and _objects[params].jacobi
+        a, k = _matrix(A, dtype, m, n, lda), min(m, n)
+        u, v = _matrix(U, dtype, m, k, ldu), _matrix(V, dtype, n, k, ldv)
+        u[:], at(S, dtype, k)[:], v.T[:], status = _lapack("gesvd", dtype)(a, full_matrices=False)
         a.fill(np.nan)
-        _finish(devInfo, info, at(Work, dtype, lwork), 3 * m + n)
+        _finish(info, status, at(work, dtype, lwork), 3 * m + n)
 
     def syevd_bufferSize(dtype, handle, jobz, uplo, n, A, lda, W):
         return 5 * n
@@ -110,6 +110,9 @@ class Cusolver:
 
     def create():
         return _new()
+
+    def createGesvdjInfo():
+        return _new(jacobi=True)
 
     def getProperty(type):
         return (11, 7, 5)[type]

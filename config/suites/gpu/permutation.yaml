@@ -49,7 +49,7 @@ cases:
            shape: [64, 32, 32, 32, 16, 16], axes: [5, 0, 4, 1, 3, 2]}
       table:
         - &allocating {section: allocating, op: permute, ending: "",
-           who: [tenferro-cuda-transpose, tenferro-cuda-to-contiguous, jax-cuda]}
+           who: [tenferro-cuda-transpose, tenferro-cuda-to-contiguous, jax-cuda, pytorch-cuda]}
         - &reusing {section: reusing, op: permute_into, ending: _into,
            who: [tenferro-cuda-destination-reuse, cutensor, pytorch-cuda]}
     reduced:
@@ -80,7 +80,7 @@ cases:
            shape: [64, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2],
            axes: [0, 1, 2, 3, 22, 4, 23, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]}
       table:
-        - {<<: *allocating, who: [tenferro-cuda-transpose, tenferro-cuda-to-contiguous]}
+        - {<<: *allocating, who: [tenferro-cuda-transpose, tenferro-cuda-to-contiguous, pytorch-cuda]}
         - *reusing
     reduced:
       pattern:
@@ -96,7 +96,7 @@ cases:
           strides: [1, 64, 128, 256, 134217728, 512, 268435456, 1024, 2048, 4096, 8192, 16384, 32768, 65536,
                     131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608, 16777216, 33554432, 67108864]
       table:
-        - {<<: *allocating, who: tenferro-cuda-to-contiguous}
+        - {<<: *allocating, who: [tenferro-cuda-to-contiguous, pytorch-cuda]}
         - {<<: *reusing, who: [cutensor, pytorch-cuda]}
     reduced:
       pattern:

@@ -1,5 +1,6 @@
 """Every matrix here is column-major and compact, so its leading dimension is its row count."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 
 import cupy
@@ -8,13 +9,13 @@ from cupy_backends.cuda.libs import cublas, cusolver
 from prepared import Prepared, Unsupported
 from with_cupy import Array, Call, data_type
 
-_THIN = ord("S")
+_THIN = 1
 
 _handle = cache(cusolver.create)
 
 
 class _Routine:
-    """One of cusolverDn's, in the operands' precision. Its last argument, `info`, is kept here."""
+    """One of cusolverDn's, in the operands' precision. Its argument `info` is kept here."""
 
     def __init__(self, name: str, *operands: Array) -> None:
         data_type(*operands)
@@ -29,8 +30,8 @@ class _Routine:
         size = getattr(cusolver, f"{self._name}_bufferSize")(_handle(), *arguments)
         return cupy.empty(size, self._dtype)
 
-    def __call__(self, *arguments: int) -> None:
-        self._call(*arguments, self._info.data.ptr)
+    def __call__(self, *arguments: int, last: Sequence[int] = ()) -> None:
+        self._call(*arguments, self._info.data.ptr, *last)
 
     def check(self) -> None:
         if info := int(self._info.get()[0]):
@@ -85,22 +86,25 @@ def solve(inputs: list[Array]) -> Prepared:
 
 
 def svd(inputs: list[Array]) -> Prepared:
+    """By Jacobi's method, which tenferro, PyTorch and JAX all choose at the suite's size."""
     (matrix,) = inputs
-    gesvd, dtype = _Routine("gesvd", matrix), matrix.dtype
-    # gesvd takes no wide matrix. The factors of its transpose are its own, in reverse.
-    wide = matrix.shape[0] < matrix.shape[1]
-    tall = matrix.T.copy("F") if wide else matrix
-    m, n = tall.shape
-    work = gesvd.workspace(m, n)
+    gesvdj, (m, n), k = _Routine("gesvdj", matrix), matrix.shape, min(matrix.shape)
+    job, settings = (cusolver.CUSOLVER_EIG_MODE_VECTOR, _THIN, m, n), cusolver.createGesvdjInfo()
 
-    def call(tall: Array) -> tuple[Array, Array, Array]:
-        spent, s = tall.copy("F"), cupy.empty(n, dtype)
-        u, vt = cupy.empty((m, n), dtype, "F"), cupy.empty((n, n), dtype, "F")
-        factors = s.data.ptr, u.data.ptr, m, vt.data.ptr, n
-        gesvd(_THIN, _THIN, m, n, spent.data.ptr, m, *factors, work.data.ptr, work.size, 0)
-        return (vt.T, s, u.T) if wide else (u, s, vt)
+    def factors() -> list[Array]:
+        return [cupy.empty(shape, matrix.dtype, "F") for shape in ((m, k), k, (n, k))]
 
-    return _checked(call, gesvd, arguments=[tall])
+    def operands(matrix: Array, u: Array, s: Array, v: Array) -> tuple[int, ...]:
+        return *job, matrix.data.ptr, m, s.data.ptr, u.data.ptr, m, v.data.ptr, n
+
+    work = gesvdj.workspace(*operands(matrix, *factors()), settings)
+
+    def call(matrix: Array) -> tuple[Array, Array, Array]:
+        spent, (u, s, v) = matrix.copy("F"), factors()
+        gesvdj(*operands(spent, u, s, v), work.data.ptr, work.size, last=[settings])
+        return u, s, v.T
+
+    return _checked(call, gesvdj)
 
 
 def eigh(inputs: list[Array]) -> Prepared:
