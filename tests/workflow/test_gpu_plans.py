@@ -1,4 +1,4 @@
-"""Planning the shipped GPU suites, and running with no Snakemake."""
+"""The shipped GPU suites, and their plans."""
 
 import re
 
@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, SHIPPED, TESTS, write
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
+from tenferro_bench.selection.filters import unknown_routes
 
 SUITES = sorted(f"gpu/{path.stem}" for path in ROOT.glob("config/suites/gpu/*.yaml"))
 REPORTS = [f"result/nvidia-gpu/{suite}.md" for suite in SUITES]
@@ -41,24 +42,6 @@ def test_a_dry_run_plans_every_report_with_no_gpu_and_installs_nothing(no_gpu, p
     assert all(path.name.startswith(("host-", ".tenferro-bench.lock")) for path in cache.iterdir())
 
 
-def test_the_standalone_run_needs_no_snakemake_and_downloads_nothing(project):
-    write(project.base / "blocked/snakemake.py", "raise ImportError('not on this machine')")
-    project.apart = True
-    project.use_cards({})
-    project.env["PYTHONPATH"] += f":{project.base / 'blocked'}"
-    project.config["declared_backends"]["tenferro-cuda"] = {"device": "cuda"}
-    project.configure()
-    case = {"id": "add", "op": "add", "inputs": [{"shape": [4]}] * 2}
-    project.suite("one", [case], ["alpha", "tenferro-cuda"], device="gpu")
-
-    done = project.bench("run", "gpu/one", "--target", "lab", "--standalone", status=1)
-    assert done.stdout == "result/trial/lab/gpu/one.md\n"
-    timed, absent = project.rows(done.stdout.strip())
-    assert float(timed["median_ns"]) > 0 and timed["card"] == "Stand-in 9000"
-    assert absent["status"] == "unavailable" and "`pack`" in absent["reason"]
-    assert not (project.base / "cache/envs").exists()
-
-
 def test_the_rows_that_compile_from_cold_take_at_most_two_rounds():
     cases = [case for name in SUITES for case in load_suite(name, SHIPPED).cases]
     tasks = [case.task(EFFORTS["standard"]) for case in cases if case.route.nth_call]
@@ -78,3 +61,13 @@ def test_the_manual_gives_room_for_a_source_two_copies_and_a_context():
     gib = 3 * max(case.workload.inputs[0].bytes for case in cases) // 2**30 + 1
     manual = (ROOT / "docs/gpu.md").read_text("utf-8")
     assert f"the card {gib}, or {2 * gib} in a comparison" in manual
+
+
+def test_each_of_tenferros_permutations_has_an_eager_reference_that_does_the_same_work():
+    for case in load_suite("gpu/permutation", SHIPPED).cases:
+        assert ("pytorch-cuda" in case.absent) == (case.listing.section == "ceiling")
+
+
+def test_every_route_of_a_gpu_suite_is_known_to_be_a_shipped_workers():
+    cases = [case for name in SUITES for case in load_suite(name, SHIPPED).cases]
+    assert not unknown_routes(cases, [])

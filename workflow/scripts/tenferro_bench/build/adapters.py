@@ -142,6 +142,8 @@ def _modules_under(features: set[str], parent: Path) -> list[str]:
 
 
 def shipped_routes() -> list[str]:
-    """The routes that the shipped cases declare. No other shipped worker has routes."""
-    text = (RUST_WORKERS / "adapters/cases" / FAMILIES / "mod.rs").read_text(encoding="utf-8")
-    return re.findall(r'"(.*?)"', text.partition("const ROUTES")[2].partition("];")[0])
+    """The routes that the shipped cases and cudarc's worker declare. No other has routes."""
+    files = (f"adapters/cases/{FAMILIES}/mod.rs", "references/cudarc/src/main.rs")
+    text = "".join((RUST_WORKERS / file).read_text(encoding="utf-8") for file in files)
+    lists = re.findall(r"(?:const ROUTES.*=|routes:) &\[([^]]*)", text)
+    return sorted(re.findall(r'"(.*?)"', "".join(lists)))
