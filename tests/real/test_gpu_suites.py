@@ -40,12 +40,16 @@ def test_a_packed_kit_runs_on_an_interpreter_that_has_only_the_library(real):
     environment = python_worker("pytorch", "cpu", None, None).needs
     environment.install()
     write(offline := real.base / "offline.yaml", f"public_trees: {{repository: {real.base}}}")
-    real.bench("pack", real.base / "kit", "--no-rust", "--config-file", offline)
-    (elsewhere := real.base / "elsewhere").mkdir()
+    packing = ["--no-rust", "--without", "numpy", "--config-file", offline]
+    real.bench("pack", real.base / "kit.tar.gz", *packing)
+    shutil.unpack_archive(real.base / "kit.tar.gz", elsewhere := real.base / "elsewhere")
+    assert not list(elsewhere.glob("kit/packages/snakemake*"))
+    assert not list(elsewhere.glob("kit/packages/numpy*"))
+
     flags = ["--backends", "pytorch-cuda", "--device", "cpu", "--reduced", "--effort", "scan"]
-    command = [environment.python, real.base / "kit", "gpu/sparse", *flags]
+    command = [environment.python, "kit", "gpu/sparse", *flags, "--budget", "600"]
     env = {"PATH": "/usr/bin:/bin", "TENFERRO_BENCH_LOCK": str(real.base / "lock")}
     done = subprocess.run(command, cwd=elsewhere, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "2 of 2 rows passed" in (elsewhere / done.stdout.strip()).read_text("utf-8")
-    assert not list((real.base / "kit").glob("packages/snakemake*"))
+    reports = real.bench("report", elsewhere / "kit-results.tar.gz").stdout.split()
+    assert len(reports) == 2 and all("2 of 2 rows passed" in real.text(each) for each in reports)

@@ -72,7 +72,7 @@ class Worker:
             return {"unsupported": str(reason)}
         except Exception as error:
             traceback.print_exc()
-            if isinstance(error, Unavailable):
+            if isinstance(error, Unavailable | ModuleNotFoundError):
                 return {"unavailable": _publishable(error)}
             if self._device != "cpu" and _OUT_OF_MEMORY.search(str(error)):
                 return {"unavailable": f"the card's memory is short: {_publishable(error)}"}

@@ -13,6 +13,7 @@ from ..model.places import SITE, as_typed, write_together
 from ..model.reports import Kind, Report
 from ..model.text import one_line
 from ..pages.reports.terminal import announce
+from ..store import archives
 from ..store.manifests import find_reports
 from .answer import Answer
 from .flags import Command, Output, Text, switch, value
@@ -24,7 +25,8 @@ class Render(Output, Command):
 
     uses_the_cache = False
     suites: Annotated[
-        list[str] | None, Argument(metavar="[SUITE...]", help="By default, every report.")
+        list[str] | None,
+        Argument(metavar="[SUITE...]", help="Or a kit's results. By default, every report."),
     ] = None
     target: Annotated[Text, value("Only this profile's.", "PROFILE")] = None
     table: Annotated[
@@ -35,9 +37,17 @@ class Render(Output, Command):
     def execute(self) -> Answer:
         from ..pages.reports.summaries import write_gaps  # pandas would slow every other command.
 
+        words = self.suites or []
+        suites = [word for word in words if not word.endswith(archives.SUFFIX)] or ["all"]
+        brought = [
+            report
+            for word in words
+            if word.endswith(archives.SUFFIX)
+            for report in _reports_in(as_typed(word))
+        ]
         if self.table:
-            return self._export(self.table, self.suites or ["all"])
-        chosen = _chosen(self.suites or ["all"], self.target)
+            return self._export(self.table, suites)
+        chosen = _chosen(brought or find_reports(), suites, self.target)
         with locks.hold_host():
             reports = list(filter(_render, chosen))
             if reports == find_reports():  # With fewer, the page would lose operations in silence.
@@ -96,8 +106,15 @@ class Site(Command):
         return Answer(paths=[folder / SITE.name])
 
 
-def _chosen(suites: list[str], target: str | None) -> list[Report]:
-    found = [report for report in find_reports() if target in (None, report.profile)]
+def _reports_in(archive: Path) -> list[Report]:
+    """Adds them and their runs to this folder's."""
+    if manifests := [path for path in archives.unpack_results(archive) if path.suffix == ".json"]:
+        return list(map(Report.at, manifests))
+    raise UserError(f"{archive} has no report yet; run the kit again beside it")
+
+
+def _chosen(reports: list[Report], suites: list[str], target: str | None) -> list[Report]:
+    found = [report for report in reports if target in (None, report.profile)]
     known = {name for report in found for name in ("all", *report.suites)}
     if absent := next((suite for suite in suites if suite not in known), None):
         which = "" if absent == "all" else f" of {absent}"

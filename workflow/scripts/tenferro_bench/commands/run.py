@@ -6,6 +6,7 @@ from typer import Argument
 
 from .. import console
 from ..model.text import distinct
+from ..workflow.budget import run_within
 from . import unused
 from .answer import Answer
 from .flags import Command, Measuring, Output, Text, switch, value
@@ -36,7 +37,11 @@ class Run(Output, Measuring, Command):
     ] = None
     budget_s: Annotated[
         float | None,
-        value("With --paired, how long further rounds may take.", "SECONDS", "--budget"),
+        value(
+            "With --paired, how long further rounds may take, and with --standalone, the run.",
+            "SECONDS",
+            "--budget",
+        ),
     ] = None
     matrix: Annotated[
         bool, switch("--matrix", "Write the validation matrix, with memory and energy.")
@@ -57,4 +62,7 @@ class Run(Output, Measuring, Command):
                 console.say(f"{request.suite.name} is a trial: {'; '.join(request.trial)}.")
         for card in distinct(r.machine.host.card for r in requests if r.machine.host.card):
             console.say(f"Measuring on {card.name}, {card.uuid}")
+        if self.budget_s and not (settings.config.paired or self.dry_run or self.slurm):
+            status, reports = run_within(self.budget_s, settings.requests, requests)
+            return Answer.of(status, *reports)
         return settings.make(*requests)

@@ -20,11 +20,14 @@ def refuse_in_run(typed: Sequence[str], config: Config, requests: Sequence[Reque
         reasons["tenferro"] = "none of the chosen backends is a build of it"
     reasons |= _of_backends(config, names)
     if not config.paired:
-        reasons |= dict.fromkeys(["precision", "budget_s"], "it is for --paired")
+        reasons["precision"] = "it is for --paired"
+    if not (config.paired or config.standalone):
+        reasons["budget_s"] = "it is for --paired or --standalone"
     if all(len(request.backends) < 2 for request in requests):
         reasons["paired"] = "no chosen suite has two backends"
     if any(request.matrix for request in requests):
         reasons["paired"] = "each row of a matrix has a process to itself"
+        reasons["budget_s"] = "a matrix is measured whole"
     if config.effort == "check":
         of_timing = ["samples", "warmups", "wait_s", "retry_disturbed", "paired"]
         reasons |= dict.fromkeys(of_timing, "--effort check times nothing")

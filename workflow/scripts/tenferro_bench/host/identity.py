@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from importlib.metadata import distributions
 
 import psutil
 
@@ -61,6 +62,12 @@ def with_card(host: Host, card: Card | None, *, node: bool = False) -> Host:
     unkeyed = {"numa_node", "exclusive", *(["uuid"] if node else [])}
     identity = card and card.model_dump(exclude=unkeyed)
     return host.model_copy(update={"key": fingerprint(host.key, identity), "card": card})
+
+
+def with_its_packages(host: Host) -> Host:
+    """The host of a run that takes this interpreter's libraries, and so depends on them all."""
+    packages = sorted({f"{each.name} {each.version}" for each in distributions()})
+    return host.model_copy(update={"key": fingerprint(host.key, packages)})
 
 
 def near_its_card(host: Host) -> Host:

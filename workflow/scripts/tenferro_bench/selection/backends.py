@@ -54,7 +54,7 @@ class ResolvedBackend:
         """
         if self.recipe:
             return "cuda" not in self.recipe.features or self.recipe.cuda is not None
-        return self.trust == "key" and not (
+        return self.environment is not None and not (
             isinstance(self.environment, Crate) and self.environment.cxx
         )
 
@@ -143,7 +143,9 @@ class Backends:
             return _library(name, backend, device, config, target)
         usual = config.features or target.features
         named = {_blas_among(usual) if n == "blas" else n for n in backend.features or usual}
-        features = tuple(sorted(named | {"cuda"} if device == "cuda" else named))
+        # A kit has only the CUDA build, which has the CPU device too.
+        with_cuda = (backend.device if config.standalone else device) == "cuda"
+        features = tuple(sorted(named | {"cuda"} if with_cuda else named))
         adapters = find_adapters(backend.adapter or config.rust.adapter, features)
         source = source or backend.tenferro or config.tenferro
         if not (backend.adapter or "adapter" in config.rust.model_fields_set):
@@ -225,7 +227,8 @@ def _library(
         command=worker.command,
         shown_command=worker.shown_command,
         environment=worker.needs,
-        trust="key" if worker.needs else _trust_in(backend),
+        # With neither, it is this interpreter, whose packages are in a standalone host's key.
+        trust=_trust_in(backend) if backend.python and not worker.needs else "key",
     )
 
 

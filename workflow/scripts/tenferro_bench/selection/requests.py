@@ -10,7 +10,7 @@ from ..catalog.cases import Case
 from ..catalog.config import Config, Target
 from ..catalog.spelling import unknown
 from ..catalog.suites import Suite, load_suite, refuse_misnamed
-from ..host.identity import secret, this_host
+from ..host.identity import secret, this_host, with_its_packages
 from ..measure.specs import Machine, NodeSpec
 from ..model.base import UserError
 from ..model.manifest import Covered
@@ -26,9 +26,18 @@ class Requests:
 
     def __init__(self, config: Config, *, cluster: bool = False) -> None:
         self.config, self.cluster = config, cluster
-        self.host = this_host(None if cluster else config.cpus, config.machine)
+        # A kit may meet another node each time, and goes on from the last if the two are alike.
+        self.host = this_host(
+            None if cluster else config.cpus, config.machine, node=config.standalone
+        )
+        if config.standalone:
+            self.host = with_its_packages(self.host)
         self.salt = secret(config.machine)
-        self._here = cache(partial(machines.this_machine, self.host, own_cpus=bool(config.cpus)))
+        self._here = cache(
+            partial(
+                machines.this_machine, self.host, own_cpus=bool(config.cpus), node=config.standalone
+            )
+        )
         self.backends = Backends(config)
         self.suite = cache(lambda name: load_suite(name, config))
         self._names: set[str] = set()

@@ -9,20 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import console
-from ..build.results import Failure, SetupResult
-from ..host import locks
-from ..host.children import supervised
 from ..model.base import ExitStatus, Stop, UserError
-from ..model.places import BUNDLED, SCRATCH, STATE, write_atomically
+from ..model.places import BUNDLED
 from ..selection.request import Request
 from ..selection.requests import Requests
-from ..store import ignores
 from .execution import OF_THE_COMMAND, Ended, Execution
 from .forecast import forecast, steps
 from .graph import Asked, Plan
-from .jobs import PROGRAM
-from .reports import plan_report
-from .rules.setup_extern import SetupSpec
+from .standalone import make_alone
 
 _FULL_DISK = os.strerror(errno.ENOSPC)
 
@@ -34,7 +28,7 @@ def make(
     if requests.config.standalone and not targets:
         if dry or requests.cluster:
             raise UserError("--standalone has no Snakemake, and so takes neither -n nor --slurm")
-        _make_alone(Plan(requests, asked))
+        make_alone(Plan(requests, asked))
         return
     targets = targets or [each.report.page for each in asked]
     import snakemake.cli
@@ -82,32 +76,6 @@ def make(
         console.say("\n".join(steps(execution.jobs.values())))
     if dry:
         console.say(forecast(execution.jobs.values()))
-
-
-def _make_alone(plan: Plan) -> None:
-    """Runs the jobs one after the other, and installs nothing: there may be no network either."""
-    for folder in (STATE, SCRATCH):
-        ignores.claim(folder)
-    with locks.hold_folder():
-        for report in plan.asked:
-            page = plan_report(plan, report)
-            for job in (job for job in page.with_all_needs().values() if job.pending):
-                job.prepare(overwrite=True)
-                if isinstance(spec := job.work.spec, SetupSpec):
-                    reason = f"{spec.wanted.about} is not here; `pack` brings the Rust workers"
-                    result = SetupResult(failure=Failure(status="unavailable", reason=reason))
-                    write_atomically(job.output, result.model_dump_json())
-                else:
-                    needs = (need.output for need in job.work.needs)
-                    _run(job.rule, job.log, job.output, job.spec_file, *needs)
-            _run("publish", page.log, report.page, page.output)
-
-
-def _run(name: str, *paths: Path) -> None:
-    env = os.environ | {"CARGO_NET_OFFLINE": "true"}
-    with supervised([*PROGRAM, name, *map(str, paths)], env=env) as job:
-        if job.wait():
-            raise Stop("the run stopped early; the same command resumes it")
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:

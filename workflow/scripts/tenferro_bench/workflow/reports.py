@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..catalog.config import Config
 from ..model.base import UserError
 from ..model.comparison import ComparisonSpec
 from ..model.manifest import ReportSpec, known_among
@@ -67,13 +68,13 @@ def plan_asked(plan: Plan, asked: Asked, *, trial: bool) -> Job:
     return plan_rendering(plan, report, _plan_comparison(plan, asked, report))
 
 
-def _plan_suite(plan: Plan, request: Request, report: Report) -> Job:
-    config, suite = plan.requests.config, request.suite
+def outline_of(config: Config, request: Request, report: Report) -> ReportSpec:
+    suite = request.suite
     names = [backend.name for backend in request.backends]
     optional = {name for name, backend in config.all_backends().items() if backend.optional}
     optional -= {*config.require, *(config.backends or ())}
     rows = {(name, case.listing.id) for name in names for case in request.cases}
-    spec = ReportSpec(
+    return ReportSpec(
         path=report.page.as_posix(),
         profile=request.profile,
         suite=suite.name,
@@ -90,10 +91,14 @@ def _plan_suite(plan: Plan, request: Request, report: Report) -> Job:
         covered=(request.covered,),
         known_failures=known_among(config.known_failures, rows),
     )
+
+
+def _plan_suite(plan: Plan, request: Request, report: Report) -> Job:
+    config = plan.requests.config
     goal = Goal(precision=config.precision / 100, budget_s=config.budget_s)
     plain = not request.matrix
     lanes, jobs = lanes_of(plan, request, goal if config.paired and plain else None, floors=plain)
-    joining = AggregateSpec(report=spec, lanes=tuple(lanes))
+    joining = AggregateSpec(report=outline_of(config, request, report), lanes=tuple(lanes))
     return plan_manifest(plan, "aggregate", report, joining, _plan_times(plan, report, jobs))
 
 

@@ -57,7 +57,7 @@ def plan_timing(
     joined: Callable[[list[Work]], Work] = itemgetter(0),
 ) -> Job:
     """Plans a job that does the work of all these, and whose output has their results in order."""
-    fresh = [plan.forcing.covers(rule, wildcards) or _is_fresh(plan, each) for each in jobs]
+    fresh = [plan.forcing.covers(rule, wildcards) or is_fresh(plan, each) for each in jobs]
 
     def holds(path: Path) -> bool:
         workers = (own for each in jobs for own in each.workers_by_result)
@@ -74,7 +74,7 @@ def plan_timing(
     return plan.add(job, joined([each.work(own) for each, own in zip(jobs, fresh, strict=True)]))
 
 
-def _is_fresh(plan: Plan, job: TimingJob) -> bool:
+def is_fresh(plan: Plan, job: TimingJob) -> bool:
     """Whether the job measures again what is stored."""
     config, forcing = plan.requests.config, plan.forcing
     if config.fresh or any(worker.backend in config.fresh_backends for worker in job.workers):
