@@ -51,6 +51,7 @@ def node(project, monkeypatch):
 
 def loads(project):
     found = [(e["name"], e["size"]) for e in project.journal() if e["do"] == "load"]
+    found = [each for each in found if each[1] > 1]  # Not the least call, which gives the floor.
     (project.base / "journal").unlink(missing_ok=True)
     return list(dict.fromkeys(found))
 
@@ -95,7 +96,7 @@ def test_every_suite_is_checked_at_small_sizes_and_then_the_cheapest_cases_are_t
     assert list(dict.fromkeys(size for _, size in loads(node))) == [2, 3, 5, 40, 90]
     assert paths == [*(page.replace("lab", "lab+check") for page in (ONE, TWO)), ONE, TWO]
     assert [row["case"] for row in node.rows(ONE)] == ["add_90"] * 2 + ["add_5"] * 2
-    assert all(float(row["median_ns"]) for row in node.rows(ONE))
+    assert all(float(row["median_ns"]) and float(row["floor_ns"]) for row in node.rows(ONE))
 
 
 def test_a_run_out_of_time_reports_its_whole_cases_and_another_node_goes_on(node):

@@ -46,7 +46,7 @@ class _Suite:
     def __init__(self, requests: Requests, request: Request) -> None:
         self._requests, self.request = requests, request
         plan = Plan(requests)
-        works = (job.work(is_fresh(plan, job)) for job in lanes_of(plan, request)[1])
+        works = (job.work(is_fresh(plan, job)) for job in lanes_of(plan, request, floors=True)[1])
         specs = (work.spec for work in works if isinstance(work.spec, LanesSpec))
         self._lanes = [lane for spec in specs for lane in spec.lanes]
         self._look()
@@ -79,7 +79,7 @@ class _Suite:
 
     def measure(self, cases: Sequence[Case], until: float) -> None:
         plan = Plan(self._requests)
-        for each in lanes_of(plan, replace(self.request, cases=tuple(cases)))[1]:
+        for each in lanes_of(plan, replace(self.request, cases=tuple(cases)), floors=True)[1]:
             job = plan_timing(plan, each.rule, each.wildcards, [each])
             standalone.run_jobs(job.with_all_needs().values(), until)
 
@@ -93,10 +93,13 @@ class _Suite:
             return []
         lanes: dict[tuple[str, int], LaneRows] = {}
         for case_id in (case.listing.id for case in cases):
-            for (backend, threads), found in self._rows[case_id].items():
-                assert found
-                lane = LaneRows(backend=backend, threads=threads)
-                lanes.setdefault((backend, threads), lane).rows[case_id] = found.ref
+            for backend, threads in self._rows[case_id]:
+                lanes[backend, threads] = LaneRows(backend=backend, threads=threads)
+        # The rest are those cases, and the least calls that give their floors.
+        for case_id in sorted(self._rows.keys() - {case.listing.id for case in left}):
+            for name, found in self._rows[case_id].items():
+                if found and name in lanes:
+                    lanes[name].rows[case_id] = found.ref
         notes = [f"The budget ended with {counted(len(left), 'case')} to go."] if left else []
         covered = request.covered.model_copy(update={"cases": len(cases)})
         request = replace(request, cases=cases, covered=covered, notes=(*request.notes, *notes))
