@@ -14,6 +14,7 @@ import pytest
 from support import add_case, write
 from tenferro_bench.build import cuda
 from tenferro_bench.commands import pack
+from tenferro_bench.model.public import secrets_in
 from tenferro_bench.workflow import jobs, standalone
 
 RUN = ("run", "gpu/*", "--target", "lab", "--standalone")
@@ -155,6 +156,12 @@ def test_a_job_that_outlasts_the_budget_is_ended(monkeypatch):
     with pytest.raises(TimeoutError):
         standalone._run("measure", [], until=(start := time.monotonic()) + 0.1)
     assert time.monotonic() - start < 10
+
+
+def test_the_name_of_the_interpreters_library_is_no_secret():
+    assert secrets_in("pytorch-cuda", {}, ["python", "worker.py", "pytorch", "a-token"], []) == [
+        "a-token"
+    ]
 
 
 WHEELS = {

@@ -123,8 +123,9 @@ def secrets_in(
     """The values that are not shown, and so must not come back in what a program prints."""
     words = [word for word in (*command[1:], *rustc_flags) if not _is_plain(word)]
     values = [value for name, value in env.items() if not _is_harmless(name, value)]
-    found = {*values, *words, *(word.partition("=")[2] for word in words)} - {backend}
-    return sorted(each for each in found if len(each) >= hiding.SHORTEST)
+    found = {*values, *words, *(word.partition("=")[2] for word in words)}
+    # The backend's name is shown anyway, and often holds its library's.
+    return sorted(each for each in found if len(each) >= hiding.SHORTEST and each not in backend)
 
 
 def public_reason(message: object, secrets: Sequence[str]) -> str:
