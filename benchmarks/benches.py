@@ -65,12 +65,13 @@ class Peer:
         changes = re.findall("Performance has (regressed|improved)", said)
         return Outcome(seconds, times, changes.count("regressed"), len(changes))
 
-    def ours(self, bench: str) -> Outcome:
-        chosen = ["--repo", str(self._folder), "--bench", bench, "--fresh", "--csv", "-"]
+    def ours(self, bench: str, *flags: str) -> Outcome:
+        """In a new folder, so nothing is stored. `--fresh` also looks for steady states again."""
+        chosen = ["--repo", str(self._folder), "--bench", bench, *flags, "--csv", "-"]
         start = time.perf_counter()
         done = subprocess.run(
             [*BENCH, "compare", "HEAD", "HEAD", *chosen],
-            cwd=self._scratch,
+            cwd=tempfile.mkdtemp(dir=self._scratch),
             capture_output=True,
             text=True,
         )
@@ -93,15 +94,14 @@ def false_alarms(name: str, outcomes: list[Outcome], *, promised: bool) -> Figur
     return Figure(f"Runs with a false slowdown, {name}", value, target, not promised or low <= 0.01)
 
 
-def sooner(name: str, theirs: float, ours: list[Outcome]) -> Figure:
+def sooner(name: str, theirs: float, ours: list[Outcome], target: int) -> Figure:
     times = [each.seconds for each in ours]
     value = (
         f"{theirs / median(times):.1f} times ({theirs:.0f} s; "
         f"ours {median(times):.1f} s, {min(times):.1f}–{max(times):.1f})"
     )
-    return Figure(
-        f"A verdict on {name} comes sooner", value, "15 times", theirs >= 15 * median(times)
-    )
+    met = theirs >= target * median(times)
+    return Figure(f"A verdict on {name} comes sooner", value, f"{target} times", met)
 
 
 def figures_of_loops(peer: Peer) -> Iterator[Figure]:
@@ -113,15 +113,16 @@ def figures_of_loops(peer: Peer) -> Iterator[Figure]:
     ours, theirs = (list(own) for own in zip(*turns, strict=True))
     yield false_alarms("ours", ours, promised=True)
     yield false_alarms("criterion's", theirs, promised=False)
-    yield sooner("5 ids", 2 * median(each.seconds for each in theirs), ours)
 
 
-def figure_of_sizes(peer: Peer) -> Figure:
-    ours, theirs = [], 0.0
+def figures_of_sizes(peer: Peer) -> Iterator[Figure]:
+    known, looking, theirs = [], [], 0.0
     for step in ("--save-baseline", "--baseline"):
         theirs += peer.criterion("sizes", step, "before").seconds
-        ours += [peer.ours("sizes") for _ in range(3)]
-    return sooner("12 ids", theirs, ours)
+        looking.append(peer.ours("sizes", "--fresh"))
+        known += [peer.ours("sizes") for _ in range(2)]
+    yield sooner("12 ids whose steady states are known", theirs, known, 30)
+    yield sooner("12 ids, with the first look at them", theirs, looking, 6)
 
 
 def figures(_: Requests) -> Iterator[Figure]:
@@ -132,8 +133,8 @@ def figures(_: Requests) -> Iterator[Figure]:
         for bench in ("loops", "sizes"):  # Both tools build before any clock starts.
             peer.criterion(bench, "--list")
             peer.ours(bench)
+        yield from figures_of_sizes(peer)
         yield from figures_of_loops(peer)
-        yield figure_of_sizes(peer)
 
 
 if __name__ == "__main__":

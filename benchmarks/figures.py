@@ -35,7 +35,7 @@ def agreement(name: str, ratios: Sequence[float], within: float) -> Figure:
     low, high = scipy.stats.quantile_test(ratios).confidence_interval()
     value = f"{median(ratios):.3f} ({low:.3f}–{high:.3f})"
     target = f"{1 - within:.2f}–{1 + within:.2f}"
-    return Figure(name, value, target, abs(median(ratios) - 1) <= within)
+    return Figure(name, value, target, 1 - within <= low <= high <= 1 + within)
 
 
 def seconds(command: Sequence[str | Path], folder: Path) -> float:

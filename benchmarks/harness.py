@@ -79,7 +79,7 @@ def clock_figures(launch: Launch, tasks: dict[str, Task]) -> Iterator[Figure]:
         for _ in range(PAIRS):
             ours, calls = harness_ns(launch, tasks[case], core)
             ratios.append(ours / plain_ns(launch, loop, calls))
-        yield agreement(f"Harness over plain loop, `{case}`", ratios, 0.05)
+        yield agreement(f"Harness over plain loop, `{case}`", ratios, 0.03)
 
 
 def suite_figures(scratch: Path) -> Iterator[Figure]:

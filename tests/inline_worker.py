@@ -17,6 +17,7 @@ PIDS = itertools.count(2**22 + 1)
 """Above those of any real process."""
 NEED_NO_PROCESS = {
     *("a third slower", "quicker, and stalls", "slow", "slow at first", "stalls", "steady"),
+    *("slower, and stalls", "two speeds"),
     *("counts", "error", "falls back", "lazy view", "nan", "remembers", "tells its mode"),
     *("tf32", "tf32 in secret", "too large", "wrong", "wrong in the fifth process"),
 }

@@ -31,6 +31,8 @@ PACES = {
     "a third slower": (54e-6, 0),
     "stalls": (40e-6, 0.003),
     "quicker, and stalls": (32e-6, 0.003),
+    "slower, and stalls": (80e-6, 0.006),
+    "two speeds": (54e-6, 0),
 }
 """The seconds that each call waits, and that every 250th waits besides."""
 FRESH_PAGES = 256
@@ -102,7 +104,9 @@ class PlainAdd:
         self.header, self.device = files[0][:HEADER_BYTES], request["device"]
         self.inputs = [array("d", file[HEADER_BYTES:]) for file in files]
         self.size, self.calls = len(self.inputs[0]), 0
-        self.pace = PACES.get(script.get("faults", {}).get(str(self.size)))
+        fault = script.get("faults", {}).get(str(self.size))
+        is_slow = fault == "two speeds" and processes_so_far() // 2 % 2
+        self.pace = (280e-6, 0) if is_slow else PACES.get(fault)
 
     @staticmethod
     def serves(request):

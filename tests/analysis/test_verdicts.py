@@ -98,7 +98,7 @@ def test_the_screens_luck_convicts_no_row():
     assert (waiting.verdict, waiting.open) == ("inconclusive", True)
     (cleared,) = judge_all([lucky + [0.001, -0.001] * 18], RULE)
     assert (cleared.verdict, cleared.open) == ("same", False)
-    assert cleared.ratio == pytest.approx(1)
+    assert cleared.ratio == pytest.approx(1, abs=0.001)  # The lucky pairs are trimmed away.
 
 
 def test_a_sure_but_tiny_change_is_the_same_and_a_wide_interval_is_not():

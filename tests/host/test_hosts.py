@@ -3,9 +3,11 @@
 import errno
 import itertools
 import os
+import re
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import psutil
@@ -24,8 +26,9 @@ from support import (
 from tenferro_bench.host.system import confined_to
 from tenferro_bench.model.places import write_atomically
 from tenferro_bench.model.run import Surroundings
-from tenferro_bench.pages.views.conditions import was_busy
+from tenferro_bench.pages.views.conditions import remarks, was_busy
 from tenferro_bench.store import folders
+from tenferro_bench.store.comparisons import comparison_of, plain_manifest, read_pairs
 from tenferro_bench.store.runs import read_run
 
 ONE = "result/lab/toy/one.md"
@@ -196,3 +199,15 @@ def test_a_lane_whose_threads_share_a_core_says_so(project, monkeypatch):
     for threads in (1, 2):
         report = project.bench("run", "toy/one", "--threads", threads).stdout.strip()
         assert ("SHARED CORES" in project.text(report)) == (threads == 2)
+
+
+def test_a_remark_counts_a_comparisons_rows_and_not_their_sides(project):
+    project.suite("one", [add_case(4), add_case(8)])
+    report = project.bench("compare", "alpha", "beta", "--suite", "toy/one").stdout.strip()
+    (run,) = project.folder.glob("data/results/*/compare/*/2*")
+    stored = read_pairs(run.name, run.parent)
+    rows = comparison_of(plain_manifest(stored), run.parent).rows
+    seen = {"surroundings": [Surroundings(other_cpus=HOST.logical_cpus, on_battery=True)]}
+    busy = [[replace(side, run=side.run.model_copy(update=seen)) for side in row] for row in rows]
+    counts = re.findall(r"around (\d+) of the rows", " ".join(remarks(busy)))
+    assert counts == [str(len(project.rows(report)))] * 2

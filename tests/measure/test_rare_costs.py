@@ -1,16 +1,19 @@
 """A cost that most batches miss. The scripted stalls take 3 ms after every 10 ms of calls."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 
 from support import add_case
-from tenferro_bench.analysis.tail import Look
+from tenferro_bench.analysis.tail import Look, evenness
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio, judge_all
 from tenferro_bench.measure.paired.row import long_batches
 from tenferro_bench.measure.planting import RareCost
 from tenferro_bench.model.comparison import Rule
+from tenferro_bench.model.run import LongBatch
+from tenferro_bench.store.comparisons import read_pairs
 
 RULE = Rule()
 COMPARE = ("compare", "alpha", "beta", "--suite", "toy/one")
@@ -29,6 +32,42 @@ def test_a_comparison_calls_it_slower_and_says_that_it_is_in_the_tail(project, f
     for text in (project.text(report), project.text(report.replace(".md", ".comment.md"))):
         assert "in the tail" in text and "at least once in 10 ms of calls" in text
     assert "in the tail" in done.stderr
+
+
+def test_a_change_of_every_call_is_not_said_to_be_in_the_tail(project):
+    project.suite("one", [add_case(4)])
+    project.script("alpha", faults={4: "slower, and stalls"})
+    project.script("beta", faults={4: "steady"})
+    report = project.bench(*COMPARE).stdout.strip()
+    (row,) = project.rows(report)
+    assert (row["verdict"], row["judged_by"]) == ("faster", "mean")
+    assert "these are mean times" in project.text(report)
+    assert "in the tail" not in project.text(report)
+
+
+def test_a_case_with_two_speeds_is_shown_as_that(project):
+    project.suite("one", [add_case(4)])
+    project.script("alpha", faults={4: "steady"})
+    project.script("beta", faults={4: "two speeds"})
+    text = project.text(project.bench(*COMPARE, status=1).stdout.strip())
+    assert re.search(r"two speeds: the candidate takes 54\.\d+ µs or 280\.\d+ µs", text)
+    assert "typical call" not in text
+
+
+@pytest.mark.parametrize(("laps", "looks"), [(True, 1), (False, 2)])
+def test_one_long_batch_with_even_laps_clears_a_row(project, laps, looks):
+    project.suite("one", [add_case(4)])
+    for name in ("alpha", "beta"):
+        project.script(name, faults={4: "steady"}, laps=laps)
+    project.bench(*COMPARE)
+    (run,) = project.folder.glob("data/results/*/compare/*/2*")
+    (row,) = read_pairs(run.name, run.parent).rows
+    assert [sum(len(each.long_batches) for each in s.rounds) for s in row.rows] == [looks] * 2
+
+
+def test_even_laps_do_not_clear_a_cost_that_sets_in_during_a_long_run():
+    longs = [LongBatch(calls=100, ns=100 * ns, typical_ns=ns) for ns in (1000, 1200)]
+    assert (evenness(longs, 1), evenness(longs, 1.2)) == ((False, False), (True, True))
 
 
 def test_a_run_shows_it_and_a_suite_can_ask_for_a_longer_look(project):
@@ -52,8 +91,9 @@ def test_a_planted_cost_comes_as_seldom_as_is_promised_and_adds_its_share():
 class Host:
     """Times are in units of `tail_ns`, which is 10 ms."""
 
-    def __init__(self, seed, interruptions):
+    def __init__(self, seed, interruptions, laps):
         self.random, self.interruptions = np.random.default_rng(seed), interruptions
+        self.laps = laps
 
     def long_batch(self, length, made, typical, period, stall):
         """Its time over that of as many of the baseline's calls."""
@@ -61,6 +101,10 @@ class Host:
         count = self.random.poisson(self.interruptions * length)
         lost = self.random.exponential(0.1, count).sum() if count else 0
         return typical * (length + stalls * stall + lost) / length * self.random.lognormal(0, 0.01)
+
+    def in_laps(self, mean, typical):
+        lap = typical * self.random.lognormal(0, 0.005) if self.laps else None
+        return LongBatch(calls=10**6, ns=round(1e6 * mean), typical_ns=lap)
 
     def row(self, typical=1.0, period=1.0, stall=0.0):
         """As a job measures it, with every pair that it could need."""
@@ -75,18 +119,24 @@ class Host:
             samples.typical.append(math.log(typical) + process + self.random.normal(0, 0.005))
             if before:
                 gap = adjacent_log_ratio(before, after, 0) + process - samples.typical[-1]
-                samples.looks.append(Look(gap, math.log(after[0] / typical)))
+                longs = [self.in_laps(before[0], 1), self.in_laps(after[0], typical)]
+                even = evenness(longs, math.exp(samples.typical[-1] - process))
+                samples.looks.append(Look(gap, math.log(after[0] / typical), even))
         return samples
 
 
 INTERRUPTIONS = pytest.mark.parametrize(
     "interruptions", [0.02, 0.3], ids=["1 ms lost in 500", "1 ms lost in 33"]
 )
+LAPS = pytest.mark.parametrize("laps", [True, False], ids=["in laps", "with no laps"])
 
 
 @INTERRUPTIONS
-def test_the_hosts_interruptions_do_not_raise_the_false_alarm_rate(interruptions, monkeypatch):
-    host, runs = Host(0, interruptions), 300
+@LAPS
+def test_the_hosts_interruptions_do_not_raise_the_false_alarm_rate(
+    interruptions, laps, monkeypatch
+):
+    host, runs = Host(0, interruptions, laps), 300
     monkeypatch.setattr("tenferro_bench.measure.paired.row.random", host.random)
     judged = [judge_all([host.row() for _ in range(12)], RULE) for _ in range(runs)]
     for verdict in ("slower", "faster"):
@@ -95,9 +145,10 @@ def test_the_hosts_interruptions_do_not_raise_the_false_alarm_rate(interruptions
 
 
 @INTERRUPTIONS
+@LAPS
 @pytest.mark.parametrize("typical", [1, 0.5])
-def test_a_cost_of_a_tenth_is_found_at_any_period(interruptions, typical, monkeypatch):
-    host = Host(1, interruptions)
+def test_a_cost_of_a_tenth_is_found_at_any_period(interruptions, laps, typical, monkeypatch):
+    host = Host(1, interruptions, laps)
     monkeypatch.setattr("tenferro_bench.measure.paired.row.random", host.random)
     periods = np.linspace(0.05, 1, 300)
     rows = (host.row(typical, period, (1.1 / typical - 1) * period) for period in periods)

@@ -12,6 +12,8 @@ from ..model.run import Round, Row
 from .quiet import counted_rounds, is_disturbed
 
 NOISY_COV = 0.10
+_TWO_SPEEDS, _PARTS = 3.5, 8
+"""Two speeds are this far apart, and each has one part in so many of the batches."""
 
 
 class CoreSpeed(NamedTuple):
@@ -114,3 +116,22 @@ def mean_interval(
 def _deviation(values: Sequence[float]) -> float:
     """statistics.stdev works in fractions, which is too slow between a comparison's pairs."""
     return math.dist(values, [statistics.fmean(values)] * len(values)) / math.sqrt(len(values) - 1)
+
+
+def two_speeds(row: Row) -> tuple[float, float] | None:
+    """The times of a call, if its batches fall into two groups that no slow host could explain."""
+    logs: list[float] = []
+    for each in row.rounds:
+        short = [ns / row.calls for ns in each.batch_ns]
+        # With no laps, a long batch that is slower may only hold a rare cost.
+        long = [b.typical_ns or min(b.call_ns, statistics.median(short)) for b in each.long_batches]
+        logs += map(math.log, short + long[:1] * len(short))
+    if len(logs) < _PARTS:
+        return None
+    low, *_, high = statistics.quantiles(logs, n=_PARTS, method="inclusive")
+    middle, apart = (low + high) / 2, high - low
+    between = sum(abs(each - middle) < apart / 6 for each in logs)
+    if apart < math.log(_TWO_SPEEDS) or between > len(logs) / _PARTS:
+        return None
+    quick, slow = ([each for each in logs if (each > middle) == side] for side in (False, True))
+    return math.exp(statistics.median(quick)), math.exp(statistics.median(slow))

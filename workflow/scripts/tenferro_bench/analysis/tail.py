@@ -7,6 +7,7 @@ adjacent short batches.
 import math
 import statistics
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..model.run import LongBatch, Round, Row
@@ -18,8 +19,12 @@ _CLEARING_LEAD = 2
 ROW_GAP = 0.04
 """In a suite's run, a mean this far above the median counts as a rare cost."""
 
+_EVEN = 0.03
+"""How far the mean of even laps may be from their median. A cost of a tenth adds at least 5% to a
+long batch, which may hold only one where it almost held two."""
+
 _DRIFT = 0.08
-"""A long batch with even laps may be this far from the short ones, since the host's speed drifts.
+"""A long batch's typical lap may be this far from the short batches, since the host's speed drifts.
 A wider gap can be a cost that sets in during a long run of calls, and so is in most laps."""
 
 
@@ -30,25 +35,26 @@ class Look(NamedTuple):
     """Their time, or their ratio, over that of the short batches."""
     excess: float = 0
     """In a comparison, the gap within the candidate's own batches."""
-    even: bool = False
-    """Whether their own laps show that they hold no cost."""
+    even: tuple[bool, ...] = ()
+    """By side, whether its long batch's own laps show that it holds no cost."""
 
     def is_clear(self, limit: float) -> bool:
-        return self.even or abs(self.gap) <= limit
+        return any(self.even) or abs(self.gap) <= limit
 
 
 def is_cleared(looks: Sequence[Look], limit: float) -> bool:
     """Whether enough long batches agree with the short ones. No more are needed then."""
 
     def weight(look: Look) -> float:
-        if look.even:
-            return _CLEARING_LEAD
         if abs(look.gap) > limit:
             return -1
         # Both sides lost time, and the baseline's may have been an interruption.
         return 1 / 3 if look.excess > limit else 1
 
-    return sum(map(weight, looks)) >= _CLEARING_LEAD
+    # Laps need no other side, so each side may be cleared by a look of its own.
+    sides = zip(*(look.even for look in looks if look.even), strict=True)
+    leads = [max(accumulate(_CLEARING_LEAD if even else -1 for even in own)) for own in sides]
+    return max(min(leads, default=0), sum(map(weight, looks))) >= _CLEARING_LEAD
 
 
 def has_tail(looks: Sequence[Look], limit: float) -> bool:
@@ -60,16 +66,22 @@ def has_tail(looks: Sequence[Look], limit: float) -> bool:
     return in_the_candidate or abs(statistics.median_high(gaps)) > limit
 
 
-def are_even(longs: Sequence[LongBatch], gap: float, limit: float) -> bool:
-    return abs(gap) <= _DRIFT and all(
-        each.typical_ns and abs(math.log(each.call_ns / each.typical_ns)) <= limit for each in longs
-    )
+def evenness(longs: Sequence[LongBatch], short_ratio: float) -> tuple[bool, ...]:
+    """Empty with no laps. `short_ratio` is what the short batches gave: one side's time per call,
+    or the candidate's over the baseline's."""
+    typical = [each.typical_ns for each in longs if each.typical_ns]
+    if len(typical) < len(longs):
+        return ()
+    *baseline, ours = typical
+    agree = abs(math.log(ours / math.prod(baseline) / short_ratio)) <= _DRIFT
+    both = zip(longs, typical, strict=True)
+    return tuple(agree and abs(math.log(long.call_ns / ns)) <= _EVEN for long, ns in both)
 
 
 def own_look(long: LongBatch, batch_ns: Sequence[int], calls: int) -> Look:
     """Within one side. A long batch that is quicker than the short ones shows no cost."""
-    gap = max(0, math.log(long.call_ns * calls / statistics.median(batch_ns)))
-    return Look(gap, even=are_even([long], gap, ROW_GAP))
+    short_ns = statistics.median(batch_ns) / calls
+    return Look(max(0, math.log(long.call_ns / short_ns)), even=evenness([long], short_ns))
 
 
 def own_looks(rounds: Sequence[Round], calls: int) -> list[Look]:

@@ -33,6 +33,8 @@ class Judgement:
     """Whether more pairs could change the verdict."""
     by_mean: bool = False
     """Whether the long batches decided it, because they disagreed with the short ones."""
+    in_the_tail: bool = False
+    """Whether the short ones alone would have given another verdict."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,9 @@ def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
         before, after = ([batch.call_ns for batch in each.long_batches] for each in (ours, theirs))
         if before:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
-            excess = tail.own_look(theirs.long_batches[0], theirs.batch_ns, candidate.calls).gap
-            even = tail.are_even(ours.long_batches + theirs.long_batches, gap, tail.ROW_GAP)
+            longs = ours.long_batches[0], theirs.long_batches[0]
+            excess = tail.own_look(longs[1], theirs.batch_ns, candidate.calls).gap
+            even = tail.evenness(longs, math.exp(typical[-1]))
             looks.append(tail.Look(gap, excess, even))
     return Samples(typical, looks, row.threshold)
 
@@ -130,7 +133,8 @@ def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
     if not samples.has_tail(rule):
         return typical
 
-    mean = replace(_confirm(samples.mean, samples.threshold, rule, tests), by_mean=True)
+    mean = _confirm(samples.mean, samples.threshold, rule, tests)
+    mean = replace(mean, by_mean=True, in_the_tail=mean.verdict != typical.verdict)
     gaps = [look.gap for look in samples.looks[rule.screen_pairs :]]
     if len(gaps) < rule.looks[0]:
         return typical  # It is inconclusive so far.
@@ -150,10 +154,14 @@ def _confirm(logs: Sequence[float], threshold: float, rule: Rule, tests: int) ->
     fresh = logs[start:]
     each_weight = rule.false_alarms / (rule.margin * tests * sum(rule.look_weights))
     for look, weight in zip(rule.looks, rule.look_weights, strict=True):
-        if look <= len(fresh) and (
-            verdict := _verdict_at_a_look(fresh[:look], threshold, rule, weight * each_weight)
-        ):
+        if look > len(fresh):
+            break
+        if weight and (verdict := _change(fresh[:look], threshold, rule, weight * each_weight)):
             return _judgement(verdict, rule, logs, range(start, start + look))
+        # To clear a row raises no alarm, so the screen's pairs may count for that.
+        pairs = range(0 if rule.edition > 2 else start, start + look)
+        if _is_the_same(logs[pairs.start : pairs.stop], threshold, rule):
+            return _judgement("same", rule, logs, pairs)
     unfinished = len(fresh) < rule.looks[-1]
     if len(fresh) < rule.looks[0]:
         return _judgement("inconclusive", rule, logs, range(start), open=unfinished)
@@ -165,20 +173,33 @@ def _confirm(logs: Sequence[float], threshold: float, rule: Rule, tests: int) ->
     return _judgement(verdict, rule, logs, range(start, len(logs)), open=unfinished)
 
 
-def _verdict_at_a_look(
+def _direction(centre: float, threshold: float, rule: Rule) -> int:
+    """1 for a slowdown that is large enough to count, and -1 for such a speedup."""
+    if math.expm1(centre) > (threshold or rule.least_change):
+        return 1
+    of_speedups = threshold if rule.edition == 1 else 0
+    return -1 if math.expm1(centre) < -(of_speedups or rule.least_change) else 0
+
+
+def _change(
     logs: Sequence[float], threshold: float, rule: Rule, false_alarms: float
 ) -> Verdict | None:
-    """None while more pairs are needed."""
     centre, low, high = mean_interval(logs, 1 - 2 * false_alarms, rule.trim)
-    of_speedups = threshold if rule.edition == 1 else 0
-    if math.expm1(centre) > (threshold or rule.least_change):
-        return "slower" if math.expm1(low) > threshold else None
-    if math.expm1(centre) < -(of_speedups or rule.least_change):
-        return "faster" if math.expm1(high) < -of_speedups else None
-    interval = mean_interval(logs, _AFTER_STOPPING, rule.trim)
+    direction = _direction(centre, threshold, rule)
+    if direction > 0 and math.expm1(low) > threshold:
+        return "slower"
+    if direction < 0 and math.expm1(high) < (-threshold if rule.edition == 1 else 0):
+        return "faster"
+    return None
+
+
+def _is_the_same(logs: Sequence[float], threshold: float, rule: Rule) -> bool:
+    centre, low, high = mean_interval(logs, _AFTER_STOPPING, rule.trim)
+    if _direction(centre, threshold, rule):
+        return False
     if threshold:
-        return None if _leaves(threshold, rule, *interval) else "same"
-    return None if _beyond(rule.sought_change, *interval) or _may_be_slower(logs, rule) else "same"
+        return not _leaves(threshold, rule, centre, low, high)
+    return not (_beyond(rule.sought_change, low, high) or _may_be_slower(logs, rule))
 
 
 def _leaves(threshold: float, rule: Rule, *logs: float) -> bool:
@@ -193,7 +214,7 @@ def _beyond(change: float, *logs: float) -> bool:
 def _judgement(
     verdict: Verdict, rule: Rule, logs: Sequence[float], pairs: range, *, open: bool = False
 ) -> Judgement:
-    level = _AFTER_STOPPING if pairs.start else 0.95
+    level = _AFTER_STOPPING if pairs.stop > rule.screen_pairs else 0.95
     centre, low, high = map(
         math.exp, mean_interval(logs[pairs.start : pairs.stop], level, rule.trim)
     )

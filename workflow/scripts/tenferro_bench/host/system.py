@@ -24,7 +24,7 @@ def _linux() -> bool:
 def _read(path: str) -> str:
     """Empty where the file is missing: containers hide parts of /proc and /sys."""
     try:
-        return Path(path).read_text(encoding="utf-8", errors="replace") if _linux() else ""
+        return Path(path).read_bytes().decode(errors="replace") if _linux() else ""
     except OSError:
         return ""
 
@@ -126,6 +126,11 @@ def thread_masks(pid: int) -> list[tuple[int, ...]] | None:
         except ProcessLookupError:
             continue
     return masks
+
+
+def latest_pid() -> str:
+    """The last id that a new process or thread was given. Some containers never change it."""
+    return _read("/proc/loadavg").rpartition(" ")[2]
 
 
 def cpu_ns(pid: int) -> int | None:

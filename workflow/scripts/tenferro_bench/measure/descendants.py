@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import psutil
 
+from ..host import system
+
 MARK = "BENCH_WORKER"
 """A worker's children inherit this variable, so it identifies them after their parent has gone."""
 
@@ -18,6 +20,7 @@ class Descendants:
     def __init__(self) -> None:
         self.mark = secrets.token_hex(8)
         self.processes: list[psutil.Process] = []
+        self._first = self._latest = system.latest_pid()
         self._seen = set(psutil.pids())
         self._found: Callable[[int], object] = lambda _: None
 
@@ -29,6 +32,10 @@ class Descendants:
             self.processes.append(psutil.Process(pid))
 
     def refresh(self) -> None:
+        # Listing all processes takes as long as a batch. The worker's own start moved the id.
+        before, self._latest = self._latest, system.latest_pid()
+        if self._first != before == self._latest:
+            return
         alive = set(psutil.pids())
         self.processes = [process for process in self.processes if process.pid in alive]
         for pid in sorted(alive - self._seen):

@@ -25,13 +25,14 @@ class Rule(Record):
     side_ns: int = 40_000_000
     turns: tuple[int, int] = (5, 16)
     """A side takes as many turns in a pair as fill `side_ns`, within these bounds."""
-    quiet_turns: int = 8
+    quiet_turns: int = 6
     """On a quiet core a side stops after this many turns: processes then vary more than turns."""
     screen_pairs: int = 6
-    looks: tuple[int, ...] = (6, 10, 16, 24, 36, 48)
+    looks: tuple[int, ...] = (2, 4, 6, 10, 16, 24, 36, 48)
     """A suspect row is tested when its count of fresh pairs reaches each of these."""
-    look_weights: tuple[int, ...] = (1, 1, 1, 2, 4, 7)
-    """How the false alarms are shared among the looks. A small change shows only in a late one."""
+    look_weights: tuple[int, ...] = (0, 0, 1, 1, 1, 2, 8, 16)
+    """How the false alarms are shared among the looks. A small change shows only in a late one,
+    and one with no share can only clear a row."""
     false_alarms: float = 0.01
     """The share of unchanged comparisons that may have a false verdict, in each direction."""
     margin: float = 2
@@ -42,11 +43,12 @@ class Rule(Record):
     sought_change: float = 0.03
     """A suspect stays open until a change of this size is ruled out."""
     sought_slowdown: float | None = 0.02
-    sought_level: float = 0.95
+    sought_level: float = 0.96
     """A suspect also stays open until its interval at this level lies below `sought_slowdown`."""
     same_within: float = 0.05
-    edition: int = 2
-    """From 2, a threshold is only for slowdowns, and a bench that changed can be `slower`."""
+    edition: int = 3
+    """From 2, a threshold is only for slowdowns, and a bench that changed can be `slower`.
+    From 3, the screen's pairs help to clear a suspect."""
     tail_gap: float = 0.03
     """If a row's long and short batches disagree by more than this, the long ones decide it."""
 
@@ -234,6 +236,10 @@ class Comparison:
     explanations: tuple[Explanation, ...] = ()
 
     @property
+    def rows(self) -> list[list[Entry]]:
+        """Each has the baseline, the candidate and any reference."""
+        return [[*filter(None, (*each.sides, each.reference))] for each in self.entries]
+
+    @property
     def sides(self) -> list[Entry]:
-        """Of every row: the baseline, the candidate and any reference."""
-        return [side for each in self.entries for side in (*each.sides, each.reference) if side]
+        return [side for row in self.rows for side in row]

@@ -43,7 +43,7 @@ class Estimator:
         if task.family in _CUBIC and len(shape := inputs[0].shape) > 1:
             round_s += math.prod(shape) * min(shape[-2:]) / _STEPS_PER_SECOND
         starts = PROCESS_S * effort.rounds if task.metered or task.nth_call else 0
-        clock_ns = 2 * batches * task.timing.batch_ns + 3 * (task.timing.tail_ns or 0)
+        clock_ns = 2 * batches * task.timing.batch_ns + 1.5 * (task.timing.tail_ns or 0)
         # Making the inputs and checking the outputs take about as long as two more rounds.
         return starts + clock_ns / 1e9 + round_s * (effort.rounds + 2)
 

@@ -225,10 +225,10 @@ def long_batches(samples: Samples, pair: int, rule: Rule) -> list[float]:
 
     Most lengths are random, since a fixed one would always cut a cost's period at one place.
     """
-    if pair < len(_FIRST_LOOKS):
-        return [_FIRST_LOOKS[pair]]
     if pair < rule.screen_pairs:
-        return [] if tail.is_cleared(samples.looks, rule.tail_gap) else [random.uniform(1.5, 2.5)]
+        if tail.is_cleared(samples.looks, rule.tail_gap):
+            return []
+        return [_FIRST_LOOKS[pair] if pair < len(_FIRST_LOOKS) else random.uniform(1.5, 2.5)]
     return [random.uniform(2, 4) for _ in range(3)] if samples.has_tail(rule) else []
 
 

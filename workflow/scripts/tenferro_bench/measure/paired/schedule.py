@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from ...analysis.statistics import mean_interval
 from ...analysis.verdicts import judge_all, samples_of
@@ -11,6 +12,7 @@ from ...model.comparison import PairedRow, Rule
 from ...model.stopwatch import Stopwatch
 from ..round import one_pass, shuffled
 from .row import PendingPairedRow
+from .side import Side
 
 _LEAST_BUDGET_S = 60
 _BUDGET_IN_SCREENS = 4
@@ -106,8 +108,8 @@ def _run_pairs(
         started += spent_s if state != (row.open, row.alone) else 0
 
     for sides in shuffled([*dict.fromkeys(row.sides for row in rows)]):
-        for side in shuffled(sides):
-            side.next_link_order()
+        with ThreadPoolExecutor() as pool:  # Each copies tens of megabytes.
+            list(pool.map(Side.next_link_order, shuffled(sides)))
         own = [row for row in rows if row.sides == sides]
         # A bench's `main` only runs forward.
         own = sorted(own, key=lambda row: row.place) if own[0].task.bench else shuffled(own)

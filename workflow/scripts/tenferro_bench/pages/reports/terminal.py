@@ -36,7 +36,7 @@ def announce(
     statuses = set()
     for report in (report for report in reports if ".json" in report.suffixes):
         if report.kind == "explain":
-            statuses.add(_of_explanation(view_of(report)))
+            statuses.add(_of_explanation(view_of(report), whole))
         elif report.kind == "compare":
             view = view_of(report)
             cases = [entry.question.case for entry in view.comparison.entries]
@@ -95,11 +95,11 @@ def _of_comparison(
     return status
 
 
-def _of_explanation(view: "ComparisonView") -> ExitStatus:
+def _of_explanation(view: "ComparisonView", whole: bool) -> ExitStatus:
     if view.explanations:
         explained = view.explanations[0]
         _show_causes(explained, 2 * _MOST_LISTED)
-        if explained.found.commands:
+        if whole and explained.found.commands:
             console.say("With no harness, first the baseline and then the candidate:")
             console.say("\n".join(explained.found.commands))
         return ExitStatus.UNFINISHED if explained.found.problem else ExitStatus.OK

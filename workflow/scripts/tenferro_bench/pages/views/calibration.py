@@ -13,7 +13,7 @@ from ...model.text import NOTHING, distinct
 from .provenance import describe_host
 from .table import Table
 
-_POWER_TARGETS = {0.02: 0.70, 0.03: 0.95, 0.05: 0.95}
+_POWER_TARGETS = {0.02: 0.75, 0.03: 0.95, 0.05: 0.95}
 _RARE_TARGET = 0.95
 _DETECTABLE = 0.80
 

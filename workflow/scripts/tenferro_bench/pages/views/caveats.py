@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...analysis.findings import Finding
-from ...model.comparison import Comparison, PairedEntry
+from ...analysis.statistics import two_speeds
+from ...model.comparison import SIDES, Comparison, PairedEntry
 from ...model.text import change, distinct, duration
 from . import conditions, gate, memory
 
@@ -37,7 +38,7 @@ def of_comparison(comparison: Comparison) -> list[str]:
     found += filter(None, [memory.uncounted(comparison)])
     return [
         *found,
-        *conditions.remarks(comparison.sides),
+        *conditions.remarks(comparison.rows),
         *comparison.run.notes,
         *comparison.spec.notes,
     ]
@@ -115,12 +116,17 @@ def _about_its_time(finding: Finding) -> str:
             f"only on repeated inputs: a first call took {before} and now takes {after}, "
             "so check that it caches a plan and not the answer"
         )
-    if finding.judgement and finding.judgement.by_mean and finding.verdict != "same":
-        typical = change(finding.typical_ratio)
-        if finding.verdict == "inconclusive":
-            return f"a rare cost is not ruled out: the typical call changed by {typical}"
-        return f"in the tail: these are mean times, and the typical call changed by {typical}"
-    return ""
+    if not (judgement := finding.judgement) or finding.verdict == "same":
+        return ""
+    speeds = zip(SIDES, map(two_speeds, finding.entry.row.rows), strict=True)
+    if two := [f"the {side} takes {' or '.join(map(duration, ns))}" for side, ns in speeds if ns]:
+        return f"it has two speeds: {', and '.join(two)}"
+    if not judgement.by_mean:
+        return ""
+    typical = f"the typical call changed by {change(finding.typical_ratio)}"
+    if finding.verdict == "inconclusive":
+        return f"a rare cost is not ruled out: {typical}"
+    return f"{'in the tail: ' if judgement.in_the_tail else ''}these are mean times, and {typical}"
 
 
 def _unshuffled(entries: Sequence[PairedEntry]) -> bool:

@@ -248,7 +248,7 @@ class ComparisonView:
             "Both workers ran on the same CPUs and took turns, batch by batch, with the idle one "
             f"stopped. {_OF_BENCHES if self._of_benches else _OF_SUITES}",
             f"Every row was screened in {rule.screen_pairs} pairs of processes. A suspect got up "
-            f"to {rule.looks[-1]} fresh pairs, and only those decided it.",
+            f"to {rule.looks[-1]} fresh pairs, and only those could show a change.",
         ]
         if self.comparison.run.format > 1:
             sentences.append(

@@ -1,12 +1,16 @@
 """What the host and the card were doing while a report's rows were timed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import TypeVar
 
 from ...analysis.quiet import is_disturbed
 from ...model.manifest import Entry
 from ...model.run import CardState, Row, Run
 from ...model.text import distinct
+
+T = TypeVar("T")
 
 SETTINGS = "The system's settings"
 
@@ -31,9 +35,11 @@ def other_processes(row: Row) -> int | None:
     return max((count for count in counts if count is not None), default=None)
 
 
-def remarks(entries: Sequence[Entry]) -> list[str]:
-    on_card = [entry.row for entry in entries if card_states(entry.row)]
-    timed = [entry.run for entry in entries if entry.row.timed]
+def remarks(rows: Sequence[Sequence[Entry]]) -> list[str]:
+    """A comparison's row has an entry for each side, and counts once."""
+    entries = [entry for row in rows for entry in row]
+    timed = [[entry.run for entry in row if entry.row.timed] for row in rows]
+    on_card = [own for row in rows if (own := [e.row for e in row if card_states(e.row)])]
     found = [*_on_machines(entries), *_on_settings(timed), *_on_host(timed), *_on_card(on_card)]
     return [*found, *filter(None, [disturbance(entries)])]
 
@@ -47,8 +53,8 @@ def disturbance(entries: Sequence[Entry]) -> str:
     )
 
 
-def _on_settings(runs: Sequence[Run]) -> list[str]:
-    found = distinct(run.host.settings.describe() for run in runs if run.host.settings)
+def _on_settings(rows: Sequence[Sequence[Run]]) -> list[str]:
+    found = distinct(run.host.settings.describe() for run in chain(*rows) if run.host.settings)
     if len(found) > 1:
         return [f"DIFFERENT SETTINGS: these rows were measured under {'; and under '.join(found)}"]
     return [f"{SETTINGS}: {words}" for words in found]
@@ -70,21 +76,25 @@ def of_the_host(*runs: Run) -> list[str]:
     return [words for words, holds in checks.items() if any(map(holds, runs))]
 
 
-def _on_host(runs: Sequence[Run]) -> list[str]:
-    """`runs` has one item per timed row, so a run may appear many times."""
+def _count(rows: Sequence[Sequence[T]], holds: Callable[[T], object]) -> int:
+    return sum(any(map(holds, row)) for row in rows)
+
+
+def _shares_cores(run: Run) -> bool:
+    return not run.host.card and len(run.pinned_to or ()) > (run.host.own_cores or math.inf)
+
+
+def _on_host(rows: Sequence[Sequence[Run]]) -> list[str]:
     found = []
-    if busy := list(filter(was_busy, runs)):
-        most = max(seen.other_cpus for run in busy for seen in run.surroundings)
+    if busy := _count(rows, was_busy):
+        runs = filter(was_busy, chain(*rows))
+        most = max(seen.other_cpus for run in runs for seen in run.surroundings)
         found.append(
-            f"BUSY HOST: other programs kept up to {most} CPUs busy around {len(busy)} of the rows"
+            f"BUSY HOST: other programs kept up to {most} CPUs busy around {busy} of the rows"
         )
-    if shared := sum(
-        len(run.pinned_to or ()) > (run.host.own_cores or math.inf)
-        for run in runs
-        if not run.host.card
-    ):
+    if shared := _count(rows, _shares_cores):
         found.append(f"SHARED CORES: {shared} of the rows had more threads than cores of their own")
-    if unplugged := sum(map(on_battery, runs)):
+    if unplugged := _count(rows, on_battery):
         found.append(f"ON BATTERY: the machine was unplugged around {unplugged} of the rows")
     return found
 
@@ -101,25 +111,20 @@ def _on_machines(entries: Sequence[Entry]) -> list[str]:
     return []
 
 
-def _on_card(rows: Sequence[Row]) -> list[str]:
-    if not rows:
-        return []
-    found = []
+def _on_card(by_row: Sequence[Sequence[Row]]) -> list[str]:
+    rows, found = list(chain(*by_row)), []
     if clocks := [state.sm_mhz for row in rows for state in card_states(row) if state.sm_mhz]:
         span = " to ".join(dict.fromkeys(f"{mhz:,}" for mhz in (min(clocks), max(clocks))))
         found.append(f"The card's cores ran at {span} MHz")
-    if held := [reasons for reasons in map(throttles, rows) if reasons]:
-        causes = " or ".join(sorted(set[str]().union(*held)))
-        found.append(
-            f"THROTTLED: {len(held)} of the rows were slowed by {causes}; the CSV has them"
-        )
+    if held := _count(by_row, throttles):
+        causes = " or ".join(sorted(set(chain(*map(throttles, rows)))))
+        found.append(f"THROTTLED: {held} of the rows were slowed by {causes}; the CSV has them")
     if any(state.throttle_unknown for row in rows for state in card_states(row)):
         found.append("Whether the card was throttled is unknown, since its driver did not say")
-    others = list(map(other_processes, rows))
-    if shared := sum(map(bool, others)):
+    if shared := _count(by_row, other_processes):
         found.append(f"SHARED: other processes were on the card during {shared} of the rows")
-    elif None in others:
+    elif None in map(other_processes, rows):
         found.append("Whether other processes were on the card could not be seen")
-    if fast := sum(row.task.workload.tf32 for row in rows):
+    if fast := _count(by_row, lambda row: row.task.workload.tf32):
         found.append(f"TF32 was on in {fast} of the rows, whose cases ask for it")
     return found

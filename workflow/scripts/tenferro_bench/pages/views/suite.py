@@ -100,7 +100,7 @@ class SuiteView:
     def facts(self, *remarks: str) -> list[str]:
         """What was measured, where, and under which conditions."""
         place = f"On: {'; '.join(self.hosts)}, under the profile {self.spec.profile}"
-        found = conditions.remarks(self.entries)
+        found = conditions.remarks([[each] for each in self.entries])
         scope = provenance.describe_scope(self.spec.covered, self.entries)
         return [*self.libraries, place, *scope, *found, *filter(None, remarks), *self.spec.notes]
 

@@ -32,8 +32,9 @@ from ..timing import TimingJob, why_nothing_is_reused, worker_spec
 from .build import plan_needs
 from .build_benches import plan_bench_builds
 
-_PAIRS_IN_ROUNDS = 6
-"""A comparison takes about this many times as long as a suite's run of one side."""
+_QUICK_ROW_S, _PAIRS_IN_ROUNDS = 0.12, 6
+"""A quick row takes about this long in a suite's run, and as long per thread, up to two, in a
+comparison. A slower row's calls take so many times as long as in the run of one side."""
 
 
 _SLOWDOWNS = ((0.02, False), (0.03, False), (0.05, False), (0.10, False), (0.10, True))
@@ -127,7 +128,7 @@ def pairs_of(plan: Plan, pairing: Pairing, report: Report) -> tuple[list[Questio
             f"{sum(len(match.rows) for match in matches)} rows",
             spec.model_copy(update={"comparison": comparison}),
             needs,
-            _PAIRS_IN_ROUNDS * sum(map(_seconds, matches)),
+            sum(map(_seconds, matches)),
         )
 
     return questions, _paired_job(plan, report, specs, prepare)
@@ -276,6 +277,6 @@ def _with_needs(plan: Plan, needs: list[Job], match: _Match, spec: MatchSpec) ->
 
 
 def _seconds(match: _Match) -> float:
-    """How long one side would take in a suite's run."""
     estimator = Estimator(match.request.suite.name, match.backends[0].name, match.threads)
-    return sum(estimator.seconds(row.tasks[0]) for row in match.rows.values())
+    calls_s = (estimator.seconds(row.tasks[0]) - _QUICK_ROW_S for row in match.rows.values())
+    return sum(_QUICK_ROW_S * min(match.threads, 2) + _PAIRS_IN_ROUNDS * max(0, s) for s in calls_s)
