@@ -50,6 +50,7 @@ include: "workflow/rules/matrix.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/explanation.smk"
 include: "workflow/rules/unit_tests.smk"
+include: "workflow/rules/gaps.smk"
 include: "workflow/rules/summaries.smk"
 
 

@@ -91,9 +91,9 @@ def test_a_run_ends_with_its_ratios_and_its_largest_gaps(slower):
     slower.suite("one", [add_case(4), add_case(8)], ["beta", "alpha"])
     for _ in ("measured", "stored"):
         lines = slower.bench("run", "toy/one").stderr.splitlines()
-        assert any(line.startswith("elementwise") and " 1.1" in line for line in lines)
+        assert any(" elementwise " in line and " 1.1" in line for line in lines)
         gaps = lines[[line.startswith("Largest gaps") for line in lines].index(True) + 1]
-        assert gaps.split()[:5] == ["add_8", "1", "beta", "/", "alpha"]
+        assert gaps.split()[:6] == ["add_8", "latency", "1", "beta", "/", "alpha"]
 
 
 LIBRARY = """

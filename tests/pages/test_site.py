@@ -160,9 +160,9 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     site()
     text = Page().text
     assert "Of 3 measurements of latency, tenferro is behind in 1" in suite_page().text
-    assert text.index("add_4 behind 9.00×") < text.index(
-        "add_4 behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs alpha"
-    )
+    assert "1 add, on tenferro 3.000 µs 1.000 µs alpha 2.000 µs 3.00 (3.00–3.00) unpaired" in text
+    assert "1 add, on tenferro 9.000 µs" in text and "Where tenferro leads in latency" in text
+    assert any("--cases add_4 --backends alpha,tenferro" in each for each in Page().commands)
     assert "toy/one lab latency 1.14× 1.14–1.14 1 1 1" in text
     assert "A ratio is unpaired unless it says otherwise" in text
 
@@ -177,7 +177,8 @@ def test_a_case_that_is_a_reference_for_another_is_its_rival():
 def test_a_gap_that_a_slow_core_explains_is_unclear():
     report(measure({4: 1500}, tenferro(A), probe=1600), measure({4: 1000}))
     site()
-    assert "behind in 0" in suite_page().text and "unclear 1.50×" in Page().text
+    assert "behind in 0" in suite_page().text and "unclear 1.50×" in suite_page().text
+    assert "No report has a row of tenferro that is clearly" in Page().text
 
 
 @pytest.mark.parametrize("other", [{"reuses": True}, {"host": "another"}])
@@ -224,9 +225,9 @@ def test_warnings_follow_a_time_to_every_page():
     report(ours, measure({4: 1000, 8: 1000}))
     site()
     marks = ["NOISY", "BEYOND PEAK", "THROTTLED", "SHARED"]
-    pages = Page(), suite_page(), case_page("add_4"), case_page("add_8")
+    pages = suite_page(), case_page("add_4"), case_page("add_8")
     shown = [[mark for mark in marks if mark in page.text] for page in pages]
-    assert shown == [marks, marks, marks[1:], marks[:1]]
+    assert shown == [marks, marks[1:], marks[:1]]
 
 
 def test_a_case_has_its_samples_and_its_other_sizes():
@@ -503,22 +504,20 @@ def test_a_measurement_counts_under_the_suite_that_ran_it():
     assert "toy/one lab latency 3.00× 3.00–3.00 1 0 0" in Page().text
 
 
-def test_the_page_of_gaps_lists_five_decided_operations_each_way_and_only_published_ones():
-    times = {n: 1000 * n for n in range(1, 8)} | {10 + n: 1000 // n for n in range(2, 8)}
-    runs = measure(times | {30: 3000}, tenferro(A)), measure(dict.fromkeys([*times, 30], 1000))
-    named = {n: f"op{n}" for n in times} | {30: "op3"}
+def test_report_ranks_the_gaps_with_no_build_and_publishes_no_private_one():
+    times = {100 + n: 10**6 * n for n in range(1, 9)}
+    runs = measure(times, tenferro(A)), measure(dict.fromkeys(times, 10**6))
     for suite in ("toy/borrower", "toy/one"):
-        report(*runs, suite=suite, named=named)
-    private = measure({40: 99000}, tenferro(B)), measure({40: 1000})
+        report(*runs, suite=suite, named={n: f"op{n}" for n in times})
+    private = measure({40: 99 * 10**6}, tenferro(B)), measure({40: 10**6})
     report(*private, profile="local")
     report(*private, trial=["only some cases were selected"])
     assert front("report") == 0
     page = Path("result/gaps.md").read_text("utf-8")
-    behind, ahead = (re.findall(r"^\| (\w+), in ", part, re.M) for part in page.split("###")[1:])
-    assert behind == ["op7", "op6", "op5", "op4", "op3"]
-    assert ahead == ["op17", "op16", "op15", "op14", "op13"]
-    assert "[toy/one](lab/toy/one.md) | latency | 1 | 3.00 (3.00–3.00), 2 cases |" in page
-    assert "3.000 µs on tenferro | 1.000 µs on alpha" in page
+    assert re.findall(r"\| op(\d+), on ", page) == ["108", "107", "106", "105", "104"]
+    assert "local" not in page and "99.00" not in page
+    assert Path("result/lab/gaps.csv").read_text("utf-8").count(",toy/one,") == 7
+    assert "99.00 ms" in Path("result/local/gaps.md").read_text("utf-8")
 
     assert front("report", "toy/borrower") == 0
     assert Path("result/gaps.md").read_text("utf-8") == page

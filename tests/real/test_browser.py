@@ -149,9 +149,7 @@ def test_filters_are_exact_and_each_count_opens_on_its_rows(visit):
     assert {name.rpartition("\n")[2] for name in names(page, "rows")} == {"1 thread"}
 
     page = visit("index.html")
-    behind = page.locator("#suites td:nth-child(3)").all_inner_texts()
-    expect(page.locator(".lead .behind")).to_have_text(f"behind in {sum(map(int, behind))}")
-    for link in page.locator("#suites .number a, #operations tr:first-child .number a").all()[::4]:
+    for link in page.locator("#suites .number a").all()[::4]:
         other = visit(link.evaluate("(link) => link.href"))
         assert len(names(other, "cases")) == int(link.inner_text())
         other.close()

@@ -12,6 +12,7 @@ ONE, GAPS, STATUS, SITE = (
     "result/status.md",
     "site/index.html",
 )
+OTHER = add_case(8, labels={"operation": "other"})
 COMPARISON = "result/lab/compare/alpha..beta/toy/one.md"
 
 
@@ -27,8 +28,8 @@ def lab(project):
 
 def test_they_follow_their_reports_and_never_measure(lab):
     pages = (GAPS, STATUS, SITE)
-    assert lab.planned(*pages)[0] == {} and "1 case" in lab.text(GAPS)
-    lab.suite("one", [add_case(4), add_case(8)], ["tenferro", "beta"])
+    assert lab.planned(*pages)[0] == {} and "add, on tenferro" in lab.text(GAPS)
+    lab.suite("one", [add_case(4), OTHER], ["tenferro", "beta"])
     assert lab.planned(*pages)[0] == {}
     assert lab.planned("-F", *pages)[0] == {"gaps": 1, "status": 1, "site": 1}
 
@@ -36,7 +37,7 @@ def test_they_follow_their_reports_and_never_measure(lab):
     lab.measured()
     assert lab.planned(*pages)[0] == {"gaps": 1, "site": 1}
     lab.snakemake("-j1", *pages)
-    assert "2 cases" in lab.text(GAPS) and not lab.measured()
+    assert "other, on tenferro" in lab.text(GAPS) and not lab.measured()
 
     lab.snakemake("-j1", STATUS, COMPARISON)
     assert "2 rows" in lab.text(STATUS)
@@ -88,6 +89,6 @@ rule copy:
     run: open(output[0], "w").close()
 """
     write(lab.folder / "Snakefile", lab.text("Snakefile") + rules)
-    lab.suite("one", [add_case(4), add_case(8)], ["tenferro", "beta"])
+    lab.suite("one", [add_case(4), OTHER], ["tenferro", "beta"])
     lab.snakemake("-j1", "mine")
-    assert "2 cases" in lab.text(GAPS)
+    assert "other, on tenferro" in lab.text(GAPS)

@@ -1,12 +1,18 @@
 # These follow the published reports, and never start a measurement.
 
-PUBLISHING = rules.publish, rules.publish_matrix, rules.publish_comparison, rules.publish_unit_tests
+PUBLISHING = (
+    rules.publish,
+    rules.publish_matrix,
+    rules.publish_comparison,
+    rules.publish_unit_tests,
+    rules.publish_gaps,
+)
 
 
 rule gaps:
-    """Where tenferro is behind and ahead."""
+    """The top of each profile's gaps."""
     input:
-        bench.follows("result/gaps.md", rules.publish),
+        bench.follows("result/gaps.md", rules.publish, rules.publish_gaps),
     output:
         page=update("result/gaps.md"),
     log:

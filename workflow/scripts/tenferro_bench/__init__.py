@@ -6,9 +6,20 @@ from typing import TYPE_CHECKING
 from .model.places import BUNDLED
 
 if TYPE_CHECKING:
-    from .api import Error, Result, bisect, compare, explain, load, run, watch
+    from .api import Error, Result, bisect, compare, explain, gaps, load, run, watch
 
-__all__ = ["SNAKEFILE", "Error", "Result", "bisect", "compare", "explain", "load", "run", "watch"]
+__all__ = [
+    "SNAKEFILE",
+    "Error",
+    "Result",
+    "bisect",
+    "compare",
+    "explain",
+    "gaps",
+    "load",
+    "run",
+    "watch",
+]
 
 SNAKEFILE = str(BUNDLED / "Snakefile")
 

@@ -17,6 +17,7 @@ from .bisection.command import Bisect
 from .catalog.spelling import suggest
 from .commands.compare import Compare, Explain
 from .commands.flags import Command, spelt
+from .commands.gaps import Gaps
 from .commands.results import carry_out
 from .commands.run import Run
 from .host import children
@@ -64,8 +65,13 @@ def bisect(good: str | Path, bad: str | Path | None = None, **flags: object) -> 
 
 
 def explain(baseline: str | Path, candidate: str | Path | None = None, **flags: object) -> Result:
-    """Shows which functions made a case slower or faster."""
+    """Shows which functions made a case slower or faster, or where one backend's time goes."""
     return _call(Explain, flags, baseline=baseline, candidate=candidate)
+
+
+def gaps(**flags: object) -> Result:
+    """Lists what to optimise next, and confirms the top of each list."""
+    return _call(Gaps, flags)
 
 
 def watch(**flags: object) -> Result:

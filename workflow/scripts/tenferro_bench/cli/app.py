@@ -14,6 +14,7 @@ from ..commands.adapter import Adapter
 from ..commands.compare import Calibrate, Compare, Explain
 from ..commands.doctor import Doctor
 from ..commands.flags import Command
+from ..commands.gaps import Gaps
 from ..commands.listing import List
 from ..commands.pack import Pack
 from ..commands.pin import Pin
@@ -34,6 +35,7 @@ _COMMANDS = {
     "status": Status,
     "bisect": Bisect,
     "explain": Explain,
+    "gaps": Gaps,
     "watch": Watch,
     "calibrate": Calibrate,
     "profile": Loop,

@@ -46,7 +46,8 @@ class Compare(Output, Verdicts, Benches, Measuring, Command):
 class Explain(Output, Benches, Measuring, Command):
     """Show which functions made a case slower or faster, by default at one thread.
 
-    Name the case with --cases. Of several, it takes the one that changed most.
+    Name the case with --cases. Of several, it takes the one that changed most. With one
+    backend and no candidate, it shows where that backend's time goes.
     """
 
     baseline: Base
@@ -58,7 +59,10 @@ class Explain(Output, Benches, Measuring, Command):
         settings = Settings(self, self.suites or [ANY], threads="1")
         settings.require_a_case()
         settings.update(threshold=None, threshold_of={})  # A change of any size may be explained.
-        sides = settings.sides(self.baseline, self.candidate)
+        alone = not (self.candidate or settings.of_benches) and (
+            self.baseline in settings.config.all_backends()
+        )
+        sides = [self.baseline] if alone else settings.sides(self.baseline, self.candidate)
         return settings.make(settings.pair_up("explain", *sides))
 
 

@@ -51,7 +51,7 @@ class Render(Output, Command):
         with locks.hold_host():
             reports = list(filter(_render, chosen))
             if reports == find_reports():  # With fewer, the page would lose operations in silence.
-                write_gaps(if_any=True)
+                write_gaps(with_profiles=True)
         if not reports:
             return Answer(ExitStatus.USAGE)
         # An old comparison's regression is no fault of today's, and its CSV has other columns.

@@ -1,6 +1,7 @@
 """From two sides' profiles to the functions whose cost changed."""
 
 import math
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -8,12 +9,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from ..model.explanation import FunctionCost, Method
+from ..model.explanation import Explanation, FunctionCost, Method
 
 _LEAST_SHARE: dict[Method, float] = {"callgrind": 0.002, "sampling": 0.02}
 """A function counts as changed only if its cost moved by more than this share of a call."""
 _LEAST_STANDARD_ERRORS = 5
 """It must also have moved by more than this many standard errors."""
+_LIBC = re.compile(r"libc[.-]")
 
 
 class Frame(NamedTuple):
@@ -63,17 +65,45 @@ def total_of(passes: Sequence[Pass]) -> float:
     return statistics.fmean(sum(each.values()) for each in passes)
 
 
+def in_tenferro(frame: Frame) -> tuple[Collection[int], Collection[int]] | None:
+    """As `Edits`, where no source differs: the time goes to the innermost of its own functions."""
+    return (
+        ((), ()) if re.match(r"<?tenferro", frame.function) or "tenferro-" in frame.file else None
+    )
+
+
+def explanation_of(
+    asked: str, sides: Sequence[Sequence[Pass]], method: Method, edits: Edits
+) -> Explanation:
+    """Of what differs between two sides, or of where one side's time goes."""
+    before, after = sides if len(sides) == 2 else ([{}] * len(sides[0]), sides[0])
+
+    def in_libc(passes: Sequence[Pass]) -> float:
+        return total_of(
+            [{s: n for s, n in e.items() if _LIBC.match(s[-1].function)} for e in passes]
+        )
+
+    return Explanation(
+        asked=asked,
+        method=method,
+        totals=(total_of(before), total_of(after)),
+        costs=tuple(changed_functions([before, after], method, edits)),
+        in_libc=(in_libc(before), in_libc(after)),
+    )
+
+
 def changed_functions(
     sides: Sequence[Sequence[Pass]], method: Method, edits: Edits
 ) -> list[FunctionCost]:
     """The largest increase first."""
     rank = _ranking(sides, edits)
     before, after = (_charges(passes, rank) for passes in sides)
-    least, found = _LEAST_SHARE[method] * total_of(sides[0]), []
+    baseline = total_of(sides[0])  # With no baseline, there is no change to test.
+    least, found = _LEAST_SHARE[method] * (baseline or total_of(sides[1])), []
     for function in sorted(before.keys() | after.keys()):
         old, new = before[function], after[function]
         noise = _LEAST_STANDARD_ERRORS * math.sqrt(old.variance + new.variance)
-        if abs(new.mean - old.mean) > max(least, noise):
+        if abs(new.mean - old.mean) > (max(least, noise) if baseline else least):
             found.append(_cost(function, old, new))
     return sorted(found, key=lambda cost: cost.counts[0] - cost.counts[1])
 
@@ -149,17 +179,17 @@ def _new_line(low: Iterable[float], high: Mapping[str, float]) -> str:
     return max(left, key=left.__getitem__)
 
 
-def folded(sides: Sequence[Sequence[Pass]]) -> dict[tuple[str, ...], tuple[float, float]]:
+def folded(sides: Sequence[Sequence[Pass]]) -> dict[tuple[str, ...], tuple[float, ...]]:
     """Each side's count by its stack of names, less the callers that all stacks share."""
     by_side: list[dict[tuple[str, ...], float]] = [defaultdict(float) for _ in sides]
     for counts, passes in zip(by_side, sides, strict=True):
         for stack, count in (each for one in passes for each in one.items()):
             counts[_names(stack)] += count / len(passes)
-    stacks = sorted(by_side[0].keys() | by_side[1].keys())
+    stacks = sorted({names for counts in by_side for names in counts})
     shared = 0
     while len({names[: shared + 2] for names in stacks}) == 1 and stacks[0][shared + 2 :]:
         shared += 1
-    return {names[shared:]: (by_side[0][names], by_side[1][names]) for names in stacks}
+    return {names[shared:]: tuple(counts[names] for counts in by_side) for names in stacks}
 
 
 def _names(stack: Stack) -> tuple[str, ...]:

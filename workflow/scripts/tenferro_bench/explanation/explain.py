@@ -23,7 +23,7 @@ from .sides import launches_of, recipes_of
 from .specs import ExplainSpec
 from .symbols import Counts, find_addr2line, with_names
 
-_FAILURES = (Unavailable, CompileError, RowFailed, Unsupported)
+FAILURES = (Unavailable, CompileError, RowFailed, Unsupported)
 _COUNTED_NS = 500_000
 _LONGEST_COUNTED_CALL_NS = 200_000_000
 _NOTABLE, _MISLEADING = 0.05, 0.25
@@ -41,7 +41,7 @@ class Profile:
 def explain(spec: ExplainSpec, finding: Finding, moved: Collection[str], log: BinaryIO) -> Profile:
     try:
         return _Row(spec, finding, moved, log).profile()
-    except _FAILURES as error:
+    except FAILURES as error:
         problem = public_reason(error, spec.secrets)
         return Profile(Explanation(asked=finding.entry.question.asked, problem=problem))
 
@@ -53,23 +53,29 @@ class _Row:
         entry = finding.entry
         self._finding, self._log, self._notes = finding, log, list[str]()
         recipes = recipes_of(spec, entry)
-        self._addr2line = find_addr2line(recipes[0].toolchain)
-        self._edits = edits_of([recipe.resolved for recipe in recipes], moved)
-        launches = launches_of(spec, entry, moved, log)
-        self._replays = list(map(Replay.of, entry.row.rows, launches, finding.times_ns))
+        self._sides, sources = list(recipes), [recipe.resolved for recipe in recipes.values()]
+        self._addr2line = find_addr2line(recipes[self._sides[0]].toolchain)
+        one_source = not spec.benches and sources[0] == sources[-1]
+        self._edits = causes.in_tenferro if one_source else edits_of(sources, moved)
+        self._replays = [
+            Replay.of(entry.row.rows[side], launch, finding.times_ns[side])
+            for side, launch in zip(recipes, launches_of(spec, entry, moved, log), strict=True)
+        ]
         self._misled, self._secrets = False, spec.secrets
 
     def profile(self) -> Profile:
+        if len(self._sides) == 1:  # No count of instructions can say where time goes.
+            return self._by_sampling()
         ratio, confirmed = self._finding.ratio, self._finding.verdict in ("slower", "faster")
         found = None
         try:
             found = self._by_callgrind()
-        except _FAILURES as error:
+        except FAILURES as error:
             self._notes.append(f"Callgrind counted nothing: {public_reason(error, self._secrets)}")
         if not found or self._misled or (confirmed and found.explanation.accounted(ratio) < LITTLE):
             try:
                 found = self._better(found, self._by_sampling())
-            except _FAILURES as error:
+            except FAILURES as error:
                 if not found:
                     raise Unavailable(f"{self._notes[0]}. Nor can it be sampled: {error}") from None
         assert found
@@ -108,7 +114,7 @@ class _Row:
         if not (hidden := system.beyond_valgrind()):
             return
         share = None
-        with suppress(*_FAILURES):
+        with suppress(*FAILURES):
             (sampled,) = sampling.sample(self._replays[1:], self._log, passes=2)
             ran = {stack[-1] for counts in counted for stack in counts}
             # The kernel's clock code is never counted, on any CPU.
@@ -138,12 +144,10 @@ class _Row:
         self, method: Method, counts: Sequence[Sequence[Counts]], commands: Sequence[str]
     ) -> Profile:
         sides = [with_names(passes, self._addr2line) for passes in counts]
-        explanation = Explanation(
-            asked=self._finding.entry.question.asked,
-            method=method,
-            totals=(causes.total_of(sides[0]), causes.total_of(sides[1])),
-            costs=tuple(causes.changed_functions(sides, method, self._edits)),
-            commands=tuple(commands),
+        found = causes.explanation_of(
+            self._finding.entry.question.asked, sides, method, self._edits
         )
+        only = self._sides[0] if len(self._sides) == 1 else None
+        explanation = found.model_copy(update={"commands": tuple(commands), "only": only})
         files = [path for r in self._replays for path in (r.folder, Path(r.launch.command[0]))]
         return Profile(explanation, sides, files)

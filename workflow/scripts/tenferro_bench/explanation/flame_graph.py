@@ -1,4 +1,4 @@
-"""Draws a differential flame graph."""
+"""Draws a flame graph, which for two sides is differential."""
 
 from ..analysis.findings import Finding
 from ..build.profilers import Inferno
@@ -11,17 +11,18 @@ _PER_NS = 1000
 
 def flame_graph(profile: Profile, finding: Finding, inferno: Inferno) -> str:
     """It has the slower side's shape, since a function that a side lacks has no width there."""
-    scale = _PER_NS * finding.times_ns[0] / profile.explanation.totals[0]
-    faster, lines = finding.verdict == "faster", []
+    scale, only = (
+        _PER_NS * profile.explanation.ns_per_count(finding.times_ns),
+        profile.explanation.only,
+    )
+    faster, lines = finding.verdict == "faster" and only is None, []
     for names, counts in folded(profile.sides).items():
-        before, after = (round(scale * count) for count in (counts[::-1] if faster else counts))
-        lines.append(f"{';'.join(name.replace(';', ',') for name in names)} {before} {after}\n")
-    side = "baseline" if faster else "candidate"
-    options = [
-        f"--title=The {side}'s calls",
-        "--subtitle=Red costs more in the candidate, and blue less",
-        "--countname=ns",
-        f"--factor={1 / _PER_NS}",
-        "--width=1400",
-    ]
+        widths = (str(round(scale * count)) for count in (counts[::-1] if faster else counts))
+        lines.append(f"{';'.join(name.replace(';', ',') for name in names)} {' '.join(widths)}\n")
+    options = ["--countname=ns", f"--factor={1 / _PER_NS}", "--width=1400"]
+    if only is None:
+        options.append(f"--title=The {'baseline' if faster else 'candidate'}'s calls")
+        options.append("--subtitle=Red costs more in the candidate, and blue less")
+    else:
+        options.append("--title=Where the time goes")
     return inferno.draw("".join(lines), [*options, "--negate"] if faster else options)

@@ -26,10 +26,11 @@ def sample(replays: Sequence[Replay], log: BinaryIO, passes: int = PASSES) -> li
         for process, replay in zip(processes, replays, strict=True):
             process.load(replay.load)
             tries.append(_cpu_ns_per_call(process, replay.calls_in(_PASS_NS / 8), hold))
-        calls, found = max(1, round(_PASS_NS / max(tries))), [list[Counts]() for _ in replays]
+        found = [list[Counts]() for _ in replays]
         for _ in range(passes):
-            for own, process in zip(found, processes, strict=True):
-                own.append(_pass(process, calls, hold))
+            # With the slower side's number of calls, a far quicker side would get no sample.
+            for own, process, call_ns in zip(found, processes, tries, strict=True):
+                own.append(_pass(process, max(1, round(_PASS_NS / call_ns)), hold))
     if not all(map(any, found)):
         raise Unavailable("no sample fell inside the clock")
     return found

@@ -16,17 +16,23 @@ from ..model.listing import exactly
 from .specs import ExplainSpec
 
 
-def recipes_of(spec: ExplainSpec, entry: PairedEntry) -> list[Recipe] | list[BenchRecipe]:
+def recipes_of(spec: ExplainSpec, entry: PairedEntry) -> dict[int, Recipe | BenchRecipe]:
+    """By side, those that are profiled. The command `explain` can do with one."""
     if spec.benches:
-        return [spec.benches.recipes[0], spec.benches.recipes[-1]]
+        return {0: spec.benches.recipes[0], 1: spec.benches.recipes[-1]}
     if entry.sides[0].run.device != "cpu":
         raise Unavailable("it runs on a card, and only the CPU's work can be profiled")
-    for own, name in zip(spec.recipes, entry.question.backends, strict=True):
-        if name not in own:
+    found: dict[int, Recipe | BenchRecipe] = {}
+    for side, (own, name) in enumerate(zip(spec.recipes, entry.question.backends, strict=False)):
+        if name in own:
+            found[side] = own[name]
+        elif not (
+            spec.inferno and any(n in r for n in entry.question.backends for r in spec.recipes)
+        ):
             raise Unavailable(
                 f"{name} is no build of tenferro; `profile` runs any worker under a profiler"
             )
-    return [own[name] for own, name in zip(spec.recipes, entry.question.backends, strict=True)]
+    return found
 
 
 def launches_of(
@@ -34,7 +40,7 @@ def launches_of(
 ) -> list[Launch]:
     """`moved` are the crates whose versions differ. Raises Unavailable or CompileError."""
     found, threads = [], entry.question.threads
-    for recipe in recipes_of(spec, entry):
+    for recipe in recipes_of(spec, entry).values():
         if isinstance(recipe, BenchRecipe):
             return _of_benches(spec, entry, moved, log)
         built = build(recipe.without_misfits().with_debug_info(moved), log)

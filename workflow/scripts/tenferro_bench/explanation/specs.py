@@ -15,7 +15,8 @@ class ExplainSpec(Record):
     host: Host
     timeout_s: float
     recipes: tuple[dict[str, Recipe], ...] = ()
-    """For each side, by backend. A backend that is no build of a source has none."""
+    """For each side, by backend. A backend that is no build of a source has none. With one side,
+    its backend is compared with itself, and only the baseline is profiled."""
     benches: BuildBenchesSpec | None = None
     inferno: Inferno | None = None
     """Set for the command `explain`, which takes one row whatever its verdict, and draws it."""

@@ -194,6 +194,14 @@ class ComparisonManifest(Record):
         return sorted({self.run, *(q.reference.run for q in self.spec.questions if q.reference)})
 
 
+class Confirmation(Record):
+    """The manifest of a profile's gaps: the run that measured the top ones again, if any did."""
+
+    format: Literal[1] = 1
+    run: str | None = None
+    profiles: tuple[Explanation, ...] = ()
+
+
 class CalibrationManifest(Record):
     """It is never published, since a calibration's report is only a page."""
 

@@ -1,5 +1,6 @@
 """Which functions made a row slower or faster. docs/explaining.md gives the method."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from .base import Record
@@ -30,10 +31,19 @@ class Explanation(Record):
     totals: tuple[float, float] = (0, 0)
     costs: tuple[FunctionCost, ...] = ()
     """Only those that changed, the largest increase first."""
+    in_libc: tuple[float, float] = (0, 0)
+    """The part of each total that is in the C library, which copies and allocates."""
+    only: int | None = None
+    """If only one side was profiled, which. Its counts then stand second, after zeros."""
     notes: tuple[str, ...] = ()
     flame_graph: str = ""
     commands: tuple[str, ...] = ()
     """These name local folders, so they are kept only in the trial report that `explain` writes."""
+
+    def ns_per_count(self, times_ns: Sequence[float]) -> float:
+        if self.only is None:
+            return times_ns[0] / self.totals[0]
+        return times_ns[self.only] / self.totals[1]
 
     def accounted(self, ratio: float) -> float:
         """The share of the change in time, given as `ratio`, that the changed functions explain."""

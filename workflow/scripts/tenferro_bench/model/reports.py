@@ -7,7 +7,7 @@ from typing import Literal, Self, cast
 from .places import LOCAL_PROFILE, RESULT, TRIAL
 from .task import CRITERION
 
-Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests", "watch"]
+Kind = Literal["suite", "matrix", "compare", "calibrate", "explain", "unit-tests", "watch", "gaps"]
 
 SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "suite": (".json", ".csv", ".svg", ".md"),
@@ -17,6 +17,7 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "explain": (".json", ".csv", ".svg", ".md"),
     "unit-tests": (".yaml", ".txt"),
     "watch": (".yaml",),
+    "gaps": (".json", ".csv", ".svg", ".md"),
 }
 
 
@@ -49,6 +50,10 @@ class Report:
         return cls.in_area(area, "suite", "/".join(rest))
 
     @classmethod
+    def of_gaps(cls, profile: str) -> Self:
+        return cls("gaps", profile, "gaps")
+
+    @classmethod
     def in_area(cls, area: str, kind: Kind, name: str, sides: str = "") -> Self:
         trial, _, folder = area.rpartition("/")
         profile, _, label = folder.partition("+")
@@ -72,7 +77,7 @@ class Report:
         return SUFFIXES[self.kind]
 
     def file(self, suffix: str) -> Path:
-        kind = "" if self.kind == "suite" else self.kind
+        kind = "" if self.kind in ("suite", "gaps") else self.kind
         return RESULT / self.area / kind / self.sides / f"{self.name}{suffix}"
 
     @property

@@ -18,6 +18,7 @@ from ..model.listing import Listing
 from ..model.manifest import UNKNOWN_TRIAL, Entry
 from ..model.reports import Report
 from ..model.run import Row, Run
+from ..ranking.view import GapsView
 from ..store import folders, manifests
 from ..store.comparisons import comparison_of, plain_manifest, read_pairs
 from ..store.runs import listing_of, read_for_showing
@@ -60,6 +61,8 @@ def rows_of(reports: Sequence[Report]) -> pd.DataFrame:
 
 
 def _sheet_of(report: Report) -> pd.DataFrame:
+    if report.kind == "gaps":
+        return GapsView.read(report.profile).frame
     if report.kind in ("suite", "matrix"):
         suite = SuiteView.read(report.manifest)
         return suite.sheet if report.kind == "suite" else MatrixView(suite).frame

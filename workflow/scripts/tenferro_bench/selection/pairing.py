@@ -57,7 +57,7 @@ class Pairing:
     kind: Kind
     profile: str
     sides: Sequence[Side]
-    """A calibration has one."""
+    """A calibration has one, and so has the explanation of one backend."""
     name: str
     """Its suites, as they stand in a path."""
     suites: tuple[SuitePairing, ...]

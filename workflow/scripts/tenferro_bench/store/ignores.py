@@ -12,7 +12,7 @@ from ..model.base import UserError
 from ..model.places import DRAFT, RUNS, write_atomically
 from ..model.reports import Report
 from . import folders
-from .manifests import find_reports, runs_behind
+from .manifests import find_confirmations, find_reports, runs_behind
 
 _FILE = ".gitignore"
 _OUR_FILES = re.compile(rf"[0-9a-f]{{16}}|{DRAFT}|^(outdated/|logs/|(watch/)?lock$)")
@@ -49,7 +49,7 @@ def hide_new_runs(place: str) -> None:
 
 def show_published_runs(*more: Path) -> None:
     published: dict[Path, set[str]] = defaultdict(set)
-    for report in find_reports():
+    for report in (*find_reports(), *find_confirmations()):
         if not report.hidden_folder:
             try:
                 for run in (RUNS / name for name in runs_behind(report)):

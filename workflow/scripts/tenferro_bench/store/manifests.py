@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from ..model.base import NAME, Record, UserError
-from ..model.comparison import ComparisonManifest
+from ..model.comparison import ComparisonManifest, Confirmation
 from ..model.listing import Listing
 from ..model.manifest import Entry, LaneRows, Manifest
 from ..model.places import RESULT, TRIAL
@@ -29,6 +29,10 @@ def read_comparison_manifest(path: Path) -> ComparisonManifest:
     return _read(ComparisonManifest, path)
 
 
+def read_confirmation(path: Path) -> Confirmation:
+    return _read(Confirmation, path)
+
+
 def runs_behind(report: Report, manifest: Path | None = None) -> list[str]:
     """A comparison's own run comes first.
 
@@ -41,9 +45,13 @@ def runs_behind(report: Report, manifest: Path | None = None) -> list[str]:
             return sorted(
                 {ref["run"] for lane in content["lanes"] for ref in lane["rows"].values()}
             )
+        if report.kind == "gaps":
+            return [content["run"]] if content["run"] else []
         references = (question.get("reference") for question in content["outline"]["questions"])
         return list(dict.fromkeys([content["run"], *(each["run"] for each in references if each)]))
     except (ValueError, LookupError, TypeError, AttributeError):  # These say what is wrong.
+        if report.kind == "gaps":
+            return list(filter(None, [read_confirmation(path).run]))
         return (read_manifest if of_a_suite else read_comparison_manifest)(path).runs()
 
 
@@ -55,7 +63,7 @@ def _read(kind: type[M], path: Path) -> M:
         raise UserError(f"{path} is damaged ({problem}); run its command again") from None
 
 
-def text_of(manifest: Manifest | ComparisonManifest) -> str:
+def text_of(manifest: Manifest | ComparisonManifest | Confirmation) -> str:
     content = with_checksum(manifest.model_dump(mode="json"))
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
@@ -65,6 +73,15 @@ def find_reports() -> list[Report]:
     patterns = ["*/*/*.json", "*/matrix/*/*.json", "*/compare/*/*/*.json"]
     paths = [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
     return [Report.at(path) for path in paths if _is_a_manifest(path)]
+
+
+def suites_of(profile: str) -> list[Report]:
+    """Its suites' reports, without the trials."""
+    return [r for r in find_reports() if (r.kind, r.profile, r.trial) == ("suite", profile, False)]
+
+
+def find_confirmations() -> list[Report]:
+    return [Report.of_gaps(path.parent.name) for path in sorted(RESULT.glob("*/gaps.json"))]
 
 
 def _is_a_manifest(path: Path) -> bool:

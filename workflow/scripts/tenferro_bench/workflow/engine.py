@@ -40,7 +40,7 @@ def make(
         arguments += ["--cores", "1"]
     # Named, so that a profiles/default in the user's folder cannot stand in for ours.
     arguments += ["--workflow-profile", str(BUNDLED / "profiles/default")]
-    in_our_words = dry and not isinstance(asked[0], Request)
+    in_our_words = dry and not (asked and isinstance(asked[0], Request))
     if dry:
         arguments.append("--dry-run")
     if dry and not in_our_words:

@@ -33,6 +33,7 @@ _OUTPUTS = {
     "compare": "{profile}/{sides}/{suites}/{key}/{attempt}.json",
     "calibrate": "{profile}/{sides}/{suites}/{key}/{attempt}.json",
     "explain": "{profile}/{sides}/{suites}/{key}/{attempt}.json",
+    "confirm": "{profile}/{key}/{attempt}.json",
     "allocate": "{profile}/{suite}/{key}/{attempt}.json",
     "aggregate": "{area}/{suite}/{key}/{attempt}.json",
     "aggregate_pairs": "{area}/{kind}/{sides}/{suites}/{key}/{attempt}.json",

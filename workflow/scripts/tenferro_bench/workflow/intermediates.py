@@ -16,6 +16,7 @@ from .graph import Job, Plan
 from .reports import asked_at, plan_asked
 from .rules.build import plan_build
 from .rules.build_benches import plan_bench_builds
+from .rules.confirm import plan_confirmation
 from .rules.setup_extern import downloads_of, plan_setup
 
 
@@ -55,6 +56,8 @@ def _steps(plan: Plan, asked: Job) -> Iterator[Callable[[], object]]:
     elif asked.rule == "build_benches":
         report = Report("compare", LOCAL_PROFILE, named["suites"], named["sides"])
         yield partial(_plan_bench_builds, plan, report)
+    elif asked.rule == "confirm":
+        yield partial(plan_confirmation, plan, profile)
     elif "suite" in named:
         for backend, matrix in [(None, False), (None, True), (named.get("backend"), False)]:
             yield partial(_plan_suite, plan, profile, named["suite"], backend, matrix, bool(area))

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -18,12 +19,12 @@ from ..catalog import variables
 from ..catalog.config import Config, load_config, module_config
 from ..catalog.suites import suite_files
 from ..host import cluster, locks
-from ..model.base import ExitStatus, Stop, UserError, status_of
-from ..model.places import BUNDLED, TRIAL, WORK
+from ..model.base import SUITE_NAME, ExitStatus, Stop, UserError, status_of
+from ..model.places import BUNDLED, RESULT, TRIAL, WORK
 from ..model.reports import SUFFIXES, Kind, Report
 from ..pages.reports.terminal import announce
 from ..selection.requests import Requests
-from ..store import ignores
+from ..store import ignores, manifests
 from .execution import OF_THE_COMMAND, Ended, Execution
 from .forecast import seconds_left
 from .graph import Forcing, Job, Plan, Work, output_of
@@ -32,6 +33,7 @@ from .jobs import PROGRAM
 from .reports import plan_report
 from .rules import summarise
 from .rules.allocate import AllocationSpec
+from .rules.confirm import ConfirmResult, plan_confirmation
 from .rules.measure import LATER_S
 from .rules.publish import is_published, mark_outdated, other_hardware
 from .rules.render import RENDER_RULES
@@ -90,6 +92,7 @@ class Bench:
         self._workflow, self._rules = workflow, rules
         self._is_module = not workflow.modifier.is_main_snakefile()
         self._outdated: dict[Report, list[str]] = {}
+        self._confirming: dict[str, tuple[Job, list[str]]] = {}
         self._folder_lock: locks.Lock | None = None
         self._edges: dict[str, set[str]] = defaultdict(set)
         """By rule, the earlier rules that it names."""
@@ -268,6 +271,46 @@ class Bench:
             return [*found, str(mark_outdated(path))]
 
         return _plainly(inputs)
+
+    def confirmed(self, rule: Rule) -> Callable[[Wildcards], list[str]]:
+        """The inputs of a profile's gaps: the rule's result, and a mark if they are outdated."""
+
+        def inputs(wildcards: Wildcards) -> list[str]:
+            report = Report.of_gaps(wildcards.profile)
+            ignores.hide_private(report)
+            job, _ = self._confirmation(report.profile)
+            self._overrule_records(report.page)
+            self.execution.other_logs.append(summarise.log_of(report.page))
+            found = _outputs([rule], [job])
+            if not job.due and summarise.is_current(report.page, coming=False):
+                text = manifests.text_of(ConfirmResult.read(job.output).confirmation)
+                if report.manifest.read_text(encoding="utf-8") == text:
+                    return found
+            return [*found, str(mark_outdated(*map(report.file, report.suffixes)))]
+
+        return _plainly(inputs)
+
+    @_plainly
+    def coming_reports(self, wildcards: Wildcards) -> list[str]:
+        return self._confirmation(wildcards.profile)[1]
+
+    def _confirmation(self, profile: str) -> tuple[Job, list[str]]:
+        """With the pages that it waits for: those that were asked for too, or else are none yet."""
+        if profile not in self._confirming:
+            pages = (each for each in self._asked if self._is_a_suite_of(profile, each))
+            asked, requests = list(map(Report.at, pages)), self.execution.requests
+            if not (asked or manifests.suites_of(profile)):
+                asked = [each.report for each in requests.select(profile, ["all"])]
+                if any(each.trial for each in asked):
+                    raise UserError(f"{profile} has no report yet, and a trial has no gaps")
+            coming = [each for each in asked if self._page(each).due or self._outdated[each]]
+            job = self._take_on(plan_confirmation(self._plan, profile, coming))
+            self._confirming[profile] = job, [str(each.page) for each in coming]
+        return self._confirming[profile]
+
+    @staticmethod
+    def _is_a_suite_of(profile: str, target: str) -> bool:
+        return bool(re.fullmatch(rf"{RESULT}/{re.escape(profile)}/{SUITE_NAME}\.\w+", target))
 
     @functools.cached_property
     def _asked(self) -> list[str]:

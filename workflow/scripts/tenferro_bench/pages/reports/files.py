@@ -10,11 +10,11 @@ from ...analysis.statistics import NOISY_COV
 from ...model.comparison import CalibrationManifest
 from ...model.places import RUNS
 from ...model.reports import Report
+from ...ranking.view import RULES, GapsView, table_of
 from ...store.comparisons import read_pairs
 from ..views import provenance
 from ..views.calibration import CalibrationView
 from ..views.comparison import ComparisonView
-from ..views.gaps import MachineGaps
 from ..views.matrix import MatrixView
 from ..views.status import ABOUT_SPEEDUPS, MachineStatus
 from ..views.suite import SuiteView
@@ -100,8 +100,10 @@ def status_page(machines: Sequence[MachineStatus], page: Path, base_url: str | N
     return Page().fill("status.md.j2", machines=machines, about=ABOUT_SPEEDUPS, url=url)
 
 
-def gaps_page(machines: Sequence[MachineGaps], page: Path) -> str:
-    def url(path: str) -> Markup:
-        return Markup(quote(provenance.link(path, page.as_posix())))
+def gaps_files(view: GapsView) -> dict[str, str]:
+    page = Page().fill("gaps.md.j2", view=view, rules=RULES, table_of=table_of)
+    return {".csv": to_csv(view.frame), ".svg": plot.gaps_svg(view.top), ".md": page}
 
-    return Page().fill("gaps.md.j2", machines=machines, url=url)
+
+def gaps_in_short(views: Sequence[GapsView]) -> str:
+    return Page().fill("all_gaps.md.j2", views=views, rules=RULES, table_of=table_of)

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from matplotlib.axes import Axes
@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from ...model.text import round_duration, threads_label
+from ...ranking.view import ItemView
 from ..views.lines import Line
 from ..views.ratios import Ratio, regime_name
 from . import canvas
@@ -61,6 +62,39 @@ def ratios_svg(ratios: Sequence[Ratio]) -> str:
     groups = list(dict.fromkeys(dot.group for dot in dots))
     title = "Ratio of times, with its 95% interval; right of the line the first is slower"
     return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", line_at=1)
+
+
+def gaps_svg(lists: Mapping[str, Sequence[ItemView]]) -> str:
+    """A row for each item, with a line from its reachable time to its time today."""
+    items = [(regime, item) for regime, own in lists.items() for item in own]
+    height = 0.22 * max(len(items), 3) + 0.35 + _BELOW
+
+    def draw(figure: Figure) -> None:
+        if not items:
+            figure.text(0.5, 0.5, "There is no item.", ha="center")
+            return
+        axes = figure.add_axes((0.45, _BELOW / height, 0.52, 1 - (0.35 + _BELOW) / height))
+        rows, clues = range(len(items)), [item.found.clues for _, item in items]
+        today, reachable = [each.slow_ns for each in clues], [each.quick_ns for each in clues]
+        for row, (_, item) in enumerate(items):
+            style = "-" if item.found.confirmed else ":"
+            axes.plot([reachable[row], today[row]], [row, row], style, color="#888888", linewidth=1)
+        axes.plot(reachable, rows, "D", color=_COLOURS[0], markersize=4, label="reachable")
+        axes.plot(today, rows, "o", color=_COLOURS[1], markersize=5, label="today")
+        axes.axhline(len(lists["latency"]) - 0.5, color="#444444", linewidth=0.8)
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: round_duration(value)))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.set_xlabel("Time of one call; a solid line is confirmed in pairs")
+        names = (f"{regime} {item.rank}: {item.title}" for regime, item in items)
+        axes.set_yticks(rows, [canvas.label(name, 60) for name in names], fontsize=8)
+        axes.set_ylim(len(items) - 0.5, -0.5)
+        axes.grid(color="#e4e4e4", axis="x")
+        axes.legend(
+            loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2
+        )
+
+    return canvas.svg(height, draw)
 
 
 def _svg(

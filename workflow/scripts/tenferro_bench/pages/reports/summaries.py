@@ -1,35 +1,52 @@
 """Writes the pages that sum up what is under result/: the gaps, and the status."""
 
-from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from ... import console
 from ...model.base import UserError
-from ...model.places import GAPS, RESULT, RUNS, STATUS, TRIAL, write_atomically
-from ...model.text import one_line
+from ...model.comparison import Confirmation
+from ...model.places import GAPS, RESULT, RUNS, STATUS, TRIAL, write_atomically, write_together
+from ...model.reports import Report
+from ...model.text import distinct, one_line
+from ...ranking.items import has_tenferro
+from ...ranking.lists import suites_of
+from ...ranking.view import GapsView
 from ...sources.git import git
 from ...store import ignores, manifests
 from ...store.watches import find_watches
-from ..views.gaps import machine_gaps
 from ..views.machines import read_machines
-from ..views.suite import SuiteView
-from .files import gaps_page, status_page
+from .files import gaps_files, gaps_in_short, status_page
 
 _SECTION = "\n## "
-_MOST_GAPS = 5
 
 
-def write_gaps(*, if_any: bool = False) -> None:
-    """With `if_any`, no page is started that would have nothing to show."""
-    suites = defaultdict(list)
-    for report in manifests.find_reports():
-        if report.kind == "suite" and not report.hidden_folder:
-            suites[report.profile].append(SuiteView.read(report.manifest))
-    machines = [machine_gaps(profile, own, _MOST_GAPS) for profile, own in suites.items()]
-    if any(machines) or GAPS.exists() or not if_any:
-        write_atomically(GAPS, gaps_page(list(filter(None, machines)), GAPS))
+def write_gaps(*, with_profiles: bool = False) -> None:
+    """The short page over all that is published and, `with_profiles`, each profile's own.
+
+    `report` asks for those, and starts no page that would have nothing to show.
+    """
+    reports = (each for each in manifests.find_reports() if each.kind == "suite" and not each.trial)
+    views = []
+    for report in map(Report.of_gaps, distinct(each.profile for each in reports)):
+        if report.hidden_folder and not with_profiles:
+            continue
+        view = GapsView.read(report.profile)
+        is_worth_it = (has_tenferro(view.suites) or view.confirmation.run) and not view.is_empty
+        if with_profiles and (is_worth_it or report.page.exists()):
+            write_together({report.file(s): text for s, text in gaps_files(view).items()})
+        if is_worth_it and not report.hidden_folder:
+            views.append(view)
+    if views or GAPS.exists() or not with_profiles:
+        write_atomically(GAPS, gaps_in_short(views))
+
+
+def write_gaps_of(profile: str, confirmation: Confirmation) -> None:
+    files = {".json": manifests.text_of(confirmation)}
+    files |= gaps_files(GapsView(profile, suites_of(profile), confirmation))
+    write_together({Report.of_gaps(profile).file(s): text for s, text in files.items()})
+    ignores.show_published_runs()
 
 
 def place_of(*, private: bool) -> Path:

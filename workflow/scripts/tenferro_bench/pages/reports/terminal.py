@@ -10,6 +10,7 @@ from ...model.gate import Gate
 from ...model.reports import Report
 from ...model.text import one_line
 from ...store import manifests
+from ...store.runs import listing_of
 from ..views.conditions import disturbance
 from ..views.table import Table
 
@@ -53,6 +54,26 @@ def view_of(report: Report) -> "ComparisonView":
     from ..views.comparison import ComparisonView  # pandas and SciPy would slow every dry run.
 
     return ComparisonView.read(report.manifest)
+
+
+def announce_gaps(profile: str) -> ExitStatus:
+    """A gap is no fault. A row that had no time when it was measured again is one."""
+    from ...ranking.view import GapsView, table_of
+
+    view = GapsView.read(profile)
+    for regime, items in view.top.items():
+        console.say(f"{regime.capitalize()}{'' if items else ': no item'}", "bold")
+        _show([table_of(items[:_MOST_LISTED], short=True)] if items else [])
+    again = (item.found.row for items in view.top.values() for item in items)
+    faults = [
+        f"{listing_of(side).id} {side.status}: {side.reason[:_LONGEST_REASON]}"
+        for row in filter(None, again)
+        for side in row.rows
+        if not side.settled
+    ]
+    status = ExitStatus.NEGATIVE if faults else ExitStatus.OK
+    _say_tally(view.facts[-1], status, faults, Report.of_gaps(profile))
+    return status
 
 
 def _of_suite(report: Report, only_problems: bool, whole: bool) -> ExitStatus:
@@ -100,7 +121,8 @@ def _of_explanation(view: "ComparisonView", whole: bool) -> ExitStatus:
         explained = view.explanations[0]
         _show_causes(explained, 2 * _MOST_LISTED)
         if whole and explained.found.commands:
-            console.say("With no harness, first the baseline and then the candidate:")
+            order = ", first the baseline and then the candidate"
+            console.say(f"With no harness{order if explained.found.only is None else ''}:")
             console.say("\n".join(explained.found.commands))
         return ExitStatus.UNFINISHED if explained.found.problem else ExitStatus.OK
     untimed = view.conclusion.findings[0]

@@ -12,9 +12,11 @@ from ...model.places import TRIAL
 from ...model.reports import Report
 from ...model.run import Row
 from ...model.text import distinct
+from ...ranking.view import RULES, table_of
 from ...store import folders, manifests
 from ...store.comparisons import for_showing, read_pairs
 from ...store.watches import StoredWatch, find_watches
+from ..reports.plot import gaps_svg
 from ..views.comparison import ComparisonView
 from ..views.matrix import MatrixView
 from ..views.suite import SuiteView
@@ -22,7 +24,7 @@ from . import status
 from .cases import CasePage, CasePages, Compared
 from .folder import is_a_site, replacing
 from .history import History, SuspectedStep
-from .overview import MOST_LISTED, Overview, size_of
+from .overview import Overview, size_of
 from .pages import Pages
 from .places import Place, folder_of_run
 from .processes import map_in_processes
@@ -77,6 +79,9 @@ class _Site:
         overview = Overview([each for each in suites if not each.place.trial], matrices=matrices)
         overview.trials += [(s.place, s.view.outcome.tally()) for s in suites if s.place.trial]
         count_each_once(overview.suites)
+        overview.add_gaps(self._skipped)
+        for view in overview.gaps:
+            pages.save(f"reports/{view.profile}/gaps.svg", gaps_svg(view.top).encode())
         compared = self._write_comparisons()
         pages.write("comparisons.html", "comparisons", compared=compared)
         self._add_flame_graphs()
@@ -87,7 +92,12 @@ class _Site:
         self._write_cases_and_suites(suites, overview)
         self._save_runs()
         skipped = distinct(self._skipped)
-        own = {"skipped": skipped, "most": MOST_LISTED, "has_suites": bool(suites or matrices)}
+        own = {
+            "skipped": skipped,
+            "rules": RULES,
+            "table_of": table_of,
+            "has_suites": bool(suites or matrices),
+        }
         builds = (run.build for each in compared for run in each.sides)
         own["names"] = distinct(each.source.name for each in builds if each and each.source.name)
         pages.write("index.html", "overview", overview=overview, **own)

@@ -4,8 +4,13 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from ..views import gaps
-from ..views.gaps import Operation
+from ...model.base import UserError
+from ...model.comparison import Confirmation
+from ...model.reports import Report
+from ...model.text import distinct
+from ...ranking.items import has_tenferro
+from ...ranking.lists import read_confirmation
+from ...ranking.view import GapsView, ItemView
 from ..views.lines import Line
 from .history import SuspectedStep, series_key
 from .places import Place
@@ -21,15 +26,25 @@ class Overview:
     suites: Sequence[SuiteReport]
     trials: list[tuple[Place, str]] = field(default_factory=list)
     """Each with its tally."""
+    gaps: list[GapsView] = field(default_factory=list)
     matrices: list[Place] = field(default_factory=list)
     stepped: dict[Hashable, tuple[Place, Line, SuspectedStep]] = field(default_factory=dict)
 
-    @property
-    def operations(self) -> list[tuple[Place, Operation]]:
-        """The furthest behind first."""
-        places = {id(suite.view): suite.place for suite in self.suites}
-        ranked = gaps.operations([suite.view for suite in self.suites])
-        return [(places[id(each.suite)], each) for each in ranked]
+    def add_gaps(self, skipped: list[str]) -> None:
+        """Adds to `skipped` a confirmation that is damaged, and ranks without it."""
+        for profile in distinct(suite.place.profile for suite in self.suites):
+            own = [suite.view for suite in self.suites if suite.place.profile == profile]
+            try:
+                view = GapsView(profile, own, read_confirmation(profile))
+                is_empty = view.is_empty
+            except UserError as error:
+                skipped.append(str(error))
+                is_empty = (view := GapsView(profile, own, Confirmation())).is_empty
+            if not is_empty and (has_tenferro(own) or view.confirmation.run):
+                self.gaps.append(view)
+
+    def place_of(self, item: ItemView) -> Place:
+        return Place(Report("suite", item.profile, item.head.suite))
 
     def add_step(self, place: Place, line: Line, step: SuspectedStep) -> None:
         if not place.trial:

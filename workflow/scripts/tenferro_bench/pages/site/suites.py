@@ -7,7 +7,6 @@ from functools import cached_property
 from ...model.manifest import Manifest
 from ...model.places import RUNS
 from ..views import ratios
-from ..views.gaps import counted_once
 from ..views.lines import Line
 from ..views.marks import marks_of
 from ..views.ratios import Mean, Ratio
@@ -134,8 +133,8 @@ def read_suite(
 
 
 def count_each_once(suites: Sequence[SuiteReport]) -> None:
-    """Marks the rows whose ratios count in the overview."""
-    for suite, gaps in zip(suites, counted_once([suite.view for suite in suites]), strict=True):
-        counted = set(map(id, gaps))
-        for row in (row for row in suite.rows if id(row.gap) in counted):
-            row.counts.append(IN_THE_OVERVIEW)
+    """Marks the rows that count in the overview: under the suite that ran each, or the first."""
+    rows = [(suite, row) for suite in suites for row in suite.rows if IN_THE_SUITE in row.counts]
+    rows.sort(key=lambda each: each[0].view.spec.suite != each[1].line.entry.run.suite)
+    for row in {row.line.entry.row.key.id: row for _, row in reversed(rows)}.values():
+        row.counts.append(IN_THE_OVERVIEW)

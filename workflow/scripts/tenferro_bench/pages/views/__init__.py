@@ -1,6 +1,6 @@
 """What a report shows: its figures, words and tables. Markdown and HTML both render these."""
 
-SENTENCES = {
+SENTENCES: dict[str, object] = {
     "A_TRIAL": "A trial, not a published result:",
     "ABOUT_RATIOS": (
         "A ratio is tenferro's time over that of the fastest other library, so above 1 tenferro is "
@@ -10,5 +10,11 @@ SENTENCES = {
         "A ratio measures latency if the least possible call takes over half of either time, and "
         "otherwise throughput."
     ),
+    "PURPOSES": {
+        "reproduce": "Measure it again",
+        "compare": "Get a verdict",
+        "bisect": "Find the commit",
+        "explain": "Find the function",
+    },
 }
 """Those that several pages have. Every template knows them by these names."""

@@ -34,6 +34,11 @@ backends:
     outside: Tracing, compiling and preparing the graph.
     of_a_derivative: The derivative is part of that graph, and was derived before the clock.
     compiled: true
+  # `prepared`: it parsed and planned before the clock, so `gaps` asks no plain call to match it.
+  prepared-repeat: {prepared: true}
+  prepared-into-repeat: {prepared: true}
+  dot-general-shared: {prepared: true}
+  dot-general-into-shared: {prepared: true}
   compiled-repeat: {compiled: true}
   compiled-setup: {compiled: true}
   pytorch:

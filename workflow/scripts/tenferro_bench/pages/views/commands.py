@@ -71,6 +71,10 @@ class Commands:
         chosen = f" --tenferro {_typed(source)}" if source else ""
         return {"reproduce": f"{self.line('run', '', backends)}{chosen} --fresh"}
 
+    def to_explain(self, source: Source, backends: Sequence[str]) -> str:
+        """One backend, or the difference between two."""
+        return f"{self.line('explain', self.quoted(backends), [])} --tenferro {_typed(source)}"
+
     def between(self, old: Source, new: Source | None) -> dict[str, str]:
         """With no `new`, against the reader's checkout."""
         sides = {"compare": f"{_typed(old)} {_typed(new) if new else checkout(old)}"}

@@ -11,6 +11,7 @@ from ...model.explanation import LITTLE, Explanation, FunctionCost
 from ...model.text import NOTHING
 from . import memory
 from .frames import Columns, frame_of
+from .lines import Line, in_context
 from .table import Cell, Table, numeric
 
 _LEAST, _MOST = 0.1, 1.5
@@ -31,12 +32,29 @@ class ExplanationView:
     def headline(self) -> str:
         assert self.finding.judgement
         before, after = map(text.duration, self.finding.times_ns)
+        if self._is_of_one_backend:
+            return f"{self.name}: {before} per call"
         change = text.change_within(self.finding.ratio, self.finding.judgement.interval)
         return f"{self.name}: {self.finding.verdict}, {change}, from {before} to {after}"
 
     @property
+    def _is_of_one_backend(self) -> bool:
+        return self.found.only is not None and len(set(self.finding.entry.question.backends)) == 1
+
+    def _beside_each_other(self) -> Iterator[str]:
+        """What is known of each side without a profile."""
+        lines = in_context([Line.of(side, {}) for side in self.finding.entry.sides])
+        both = list(zip(lines, self.finding.times_ns, strict=True))
+        for line, time_ns in both[: 1 if self._is_of_one_backend else 2]:
+            figures = [text.duration(time_ns), line.about_peak]
+            if line.faults is not None:
+                share = f" ({line.fault_share:.0%} of the time)" if line.fault_share else ""
+                figures.insert(1, f"{line.faults:,.0f} page faults per call{share}")
+            yield f"{line.entry.backend}: {', '.join(filter(None, figures))}"
+
+    @property
     def _confirmed(self) -> bool:
-        return self.finding.verdict in ("slower", "faster")
+        return self.finding.verdict in ("slower", "faster") and self.found.only is None
 
     @property
     def sentences(self) -> Iterator[str]:
@@ -44,11 +62,18 @@ class ExplanationView:
         if not found.method:
             yield f"There is no profile: {found.problem}"
             return
-        totals = text.change(found.totals[1] / found.totals[0])
         method = _METHODS[found.method]
+        if found.only is not None:
+            backend = self.finding.entry.question.backends[found.only]
+            yield f"The time of each function of {backend} is estimated from {method}"
+            yield from self._beside_each_other()
+            return
+        totals = text.change(found.totals[1] / found.totals[0])
         yield f"Each function's time is estimated from {method}, which changed by {totals} in all"
         yield self._share()
         yield from found.notes
+        if len(set(self.finding.entry.question.backends)) == 2:
+            yield from self._beside_each_other()
         if any(self.finding.entry.row.memory):
             count, size, peak = memory.cells(self.finding)
             yield f"Per call: {count} allocations, {size} bytes, {peak} bytes at the peak"
@@ -76,7 +101,8 @@ class ExplanationView:
 
     @property
     def _accounted(self) -> float:
-        return max(0, self.found.accounted(self.finding.ratio)) if self.found.method else 0
+        has_two = self.found.method and self.found.only is None
+        return max(0, self.found.accounted(self.finding.ratio)) if has_two else 0
 
     @property
     def _is_contradicted(self) -> bool:
@@ -89,14 +115,14 @@ class ExplanationView:
         return self._confirmed and not self._is_contradicted and self._accounted >= LITTLE
 
     def _ns(self, count: float) -> float:
-        return count * self.finding.times_ns[0] / self.found.totals[0]
+        return count * self.found.ns_per_count(self.finding.times_ns)
 
     def _delta_ns(self, cost: FunctionCost) -> float:
         return self._ns(cost.counts[1] - cost.counts[0])
 
     def table(self, most: int | None = None) -> Table:
         """The largest changes, those in the row's own direction first."""
-        sign = -1 if self.finding.verdict == "faster" else 1
+        sign = -1 if self.finding.verdict == "faster" and self._confirmed else 1
 
         def rank(cost: FunctionCost) -> tuple[bool, float]:
             return sign * self._delta_ns(cost) > 0, abs(self._delta_ns(cost))
@@ -106,7 +132,7 @@ class ExplanationView:
             change = f"{'+' if delta_ns > 0 else '-'}{text.duration(abs(delta_ns))}"
             return [
                 cost.function,
-                change,
+                change if self.found.only is None else text.duration(delta_ns),
                 *(each or NOTHING for each in (cost.source, cost.callee, cost.caller)),
             ]
 

@@ -190,7 +190,9 @@ def in_context(lines: Sequence[Line]) -> list[Line]:
         calls = line.entry.case.ops_per_call
         own, least, of_any_size = (calls * quickest.get(key, 0) or None for key in keys_of(line))
         found = limits[_device_of(line)]
-        return replace(line, limits=found, floor_ns=own or least, quickest_ns=of_any_size)
+        # Another case's least call may have more to do than this whole call.
+        floor_ns = (floor := own or least) and min(floor, calls * (line.op_ns or floor))
+        return replace(line, limits=found, floor_ns=floor_ns, quickest_ns=of_any_size)
 
     return [placed(line) if line.op_ns else line for line in lines]
 

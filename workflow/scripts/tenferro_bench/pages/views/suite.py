@@ -112,24 +112,24 @@ class SuiteView:
         return f"NOISY: {noisy} of the rows vary by more than {limit}, {advice}"
 
     @cached_property
-    def _all_ratios(self) -> list[Ratio]:
+    def all_ratios(self) -> list[Ratio]:
         return ratios.all_ratios(self.lines, self.frame)
 
     @cached_property
     def pair_ratios(self) -> list[Ratio]:
         """Each measurement once for each pair of backends that do the same work."""
-        return ratios.once_each([each for each in self._all_ratios if each.is_fair], "pair")
+        return ratios.once_each([each for each in self.all_ratios if each.is_fair], "pair")
 
     @property
     def left_out(self) -> dict[str, int]:
         """By why their rows do different work, the number of ratios that count nowhere."""
-        unfair = ratios.once_each([each for each in self._all_ratios if not each.is_fair], "pair")
+        unfair = ratios.once_each([each for each in self.all_ratios if not each.is_fair], "pair")
         return dict(Counter(each.different_work for each in unfair).most_common())
 
     @property
     def line_ratios(self) -> list[Ratio | None]:
         """One for each line."""
-        by_line = {id(each.subject): each for each in ratios.one_a_line(self._all_ratios)}
+        by_line = {id(each.subject): each for each in ratios.one_a_line(self.all_ratios)}
         return [by_line.get(id(line)) for line in self.lines]
 
     @property
@@ -152,7 +152,7 @@ class SuiteView:
     @cached_property
     def gaps(self) -> list[Ratio]:
         """How far each of tenferro's lines is behind the fastest other library."""
-        return ratios.to_the_fastest(self._all_ratios)
+        return ratios.to_the_fastest(self.all_ratios)
 
     @property
     def means(self) -> Table:

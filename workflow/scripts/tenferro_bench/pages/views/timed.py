@@ -16,6 +16,7 @@ from ...model.text import counted
 from .lines import Line
 
 _LONGEST_VALUE, _MOST_INPUTS = 120, 8
+_NOT_RANKED = "eager and compiled calls are not ranked"
 
 
 class Work(NamedTuple):
@@ -75,8 +76,25 @@ def different_work(one: Line, other: Line) -> str:
             return f"{entry.case.arm or entry.backend}: {'; '.join(own)}"
     planned = one.entry.row.task.family in _usual()["planned"]
     if not planned and _is_compiled(one) != _is_compiled(other):
-        return "eager and compiled calls are not ranked"
+        return _NOT_RANKED
     return ""
+
+
+def shows_the_way(route: Line, line: Line) -> bool:
+    """Whether another of a library's own routes has a time that this line could have.
+
+    A compiled or prepared call can always do what a plain one does, but not the other way round.
+    """
+    ahead = [
+        _is_compiled(e) or _declared(e.entry.row, e.entry.run).get("prepared")
+        for e in (route, line)
+    ]
+    alike = route.entry.row.task.gradients == line.entry.row.task.gradients
+    return (
+        alike
+        and not (ahead[0] and not ahead[1])
+        and different_work(line, route) in ("", _NOT_RANKED)
+    )
 
 
 def extra_work(row: Row, run: Run) -> str:

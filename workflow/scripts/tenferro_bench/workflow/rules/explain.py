@@ -36,10 +36,12 @@ def explain_spec(plan: Plan, report: Report, asked: Pairing | BenchRequest) -> E
         [m for each in asked.suites for m in each.matches] if isinstance(asked, Pairing) else []
     )
     recipes = [{b.name: b.recipe for b in side if b.recipe} for side in zip(*matches, strict=True)]
-    if alone and not all(recipes):
-        raise UserError(
-            "explain needs two builds of tenferro; `profile` runs any worker under a profiler"
-        )
+    if isinstance(asked, Pairing) and alone:
+        recipes = recipes[: len(asked.sides)]
+        if not any(recipes):
+            raise UserError(
+                "explain needs a build of tenferro; `profile` runs any worker under a profiler"
+            )
     inferno = Inferno(kind="inferno", toolchain=find_toolchain(config.rust.toolchain))
     return ExplainSpec(
         host=plan.requests.host,

@@ -15,7 +15,7 @@ RENDER_RULES = {
     "calibrate": "render_calibration",
     "explain": "render_explanation",
 }
-_CODE = ("analysis", "model", "pages")
+_CODE = ("analysis", "model", "pages", "ranking")
 
 
 class RenderSpec(Record):

@@ -1,4 +1,4 @@
-"""Rules `gaps`, `status`, `site` and `committed`: write a file from the published reports."""
+"""Rules `gaps`, `publish_gaps`, `status`, `site` and `committed`: they follow the reports."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,13 +16,15 @@ from ...model.places import (
     TRIAL,
     write_atomically,
 )
+from ...model.reports import Report
 from ...store import folders, ignores
-from ...store.manifests import find_reports, runs_behind
+from ...store.manifests import find_confirmations, find_reports, runs_behind
 from ...store.watches import find_watches
+from .confirm import ConfirmResult
 from .render import code_that_renders
 
 
-def run(_: Path, page: Path, *__: Path) -> None:
+def run(_: Path, page: Path, *inputs: Path) -> None:
     from ...pages.reports import summaries
     from ...pages.site.build import build
 
@@ -33,6 +35,8 @@ def run(_: Path, page: Path, *__: Path) -> None:
         build(page.parent)
     elif page == GAPS:
         summaries.write_gaps()
+    elif page.name == GAPS.name:
+        summaries.write_gaps_of(page.parent.name, ConfirmResult.read(inputs[0]).confirmation)
     else:
         summaries.write_status(None, private=False)
     write_atomically(stamp_of(page), state_of(page))
@@ -66,15 +70,22 @@ def stamp_of(page: Path) -> Path:
 def state_of(page: Path) -> str:
     """The fingerprint of the page, and of all that it is made from."""
     reports = [each for each in (*find_reports(), *find_watches()) if not each.trial]
-    if page != SITE:
-        kinds = ["suite"] if page == GAPS else ["compare", "watch"]
+    of_gaps = page.name == GAPS.name
+    reports += find_confirmations()
+    beside = []
+    if of_gaps and page != GAPS:
+        own = Report.of_gaps(page.parent.name)
+        reports = [e for e in reports if e == own or (e.kind, e.profile) == ("suite", own.profile)]
+        beside = [own.file(".csv"), own.file(".svg")]
+    elif page != SITE:
+        kinds = ["suite", "gaps"] if of_gaps else ["compare", "watch"]
         reports = [each for each in reports if each.kind in kinds and not each.hidden_folder]
     files = [report.page if report.kind == "watch" else report.manifest for report in reports]
     runs = folders.all_runs() if page == SITE else []
     for report in (each for each in reports if each.kind != "watch" and page != SITE):
         with suppress(UserError):
             runs += (RUNS / name for name in runs_behind(report))
-    if page != GAPS:
+    if not of_gaps:
         files += sorted(RESULT.glob("*/unit-tests/*"))
     if page == SITE:
         files += sorted(TRIAL.glob("*/explain/*/*/*.json"))
@@ -85,5 +96,5 @@ def state_of(page: Path) -> str:
     # A watch that has stopped grows stale, and its page says so.
     hour = any(each.kind == "watch" for each in reports) and f"{datetime.now(UTC):%F %H}"
     made = sorted(map(str, SITE.parent.rglob("*"))) if page == SITE else []
-    contents = {str(path): file_fingerprint(path) for path in (page, *files)}
+    contents = {str(path): file_fingerprint(path) for path in (page, *beside, *files)}
     return fingerprint(contents, stored, hour, code_that_renders(), made)
