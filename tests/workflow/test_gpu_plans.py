@@ -8,6 +8,8 @@ from support import ROOT, SHIPPED, TESTS, write
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.selection.filters import unknown_routes
+from tenferro_bench.selection.requests import Requests
+from tenferro_bench.workflow import budget
 
 SUITES = sorted(f"gpu/{path.stem}" for path in ROOT.glob("config/suites/gpu/*.yaml"))
 REPORTS = [f"result/nvidia-gpu/{suite}.md" for suite in SUITES]
@@ -71,3 +73,14 @@ def test_each_of_tenferros_permutations_has_an_eager_reference_that_does_the_sam
 def test_every_route_of_a_gpu_suite_is_known_to_be_a_shipped_workers():
     cases = [case for name in SUITES for case in load_suite(name, SHIPPED).cases]
     assert not unknown_routes(cases, [])
+
+
+def test_within_a_budget_the_slow_cases_with_small_inputs_come_after_the_products(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    requests = Requests(SHIPPED.model_copy(update={"device": "cpu"}))
+    suites = [budget._Suite(requests, each) for each in requests.select("local", SUITES)]
+    order = [case.listing.id for _, cases in budget._steps([], suites) for case in cases]
+    slow = [at for at, name in enumerate(order) if name.startswith(("first_", "tensornetwork"))]
+    assert len(slow) == 5 and min(slow) > order.index("dense_matmul_f64_3072")

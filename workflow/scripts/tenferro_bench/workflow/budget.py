@@ -34,7 +34,8 @@ ARCHIVE = f"kit-results{archives.SUFFIX}"
 
 _MOST_RESERVED_S = 20
 """For starting, and for the last report and the archive."""
-_COLD_COMPILE_S = 60
+_UNSEEN_S = 60
+"""Per round, for what no input's size shows: compiling from cold, or a network's reference."""
 _STEP_S = (4, 16, 64)
 """A suite's cases up to each of these costs share a step, and so their workers' starts.
 A dearer case is a step of its own."""
@@ -74,8 +75,8 @@ class _Suite:
     def seconds(self, case: Case) -> float:
         """About what one of its rows takes. No stored run counts, so the order is always one."""
         task = case.task(self._requests.config.chosen_effort())
-        compiling_s = _COLD_COMPILE_S * task.effort.rounds if task.nth_call else 0
-        return Estimator(self.request.suite.name, "", 0).seconds(task) + compiling_s
+        unseen_s = _UNSEEN_S * task.effort.rounds if task.nth_call or task.instance else 0
+        return Estimator(self.request.suite.name, "", 0).seconds(task) + unseen_s
 
     def measure(self, cases: Sequence[Case], until: float) -> None:
         plan = Plan(self._requests)
