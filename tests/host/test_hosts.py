@@ -205,8 +205,8 @@ def test_a_remark_counts_a_comparisons_rows_and_not_their_sides(project):
     project.suite("one", [add_case(4), add_case(8)])
     report = project.bench("compare", "alpha", "beta", "--suite", "toy/one").stdout.strip()
     (run,) = project.folder.glob("data/results/*/compare/*/2*")
-    stored = read_pairs(run.name, run.parent)
-    rows = comparison_of(plain_manifest(stored), run.parent).rows
+    root = project.folder / "data/results"
+    rows = comparison_of(plain_manifest(read_pairs(str(run.relative_to(root)), root)), root).rows
     seen = {"surroundings": [Surroundings(other_cpus=HOST.logical_cpus, on_battery=True)]}
     busy = [[replace(side, run=side.run.model_copy(update=seen)) for side in row] for row in rows]
     counts = re.findall(r"around (\d+) of the rows", " ".join(remarks(busy)))
