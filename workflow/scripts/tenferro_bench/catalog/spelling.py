@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, StringConstraints
 
-from ..model.base import Name
+from ..model.base import Name, UserError
 
 Location = tuple[str | int, ...]
 
@@ -90,3 +90,9 @@ def unknown(kind: str, names: Iterable[str], known: Collection[str]) -> str:
     """Such as "no suite is called 'x'; did you mean…". Empty if all the names are known."""
     name = next((name for name in names if name not in known), None)
     return "" if name is None else f"no {kind} is called {name!r}{suggest(name, known)}"
+
+
+def require_one(case: str, found: list[str]) -> None:
+    if len(found) > 1:
+        some = ", ".join(found[:3])
+        raise UserError(f"{case!r} matches {len(found)} cases, such as {some}; give one")

@@ -7,14 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .. import console
-from ..catalog.config import TIMEOUT_S
-from ..catalog.spelling import suggest
+from ..catalog.spelling import require_one
 from ..host import locks
-from ..measure.hellos import bench_launch
 from ..model.base import ExitStatus, Negative, UserError
-from ..model.listing import matches
 from ..model.places import as_typed
-from ..model.text import one_line
 from ..store import manifests
 from ..workflow import engine
 from .answer import Answer
@@ -54,7 +50,7 @@ def _of_case(settings: Settings, case: str, profiler: list[str], seconds: float)
     from .replay import replay_of_case  # NumPy would slow every other command.
 
     request = settings.requests.select(settings.target, settings.suites)[0]
-    _require_one(case, [each.listing.id for each in request.cases])
+    require_one(case, [each.listing.id for each in request.cases])
     chosen = request.backends[0]
 
     # Afresh, since a stored row does not mean that its build is still in the cache.
@@ -73,34 +69,12 @@ def _of_case(settings: Settings, case: str, profiler: list[str], seconds: float)
 
 
 def _of_bench(settings: Settings, case: str, profiler: list[str], seconds: float) -> str | None:
-    from ..criterion.runs import restore
-    from .replay import replay_of_bench
+    from ..criterion.replay import replay_of
 
     settings.update(cases=None)  # It names one id, and may hold a glob's characters.
     if not (built := settings.build_benches()):
         return None
-    sides = [result.sides[0] for result in built.targets.values()]
-    known = [(s, each.listed) for s in sides if s.bench for each in s.bench.ids]
-    found = [each for each in known if each[1] == case] or [e for e in known if matches(e[1], case)]
-    if not found and (failure := next(filter(None, (side.failure for side in sides)), None)):
-        raise Negative(failure.reason)
-    if not found:
-        raise UserError(
-            f"no id of these benches matches {case!r}{suggest(case, [name for _, name in known])}"
-        )
-    _require_one(case, [f"{case_id} ({side.build.bench})" for side, case_id in found])
-    side, case_id = found[0]
-    assert side.bench
-    restore(side.bench)
-    config = settings.config
-    env = settings.benches("compare", config.tenferro).spec.recipes[0].env
-    launch = bench_launch(side.bench, settings.requests.host, env, config.timeout_s or TIMEOUT_S)
-    console.say(one_line(f"Looping {case_id} of {side.build.bench}"))
+    spec = settings.benches("compare", settings.config.tenferro).spec
     with locks.hold_host():
-        return replay_of_bench(case_id, launch, profiler, seconds)
-
-
-def _require_one(case: str, found: list[str]) -> None:
-    if len(found) > 1:
-        some = ", ".join(found[:3])
-        raise UserError(f"{case!r} matches {len(found)} cases, such as {some}; give one")
+        replay = replay_of(case, built, spec, settings.requests.host)
+    return replay.command(profiler, {"calls": replay.calls_in(seconds * 1e9), "hold": replay.hold})

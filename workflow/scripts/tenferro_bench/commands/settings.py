@@ -8,6 +8,7 @@ from pathlib import Path
 from ..catalog import variables
 from ..catalog.config import Config, load_config
 from ..catalog.suites import is_suite_file, name_of_file
+from ..criterion.request import BenchRequest
 from ..criterion.specs import BenchesResult
 from ..model import crate
 from ..model.base import ExitStatus, UserError
@@ -15,8 +16,7 @@ from ..model.comparison import RowName
 from ..model.places import as_typed
 from ..model.reports import Kind
 from ..pages.reports.terminal import announce
-from ..selection.benches import BenchRequest, bench_request
-from ..selection.pairing import Pairing, pair_up
+from ..selection.pairing import Pairing, pair_up, pair_up_benches
 from ..selection.requests import Requests
 from ..selection.sides import sides_of_range
 from ..workflow import engine
@@ -107,7 +107,7 @@ class Settings:
 
     def benches(self, kind: Kind, *sides: str) -> BenchRequest:
         unused.refuse_with_benches(self.typed)
-        return bench_request(self.requests, kind, self.target, sides, self.config.bench or ())
+        return pair_up_benches(self.requests, kind, self.target, sides, self.config.bench or ())
 
     def build_benches(self) -> BenchesResult | None:
         """Builds the benches of the configured source. Returns None in a dry run."""

@@ -17,13 +17,13 @@ from ..build.cargo import Cargo, Compiled, CompileError, rendered, sources_of
 from ..build.cargo_settings import debug_info_options, folder_to_run_in, tool_environment
 from ..build.mirror import mirror, write_if_changed
 from ..build.recipe import cached_build
-from ..build.results import BuildResult, BuiltBench
 from ..build.shared_folder import SharedFolder, hold_build_directory
 from ..console import Progress
 from ..model.base import Unavailable
 from ..model.fingerprint import file_fingerprint, fingerprint
 from ..model.places import drafted, write_atomically
 from ..model.task import Subject
+from .built import BenchBuild, BuiltBench
 from .recipes import STAND_IN
 from .specs import BenchRecipe
 from .targets import OWN_MAIN, Repository, Target
@@ -45,7 +45,7 @@ class OtherHarness(Exception):
 
 def build_bench(
     recipe: BenchRecipe, repository: Repository, target: Target, log: BinaryIO
-) -> BuildResult:
+) -> BenchBuild:
     """Its ids are not listed yet. Raises Unavailable, CompileError or OtherHarness."""
     require_linker()
     with hold_build_directory(recipe.build_directory):
@@ -70,7 +70,7 @@ class _Build:
         self._workspace = Path(repository.workspace_of(target.package))
         self._profile = "bench" if recipe.optimised else "dev"
 
-    def result(self) -> BuildResult:
+    def result(self) -> BenchBuild:
         # The crates are resolved every time, so that both sides get today's where no lock says.
         self._resolve(resolving := self._shared.top / "resolving")
         lock = resolving / self._workspace / "Cargo.lock"
@@ -78,7 +78,7 @@ class _Build:
         chosen = [self._target.package.name, *self._selection]
         side = fingerprint(tree.name, file_fingerprint(lock), recipe.settings, chosen)
         record = cached_build(fingerprint(side, self._target.id)) / "bench.json"
-        found = BuildResult.read(record) if is_intact(record.with_name("worker")) else None
+        found = BenchBuild.read(record) if is_intact(record.with_name("worker")) else None
         if not (found and found.bench and found.bench.is_whole):
             with drafted(
                 record.parent, replacing=True, name=recipe.build_directory.name[:8]
@@ -145,7 +145,7 @@ class _Build:
             ):
                 raise OtherHarness(OWN_MAIN)
 
-    def _make(self, draft: Path, folder: Path, home: Path) -> BuildResult:
+    def _make(self, draft: Path, folder: Path, home: Path) -> BenchBuild:
         shared, top = self._shared, home / "source"
         for part in STAND_IN:
             mirror(RUST_WORKERS / part, shared.top / part)
@@ -203,7 +203,7 @@ class _Build:
         }
         build = self._recipe.provenance(self._target.id).model_copy(update=found)
         subject = Subject(core=folder.name)
-        return BuildResult(build=build, worker=folder / "worker", subject=subject, bench=bench)
+        return BenchBuild(build=build, worker=folder / "worker", subject=subject, bench=bench)
 
     def _with_git(self, source: Path) -> AbstractContextManager[None]:
         """Only for a build that may ask git, since a clone costs time."""

@@ -10,10 +10,9 @@ from .. import console
 from ..build import releases
 from ..build.cargo import CompileError
 from ..build.recipe import cached_build
-from ..build.results import BenchId, BuildResult, BuiltBench, Failure
+from ..build.results import Failure
 from ..build.shared_folder import hold_build_directory
 from ..catalog.spelling import suggest
-from ..measure.hellos import bench_launch
 from ..measure.process import Launch
 from ..model.base import Unavailable, UserError
 from ..model.comparison import BenchChange
@@ -23,6 +22,7 @@ from ..model.task import Subject
 from ..model.text import distinct
 from . import runs
 from .build import OtherHarness, build_bench
+from .built import BenchBuild, BenchId, BuiltBench
 from .ownership import Bench, Transplant
 from .recipes import both_pinned
 from .specs import BenchesResult, BenchPair, BenchRecipe, BenchResult, BuildBenchesSpec
@@ -147,7 +147,7 @@ class _Side:
             self._failure = Failure(status="failed", reason="its Cargo.toml is not valid TOML")
 
     def launch(self, bench: BuiltBench) -> Launch:
-        return bench_launch(bench, None, self.recipe.env, self._spec.timeout_s)
+        return bench.launch(None, self.recipe.env, self._spec.timeout_s)
 
     def own(self, name: str) -> "_Version":
         found = self.build(name, self.repository)
@@ -173,7 +173,7 @@ class _Side:
                 failure = Failure.of(error)
         build = self.recipe.provenance(name)
         worker, subject = cached_build(build.key) / "worker", Subject(core=build.key)
-        result = BuildResult(build=build, worker=worker, subject=subject, failure=failure)
+        result = BenchBuild(build=build, worker=worker, subject=subject, failure=failure)
         return _Version(self, name, result, repository)
 
     def _refuse_an_old_compiler(self, message: str) -> None:
@@ -193,7 +193,7 @@ class _Version:
 
     side: _Side
     name: str
-    result: BuildResult
+    result: BenchBuild
     repository: Repository | None
 
     def __post_init__(self) -> None:

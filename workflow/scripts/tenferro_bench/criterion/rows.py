@@ -7,9 +7,7 @@ from typing import BinaryIO
 from pydantic import TypeAdapter
 
 from .. import console
-from ..build.results import BenchId, BuildResult, Failure
-from ..catalog.config import EFFORTS
-from ..measure.hellos import launch_of
+from ..build.results import Failure
 from ..measure.paired.run import Matches
 from ..measure.specs import CompareSpec, MatchSpec, PairedTask, WorkerSpec
 from ..model.base import UserError
@@ -18,10 +16,11 @@ from ..model.fingerprint import fingerprint
 from ..model.gate import Gate
 from ..model.places import write_atomically
 from ..model.public import public_reason
-from ..model.task import Task
-from . import runs, steady
+from . import steady
+from .built import BenchBuild, BenchId, BenchWorker
 from .pairing import listing_of
 from .specs import BenchesResult, BenchPair, BenchResult
+from .timing import BenchRow, task_of
 
 _ABSENT = Failure(status="unsupported", reason=NO_SUCH_ID)
 _LOOKS = TypeAdapter(dict[str, Steady])
@@ -51,7 +50,7 @@ def matches_of(built: BenchesResult, spec: CompareSpec, gate: Gate, log_file: Pa
                 asked = fingerprint(name, each.listed, change.shared_unclear)
                 rows[asked] = row.model_copy(update={"threshold": gate.threshold(row.case)})
             found.append(MatchSpec(workers=(before, after), rows=rows))
-    return Matches(tuple(found), built.notes, steady.LOOK_S)
+    return Matches(tuple(found), built.notes, steady.LOOK_S, BenchRow)
 
 
 def _pairs_of(target: BenchResult) -> list[BenchPair]:
@@ -67,11 +66,11 @@ def _pairs_of(target: BenchResult) -> list[BenchPair]:
     ]
 
 
-def _listed(side: BuildResult) -> tuple[BenchId, ...]:
+def _listed(side: BenchBuild) -> tuple[BenchId, ...]:
     return side.bench.ids if side.bench else ()
 
 
-def _why_incomplete(side: BuildResult) -> Failure | None:
+def _why_incomplete(side: BenchBuild) -> Failure | None:
     """Why a side may have ids that it did not list."""
     if side.bench and side.bench.stopped:
         return Failure(status="failed", reason=side.bench.stopped)
@@ -82,11 +81,11 @@ def _row(
     name: str,
     bench: BenchId,
     target: BenchResult,
-    sides: Sequence[BuildResult],
+    sides: Sequence[BenchBuild],
     change: BenchChange,
     looks: Sequence[Steady | Failure | None],
 ) -> PairedTask:
-    def lacks(side: BuildResult) -> Failure | None:
+    def lacks(side: BenchBuild) -> Failure | None:
         return None if bench in _listed(side) else _why_incomplete(side) or _ABSENT
 
     failures = [
@@ -101,7 +100,7 @@ def _row(
     if failures[1] is _ABSENT:  # Its times alone would be of no use.
         failures[0] = _ABSENT
     states = tuple(seen if isinstance(seen, Steady) else Steady() for seen in looks)
-    task = Task.of_bench(bench.listed, EFFORTS["standard"])
+    task = task_of(bench.listed)
     return PairedTask(
         suite=name,
         case=listing_of(bench),
@@ -122,14 +121,14 @@ def _looks(
     files, known, ids = [], [], []
     for side, worker in builds.values():
         assert side.bench
-        runs.restore(side.bench)
+        side.bench.restore()
         key = fingerprint(worker.lane.host, worker.env, steady.LOOK_S)
         files.append(file := side.worker.with_name(f"steady-{key}.json"))
         known.append(_LOOKS.validate_json(file.read_bytes()) if file.exists() and not fresh else {})
         ids.append([e.listed for e in _listed(side) if e in timed and e.listed not in known[-1]])
     if count := max(map(len, ids)):
         console.say(f"Looking for state in {count} of the ids of {workers[0].suite}")
-    new = steady.look([launch_of(worker) for _, worker in builds.values()], ids, log)
+    new = steady.look([worker.launch() for _, worker in builds.values()], ids, log)
     for file, old, own in zip(files, known, new, strict=True):
         # A busy host can make any id look uneven, so that is looked at again.
         kept = {n: each for n, each in own.items() if isinstance(each, Steady) and not each.window}
@@ -138,7 +137,7 @@ def _looks(
     return [found[0], found[-1]]
 
 
-def _worker(name: str, template: WorkerSpec, built: BuildResult) -> WorkerSpec:
+def _worker(name: str, template: WorkerSpec, built: BenchBuild) -> WorkerSpec:
     threads = template.machine.host.usable_cpus
     lane = template.lane.model_copy(update={"subject": built.subject, "threads": threads})
-    return template.model_copy(update={"suite": name, "lane": lane, "bench": built})
+    return BenchWorker(**dict(template) | {"suite": name, "lane": lane}, result=built)

@@ -1,7 +1,6 @@
 """Runs a built bench without timing it: to list its ids, and to see which of them work."""
 
 import re
-import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,30 +9,21 @@ from typing import BinaryIO, TypeVar
 
 from pydantic import BaseModel
 
-from ..build.results import BenchId, BuiltBench, Failure
-from ..catalog.config import EFFORTS
+from ..build.results import Failure
 from ..host import reads
-from ..measure.pending import PendingRow
 from ..measure.process import Crash, Launch, RowFailed, WorkerProcess, started
-from ..measure.scratch import Scratch
 from ..measure.worker import Worker
 from ..model import hiding
 from ..model.base import Unavailable
 from ..model.places import SCRATCH
 from ..model.run import Throughput
-from ..model.task import Lane, Subject, Task
+from .built import BenchId, BuiltBench
+from .timing import BenchRow, load_of, task_of
 
 T = TypeVar("T")
 
 VARIES = "<varies>"
 _MAY_BE_A_TIME = re.compile(r"\d:\d\d|\d{9}")
-
-
-def restore(bench: BuiltBench) -> None:
-    """Puts its copy of the repository back as the build left it, since a bench may write there."""
-    bench.tree.export(bench.top, but=bench.target if bench.apart else None)
-    shutil.rmtree(bench.target / "tmp", ignore_errors=True)
-    (bench.target / "tmp").mkdir(parents=True)
 
 
 class _Listed(BaseModel):
@@ -45,7 +35,7 @@ def with_ids(
     bench: BuiltBench, launch: Callable[[BuiltBench], Launch], secrets: Sequence[str], log: BinaryIO
 ) -> BuiltBench:
     """Lists them twice. An id that differs is known by its place, as is one that holds a secret."""
-    restore(bench)
+    bench.restore()
     began = time.monotonic()
     first, stopped = _list(launch(bench), log)
     main_s = time.monotonic() - began
@@ -99,19 +89,12 @@ def each_id(
     worker = Worker(launch, log)
     try:
         for name in ids:
-            worker.turn(row := pending_row(name), partial(take, name))
+            worker.turn(row := BenchRow.alone(name), partial(take, name))
             if (result := row.result()).status != "ok":
                 found[name] = Failure(**result.model_dump(include={"status", "reason"}))
     finally:
         worker.stop()
     return found
-
-
-def pending_row(name: str) -> PendingRow:
-    """For an id that is run outside any comparison."""
-    task = Task.of_bench(name, EFFORTS["scan"])
-    key = Lane(subject=Subject(core=""), host="", threads=1).row_key(task)
-    return PendingRow(key, task, Scratch(SCRATCH))
 
 
 @dataclass(frozen=True)
@@ -127,12 +110,12 @@ class Survey:
 
 def survey(bench: BuiltBench, launch: Launch, ids: Sequence[str], log: BinaryIO) -> Survey:
     def call_once(name: str, process: WorkerProcess) -> Throughput | None:
-        throughput = process.load({"id_hex": name.encode().hex()}).throughput
+        throughput = process.load(load_of(task_of(name))).throughput
         process.time(1, 1)
         process.outputs(SCRATCH)  # What follows its loop may assert.
         return throughput
 
-    restore(bench)
+    bench.restore()
     reads.forget(bench.top, bench.target)
     found = each_id(launch, ids, call_once, log)
     return Survey(

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from ..build.cargo_settings import lowers_optimisation
 from ..build.recipe import WAY_OF_BUILDING, build_directory_for
-from ..build.results import BenchId, BuildResult
 from ..build.toolchain import Toolchain
 from ..model.base import Record
 from ..model.comparison import BenchChange
 from ..model.fingerprint import fingerprint
 from ..model.run import Build
 from ..sources.sources import Resolved
+from .built import BenchBuild, BenchId
 
 
 class BenchRecipe(Record):
@@ -79,13 +79,13 @@ class BuildBenchesSpec(Record):
 class BenchPair(Record):
     """The two builds that time some of a target's ids."""
 
-    sides: tuple[BuildResult, BuildResult]
+    sides: tuple[BenchBuild, BenchBuild]
     change: BenchChange
     ids: tuple[BenchId, ...]
 
 
 class BenchResult(Record):
-    sides: tuple[BuildResult, ...]
+    sides: tuple[BenchBuild, ...]
     """Each side's own version of a target. One that lacks it has a failure, `unsupported`."""
     pairs: tuple[BenchPair, ...]
 
@@ -98,7 +98,7 @@ class BenchesResult(Record):
     notes: tuple[str, ...]
 
     @property
-    def builds(self) -> list[BuildResult]:
+    def builds(self) -> list[BenchBuild]:
         own = (side for each in self.targets.values() for side in each.sides)
         pairs = (pair for each in self.targets.values() for pair in each.pairs)
         return [*own, *(side for pair in pairs for side in pair.sides)]

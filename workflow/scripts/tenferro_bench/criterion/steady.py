@@ -17,6 +17,7 @@ from ..build.results import Failure
 from ..measure.process import Launch, WorkerProcess
 from ..model.comparison import Steady
 from .runs import each_id
+from .timing import load_of, task_of
 
 LOOK_S = 1.0
 _LAPS = 128
@@ -47,7 +48,7 @@ class Laps:
 
 def _run(laps: Mapping[str, Laps], length: int, name: str, process: WorkerProcess) -> None:
     own, spent_ns, at = laps[name], 0, 0
-    process.load({"id_hex": name.encode().hex()})
+    process.load(load_of(task_of(name)))
     # With a bound on the later looks' time too, since a state may make calls ever slower.
     while spent_ns < length * LOOK_S * 1e9 * (2 if own.looked else 1) and at < (
         length * own.looked or 16 * _LAPS

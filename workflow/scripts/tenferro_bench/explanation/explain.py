@@ -9,6 +9,7 @@ from typing import BinaryIO
 from ..analysis.findings import Finding
 from ..build.cargo import CompileError
 from ..build.profilers import NO_VALGRIND, find_valgrind
+from ..criterion.timing import load_of
 from ..host import system
 from ..measure.process import RowFailed, Unsupported
 from ..measure.replay import Replay
@@ -57,8 +58,9 @@ class _Row:
         self._addr2line = find_addr2line(recipes[self._sides[0]].toolchain)
         one_source = not spec.benches and sources[0] == sources[-1]
         self._edits = causes.in_tenferro if one_source else edits_of(sources, moved)
+        load = load_of(entry.row.rows[0].task)
         self._replays = [
-            Replay.of(entry.row.rows[side], launch, finding.times_ns[side])
+            Replay.of(entry.row.rows[side], launch, finding.times_ns[side], load)
             for side, launch in zip(recipes, launches_of(spec, entry, moved, log), strict=True)
         ]
         self._misled, self._secrets = False, spec.secrets

@@ -5,14 +5,11 @@ from typing import BinaryIO
 
 from ..build.builds import build
 from ..build.recipe import Recipe
-from ..criterion import runs
-from ..criterion.pairing import build_all
+from ..criterion.replay import with_debug_info
 from ..criterion.specs import BenchRecipe
-from ..measure.hellos import bench_launch
 from ..measure.process import Launch
 from ..model.base import Unavailable
 from ..model.comparison import PairedEntry
-from ..model.listing import exactly
 from .specs import ExplainSpec
 
 
@@ -42,33 +39,11 @@ def launches_of(
     found, threads = [], entry.question.threads
     for recipe in recipes_of(spec, entry).values():
         if isinstance(recipe, BenchRecipe):
-            return _of_benches(spec, entry, moved, log)
+            assert spec.benches
+            return with_debug_info(spec.benches, entry, moved, spec.host, log)
         built = build(recipe.without_misfits().with_debug_info(moved), log)
         cpus = spec.host.cpu_mask and spec.host.cpu_mask[:threads]
         found.append(
             Launch((str(built.worker),), threads, cpus, built.env, spec.timeout_s, pinned=True)
-        )
-    return found
-
-
-def _of_benches(
-    spec: ExplainSpec, entry: PairedEntry, moved: Collection[str], log: BinaryIO
-) -> list[Launch]:
-    assert spec.benches and entry.row.bench
-    question, timed = entry.question, entry.row.bench
-    recipes = (
-        r.model_copy(update={"debug_info": tuple(sorted(moved))}) for r in spec.benches.recipes
-    )
-    only = {"patterns": (question.suite,), "cases": (exactly(question.case.id),), "exclude": ()}
-    built = build_all(spec.benches.model_copy(update={"recipes": tuple(recipes), **only}), log)
-    pairs = built.targets[question.suite].pairs
-    pair = max(pairs, key=lambda each: each.change.shared_unclear == timed.shared_unclear)
-    found = []
-    for side in pair.sides:
-        if not side.bench:
-            raise Unavailable(side.failure and side.failure.reason)
-        runs.restore(side.bench)
-        found.append(
-            bench_launch(side.bench, spec.host, spec.benches.recipes[0].env, spec.timeout_s)
         )
     return found

@@ -37,29 +37,24 @@ class Batch:
     call_ns: float = field(default=math.inf, compare=False)
     """A rough time per call."""
     singly: bool = False
-    of_a_bench: bool = False
-    """If so, `hold` is the bench's own choice, and `call_ns` includes a call's set-up."""
 
     @property
     def warm(self) -> int:
         """The untimed calls before the clock. A worker that has waited for a request is cold."""
         if self.call_ns > _LONGEST_WARMED_CALL_NS:
             return 0
-        # criterion's loops are long, so even a short batch of a bench gets the whole warm-up.
-        most = math.inf if self.of_a_bench else self.calls / 2
-        return math.ceil(min(_WARM_NS / self.call_ns, most))
+        return math.ceil(min(_WARM_NS / self.call_ns, self.most_warm))
+
+    @property
+    def most_warm(self) -> float:
+        return self.calls / 2
 
     def resized(self, calls: int) -> Self:
-        if self.of_a_bench:
-            return replace(self, calls=max(calls, self.hold))
         whole = self.hold == self.calls and not self.singly
         return replace(self, calls=calls, hold=calls if whole else self.hold)
 
     def time(self, clock: Clock) -> Reading:
         """One believable reading."""
-        if self.of_a_bench:  # A bench may leave any share of its time out, or compute its own.
-            reading = clock(self.calls, self.hold)
-            return replace(reading, ns=max(1, reading.ns))
         for _ in range(4):
             reading = clock(self.calls, self.hold)
             if _too_long(reading, self.tick_ns):
@@ -112,17 +107,6 @@ def calibrate(clock: Clock, timing: Timing, output_bytes: int, *, singly: bool =
             raise _clock_failure(shorter)
         growth = min(10, 1.1 * target_ns / shorter.ns) if shorter.ns else 2
         calls = min(math.ceil(calls * growth), _MOST_CALLS)
-
-
-def calibrate_bench(clock: Clock, timing: Timing, hold: int) -> Batch:
-    """Sizes the batch by wall time, since a call's set-up can take far longer than the call."""
-
-    def wall_clock(calls: int, _: int) -> Reading:
-        reading = clock(calls, hold)
-        return Reading(reading.wall_ns, reading.elapsed_ns)
-
-    batch = calibrate(wall_clock, timing.model_copy(update={"min_calls": hold}), 0)
-    return replace(batch, hold=hold, of_a_bench=True)
 
 
 def _too_long(reading: Reading, tick_ns: int = 0) -> bool:

@@ -1,7 +1,6 @@
 """What a row asks its worker to load, and how its outputs are judged."""
 
 from abc import ABC, abstractmethod
-from pathlib import Path
 
 from ..model.listing import base_route
 from ..model.run import Allocation, Hello
@@ -36,27 +35,6 @@ class Check(ABC):
     @abstractmethod
     def judge(self, process: WorkerProcess) -> None:
         """Raises RowFailed."""
-
-
-def check_for(task: Task, scratch: Scratch) -> Check:
-    return BenchCheck(task) if task.is_of_a_bench else ReferenceCheck(task, scratch)
-
-
-class BenchCheck(Check):
-    """A bench has no reference. It only runs to the end of its closure, which may assert."""
-
-    _loaded = False
-
-    def request(self, hello: Hello, threads: int, *, again: bool) -> dict[str, object]:
-        sizing = not self._loaded
-        self._loaded = True
-        return {
-            "id_hex": str(self.task.workload.params["id"]).encode().hex(),
-            "sizing": int(sizing),
-        }
-
-    def judge(self, process: WorkerProcess) -> None:
-        process.outputs(Path())
 
 
 class ReferenceCheck(Check):

@@ -1,68 +1,21 @@
 """Starts a spec's worker, to learn whether what is stored for it is still current."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from ..build.results import BuiltBench
-from ..model.base import Unavailable, UserError
+from ..model.base import Unavailable
 from ..model.public import public_hello
-from ..model.run import Hello, Host
-from ..model.task import CPUS_BESIDE_A_CARD
+from ..model.run import Hello
 from ..store.comparisons import StoredPairs, find_pairs
-from .process import Launch, RowFailed, hello_of
+from .process import RowFailed, hello_of
 from .specs import CompareSpec, WorkerSpec
-
-
-def launch_of(spec: WorkerSpec, workers: int = 1) -> Launch:
-    """So many `workers` will be alive at once."""
-    host, threads, built = spec.machine.host, spec.lane.threads, spec.built()
-    if workers > 1 and host.card and host.card.exclusive:
-        raise UserError(
-            f"{host.card.name} is in the compute mode EXCLUSIVE_PROCESS, so workers cannot take "
-            "turns on it. Use `run` without --paired, or set `nvidia-smi --compute-mode=DEFAULT`"
-        )
-    if built and built.bench:
-        return bench_launch(built.bench, host, spec.env, spec.timeout_s)
-    cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
-    return Launch(
-        command=(str(built.worker),) if built else spec.command,
-        threads=threads,
-        cpus=host.cpu_mask and host.cpu_mask[:cpus],
-        env=spec.env,
-        timeout_s=spec.timeout_s,
-        card=host.card.uuid if host.card else None,
-        paths=spec.paths,
-        pinned=spec.pinned,
-    )
-
-
-def bench_launch(
-    bench: BuiltBench, host: Host | None, env: Mapping[str, str], timeout_s: float
-) -> Launch:
-    """A bench may use every CPU, as under `cargo bench`. It awaits requests on our own CPU."""
-    cpus = host.cpu_mask if host else None
-    ours = {
-        "BENCH_START": "serve",
-        "BENCH_TOP": str(bench.top),
-        "BENCH_CPU": str(cpus[0]) if cpus else "",
-    }
-    return Launch(
-        command=(*bench.runner, str(bench.program), "--bench"),
-        threads=host.usable_cpus if host else 1,
-        cpus=cpus,
-        env=env,
-        timeout_s=timeout_s,
-        paths=bench.variables | ours,
-        package=bench.folder,
-        grace_s=min(timeout_s, 1 + 3 * bench.main_s),  # It runs the rest of its `main` then.
-    )
 
 
 def hello_now(spec: WorkerSpec) -> Hello | None:
     """None if the worker does not answer, or belongs on a cluster's node."""
     if not (spec.machine.failure or spec.machine.node):
         with suppress(RowFailed, Unavailable):
-            return public_hello(hello_of(launch_of(spec)), spec.secrets)
+            return public_hello(hello_of(spec.launch()), spec.secrets)
     return None
 
 

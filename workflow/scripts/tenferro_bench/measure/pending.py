@@ -5,13 +5,13 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from ..model import stopwatch
 from ..model.run import LongBatch, Round, Row, Status
 from ..model.task import RowKey, Task
-from .batches import Batch, Clock, calibrate, calibrate_bench, once
-from .checks import check_for
+from .batches import Batch, Clock, calibrate, once
+from .checks import Check, ReferenceCheck
 from .monitor import Monitor, Usage
 from .process import Loaded, Reading, RowFailed, Timed, Unsupported, WorkerProcess
 from .scratch import Scratch
@@ -27,7 +27,7 @@ class PendingRow:
         self.skip = self.window = 0
         """For a bench with state: the calls that a process makes first and, if its calls never
         settle, those whose mean time counts."""
-        self._check = check_for(task, scratch)
+        self._check = self._new_check()
         self._loaded: Loaded | None = None
         self.batch: Batch | None = None
         self.rounds: list[Round] = []
@@ -44,8 +44,15 @@ class PendingRow:
     def open(self) -> bool:
         return self._ending is None
 
-    def again(self) -> "PendingRow":
-        return PendingRow(self.key, self.task, self._scratch)
+    def _new_check(self) -> Check:
+        return ReferenceCheck(self.task, self._scratch)
+
+    def _calibrated(self, clock: Clock) -> Batch:
+        check = self._check
+        return calibrate(clock, self.task.timing, check.output_bytes, singly=check.accumulates)
+
+    def again(self) -> Self:
+        return type(self)(self.key, self.task, self._scratch)
 
     def go_on_from(self, earlier: Row) -> None:
         if earlier.status != "ok":
@@ -55,7 +62,7 @@ class PendingRow:
 
     def close(self, status: Status, reason: str) -> None:
         # The new check holds none of the old one's arrays.
-        self._ending, self._check = (status, reason), check_for(self.task, self._scratch)
+        self._ending, self._check = (status, reason), self._new_check()
 
     def reopen(self, rounds: int) -> None:
         """Takes back its ending, and any round after so many."""
@@ -112,13 +119,10 @@ class PendingRow:
             self.run(process, calls)
 
     def size_batch(self, process: WorkerProcess) -> Batch:
-        timing, clock, check = self.task.timing, self._clock(process), self._check
         if self.task.nth_call:
             self.batch = Batch(calls=1, hold=1, slow=True)
-        elif self.batch is None and self.task.is_of_a_bench and self._loaded:
-            self.batch = calibrate_bench(clock, timing, self._loaded.hold)
         elif self.batch is None:
-            self.batch = calibrate(clock, timing, check.output_bytes, singly=check.accumulates)
+            self.batch = self._calibrated(self._clock(process))
         return self.batch
 
     def time(self, process: WorkerProcess) -> Reading:

@@ -140,6 +140,10 @@ class Launch:
     """Whether the worker's libraries are all pinned, so that the user's must not replace them."""
     package: Path | None = None
     """Set for a repository's own bench. It runs in this folder, and chooses its own threads."""
+    program_at: int = 0
+    """The place of its program in `command`, after any runner."""
+    copies_in: Path | None = None
+    """Where a copy of its program must lie, if that looks for files beside its own."""
     grace_s: float = 0.5
     """How long it may take to end by itself."""
 

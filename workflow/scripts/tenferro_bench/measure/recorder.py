@@ -21,7 +21,6 @@ from ..model.public import public_hello, public_row, public_run
 from ..model.run import FORMAT, Hello, Peaks, Row, Run
 from ..model.task import Task
 from ..sources.own_commit import own_commit
-from .hellos import launch_of
 from .limits import believed, measure_peaks
 from .process import COMPILED, RowFailed
 from .specs import WorkerSpec
@@ -39,7 +38,7 @@ class Recorder:
         if built and not built.failure and not is_intact(built.worker):
             shutil.rmtree(built.worker.parent, ignore_errors=True)
             raise Stop(f"{built.worker} is not as it was built. The next run makes it anew")
-        launch = launch_of(spec, workers)
+        launch = spec.launch(workers)
         paths = {**launch.paths, COMPILED: str(scratch / spec.lane.id)}
         self.worker = Worker(replace(launch, workers=workers, paths=paths), log)
         self.hello: Hello | None = None

@@ -28,16 +28,14 @@ class Replay:
     """A rough time per call."""
 
     @classmethod
-    def of(cls, row: Row, launch: Launch, call_ns: float) -> Self:
-        """Writes the row's inputs."""
+    def of(
+        cls, row: Row, launch: Launch, call_ns: float, load: Mapping[str, object] | None = None
+    ) -> Self:
+        """Writes the row's inputs, unless it is given the fields of its `load`."""
         ignores.claim(WORK / "profile")
         scratch, task = Scratch(WORK / "profile" / fingerprint(row.key, launch.command)), row.task
         scratch.folder.mkdir(exist_ok=True)
-        load: dict[str, object]
-        if task.is_of_a_bench:
-            load = {"id_hex": str(task.workload.params["id"]).encode().hex()}
-        else:
-            load = scratch.request(task, launch.threads, scratch.problem(task))
+        load = load or scratch.request(task, launch.threads, scratch.problem(task))
         return cls(launch, scratch.folder, {"device": launch.device, **load}, row.hold, call_ns)
 
     def calls_in(self, ns: float) -> int:
@@ -50,8 +48,6 @@ class Replay:
         requests = [{"do": "load", **self.load}, *({"do": "time", **each} for each in timed)]
         write_atomically(script, "".join(json.dumps(request) + "\n" for request in requests))
         env = launch.environment()
-        if launch.package:
-            env["BENCH_FOLDER"] = str(launch.package)
         same = [name for name, value in inherited_variables().items() if env.get(name) == value]
         inherited = " ".join(f'{name}="${name}"' for name in same)
         words = [f"{name}={value}" for name, value in env.items() if name not in same]

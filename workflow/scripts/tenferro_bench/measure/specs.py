@@ -9,14 +9,15 @@ from pydantic import Field
 from ..build.builds import hash_of
 from ..build.results import BuildResult, Failure
 from ..catalog.config import Hardware
-from ..model.base import Record
+from ..model.base import Record, UserError
 from ..model.comparison import BenchChange
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
 from ..model.places import LOCAL_PROFILE
 from ..model.public import secrets_in
 from ..model.run import Host
-from ..model.task import METHOD, Device, Lane, Task
+from ..model.task import CPUS_BESIDE_A_CARD, METHOD, Device, Lane, Task
+from .process import Launch
 
 Trust = Literal["key", "hello", "nothing"]
 """What shows that a stored row is current: its key alone, its worker's hello too, or nothing."""
@@ -62,8 +63,6 @@ class WorkerSpec(Record):
     setup: Path | None = None
     download: Path | None = None
     """These three are results of earlier jobs. A worker with nothing to measure needs none."""
-    bench: BuildResult | None = None
-    """In place of `build`, once a job knows the targets of a repository's benches."""
 
     @property
     def private(self) -> bool:
@@ -77,7 +76,28 @@ class WorkerSpec(Record):
         return secrets_in(self.backend, self.env, () if ours else self.shown_command, flags)
 
     def built(self) -> BuildResult | None:
-        return BuildResult.read(self.build) if self.build else self.bench
+        return BuildResult.read(self.build) if self.build else None
+
+    def launch(self, workers: int = 1) -> Launch:
+        """So many `workers` will be alive at once."""
+        host, threads, built = self.machine.host, self.lane.threads, self.built()
+        if workers > 1 and host.card and host.card.exclusive:
+            raise UserError(
+                f"{host.card.name} is in the compute mode EXCLUSIVE_PROCESS, so workers cannot "
+                "take turns on it. Use `run` without --paired, or set "
+                "`nvidia-smi --compute-mode=DEFAULT`"
+            )
+        cpus = max(threads, CPUS_BESIDE_A_CARD) if host.card else threads
+        return Launch(
+            command=(str(built.worker),) if built else self.command,
+            threads=threads,
+            cpus=host.cpu_mask and host.cpu_mask[:cpus],
+            env=self.env,
+            timeout_s=self.timeout_s,
+            card=host.card.uuid if host.card else None,
+            paths=self.paths,
+            pinned=self.pinned,
+        )
 
     def worker_id(self) -> str | None:
         """Equal for two builds that give the same times. None unless it is a finished build."""

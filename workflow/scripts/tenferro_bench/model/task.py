@@ -179,12 +179,6 @@ class Task(Record):
     instance: InstanceRef | None = None
     """Stands for the workload until a job reads the file, which a plan may not yet have."""
 
-    @classmethod
-    def of_bench(cls, case_id: str, effort: Effort) -> Self:
-        workload = Workload(op=CRITERION, params={"id": case_id}, inputs=())
-        timing = Timing(hold_bytes=None)
-        return cls(workload=workload, family=CRITERION, reference="", timing=timing, effort=effort)
-
     @property
     def is_of_a_bench(self) -> bool:
         return self.family == CRITERION

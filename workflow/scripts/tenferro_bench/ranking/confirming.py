@@ -9,7 +9,7 @@ from ..build.toolchain import Toolchain
 from ..explanation import causes, sampling
 from ..explanation.explain import FAILURES
 from ..explanation.symbols import find_addr2line, with_names
-from ..measure.hellos import current_pairs, launch_of
+from ..measure.hellos import current_pairs
 from ..measure.paired.run import Matches, run_paired
 from ..measure.replay import Replay
 from ..measure.specs import CompareSpec, MatchSpec, PairedTask, WorkerSpec
@@ -99,7 +99,7 @@ def _profile(
         return []
     console.say(one_line(f"Profiling {row.rows[1].case and row.rows[1].case.id}"))
     sides = [index for index in (0, 1) if workers[index].built()]
-    replays = [Replay.of(row.rows[at], launch_of(workers[at]), pairs.times_ns[at]) for at in sides]
+    replays = [Replay.of(row.rows[at], workers[at].launch(), pairs.times_ns[at]) for at in sides]
     try:
         with log_file.open("a+b", buffering=0) as log:
             counts = sampling.sample(replays, log, _PASSES)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from ..catalog.cases import Case
 from ..catalog.spelling import unknown
+from ..criterion.request import BenchRequest
 from ..model.base import UserError
 from ..model.fingerprint import fingerprint
 from ..model.reports import Kind, Report
-from .backends import ResolvedBackend
+from .backends import ResolvedBackend, resolve_once
 from .request import Request
 from .requests import Requests
-from .sides import Side, side_of
+from .sides import Side, side_of, source_of_benches
 
 _LONGEST_NAME = 240
 """A file's name may have 255 bytes, with its suffix."""
@@ -114,3 +115,11 @@ def _matches(
     for ours, theirs in itertools.product(baselines, candidates):
         if ours.name == theirs.name or 1 in (len(baselines), len(candidates)):
             yield ours, theirs
+
+
+def pair_up_benches(
+    requests: Requests, kind: Kind, profile: str, typed: Sequence[str], patterns: Sequence[str]
+) -> BenchRequest:
+    config = requests.config.model_copy(update={"bench": patterns})
+    sources = [resolve_once(source_of_benches(text, config)) for text in typed]
+    return BenchRequest.of(config, kind, profile, requests.machine(profile, "cpu"), sources)

@@ -1,9 +1,6 @@
 """What makes a report a trial. Only a report with none of these reasons is published."""
 
-from collections.abc import Sequence
-
 from ..catalog.config import Config, Target
-from ..criterion.specs import BenchRecipe
 from ..model.reports import Report
 from .filters import usual_threads
 from .request import Request
@@ -43,14 +40,3 @@ def trial_reasons(
 def reasons_to_show(report: Report, reasons: tuple[str, ...]) -> tuple[str, ...]:
     """Any report may be asked for under result/trial/."""
     return ("it was asked for as one",) if report.trial and not reasons else reasons
-
-
-def bench_trial_reasons(config: Config, recipes: Sequence[BenchRecipe]) -> tuple[str, ...]:
-    reasons = {
-        "only some cases were selected": config.cases or config.exclude,
-        "it was given a name": config.name,
-        "both sides ran the bench of a third commit, where it serves": len(recipes) > 2,
-        "a side has uncommitted edits": any(each.resolved.source.edits for each in recipes),
-        "the benches are unoptimised builds": not recipes[0].provenance("").optimised,
-    }
-    return tuple(reason for reason, applies in reasons.items() if applies)

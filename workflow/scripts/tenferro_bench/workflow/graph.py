@@ -14,9 +14,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from ..criterion.request import BenchRequest
 from ..model.base import Record, UserError
 from ..model.places import RUNS, WORK, write_atomically
-from ..selection.benches import BenchRequest
 from ..selection.pairing import Pairing
 from ..selection.request import Request
 from ..selection.requests import Requests

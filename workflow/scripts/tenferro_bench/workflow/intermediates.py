@@ -7,10 +7,10 @@ from typing import cast
 
 from ..catalog.config import Target
 from ..catalog.spelling import unknown
+from ..criterion.request import BenchRequest
 from ..model.base import UserError
 from ..model.places import LOCAL_PROFILE
 from ..model.reports import Kind, Report
-from ..selection.benches import BenchRequest
 from ..selection.sides import side_of
 from .graph import Job, Plan
 from .reports import asked_at, plan_asked

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..catalog.config import Config
+from ..criterion.request import BenchRequest
 from ..model.base import UserError
 from ..model.comparison import ComparisonSpec
 from ..model.manifest import ReportSpec, known_among
 from ..model.reports import Report
 from ..model.run import Goal
 from ..model.text import distinct
-from ..selection.benches import BenchRequest, bench_request
-from ..selection.pairing import Pairing, pair_up
+from ..selection.pairing import Pairing, pair_up, pair_up_benches
 from ..selection.request import Request
 from ..selection.requests import Requests
 from ..selection.trials import reasons_to_show
@@ -54,7 +54,7 @@ def asked_at(requests: Requests, report: Report) -> Asked:
     sides = [typed or label for typed, label in labels]
     if report.is_of_benches:
         patterns = config.bench or [name.partition("/")[2] for name in report.suites]
-        return bench_request(requests, kind, profile, sides, patterns)
+        return pair_up_benches(requests, kind, profile, sides, patterns)
     return pair_up(requests, kind, profile, sides, config.suites or report.suites)
 
 

@@ -34,6 +34,7 @@ class Matches(NamedTuple):
     specs: Sequence[MatchSpec]
     notes: tuple[str, ...] = ()
     looked_s: float = 0
+    row_type: type[PendingRow] = PendingRow
 
 
 def run_paired(
@@ -53,7 +54,7 @@ def run_paired(
     started, stopwatch = timestamp(), Stopwatch()
     rule = earlier.run.rule if earlier else Rule()
     with timing(log_file) as (log, folder), ExitStack() as stack:
-        sides = _Sides(log, Scratch(folder), stack)
+        sides = _Sides(log, Scratch(folder), stack, matches.row_type)
         rows = [row for match in matches.specs for row in sides.rows_of(match)]
         if sound := [row for row in rows if row.open]:
             rows += [random.choice(sound).again(size, rare=rare) for size, rare in planted]
@@ -139,10 +140,13 @@ def _go_on_from(
 class _Sides:
     """Starts each side's worker, and gives it its rows."""
 
-    def __init__(self, log: BinaryIO, scratch: Scratch, stack: ExitStack) -> None:
+    def __init__(
+        self, log: BinaryIO, scratch: Scratch, stack: ExitStack, row_type: type[PendingRow]
+    ) -> None:
         self.recorders: list[Recorder] = []
         """Baselines and candidates in alternation."""
         self._log, self._scratch, self._stack = log, scratch, stack
+        self._row_type = row_type
 
     def rows_of(self, match: MatchSpec) -> list[PendingPairedRow]:
         before, after = (
@@ -179,7 +183,7 @@ class _Sides:
 
     def _row(self, recorder: Recorder, paired: PairedTask, side: int) -> PendingRow:
         task = reuse.as_taken(paired.tasks[side], recorder.hello)
-        row = PendingRow(recorder.spec.lane.row_key(task), task, self._scratch)
+        row = self._row_type(recorder.spec.lane.row_key(task), task, self._scratch)
         if failure := paired.failures[side] or recorder.failure_of(task):
             row.close(failure.status, failure.reason)
         return row

@@ -17,11 +17,7 @@ class Side:
         self.link_orders = link_orders
         self.alone = False
         """Whether all of its rows need the other side's process to be gone."""
-        bench = recorder.built and recorder.built.bench
-        self._place = len(bench.runner) if bench else 0
-        # A bench that was built apart may look for files beside its own.
-        folder = bench.program.parent if bench and bench.apart else scratch.absolute()
-        self._copy = folder / f"worker{index:03}"
+        self._copy = (self.worker.launch.copies_in or scratch.absolute()) / f"worker{index:03}"
 
     def next_link_order(self) -> None:
         if self.link_orders:
@@ -32,5 +28,5 @@ class Side:
             shutil.copy(binary, self._copy)
             self.link_order = int(binary.name)
             command = list(self.worker.launch.command)
-            command[self._place] = str(self._copy)
+            command[self.worker.launch.program_at] = str(self._copy)
             self.worker.launch = replace(self.worker.launch, command=tuple(command))

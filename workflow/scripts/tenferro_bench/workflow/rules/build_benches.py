@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ... import console
+from ...criterion.request import BenchRequest
 from ...criterion.specs import BenchesResult, BuildBenchesSpec
 from ...criterion.targets import Repository, choose
 from ...model.fingerprint import fingerprint
 from ...model.places import write_atomically
-from ...selection.benches import BenchRequest
 from ..graph import Job, Plan, Work
 from .setup_extern import plan_setups
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ... import console
 from ...catalog.cases import Case
 from ...catalog.config import EFFORTS
+from ...criterion.request import BenchRequest
 from ...criterion.specs import BenchesResult
 from ...measure.hellos import current_pairs
 from ...measure.specs import CompareSpec, MatchSpec, PairedTask, WorkerSpec
@@ -16,10 +17,9 @@ from ...model.comparison import Question, Rule
 from ...model.fingerprint import fingerprint
 from ...model.gate import Gate
 from ...model.reports import Report
-from ...model.task import CRITERION, Subject, Task
+from ...model.task import Task
 from ...selection import machines
 from ...selection.backends import ResolvedBackend
-from ...selection.benches import BenchRequest
 from ...selection.pairing import Pairing
 from ...selection.request import Request
 from ...store import reuse
@@ -136,16 +136,6 @@ def pairs_of(plan: Plan, pairing: Pairing, report: Report) -> tuple[list[Questio
 
 def bench_pairs_of(plan: Plan, request: BenchRequest, report: Report) -> TimingJob:
     """Its rows are known only after the builds, so the job itself finds them."""
-    worker = WorkerSpec(
-        profile=request.profile,
-        suite=request.name,
-        backend=CRITERION,
-        machine=request.machine,
-        lane=plan.requests.lane(Subject(core=""), request.machine, 1),
-        env=request.spec.recipes[0].env,
-        timeout_s=request.spec.timeout_s,
-        trial=bool(request.trial),
-    )
 
     def prepare(spec: PairsSpec) -> Work:
         built = plan_bench_builds(plan, request)
@@ -154,8 +144,7 @@ def bench_pairs_of(plan: Plan, request: BenchRequest, report: Report) -> TimingJ
         )
 
     rows_key = _rows_key(request.spec.key, gate_of(plan, report))
-    match = MatchSpec(workers=(worker, worker), rows={})
-    return _paired_job(plan, report, [match], prepare, rows_key)
+    return _paired_job(plan, report, [request.unbuilt(plan.requests.salt)], prepare, rows_key)
 
 
 def _paired_job(

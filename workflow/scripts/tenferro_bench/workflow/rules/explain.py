@@ -6,12 +6,12 @@ from ...build.profilers import Inferno, valgrind_to_install
 from ...build.results import failure_in
 from ...build.toolchain import find_toolchain
 from ...catalog.config import TIMEOUT_S
+from ...criterion.request import BenchRequest
 from ...explanation.specs import ExplainResult, ExplainSpec
 from ...model.base import UserError
 from ...model.fingerprint import fingerprint, folder_fingerprints
 from ...model.places import PACKAGE, write_atomically
 from ...model.reports import Report
-from ...selection.benches import BenchRequest
 from ...selection.pairing import Pairing
 from ..graph import Job, Plan, Work
 from ..results import read_results
