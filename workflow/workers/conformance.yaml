@@ -105,6 +105,18 @@ cases:
         - {op: svd_full, inputs: [*tall]}
 
   - <<: *plain
+    id: ${op}_spelt
+    for:
+      what:
+        - {op: scatter_add, inputs: [*v, *indices, {shape: [20]}], params: {spelling: flat-indices}, who: tenferro-direct}
+        - {op: onnx_chain, inputs: [*x, *y, {shape: [4]}], who: tenferro-direct,
+           params: {nodes: [{op: Gemm, beta: 0.25}], spelling: separate-calls}}
+        - {op: norm, inputs: [{<<: *x, dtype: c64}], params: {spelling: complex-elements}, who: pytorch-cpu}
+        - {op: vjp, inputs: [*spd], params: &func {sum_of: eigh, spelling: torch.func}, who: pytorch-cpu}
+        - {op: jvp, inputs: [*spd, *spd], params: *func, who: pytorch-cpu}
+    backends: $who
+
+  - <<: *plain
     id: pinv_with_rtol
     for: {op: [pinv], inputs: [[*tall]]}
     params: {rtol: 1e-12}
@@ -286,7 +298,7 @@ cases:
       op: [onnx_chain]
       route: [concrete-shared, trace]
       inputs: [[*f, {shape: [8, 5], dtype: f32}, {shape: [5], dtype: f32}]]
-    params: {nodes: [{op: Gemm}]}
+    params: {nodes: [{op: Gemm, alpha: 0.5, beta: 0.25}]}
 
   - <<: *tenferro
     for:

@@ -2,8 +2,8 @@
 title: CPU einsum benchmarks
 about: >-
   One whole contraction along a stored path, with the allocation of a dense output. Operands,
-  paths, expressions and compilation are outside the clock. PyTorch and JAX follow the path through
-  an opt_einsum expression, which JAX jits; tenferro's eager route follows it pair by pair. Where
+  paths, expressions and compilation are outside the clock. JAX jits an opt_einsum expression
+  of the path. PyTorch and tenferro's eager route follow the path pair by pair. Where
   the two paths are the same, one measurement is printed under both. Families are the first word
   of an instance's name; the gm, lm and str instances come from benchmark.einsum.org.
 backends: [tenferro-trace, tenferro-eager, pytorch-cpu, jax-cpu, omeinsum-jl]

@@ -3,7 +3,7 @@ title: CPU linear algebra, JVP and VJP
 about: >-
   Each loss sums the elements of a factorisation's results, or of a solution. Only the matrix is
   differentiated, the cotangent is 1, and the loss is returned as well. Tracing and compilation
-  are outside the clock. PyTorch goes through torch.func, and JAX is jitted.
+  are outside the clock. PyTorch goes through torch.autograd, and JAX is jitted.
 backends: [tenferro-eager, tenferro-trace, pytorch-cpu, jax-cpu]
 headings: {tenferro-eager: (AD preparation in each call)}
 timeout_s: 300

@@ -19,6 +19,13 @@ sections:
     title: Steady state, reusing the output
     about: These rows allocate nothing, so they get no ratio to the cases that they stand beside.
     columns: *columns
+  spellings:
+    title: Slower spellings
+    about: >-
+      These cases belong to no issue. Each sets an obvious way to write a call beside the quicker
+      way that every other suite times.
+    columns: [case_id, arm, backend, dtype, workload, threads, ops_per_batch, op_ns, op_iqr_ns, cov,
+              reference_for, status]
   session_entry_diagnostic:
     title: "Diagnostics: entering a session in each call"
     columns: *columns
@@ -268,3 +275,64 @@ cases:
     op: take_along_axis
     inputs: [{shape: [256, 64, 64]}, {shape: [256, 64, 1], dtype: i64, kind: indices, below: 64}]
     labels: {family: take_along_axis, shape: "64×64×256, indices 64×1×256"}
+
+  - &spelling
+    id: spelling_scatter_f64_${arm}_n262144
+    intent: A scatter whose indices have the shape [N], beside one whose indices are [N, 1].
+    for:
+      way:
+        - {arm: flat-indices, params: {spelling: flat-indices}, of: null}
+        - {arm: column-indices, params: {}, of: flat-indices}
+    op: scatter_add
+    params: $params
+    inputs: [&vector {shape: [262144]}, {shape: [262144], dtype: i64, kind: indices}, *vector]
+    arm: $arm
+    route: concrete-shared
+    backends: tenferro
+    reference_for: $of
+    section: spellings
+
+  - <<: *spelling
+    id: spelling_gemm_f32_${arm}_4x64x32
+    intent: A product that is then scaled and added to, beside one that accumulates into its bias.
+    for:
+      way:
+        - {arm: separate-calls, of: null,
+           params: {nodes: &gemm [{op: Gemm, alpha: 0.5, beta: 0.25}], spelling: separate-calls}}
+        - {arm: accumulating, params: {nodes: *gemm}, of: separate-calls}
+    op: onnx_chain
+    inputs: [{shape: [4, 64], dtype: f32}, {shape: [64, 32], dtype: f32}, {shape: [32], dtype: f32}]
+
+  - &pytorch_spelling
+    <<: *spelling
+    id: spelling_norm_c64_${arm}_2048x1536
+    intent: PyTorch's norm of a complex matrix, beside that of its real and imaginary parts.
+    for:
+      way:
+        - {arm: complex-elements, params: {spelling: complex-elements}, of: null}
+        - {arm: view-as-real, params: {}, of: complex-elements}
+    op: norm
+    inputs: [{shape: [2048, 1536], dtype: c64}]
+    route: null
+    backends: pytorch-cpu
+
+  - <<: *pytorch_spelling
+    id: spelling_solve_vjp_f64_${arm}_n${n}
+    intent: A VJP by torch.func, beside one by torch.autograd.
+    for:
+      n: [4, 256]
+      way:
+        - {arm: func, params: {sum_of: solve, spelling: torch.func}, of: null}
+        - {arm: autograd, params: {sum_of: solve}, of: func}
+    op: vjp
+    inputs: [{shape: [$n, $n], kind: spd}, {shape: [$n, 1]}]
+
+  - <<: *pytorch_spelling
+    id: spelling_qr_jvp_f64_${arm}_n4
+    intent: A JVP by torch.func, beside one by torch.autograd's dual tensors.
+    for:
+      way:
+        - {arm: func, params: {sum_of: qr, spelling: torch.func}, of: null}
+        - {arm: dual-tensors, params: {sum_of: qr}, of: func}
+    op: jvp
+    inputs: [&stable {shape: [4, 4], kind: well_conditioned}, *stable]

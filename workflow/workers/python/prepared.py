@@ -39,6 +39,13 @@ def lacking(reason: str) -> Callable[..., NoReturn]:
     return refuse
 
 
+def is_spelt(spelling: str | None, slower: str) -> bool:
+    """Whether a case asks for the operation's slower spelling, which has this name."""
+    if spelling not in (None, slower):
+        raise Unsupported(f"the spelling {spelling}")
+    return spelling == slower
+
+
 def namesakes(module: Any, names: str) -> dict[str, Callable[..., Any]]:
     """Entries for the operations that are a function of the same name, with no parameters."""
 

@@ -21,12 +21,12 @@ def backward(*inputs: Array, sum_of: str) -> list[Array]:
     return _evaluate(sum_of, inputs)
 
 
-def vjp(*inputs: Array, sum_of: str) -> list[Array]:
+def vjp(*inputs: Array, sum_of: str, spelling: str = "") -> list[Array]:
     """The loss, and its gradient for the first input."""
     return _evaluate(sum_of, inputs)[:2]
 
 
-def jvp(*inputs: Array, sum_of: str) -> list[Array]:
+def jvp(*inputs: Array, sum_of: str, spelling: str = "") -> list[Array]:
     """The loss, and its slope as the first input moves along the last, which is the tangent."""
     value, gradient = vjp(*inputs[:-1], sum_of=sum_of)
     return [value, (gradient * inputs[-1]).sum()]

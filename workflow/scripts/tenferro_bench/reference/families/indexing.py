@@ -16,7 +16,9 @@ def take_along_axis(matrices: Array, rows: Array) -> list[Array]:
     return [np.take_along_axis(matrices, rows, axis=-2)]
 
 
-def scatter_add(values: Array, indices: Array, updates: Array) -> list[Array]:
+def scatter_add(
+    values: Array, indices: Array, updates: Array, *, spelling: str = ""
+) -> list[Array]:
     """An index may occur several times."""
     result = np.array(values)
     np.add.at(result, indices, updates)

@@ -48,7 +48,7 @@ def slogdet(matrix: Array) -> list[Array]:
     return list(np.linalg.slogdet(matrix))
 
 
-def norm(matrix: Array) -> list[Array]:
+def norm(matrix: Array, *, spelling: str = "") -> list[Array]:
     """Frobenius."""
     return [np.asarray(np.linalg.matrix_norm(matrix))]
 

@@ -18,7 +18,9 @@ _OPERANDS = {
 _AXES_BECAME_AN_OPERAND = 18
 
 
-def onnx_chain(*inputs: Array, nodes: list[dict[str, Any]], opset: int = 22) -> list[Array]:
+def onnx_chain(
+    *inputs: Array, nodes: list[dict[str, Any]], opset: int = 22, spelling: str = ""
+) -> list[Array]:
     """Each node has an `op` and its attributes, and the last one's results are the outputs.
 
     A later node is given the result before it, and then as many inputs as it `takes`. The first

@@ -16,6 +16,6 @@ def _each(call: Call) -> Call:
 
 OPERATIONS = {
     "matmul_each": _each(torch.matmul),
-    "solve_each": _each(torch.linalg.solve),
+    "solve_each": _each(lambda matrix, rhs: torch.linalg.solve_ex(matrix, rhs)[0]),
     "solve_triangular_each": _each(partial(torch.linalg.solve_triangular, upper=False)),
 }

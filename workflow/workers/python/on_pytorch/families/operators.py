@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import onnx_nodes
@@ -83,7 +84,7 @@ def _reduce_mean(
 
 def _reshape(operands: list[Tensor], shape: list[int]) -> Call:
     shape = onnx_nodes.reshaped(operands[0].shape, shape)
-    return lambda x: _copy(x.view(shape))
+    return lambda x: _copy(torch.reshape(x, shape))
 
 
 def _resize(operands: list[Tensor], **attributes: Any) -> Call:
@@ -93,12 +94,18 @@ def _resize(operands: list[Tensor], **attributes: Any) -> Call:
 
 def _slice(operands: list[Tensor], **attributes: Any) -> Call:
     index = onnx_nodes.sliced(operands[0].ndim, **attributes)
-    return lambda x: _copy(x[index])
+    spans = [range(extent)[part] for extent, part in zip(operands[0].shape, index, strict=True)]
+    cut = [axis for axis, span in enumerate(spans) if span != range(operands[0].shape[axis])]
+    if len(cut) != 1 or spans[cut[0]].step != 1:
+        return lambda x: _copy(x[index])
+    axis, start, length = cut[0], spans[cut[0]].start, len(spans[cut[0]])
+    return lambda x: torch.narrow_copy(x, axis, start, length)
 
 
 def _split(operands: list[Tensor], axis: int = 0, **attributes: Any) -> Call:
     sizes = onnx_nodes.split_sizes(operands[0].shape[axis], **attributes)
-    return lambda x: [_copy(part) for part in x.split(sizes, axis)]
+    parts = list(zip(accumulate(sizes, initial=0), sizes, strict=False))
+    return lambda x: [torch.narrow_copy(x, axis, start, size) for start, size in parts]
 
 
 _MAKERS: dict[str, Call] = {

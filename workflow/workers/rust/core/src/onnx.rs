@@ -56,8 +56,19 @@ pub enum Call<L: Library> {
     Broadcast(Vec<usize>, Vec<usize>),
     Concatenate(usize),
     Dot(L::Dot),
+    Gemm(Gemm<L>),
     Gather(L::Gather),
     Slice(L::Slice),
+}
+
+/// The third operand is broadcast to `shape` along `axes`. That copy becomes `beta` times itself,
+/// plus `alpha` times the product of the other two.
+pub struct Gemm<L: Library> {
+    pub shape: Vec<usize>,
+    pub axes: Vec<usize>,
+    pub dot: L::Dot,
+    pub alpha: f64,
+    pub beta: f64,
 }
 
 pub struct Step<L: Library>(pub Call<L>, pub Vec<Value>);
@@ -76,6 +87,13 @@ struct Chain {
     nodes: Vec<Node>,
     #[serde(rename = "opset")]
     _opset: Option<u32>,
+    spelling: Option<Slower>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Slower {
+    SeparateCalls,
 }
 
 /// The reference has held each node's attributes against ONNX's rules.
@@ -102,9 +120,13 @@ struct Node {
     num_outputs: Option<usize>,
 }
 
-pub fn lower<L: Library>(load: &Load) -> Result<Lowered<L>> {
-    let nodes = load.params::<Chain>()?.nodes;
+/// Only a route that can write into a destination may ask `with_gemm`.
+pub fn lower<L: Library>(load: &Load, with_gemm: bool) -> Result<Lowered<L>> {
+    let Chain {
+        nodes, spelling, ..
+    } = load.params()?;
     let mut lowering = Lowering {
+        with_gemm: with_gemm && spelling.is_none(),
         inputs: LAYOUT.inputs(load)?,
         shapes: Vec::new(),
         steps: Vec::new(),
@@ -124,6 +146,7 @@ pub fn lower<L: Library>(load: &Load) -> Result<Lowered<L>> {
 }
 
 struct Lowering<L: Library> {
+    with_gemm: bool,
     inputs: Vec<Array>,
     steps: Vec<Step<L>>,
     /// Of each step's result. They are worked out, so that no work is done before the first call.
@@ -242,7 +265,22 @@ impl<L: Library> Lowering<L> {
 
     fn gemm(&mut self, node: &Node, a: Value, b: Value, c: Option<&Value>) -> Result<Value> {
         ensure!(node.trans_a.max(node.trans_b) < 2, "a flag is 0 or 1");
-        let product = self.dot(b, a, [1 - node.trans_b, node.trans_a], Vec::new());
+        let summed = [1 - node.trans_b, node.trans_a];
+        if let (Some(&c), true) = (c, self.with_gemm) {
+            let shape = vec![self.shape(b)[1 - summed[0]], self.shape(a)[1 - summed[1]]];
+            let gemm = Gemm {
+                shape: shape.clone(),
+                axes: (0..self.shape(c).len()).collect(),
+                dot: L::dot(DotAxes {
+                    contracted: summed.map(|axis| vec![axis]),
+                    batch: Default::default(),
+                }),
+                alpha: node.alpha.unwrap_or(1.0),
+                beta: node.beta.unwrap_or(1.0),
+            };
+            return Ok(self.push(Call::Gemm(gemm), &[b, a, c], shape));
+        }
+        let product = self.dot(b, a, summed, Vec::new());
         let product = self.scaled(product, node.alpha);
         let Some(&c) = c else { return Ok(product) };
         let c = self.with_rank(c, 2);

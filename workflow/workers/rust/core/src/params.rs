@@ -62,6 +62,18 @@ pub struct Slice {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Scatter {
+    pub spelling: Option<SlowerScatter>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SlowerScatter {
+    FlatIndices,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct DynamicSlice {
     pub size: usize,
 }

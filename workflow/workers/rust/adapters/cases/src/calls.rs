@@ -79,7 +79,7 @@ impl<'a, const N: usize> Calls<'a, N> {
             (("concrete-fresh" | "concrete-shared", variant), Some(call), ..) => {
                 let mut engine = Engine::open(load)?;
                 let _alive = other_buffers(&mut engine, load, variant)?;
-                let inputs = tensors::inputs(&mut engine, load, convention.layout)?;
+                let inputs = tensors::inputs(&mut engine, load, convention)?;
                 routes::direct(
                     engine,
                     load,
@@ -92,7 +92,7 @@ impl<'a, const N: usize> Calls<'a, N> {
                 eager::forward(load, harness, convention, &**call)
             }
             (("eager-shared", None), _, Some(call), _) => {
-                let inputs = convention.layout.inputs(load)?;
+                let inputs = convention.inputs(load)?;
                 eager::shared(load, harness, convention, inputs, &**call)
             }
             (("trace", None), .., Some(call)) => {

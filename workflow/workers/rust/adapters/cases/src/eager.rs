@@ -117,7 +117,7 @@ pub fn time<const N: usize>(
     convention: Convention,
     call: impl Fn(&Arc<EagerRuntime>, &mut Engine, &[EagerTensor]) -> Result<[EagerTensor; N]> + Sync,
 ) -> Result<()> {
-    let (mut engine, inputs) = (Engine::open(load)?, convention.layout.inputs(load)?);
+    let (mut engine, inputs) = (Engine::open(load)?, convention.inputs(load)?);
     let (runtime, scope) = (engine.eager_runtime(None)?, engine.scope());
     let tracked = (load.route() == "eager-ad").then(|| inputs.clone());
     let constants = leaves(&mut engine, &runtime, inputs, 0)?;

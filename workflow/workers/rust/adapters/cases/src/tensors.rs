@@ -14,20 +14,34 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Convention {
     pub layout: Layout,
+    /// Reshapes the inputs, which have tenferro's axes by then. It runs before the clock.
+    pub reshape: fn(&mut [Array]),
     /// Turns tenferro's results, still with its axes, into the protocol's. It runs after the clock.
     pub convert: fn(Vec<Array>) -> Vec<Array>,
 }
 
+impl Convention {
+    pub fn inputs(self, load: &Load) -> Result<Vec<Array>> {
+        let mut inputs = self.layout.inputs(load)?;
+        (self.reshape)(&mut inputs);
+        Ok(inputs)
+    }
+}
+
 impl From<Layout> for Convention {
     fn from(layout: Layout) -> Self {
-        let convert = |results| results;
-        Self { layout, convert }
+        Self {
+            layout,
+            reshape: |_| (),
+            convert: |results| results,
+        }
     }
 }
 
 /// For an operation whose output is its result's memory.
 pub const FLAT: Convention = Convention {
     layout: Layout::PLAIN,
+    reshape: |_| (),
     convert: |mut results| {
         for result in &mut results {
             result.shape = vec![result.shape.iter().product()];
@@ -98,8 +112,12 @@ pub fn input(engine: &mut Engine, input: &Input) -> Result<Tensor> {
     tensor(engine, input.dense()?)
 }
 
-pub fn inputs(engine: &mut Engine, load: &Load, layout: Layout) -> Result<Vec<Tensor>> {
-    let arrays = layout.inputs(load)?.into_iter();
+pub fn inputs(
+    engine: &mut Engine,
+    load: &Load,
+    convention: impl Into<Convention>,
+) -> Result<Vec<Tensor>> {
+    let arrays = convention.into().inputs(load)?.into_iter();
     arrays.map(|array| tensor(engine, array)).collect()
 }
 
@@ -146,7 +164,9 @@ pub fn outputs<'a>(
     reads: impl IntoIterator<Item = TensorRead<'a>>,
     convention: impl Into<Convention>,
 ) -> Result<Outputs> {
-    let Convention { layout, convert } = convention.into();
+    let Convention {
+        layout, convert, ..
+    } = convention.into();
     let arrays = reads.into_iter().map(|read| array(engine, read));
     let results = convert(arrays.collect::<Result<_>>()?);
     Ok(results.into_iter().map(|x| layout.output(x)).collect())

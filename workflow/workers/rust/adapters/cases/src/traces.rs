@@ -26,7 +26,7 @@ pub fn of_tensors(
     function: &dyn Fn(&[TracedTensor]) -> Result<Vec<TracedTensor>>,
 ) -> Result<()> {
     let convention = convention.into();
-    let inputs = tensors::inputs(&mut engine, load, convention.layout)?
+    let inputs = tensors::inputs(&mut engine, load, convention)?
         .into_iter()
         .map(api::traced_constant);
     let outputs = function(&inputs.collect::<Result<Vec<_>>>()?)?;

@@ -11,7 +11,8 @@ use crate::{
     tenferro::runtime::{
         GatherConfig, PadConfig, ScatterConfig, SliceConfig, program::CoreSemanticOp,
     },
-    tensors, traces,
+    tensors::{self, Convention},
+    traces,
 };
 
 const PLAIN: Layout = Layout::PLAIN;
@@ -74,15 +75,24 @@ fn gather_rows(load: &Load, harness: &mut Harness, layout: Layout) -> Result<()>
     })
 }
 
+/// strided-basic's fast path for scatters wants indices of shape [N, 1], and that for gathers [N].
 fn scatter_add(load: &Load, harness: &mut Harness) -> Result<()> {
-    load.no_params()?;
+    let mut convention = Convention::from(PLAIN);
+    if load.params::<params::Scatter>()?.spelling.is_none() {
+        convention.reshape = |inputs| inputs[1].shape.push(1);
+    }
     let config = ScatterConfig {
         update_window_dims: vec![],
         inserted_window_dims: vec![0],
         scatter_dims_to_operand_dims: vec![0],
         index_vector_dim: load.operands::<3>()?[1].rank()?,
     };
-    method!(PLAIN, |x, at, more| x.scatter(at, more, config.clone())).time(load, harness)
+    method!(convention, |x, at, more| x.scatter(
+        at,
+        more,
+        config.clone()
+    ))
+    .time(load, harness)
 }
 
 fn slice(load: &Load, harness: &mut Harness) -> Result<()> {

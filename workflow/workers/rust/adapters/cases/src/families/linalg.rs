@@ -109,7 +109,6 @@ fn pinv(load: &Load, harness: &mut Harness) -> Result<()> {
 fn lu(load: &Load, harness: &mut Harness) -> Result<()> {
     load.no_params()?;
     let convention = Convention {
-        layout: Layout::of_matrices(load)?,
         convert: |mut results| {
             let mut axes = (0..results[0].shape.len()).collect::<Vec<_>>();
             axes.swap(0, 1);
@@ -117,6 +116,7 @@ fn lu(load: &Load, harness: &mut Harness) -> Result<()> {
             results.truncate(3);
             results
         },
+        ..Layout::of_matrices(load)?.into()
     };
     method!(convention, |a| a.lu())
         .extensions(EXTENSIONS)

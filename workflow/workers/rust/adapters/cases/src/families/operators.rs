@@ -1,9 +1,9 @@
 //! ONNX's operators, each lowered to tenferro's calls before the clock.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bench_worker::{
     DotAxes, Harness, Load,
-    onnx::{Call, Gather, LAYOUT, Library, Lowered, Slice, Step, Value, lower},
+    onnx::{Call, Gather, Gemm, LAYOUT, Library, Lowered, Slice, Step, Value, lower},
 };
 
 use super::Operation;
@@ -12,7 +12,10 @@ use crate::{
     routes,
     tenferro::{
         runtime::{GatherConfig, GraphCompiler, SliceConfig, TracedTensor},
-        tensor::{DotGeneralConfig, Tensor},
+        tensor::{
+            ContractionScalar, DType, DotGeneralAccumulation, DotGeneralConfig, Tensor, TensorRead,
+            TensorWrite,
+        },
     },
     tensors::{self, dot_config},
     traces,
@@ -53,7 +56,7 @@ impl Library for Tenferro {
 
 /// Defines a function that takes one step, with each call in the form `$form`.
 macro_rules! stepper {
-    ($name:ident, $tensor:ident, $form:ident $(, $e:ident)?) => {
+    ($name:ident, $tensor:ident, $gemm:ident, $form:ident $(, $e:ident)?) => {
         fn $name(
             Step(call, operands): &Step<Tenferro>,
             inputs: &[$tensor],
@@ -79,6 +82,7 @@ macro_rules! stepper {
                 Call::Reshape(shape) => $form!($($e,)? x.reshape(shape.as_slice()))?,
                 Call::Broadcast(shape, axes) => $form!($($e,)? x.broadcast_in_dim(shape, axes))?,
                 Call::Dot(config) => $form!($($e,)? x.dot_general(at(1), config.clone()))?,
+                Call::Gemm(it) => $gemm(it, [x, at(1), at(2)], $($e)?)?,
                 Call::Gather(config) => $form!($($e,)? x.gather(at(1), config.clone()))?,
                 Call::Slice(config) => $form!($($e,)? x.slice(config.clone()))?,
                 Call::Concatenate(axis) => {
@@ -90,15 +94,38 @@ macro_rules! stepper {
     };
 }
 
-stepper!(direct_step, Tensor, direct, e);
-stepper!(traced_step, TracedTensor, traced);
+stepper!(direct_step, Tensor, direct_gemm, direct, e);
+stepper!(traced_step, TracedTensor, traced_gemm, traced);
+
+fn direct_gemm(
+    it: &Gemm<Tenferro>,
+    [b, a, c]: [&Tensor; 3],
+    e: &mut dyn Entered,
+) -> Result<Tensor> {
+    let [alpha, beta] = [it.alpha, it.beta].map(|factor| match c.dtype() {
+        DType::F32 => ContractionScalar::F32(factor as f32),
+        _ => ContractionScalar::F64(factor),
+    });
+    let mut result = direct!(e, c.broadcast_in_dim(&it.shape, &it.axes))?;
+    let ([b, a], out) = (
+        [b, a].map(TensorRead::from_tensor),
+        TensorWrite::from_tensor(&mut result),
+    );
+    let scaled = DotGeneralAccumulation::scaled(alpha, beta)?;
+    e.dot_general_read_into_accum(b, a, &it.dot, scaled, out)?;
+    Ok(result)
+}
+
+fn traced_gemm(_: &Gemm<Tenferro>, _: [&TracedTensor; 3]) -> Result<TracedTensor> {
+    bail!("a graph has no product that takes a destination")
+}
 
 fn onnx_chain(load: &Load, harness: &mut Harness) -> Result<()> {
     let Lowered {
         inputs,
         steps,
         first_output,
-    } = lower(load)?;
+    } = lower(load, load.route() != "trace")?;
     let mut engine = Engine::open(load)?;
     let inputs = inputs
         .into_iter()
