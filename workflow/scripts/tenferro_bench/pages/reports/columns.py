@@ -10,6 +10,7 @@ from ...model.text import duration, duration_range, number
 from ..views.lines import Line, shape_of
 from ..views.ratios import comparable, ratio_of
 from ..views.table import Heading
+from ..views.timed import remark
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ def _op_iqr_ns(line: Line) -> str | None:
 
 
 def status(line: Line) -> str:
-    remark = line.entry.row.reason or line.flag or line.rare_cost or line.entry.row.note
-    remark = "; ".join(filter(None, [remark, line.about_faults]))
+    remarks = [line.entry.row.reason or line.flag or line.rare_cost, remark(line)]
+    why = "; ".join(filter(None, [*remarks, line.about_faults]))
     words = f"{line.status}, disturbed" if line.disturbed else line.status
-    return f"{words}: {remark}" if remark else words
+    return f"{words}: {why}" if why else words
 
 
 def _check(line: Line) -> str:

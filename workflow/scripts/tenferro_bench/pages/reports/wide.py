@@ -12,6 +12,7 @@ from ..views.lines import Line
 from ..views.ratios import fastest, ratio_of
 from ..views.suite import SuiteView
 from ..views.table import numeric
+from ..views.timed import remark
 from . import columns
 from .markdown import Page, aligned, markdown
 
@@ -81,5 +82,5 @@ def _time(line: Line, *, bold: bool, quartiles: bool) -> str:
         notes.append("NOISY")
     if summary.disturbed:
         notes.append("disturbed")
-    remarks = [markdown(line.flag), line.rare_cost, line.about_faults, markdown(row.note)]
+    remarks = [markdown(line.flag), line.rare_cost, line.about_faults, markdown(remark(line))]
     return "<br>".join(filter(None, [*notes, *remarks]))

@@ -55,6 +55,12 @@ class SuspectedStep:
     after: Point
     ratio: float
 
+    @property
+    def is_the_librarys(self) -> bool:
+        """A quicker spelling of the call makes a step too."""
+        outdated = {"OUTDATED" in dict(each.marks) for each in (self.before, self.after)}
+        return in_known_order(self.before, self.after) and len(outdated) == 1
+
 
 @dataclass(frozen=True)
 class Series:
@@ -93,7 +99,7 @@ class History:
         clean = [(each, each.summary) for each in points if each.summary and not each.trial_reason]
         steps = suspect_steps([summary for _, summary in clean])
         found = (SuspectedStep(clean[s.index][0], clean[s.index + 1][0], s.ratio) for s in steps)
-        return Series(points, [each for each in found if in_known_order(each.before, each.after)])
+        return Series(points, [each for each in found if each.is_the_librarys])
 
 
 _Read = list[tuple[Hashable, Hashable, Point]] | str

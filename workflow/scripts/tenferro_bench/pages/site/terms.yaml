@@ -25,6 +25,7 @@ dropped: Its cases can no longer be compared.
 NOISY: Its samples vary by more than 10%, so read it with its interval.
 DISTURBED: It never met a quiet core, so its time may be too long.
 NOTE: Its library does other work than the rest. The case's page says what.
+OUTDATED: It was timed with a call that has since been replaced by a quicker one, so it is no lead and no gap.
 KEPT: It was taken at another commit, whose worker is the same to the last byte.
 RARE COST: A cost that comes seldom puts its mean time well above its median.
 PAGE FAULTS: Over half of its time goes into getting fresh memory, or it takes many page faults whose cost was not measured.

@@ -4,6 +4,15 @@
 any:
   inside: The operation, the allocation that its API implies, and the wait for it to finish.
   outside: Making the inputs, thread pools and plans, one priming call, and freeing the outputs.
+  extra_work: {solve_triangular_each: makes a call and an output for each matrix}
+
+# By release of the harness and by library: the calls that got a quicker spelling. A name is an
+# operation, perhaps with the type of its first input, or one of ONNX's operators.
+respelt:
+  0.3.0:
+    tenferro: [scatter_add, Gemm]
+    pytorch: [vjp, jvp, contract, cholesky, lu_factor, solve, solve_each, norm c32, norm c64, take,
+              log1p_exp_mul, broadcast_view, reshape_view, Reshape, Slice, Split]
 
 # In these families a call is one kernel, so a compiler can save it nothing but its plan.
 planned: [fft]
@@ -12,6 +21,7 @@ planned: [fft]
 # differ in one of these:
 #   compiled: it saw the whole computation before the clock.
 #   plans: the families for which it makes a plan in each call on a CPU. A card's plans are kept.
+#   extra_work: by operation, what else it does in each call.
 backends:
   concrete-shared: &direct
     inside: The direct call and its new output. An einsum or an FFT also plans.
@@ -50,6 +60,12 @@ backends:
     inside: Calling the compiled function from Python, its new outputs, and waiting for them.
     outside: Tracing and compiling with jit, and placing the inputs.
     of_a_derivative: The derivative was derived and compiled before the clock.
+    compiled: true
+  julia:
+    extra_work: {matmul_conj: writes out the conjugate}
+  onednn:
+    inside: Running the primitive, and waiting for its stream.
+    outside: Making the primitive, which generates its code, and the memory.
     compiled: true
   criterion:
     inside: The routine of the bench's own timing loop, as criterion times it.

@@ -18,6 +18,7 @@ from ...model.run import Allocation
 from . import conditions
 from .lines import Line, shape_of
 from .provenance import taken_at
+from .timed import remark
 
 T = TypeVar("T")
 Columns = Mapping[str, Callable[[T], object]]
@@ -63,9 +64,7 @@ def _mean_ns(line: Line) -> float | None:
 
 def _caveats(line: Line) -> str:
     run = line.entry.run
-    return "; ".join(
-        filter(None, [*conditions.of_the_host(run), taken_at(run), line.entry.row.note])
-    )
+    return "; ".join(filter(None, [*conditions.of_the_host(run), taken_at(run), remark(line)]))
 
 
 MEASUREMENT: Columns[Line] = {

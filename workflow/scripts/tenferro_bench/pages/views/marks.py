@@ -9,7 +9,7 @@ from ...model.run import Row, Run
 from .conditions import on_battery, other_processes, throttles, was_busy
 from .lines import Line, rare_cost
 from .provenance import taken_at
-from .timed import extra_work
+from .timed import extra_work, outdated
 
 
 class Mark(NamedTuple):
@@ -28,6 +28,8 @@ def marks(row: Row, summary: Summary | None, run: Run) -> tuple[Mark, ...]:
         found.append(Mark("DISTURBED", "it never met a quiet core, so its time may be too long"))
     if work := extra_work(row, run):
         found.append(Mark("NOTE", work))
+    if words := outdated(row, run):
+        found.append(Mark("OUTDATED", f"it was {words}"))
     if words := taken_at(run):
         found.append(Mark("KEPT", f"it was {words}"))
     if words := rare_cost(row):

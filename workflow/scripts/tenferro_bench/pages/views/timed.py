@@ -1,6 +1,7 @@
 """What a row timed: its work, where its clock starts and stops, and how two rows differ in it."""
 
 import json
+import re
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -72,6 +73,8 @@ def different_work(one: Line, other: Line) -> str:
         return "one allocates its output, and the other reuses it"
     for line, beside in ((one, other), (other, one)):
         entry, theirs = line.entry, _extras(beside)
+        if words := outdated(entry.row, entry.run):
+            return f"{entry.case.arm or entry.backend}: {words}"
         if own := [each for each in _extras(line) if each not in theirs]:
             return f"{entry.case.arm or entry.backend}: {'; '.join(own)}"
     planned = one.entry.row.task.family in _usual()["planned"]
@@ -99,17 +102,42 @@ def shows_the_way(route: Line, line: Line) -> bool:
 
 def extra_work(row: Row, run: Run) -> str:
     """What the row does besides its operation, as its worker and boundaries.yaml declare."""
-    return "; ".join(filter(None, [row.note, _planning(row, run)]))
+    return "; ".join(_own_extras(row, run))
+
+
+def remark(line: Line) -> str:
+    """What stands beside its time in a table."""
+    row, run = line.entry.row, line.entry.run
+    return "; ".join(filter(None, [*_extras(line), outdated(row, run)]))
+
+
+def outdated(row: Row, run: Run) -> str:
+    """Empty unless its worker has taken a quicker spelling since the row was measured."""
+    workload, library = row.task.workload, "tenferro" if run.build else _library(run)
+    nodes: Any = workload.params.get("nodes", []) if workload.op == "onnx_chain" else []
+    names = {workload.op, *(f"{workload.op} {each.dtype}" for each in workload.inputs[:1])}
+    names |= {node["op"] for node in nodes}
+    for release, replaced in _usual()["respelt"].items():
+        if names & set(replaced.get(library, ())) and _numbers(run.harness) < _numbers(release):
+            return f"timed with a call that tenferro-bench {release} replaced"
+    return ""
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d+", release)]
 
 
 def _extras(line: Line) -> list[str]:
-    row, run = line.entry.row, line.entry.run
-    return list(filter(None, [row.note, _planning(row, run), line.route.extra_work]))
+    own = _own_extras(line.entry.row, line.entry.run)
+    return [*own, line.route.extra_work] if line.route.extra_work else own
 
 
-def _planning(row: Row, run: Run) -> str:
-    plans = run.device == "cpu" and row.task.family in _declared(row, run).get("plans", ())
-    return "makes its plan in each call" if plans else ""
+def _own_extras(row: Row, run: Run) -> list[str]:
+    declared = _declared(row, run)
+    found = [row.note, declared["extra_work"].get(row.task.workload.op, "")]
+    if run.device == "cpu" and row.task.family in declared.get("plans", ()):
+        found.append("makes its plan in each call")
+    return list(filter(None, found))
 
 
 def _is_compiled(line: Line) -> bool:
@@ -118,8 +146,12 @@ def _is_compiled(line: Line) -> bool:
 
 def _declared(row: Row, run: Run) -> Any:
     route = base_route(row.task.route or ("concrete-shared" if run.build else ""))
-    key = CRITERION if row.task.is_of_a_bench else route or (run.worker and run.worker.library)
+    key = CRITERION if row.task.is_of_a_bench else route or _library(run)
     return _usual()["any"] | _usual()["backends"].get(key, {})
+
+
+def _library(run: Run) -> str:
+    return run.worker.library if run.worker else ""
 
 
 @cache
