@@ -25,7 +25,7 @@ def test_fault_20_every_backend_returns_exactly_each_cases_outputs(real):
     assert_all_pass(real, "cpu_ops", 18 * 4)
     assert_all_pass(real, "linalg_jvp_vjp", 10 * 4)
     assert_all_pass(real, "fft", 8 * 5)
-    assert_all_pass(real, "fft_setup", 8 * 3)
+    assert_all_pass(real, "fft_setup", 8 * 4)
 
 
 def test_every_backend_contracts_the_odd_instances(real):
