@@ -5,7 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenferro_bench.explanation.callgrind_file import read_stacks
-from tenferro_bench.explanation.causes import Frame, changed_functions, folded, total_of
+from tenferro_bench.explanation.causes import (
+    Frame,
+    changed_functions,
+    explanation_of,
+    folded,
+    in_tenferro,
+    total_of,
+)
 from tenferro_bench.explanation.symbols import Address, read_frames
 
 MAIN, SOLVE, COPY = (
@@ -24,6 +31,17 @@ def causes(before, after, edited=(), lines=((), ())):
     return changed_functions(
         [[before] * 3, [after] * 3], "callgrind", lambda f: lines if f.file in edited else None
     )
+
+
+def test_one_sides_time_goes_to_the_innermost_function_of_tenferro():
+    outer, inner = Frame("tenferro_ad::eager::cast"), Frame("<tenferro_cpu::Engine>::copy")
+    passes = [{(MAIN, outer, inner, COPY, MALLOC): n, (MAIN, outer): 10} for n in (10, 50)]
+    found = explanation_of("", [passes], "sampling", in_tenferro)
+    assert [(c.function, c.callee, c.counts) for c in found.costs] == [
+        (inner.function, "copy", (0, 30)),
+        (outer.function, "", (0, 10)),
+    ]
+    assert (found.totals, found.in_libc) == ((0, 40), (0, 30))
 
 
 def test_a_cost_goes_to_the_innermost_edited_frame_or_else_to_the_innermost_of_the_source():

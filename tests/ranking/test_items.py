@@ -143,6 +143,7 @@ def test_what_one_route_loses_to_threads_is_not_also_its_cost_per_call():
         ({"traffic_bytes": 16 * LARGE}, {}, reasons.KERNEL),
         ({}, {"bytes": 64 << 20}, reasons.COPY),
         ({}, {"bytes": 17 << 20}, reasons.UNKNOWN),
+        ({"faults": 1200}, {"bytes": 21 << 20}, reasons.COPY),
         ({}, {"in_libc": 0.8}, reasons.COPY),
     ],
 )

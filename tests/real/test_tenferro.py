@@ -193,3 +193,23 @@ def test_a_releases_own_tests_find_the_files_that_they_include(real):
     real.snakemake("-j1", log)
     assert "status: passed" in real.text(log.replace(".txt", ".yaml"))
     assert real.text(log).count("... ignored") == 1
+
+
+@pytest.mark.parametrize(
+    ("sides", "words"),
+    [
+        (["tenferro-eager"], "per call.**"),
+        (["tenferro-direct", "tenferro-eager"], "account for"),
+        (["pytorch-cpu", "tenferro-eager"], "pytorch-cpu: "),
+    ],
+)
+def test_explain_needs_no_second_commit(real, sides, words):
+    """An eager slice copies all of its input first."""
+    cut = {"op": "slice", "params": {"start": 0, "stop": 8, "step": 1}}
+    case = {"id": "cut", "inputs": [{"shape": [1 << 19]}], **cut}
+    write(suite := real.base / "mine.yaml", json.dumps({"backends": sides, "cases": [case]}))
+    config = ["--config-file", real.base / "unoptimised.yaml"]
+    page = real.bench("explain", *sides, "--suite", suite, "--cases", "cut", *config).stdout.strip()
+    assert words in real.text(page) and "page faults per call" in real.text(page)
+    assert "duplicate" in real.rows(page)[0]["function"]
+    assert "duplicate" in real.text(page.replace(".md", ".svg"))

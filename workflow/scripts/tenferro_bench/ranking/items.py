@@ -189,7 +189,9 @@ def _items(gaps: Iterable[Gap]) -> list[Item]:
     for own in _grouped((gap for gap in latency if gap.is_clear), cause).values():
         own.sort(key=lambda gap: -gap.apart_ns)
         single = [gap for gap in own if gap.ours.entry.case.ops_per_call == 1] or own
-        middle = single[(len(single) - 1) // 2]
+        # A least call shows a cost per call with nothing else in it.
+        plain = [gap for gap in single if gap.ours.entry.row.task.workload.is_least] or single
+        middle = plain[(len(plain) - 1) // 2]
         items.append(Item("latency", [middle, *(gap for gap in own if gap is not middle)]))
     long = (
         gap

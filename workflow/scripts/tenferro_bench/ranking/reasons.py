@@ -17,7 +17,7 @@ KERNEL = "a kernel far from the hardware's limit"
 UNKNOWN = "not known"
 
 _COPIED_SHARE = 0.25
-"""Extra bytes are the reason only if copying them at the peak would take this share of the gap."""
+"""Extra bytes are the reason if their faults and a copy at the peak take this share of the gap."""
 
 
 class Reason(NamedTuple):
@@ -72,23 +72,26 @@ class Clues:
             words += f", and it makes {text.counted(ours.count[0], 'allocation')}"
         return f"{words} against {theirs.count[0]}" if ours and theirs else words
 
+    @property
+    def _extra_fault_ns(self) -> float:
+        slow, quick = (line.fault_share or 0 for line in (self.slow, self.quick))
+        return max(0, slow * self.slow_ns - quick * self.quick_ns)
+
     def _pages(self) -> str:
-        if (share := self.slow.fault_share) is None:
-            return ""
-        extra_ns = share * self.slow_ns - (self.quick.fault_share or 0) * self.quick_ns
-        if extra_ns <= MOSTLY * self.apart_ns:
+        if self._extra_fault_ns <= MOSTLY * self.apart_ns:
             return ""
         faults = (
             f"{self.slow.faults:,.0f} page faults per call against {self.quick.faults or 0:,.0f}"
         )
-        return f"{faults} take {share:.0%} of its time"
+        return f"{faults} take {self.slow.fault_share:.0%} of its time"
 
     def _copy(self) -> str:
         theirs, ours = self.memory
         if ours and self.slow.limits and (needed := self.slow.entry.row.least_bytes):
             # With no count of the other side's, all that a call reads and writes is allowed for.
             extra = ours.bytes[0] - (theirs.bytes[0] if theirs else needed)
-            if 2 * extra / self.slow.limits.bandwidth(needed) > _COPIED_SHARE * self.apart_ns:
+            copy_ns = 2 * extra / self.slow.limits.bandwidth(needed) + self._extra_fault_ns
+            if extra > 0 and copy_ns > _COPIED_SHARE * self.apart_ns:
                 return f"it allocates {extra / 2**20:,.1f} MiB more than it needs in each call"
         # A copy into a pool's memory allocates nothing, so only a profile shows it.
         if self.profile and self.profile.totals[1]:

@@ -39,7 +39,7 @@ def write_gaps(*, with_profiles: bool = False) -> None:
         if is_worth_it and not report.hidden_folder:
             views.append(view)
     if views or GAPS.exists() or not with_profiles:
-        write_atomically(GAPS, gaps_in_short(views))
+        write_atomically(GAPS, gaps_in_short(sorted(views, key=lambda view: -len(view.suites))))
 
 
 def write_gaps_of(profile: str, confirmation: Confirmation) -> None:

@@ -42,6 +42,7 @@ class Overview:
                 is_empty = (view := GapsView(profile, own, Confirmation())).is_empty
             if not is_empty and (has_tenferro(own) or view.confirmation.run):
                 self.gaps.append(view)
+        self.gaps.sort(key=lambda view: -len(view.suites))
 
     def place_of(self, item: ItemView) -> Place:
         return Place(Report("suite", item.profile, item.head.suite))

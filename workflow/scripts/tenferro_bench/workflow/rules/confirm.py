@@ -54,7 +54,7 @@ def plan_confirmation(plan: Plan, profile: str, coming: Collection[Report] = ())
     listed = plan.requests.suites_of(profile)
     names = sorted({each.name for each in (*manifests.suites_of(profile), *coming)})
     requests = [plan.requests.request(profile, name) for name in names if name in listed]
-    lanes = [
+    lanes: _Lanes = [
         (request, backend, worker_spec(plan, request, backend, threads))
         for request in requests
         for backend in request.backends
@@ -82,7 +82,9 @@ def plan_confirmation(plan: Plan, profile: str, coming: Collection[Report] = ())
     spec = ConfirmSpec(profile=profile, tasks=tasks, after=why and plan.started, fresh=fresh)
     needs: list[Job] = []
     if job.pending or fresh:
-        spec = _with_lanes(plan, spec, lanes if coming else _in_the_top(profile, lanes), needs)
+        if not coming:
+            spec, lanes = _only_the_top(spec, lanes)
+        spec = _with_lanes(plan, spec, lanes, needs)
     about = (
         f"Confirm the top gaps of {profile} in pairs, unless the store has that, and profile them"
     )
@@ -99,12 +101,19 @@ def _tasks(request: Request) -> dict[str, Task]:
 _Lanes = Sequence[tuple[Request, ResolvedBackend, WorkerSpec]]
 
 
-def _in_the_top(profile: str, lanes: _Lanes) -> _Lanes:
-    """So that nothing is built or installed for the other backends."""
+def _only_the_top(spec: ConfirmSpec, lanes: _Lanes) -> tuple[ConfirmSpec, _Lanes]:
+    """So that nothing is built, installed or downloaded for the other rows."""
     from ...ranking.confirming import top_gaps
 
-    used = {(g.suite, line.entry.backend) for g in top_gaps(profile) for line in (g.ours, g.other)}
-    return [each for each in lanes if (each[2].suite, each[2].backend) in used]
+    rows = [(g.suite, line.entry) for g in top_gaps(spec.profile) for line in (g.ours, g.other)]
+    cases = {(suite, entry.case.id) for suite, entry in rows}
+    backends = {(suite, entry.backend) for suite, entry in rows}
+    tasks = {
+        suite: {case: task for case, task in own.items() if (suite, case) in cases}
+        for suite, own in spec.tasks.items()
+    }
+    used = [each for each in lanes if (each[2].suite, each[2].backend) in backends]
+    return spec.model_copy(update={"tasks": tasks}), used
 
 
 def _with_lanes(plan: Plan, spec: ConfirmSpec, lanes: _Lanes, needs: list[Job]) -> ConfirmSpec:
