@@ -1,5 +1,6 @@
 """Runs with no Snakemake: what they find on the machine, their budget and their archive."""
 
+import gzip
 import io
 import json
 import shutil
@@ -14,8 +15,9 @@ import pytest
 from support import add_case, write
 from tenferro_bench.build import cuda
 from tenferro_bench.commands import pack
+from tenferro_bench.model.base import Stop
 from tenferro_bench.model.public import secrets_in
-from tenferro_bench.workflow import jobs, standalone
+from tenferro_bench.workflow import budget, jobs, standalone
 
 RUN = ("run", "gpu/*", "--target", "lab", "--standalone")
 WITHIN = (*RUN, "--effort", "scan", "--budget", "300")
@@ -149,6 +151,81 @@ def test_an_archive_of_anything_else_is_refused_and_left_as_it_is(node, name):
         said = node.bench(*command, status=2).stderr
         assert (name or "cannot be read") in said
     assert archive.read_bytes() == content and not (node.folder / "result").exists()
+
+
+def test_an_archive_that_fails_its_checksum_is_refused_before_any_run_is_stored(node):
+    node.bench(*WITHIN)
+    move_to_a_new_node(node)
+    whole = (archive := node.folder / ARCHIVE).read_bytes()
+    changed = gzip.compress(gzip.decompress(whole).replace(b"suite: gpu/one", b"suite: gpu/won"))
+    archive.write_bytes(changed[:-8] + whole[-8:])
+    assert "cannot be read" in node.bench("report", ARCHIVE, status=2).stderr
+    assert not (node.folder / "data/results").exists()
+
+
+def test_the_archive_does_not_name_its_user(node):
+    node.jobs_left = 1
+    node.bench(*WITHIN, status=3)
+    with tarfile.open(node.folder / ARCHIVE) as tar:
+        assert {member.uname + member.gname for member in tar} == {""}
+
+
+def test_report_tells_small_sizes_from_full_ones_and_counts_the_cases_left(node):
+    node.jobs_left = 5  # The checks, and the cheapest case of gpu/one.
+    node.bench(*WITHIN, status=3)
+    said = node.bench("report", ARCHIVE, status=3).stderr
+    assert f"1 case of {ONE} to go" in said and f"1 case of {TWO} to go" in said
+    small = [line.split()[0] for line in said.splitlines() if "sizes are reduced" in line]
+    assert small == [page.replace("lab", "lab+check") for page in (ONE, TWO)]
+
+
+def test_reports_that_a_run_does_not_go_on_from_are_set_aside_and_not_passed_on(node):
+    assert "Full sizes" not in node.bench(*WITHIN, "--reduced").stderr
+    reduced, node.jobs_left = (node.folder / ARCHIVE).read_bytes(), 0
+    said = node.bench(*WITHIN, status=3).stderr
+    (copy,) = node.folder.glob("kit-results-*")
+    assert copy.name in said and copy.read_bytes() == reduced
+    assert ONE not in node.bench("report", ARCHIVE, status=3).stdout
+    assert not (node.folder / ONE).exists()
+
+    node.jobs_left = 99
+    node.bench(*WITHIN)
+    assert "warning" not in node.bench(*WITHIN).stderr
+
+
+@pytest.mark.parametrize(("error", "seconds"), [(TimeoutError, 0.6), (Stop("it crashed"), 0)])
+def test_a_case_that_hangs_or_crashes_its_job_holds_up_no_other_for_ever(
+    node, monkeypatch, error, seconds
+):
+    node.suite("one", [sized(90, 5, 6, small=2)], device="gpu")
+    measure = budget._Suite.measure
+
+    def stalling(suite, cases, until):
+        if "add_5" in (case.listing.id for case in cases):
+            time.sleep(seconds)
+            raise error
+        measure(suite, cases, until)
+
+    monkeypatch.setattr(budget._Suite, "measure", stalling)
+    for _ in range(3):
+        assert "take it last: add_5" in node.bench(*WITHIN[:-1], "1", status=3).stderr
+    timed = [row["case"] for row in (*node.rows(ONE), *node.rows(TWO))]
+    assert timed == ["add_90", "add_6", "add_40"]
+
+
+def test_a_paired_run_warns_that_its_budget_is_no_limit(node):
+    said = node.bench(*WITHIN[:-1], "1", "--paired", "--cases", "add_5").stderr
+    assert "The run may take longer, and writes no archive" in said
+
+
+@pytest.mark.parametrize(("named", "pages"), [([], [ONE, TWO]), (["gpu/two"], [TWO])])
+def test_a_kit_takes_its_suites_after_its_options_too(node, tmp_path, named, pages):
+    main = pack._MAIN.format(python="{}.{}".format(*sys.version_info), left_out=[])
+    write(tmp_path / "kit/__main__.py", main.replace("os.execv", "(lambda _, a: print(*a[4:]))"))
+    write(tmp_path / "kit/kit.yaml", "{}")
+    kit = [sys.executable, tmp_path / "kit", "--target", "lab", "--effort", "check", *named]
+    command = subprocess.run(kit, capture_output=True, text=True).stdout.split()
+    assert node.bench(*command).stdout.split() == pages
 
 
 def test_a_job_that_outlasts_the_budget_is_ended(monkeypatch):

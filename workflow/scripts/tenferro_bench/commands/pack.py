@@ -85,9 +85,8 @@ theirs = os.environ.get("PYTHONPATH")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(kit / "packages"), theirs]))
 os.environ["TENFERRO_BENCH_CACHE"] = str(kit / "cache")
 os.environ["CARGO_HOME"] = str(kit / "cargo")
-suites = [] if sys.argv[1:] and not sys.argv[1].startswith("-") else ["gpu/*"]
-run = ["run", "--standalone", "--config-file", str(kit / "kit.yaml"), *suites, *sys.argv[1:]]
-os.execv(sys.executable, [sys.executable, "-P", "-m", "tenferro_bench.cli", *run])
+run = ["run", "--standalone", "--config-file", str(kit / "kit.yaml"), "--default-suites", "gpu/*"]
+os.execv(sys.executable, [sys.executable, "-P", "-m", "tenferro_bench.cli", *run, *sys.argv[1:]])
 """
 
 

@@ -11,7 +11,7 @@ from ..host import locks
 from ..model.base import ExitStatus, UserError
 from ..model.places import SITE, as_typed, write_together
 from ..model.reports import Kind, Report
-from ..model.text import one_line
+from ..model.text import counted, one_line
 from ..pages.reports.terminal import announce
 from ..store import archives
 from ..store.manifests import find_reports
@@ -39,12 +39,7 @@ class Render(Output, Command):
 
         words = self.suites or []
         suites = [word for word in words if not word.endswith(archives.SUFFIX)] or ["all"]
-        brought = [
-            report
-            for word in words
-            if word.endswith(archives.SUFFIX)
-            for report in _reports_in(as_typed(word))
-        ]
+        brought, left = _bring([as_typed(w) for w in words if w.endswith(archives.SUFFIX)])
         if self.table:
             return self._export(self.table, suites)
         chosen = _chosen(brought or find_reports(), suites, self.target)
@@ -57,7 +52,13 @@ class Render(Output, Command):
         # An old comparison's regression is no fault of today's, and its CSV has other columns.
         kind = min((report.kind for report in reports), key=get_args(Kind).index)
         judged = [report for report in reports if report.kind == kind]
-        status = announce(judged)
+        status = announce(judged, with_trials=bool(brought))
+        for page, cases in left.items():
+            if cases and {"all", Report.at(page).name}.intersection(suites):
+                console.say(
+                    one_line(f"The budget ended with {counted(cases, 'case')} of {page} to go.")
+                )
+                status = status or ExitStatus.UNFINISHED
         paths = [each.page for each in sorted(reports, key=lambda each: each.kind == kind)]
         return Answer(ExitStatus.USAGE if len(reports) < len(chosen) else status, paths, judged)
 
@@ -106,11 +107,16 @@ class Site(Command):
         return Answer(paths=[folder / SITE.name])
 
 
-def _reports_in(archive: Path) -> list[Report]:
-    """Adds them and their runs to this folder's."""
-    if manifests := [path for path in archives.unpack_results(archive) if path.suffix == ".json"]:
-        return list(map(Report.at, manifests))
-    raise UserError(f"{archive} has no report yet; run the kit again beside it")
+def _bring(results: list[Path]) -> tuple[list[Report], dict[str, int]]:
+    """Adds kits' results to this folder's. Returns their reports, and the cases left by page."""
+    reports, left = list[Report](), dict[str, int]()
+    for archive in results:
+        files, progress = archives.unpack_results(archive)
+        if not (manifests := [path for path in files if path.suffix == ".json"]):
+            raise UserError(f"{archive} has no report yet; run the kit again beside it")
+        reports += map(Report.at, manifests)
+        left |= progress.left
+    return list(dict.fromkeys(reports)), left
 
 
 def _chosen(reports: list[Report], suites: list[str], target: str | None) -> list[Report]:

@@ -49,9 +49,10 @@ class Run(Output, Measuring, Command):
     standalone: Annotated[
         bool, switch("--standalone", "With this interpreter's libraries: no Snakemake, no network.")
     ] = False
+    default_suites: Annotated[Text, value("The suites to take if none is named.", "GLOB")] = None
 
     def execute(self) -> Answer:
-        settings = Settings(self, self.suites or [])
+        settings = Settings(self, self.suites or (self.default_suites or "").split())
         requests = settings.requests.select(settings.target, settings.suites)
         requests = [request.as_matrix() if self.matrix else request for request in requests]
         unused.refuse_in_run(settings.typed, settings.config, requests)
@@ -65,4 +66,9 @@ class Run(Output, Measuring, Command):
         if self.budget_s and not (settings.config.paired or self.dry_run or self.slurm):
             status, reports = run_within(self.budget_s, settings.requests, requests)
             return Answer.of(status, *reports)
+        if self.budget_s and self.standalone and settings.config.paired:
+            console.say(
+                "warning: with --paired, --budget limits only the further rounds. "
+                "The run may take longer, and writes no archive"
+            )
         return settings.make(*requests)

@@ -3,8 +3,8 @@
 import math
 import shutil
 import time
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,8 @@ from pathlib import Path
 from .. import console
 from ..catalog.cases import Case
 from ..measure.lacking import StoredLane
-from ..model.base import ExitStatus, Negative
+from ..model.base import ExitStatus, Negative, Stop
+from ..model.fingerprint import fingerprint
 from ..model.manifest import LaneRows, Manifest
 from ..model.places import RUNS, SCRATCH, as_typed, is_ours, write_atomically, write_together
 from ..model.reports import Report
@@ -21,7 +22,7 @@ from ..pages.reports.terminal import announce
 from ..selection.request import Request
 from ..selection.requests import Requests
 from ..store import archives, folders, ignores
-from ..store.manifests import text_of
+from ..store.manifests import read_manifest, text_of
 from ..store.runs import StoredRow
 from . import standalone
 from .estimate import Estimator
@@ -39,6 +40,7 @@ _UNSEEN_S = 60
 _STEP_S = (4, 16, 64)
 """A suite's cases up to each of these costs share a step, and so their workers' starts.
 A dearer case is a step of its own."""
+_NOTHING = (list[Path](), archives.Progress())
 
 
 class _Suite:
@@ -71,6 +73,16 @@ class _Suite:
     def to_retry(self) -> list[Case]:
         lacking = self._lacking - {case.listing.id for case in self.untried}
         return [case for case in self.request.cases if case.listing.id in lacking]
+
+    @property
+    def would_lose_rows(self) -> bool:
+        """Whether the report that is in its place shows rows that its own will not."""
+        own = [found.ref for rows in self._rows.values() for found in rows.values() if found]
+        lanes = read_manifest(self.request.report.manifest).lanes
+        return any(ref not in own for lane in lanes for ref in lane.rows.values())
+
+    def name_of(self, case: Case) -> str:
+        return f"{self.request.machine.host.key} {self.request.report.page} {case.listing.id}"
 
     def seconds(self, case: Case) -> float:
         """About what one of its rows takes. No stored run counts, so the order is always one."""
@@ -126,11 +138,15 @@ def run_within(
     requests = requests.with_keys({"wait_s": min(requests.config.wait_s, budget_s / 100)})
     small, archive = _for_checks(requests), as_typed(ARCHIVE)
     with standalone.hold_folder():
-        files = set(archives.unpack_results(archive) if archive.exists() else ())
+        unpacked, earlier = archives.unpack_results(archive) if archive.exists() else _NOTHING
+        files, stalls = set(unpacked), Counter(earlier.stalls)
         earlier_runs = set(folders.all_runs())
         reduced = (small.request(each.profile, each.suite.name) for each in asked)
         checks = [_Suite(small, each) for each in reduced if each.cases and each.backends]
         suites, shown = [_Suite(requests, each) for each in asked], set[_Suite]()
+        files -= _set_aside(
+            archive, [s for s in (*checks, *suites) if s.request.report.manifest in files]
+        )
 
         def keep(*changed: _Suite) -> None:
             for suite in changed:
@@ -139,16 +155,27 @@ def run_within(
                     shown.add(suite)
             new_runs = set(folders.all_runs()) - earlier_runs
             files.update(run / file for run in new_runs for file in folders.FILES)
-            archives.write_results(archive, files)
+            left = {str(each.request.report.page): len(each.untried) for each in (*checks, *suites)}
+            progress = archives.Progress(left=earlier.left | left, stalls=stalls)
+            archives.write_results(archive, files, progress)
 
         keep(*checks, *suites)
         standalone.name_what_is_missing(asked, until)
         with suppress(TimeoutError):
-            for suite, cases in _steps(checks, suites):
+            for suite, cases in _steps(checks, suites, stalls):
                 doing = "Checking" if suite in checks else "Timing"
                 console.say(f"{doing} {counted(len(cases), 'case')} of {suite.request.suite.name}")
+                started, names = time.monotonic(), list(map(suite.name_of, cases))
                 try:
                     suite.measure(cases, until)
+                except (TimeoutError, Stop) as error:
+                    # Every run ends in some step, so a step that had little time is not to blame.
+                    took_most = time.monotonic() - started > budget_s / 2
+                    if took_most or isinstance(error, Stop) or names[0] in stalls:
+                        stalls.update(names)
+                        ids = ", ".join(case.listing.id for case in cases)
+                        console.say(f"This step did not end, so later runs take it last: {ids}")
+                    raise
                 finally:
                     keep(suite)
         for folder in filter(is_ours, SCRATCH.glob("*")):  # A job that was ended leaves gigabytes.
@@ -156,10 +183,10 @@ def run_within(
 
     reports, statuses = list[Report](), set[ExitStatus]()
     for group, heading, done in (
-        (checks, "Small", "checked"),
-        (suites, "Full", "timed"),
+        (checks, "Small sizes", "checked"),
+        (suites, "Small sizes, timed" if requests.config.reduced else "Full sizes", "timed"),
     ):
-        console.say(f"{heading} sizes:")
+        console.say(f"{heading}:")
         reports += (own := [each.request.report for each in group if each in shown])
         statuses.add(announce(own))
         if left := sum(len(each.untried) for each in group):
@@ -167,6 +194,26 @@ def run_within(
             statuses.add(ExitStatus.UNFINISHED)
     console.say(f"The results are in {ARCHIVE}. `report` reads it, and a run beside it goes on.")
     return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK), reports
+
+
+def _set_aside(archive: Path, reported: Sequence[_Suite]) -> set[Path]:
+    """Removes the reports that this run does not go on from, and returns their files.
+
+    They would pass for its own until it replaced them. A copy of the archive keeps them.
+    """
+    if not (reports := [each.request.report for each in reported if each.would_lose_rows]):
+        return set()
+    content = archive.read_bytes()
+    copy = archive.with_name(f"kit-results-{fingerprint(content.hex())}{archives.SUFFIX}")
+    write_atomically(copy, content)
+    console.say(
+        f"warning: {ARCHIVE} has rows of other options, another build or another kind of node, "
+        f"which this run will not show. Its reports are kept in {copy.name}"
+    )
+    files = {report.file(suffix) for report in reports for suffix in report.suffixes}
+    for path in files:
+        path.unlink(missing_ok=True)
+    return files
 
 
 def _for_checks(requests: Requests) -> Requests:
@@ -178,8 +225,13 @@ def _for_checks(requests: Requests) -> Requests:
     return small
 
 
-def _steps(checks: Sequence[_Suite], suites: Sequence[_Suite]) -> list[tuple[_Suite, list[Case]]]:
-    """What did not pass in an earlier run comes last, or it could use up every budget."""
+def _steps(
+    checks: Sequence[_Suite], suites: Sequence[_Suite], stalls: Mapping[str, int]
+) -> list[tuple[_Suite, list[Case]]]:
+    """What did not pass in an earlier run comes late, or it could use up every budget.
+
+    What held up a run comes last, case by case, so that one that hangs costs no other its turn.
+    """
     steps: dict[tuple[float, _Suite, str], list[Case]] = defaultdict(list)
     for suite in suites:
         for case in sorted(suite.untried, key=suite.seconds):
@@ -189,4 +241,8 @@ def _steps(checks: Sequence[_Suite], suites: Sequence[_Suite]) -> list[tuple[_Su
     timed = [(suite, cases) for (_, suite, _), cases in steps.items()]
     timed.sort(key=lambda step: step[0].seconds(step[1][-1]))
     retried = [(each, each.to_retry) for each in (*checks, *suites)]
-    return [step for step in (*((c, c.untried) for c in checks), *timed, *retried) if step[1]]
+    usual = [*((each, each.untried) for each in checks), *timed, *retried]
+    first = [(s, [case for case in cases if s.name_of(case) not in stalls]) for s, cases in usual]
+    last = [(s, [case]) for s, cases in usual for case in cases if s.name_of(case) in stalls]
+    last.sort(key=lambda step: stalls[step[0].name_of(step[1][0])])
+    return [step for step in (*first, *last) if step[1]]

@@ -27,12 +27,14 @@ def announce(
     *,
     whole: bool = False,
     only_problems: bool = False,
+    with_trials: bool = False,
     strict: bool = False,
     gate: Gate | None = None,
 ) -> ExitStatus:
     """Says how each report came out, and returns what that means for the command.
 
-    With `whole`, it also shows their largest gaps or changes.
+    With `whole`, it also shows their largest gaps or changes. With `with_trials`, it says what
+    makes each suite's report a trial.
     """
     statuses = set()
     for report in (report for report in reports if ".json" in report.suffixes):
@@ -46,6 +48,8 @@ def announce(
             statuses.add(_of_comparison(report, view, strict, only_problems, whole))
         else:
             statuses.add(_of_suite(report, only_problems, whole))
+            if with_trials and (trial := manifests.read_manifest(report.manifest).spec.trial):
+                console.say(one_line(f"  {report.page} is a trial: {'; '.join(trial)}."))
     # A negative result outranks an unfinished report.
     return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
 
