@@ -11,7 +11,7 @@ import pytest
 
 import tenferro_bench
 from bench_workspace import Workspace, bench_of
-from support import ROOT, git
+from support import ROOT, SHORT_BATCHES, add_case, git
 
 
 @pytest.fixture
@@ -37,6 +37,16 @@ def test_a_call_returns_its_csvs_rows_and_leaves_the_caller_alone(project, in_th
     assert (result.status, result.report) == (0, project.folder / "result/trial/local/toy/one.md")
     assert list(result.table.columns) == list(pd.read_csv("rows.csv").columns)
     assert list(result.table.case) == ["add_4"]
+
+
+def test_gaps_returns_its_items(project, in_the_project):
+    project.suite("one", [add_case(4)], ["alpha", "beta"], sections=SHORT_BATCHES)
+    project.script("alpha", faults={"4": "slow"})
+    project.bench("gaps", "--target", "lab")  # On the fake clock, so that the call only reuses it.
+    result = tenferro_bench.gaps(target="lab")
+    assert (result.status, result.report) == (0, project.folder / "result/lab/gaps.md")
+    assert list(result.table.columns) == list(project.rows(result.report)[0])
+    assert list(result.table.confirmed) == [True]
 
 
 @pytest.mark.parametrize(
