@@ -75,10 +75,16 @@ def make_project(folder: Path) -> None:
 
 def ranked(folder: Path, profile: str) -> tuple[list[dict[str, str]], float]:
     """The rows of gaps.csv, and the seconds that `gaps` took once the suite was measured."""
-    subprocess.run([*BENCH, "run", "all", "--target", profile], cwd=folder, check=True)
-    start, command = time.monotonic(), [*BENCH, "gaps", "--target", profile, "--csv", "-"]
-    sheet = subprocess.check_output(command, cwd=folder, text=True)
-    return list(csv.DictReader(sheet.splitlines())), time.monotonic() - start
+
+    def ask(*command: str) -> list[dict[str, str]]:
+        words = [*BENCH, *command, "--target", profile, "--csv", "-"]
+        done = subprocess.run(words, cwd=folder, stdout=subprocess.PIPE, text=True)
+        assert done.returncode <= 1  # A row that fails is in no item, and so counts as a miss.
+        return list(csv.DictReader(done.stdout.splitlines()))
+
+    ask("run", "all")
+    start = time.monotonic()
+    return ask("gaps"), time.monotonic() - start
 
 
 def is_found(plant: Plant, row: dict[str, str]) -> bool:
