@@ -1,12 +1,19 @@
 """What `cargo bench` runs, `--bench` runs. Inside a crate it needs no setting."""
 
+import html
+import re
 import shutil
+import subprocess
+from contextlib import chdir
 
 import pytest
 
 import tenferro_bench
 from bench_workspace import PACKAGE, PLAIN, WORK, bench_of, verdicts
+from stored_watch import store_watch
 from support import git, write
+from tenferro_bench.model.public import LOCAL
+from tenferro_bench.model.run import Source
 
 QUICKLY = ("--threshold", 900, "--budget", 1e-9)
 BEFORE = {
@@ -94,6 +101,27 @@ def test_another_harness_is_named_before_any_build_and_costs_only_itself(workspa
     assert not list(project.base.glob("cache/cargo/*/target"))
     page, rows = workspace.compare("main", "main", "--exclude", "steady", *QUICKLY)
     assert list(rows) == ["work"] and "but divan" in page
+
+
+def test_a_regressions_commands_work_for_a_crate_that_is_not_tenferro(workspace, project):
+    commits = git(workspace.folder, "rev-parse", "HEAD").split()
+    workspace.set_cost(20)
+    workspace.commit()
+    commits += git(workspace.folder, "rev-parse", "HEAD").split()
+    sides = [Source(origin=LOCAL, commit=each, name="my repo") for each in commits]
+    row = {"suite": "spinner/plain", "case": "work", "backend": "criterion", "threads": None}
+    with chdir(project.folder):
+        store_watch("lab", row, *sides, ["new"])
+    project.bench("site")
+    (page,) = project.folder.glob("site/reports/lab/watch/*/1.html")
+    commands = re.findall("<pre>tenferro-bench (.*?)</pre>", page.read_text("utf-8"))
+    assert [each.split()[0] for each in commands] == ["compare", "explain"]
+    for command in map(html.unescape, commands):
+        printed, env = f"printf '%s\\0' {command}", {"REPO": str(workspace.folder)}
+        words = subprocess.check_output(printed, shell=True, env=env, text=True)
+        plan = project.bench(*words.split("\0")[:-1], "-n")
+        assert "spinner/plain of my repo" in plan.stderr and "tenferro" not in command
+        assert f"{commits[0][:12]}..{commits[1][:12]}" in plan.stdout
 
 
 @pytest.fixture

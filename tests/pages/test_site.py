@@ -27,6 +27,7 @@ from tenferro_bench.pages.site import processes
 from tenferro_bench.pages.site.build import build
 from tenferro_bench.pages.site.history import History
 from tenferro_bench.pages.site.pages import Pages
+from tenferro_bench.pages.views.comparison import ComparisonView
 from tenferro_bench.sources import sources
 from tenferro_bench.store.manifests import entries_of, read_manifest
 from tenferro_bench.store.runs import read_for_showing, read_run, write_run
@@ -171,7 +172,8 @@ def test_a_case_that_is_a_reference_for_another_is_its_rival():
     report(measure({4: 3000}, tenferro(A)), measure({8: 1000}), references={"add_8": "add_4"})
     site()
     assert "add_4 1 thread behind 3.00× 3.00–3.00 3.000 µs tenferro 1.000 µs" in suite_page().text
-    assert f"{fingerprint('add_8')}.html" in case_page().links
+    assert f"{fingerprint('add_8')}.html?row=alpha+at+1+thread" in case_page().links
+    assert "its case takes 3.00× as long" in case_page("add_8").text
 
 
 def test_a_gap_that_a_slow_core_explains_is_unclear():
@@ -420,11 +422,13 @@ def test_a_stored_comparison_has_its_verdicts():
     )
     assert page.source.count('"tag slower"') == int(tally[1].split()[0])
     case, change = re.search(
-        r"Backend (\S+) 2 threads slower .*?(\+[\d.]+%) \+", page.text
+        r"Backend (\S+) 2 threads (\+[\d.]+%) \+", page.text
     ).groups()
     own = case_page(case, "amd-cpu/cpu/small_work")
-    assert f"../../../../cpu/small_work/{own.path.name}" in page.links and change in own.text
-    assert [each.split()[1] for each in own.commands] == ["run", "compare", "bisect", "explain"]
+    assert f"../../../../cpu/small_work/{own.path.name}?row=" in page.source and change in own.text
+    assert [each.split()[1] for each in own.commands] == ["run", "compare", "bisect", "explain"] * 2
+    for link in re.findall(r"\]\((?!#|http)(.*?)\)", (copy := page.path.parent).with_suffix(".md").read_text("utf-8")):
+        assert (copy.parent / link).is_file()
     assert "regressed amd-cpu" in Page("status.html").text
     before = contents("site")
     assert site() == [] and contents("site") == before  # This time from what it kept.
@@ -495,12 +499,13 @@ def test_several_processes_write_the_same_site_as_one(monkeypatch):
     assert contents("shared") == contents("alone")
 
 
-def test_a_measurement_counts_under_the_suite_that_ran_it():
+def test_the_overview_has_the_counts_of_each_suites_page():
     runs = measure({4: 3000}, tenferro(A)), measure({4: 1000})
     for suite in ("toy/borrower", "toy/one"):
         report(*runs, suite=suite)
     site()
-    assert "toy/borrower lab counted in other suites 0 0 0" in Page().text
+    assert "toy/borrower lab latency 3.00× 3.00–3.00 1 0 0" in Page().text
+    assert "behind in 1" in suite_page("lab/toy/borrower").text
     assert "toy/one lab latency 3.00× 3.00–3.00 1 0 0" in Page().text
 
 
@@ -535,6 +540,34 @@ def test_every_case_says_what_was_timed_and_an_empty_cell_says_why():
     assert "tenferro Inside the clock: The direct call" in text
     assert "no ratio: eager and compiled calls are not ranked" in suite_page().text
     assert "no ratio: no other library runs it" in suite_page().text
+
+
+def test_a_reused_output_is_not_called_new():
+    report(measure({4: 1000}, tenferro(A), reuses=True))
+    site()
+    assert "made beforehand" in case_page().text and "new output" not in case_page().text
+
+
+def test_a_reason_that_many_rows_give_is_told_once():
+    row = {"status": "unsupported", "reason": "this library has no <such> operation, " * 3}
+    report(measure(dict.fromkeys(range(1, 6), row)))
+    site()
+    text = suite_page().text
+    assert text.count(row["reason"]) == 1 and text.count("unsupported note 1") == 5
+
+
+def test_a_verdict_from_another_host_says_so():
+    place = "amd-cpu/compare/0.7.1..0.9.0"
+    for area in ("result", "data/results"):
+        shutil.copytree(ROOT / area / place, Path(area, place))
+    view = ComparisonView.read(Path(f"result/{place}/cpu/small_work.json"))
+    case, host = view.verdicts[0].case, view.comparison.run.runs[0].host
+    for key in (host.key, "another"):
+        run = measure({4: 1000}, host=key)
+        report(run, ids={4: case}, profile="amd-cpu", suite="cpu/small_work")
+        site()
+        text = case_page(case, "amd-cpu/cpu/small_work").text
+        assert (f"from another host: {host.cpu}" in text) == (key != host.key)
 
 
 def test_a_raw_run_on_the_site_has_no_private_row_and_no_private_field():

@@ -3,20 +3,26 @@
 import io
 import shutil
 import sys
+from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 
 import matplotlib.image
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from stored_watch import store_watch
 from support import ROOT, SHORT_BATCHES, Project, add_case, require
 from tenferro_bench.model.fingerprint import fingerprint
+from tenferro_bench.model.run import Source
 
 MARKUP = '<a href="https://x.invalid">a</a> it\'s'
 COMPARISON = "reports/amd-cpu/compare/0.7.1..0.9.0/cpu/small_work/index.html"
 SUITE = "reports/small-vm/cpu/cpu_ops/index.html"
 HISTORY = f"reports/lab/toy/one/{fingerprint('add_8')}.html"
+REGRESSION = "reports/regressed/watch/0123456789abcdef/1.html"
+STATES = ["new", "lasting", "mended", "accepted", "dropped"]
 PAGES = [
+    *(REGRESSION, "cases.html"),
     *("index.html", "status.html", "comparisons.html", COMPARISON, SUITE, HISTORY),
     *("reports/lab/toy/one/index.html", "reports/lab/matrix/toy/one/index.html"),
     "reports/small-vm/cpu/public_api/index.html",
@@ -48,6 +54,13 @@ def site(tmp_path_factory):
     tests = [sys.executable, "-c", "print('all is well')"]
     project.configure(rust=project.config["rust"] | {"unit_tests": tests})
     project.bench("status", "HEAD~2", "HEAD~1", "--suite", "toy/one", "--target", "lab")
+    row = {"suite": "toy/one", "case": "add_8", "backend": "tenferro", "threads": 1}
+    sides = [Source(origin="https://x.invalid/r", commit=each * 40) for each in "ab"]
+    with chdir(project.folder):
+        store_watch("regressed", row, *sides, STATES)
+        store_watch("healthy", row, *sides, [])
+        store_watch("stale", row, *sides, [], last_good="2026-01-01T00:00:00Z")
+        store_watch("unknown", row, *sides, [], problem="the disk is full")
     project.bench("site")
     return project.folder / "site"
 
@@ -155,9 +168,85 @@ def test_filters_are_exact_and_each_count_opens_on_its_rows(visit):
         other.close()
 
 
+def test_filters_speak_of_one_measurement_and_a_number_is_a_whole_one(visit):
+    page = visit("reports/lab/toy/one/index.html")
+    assert "failed" not in page.get_by_label("status").inner_text()
+    page.get_by_label("others").select_option("alpha failed")
+    assert [name.partition("\n")[0] for name in names(page, "cases")] == ["add_16"]
+    page = visit(COMPARISON)
+    page.get_by_label("status").select_option("slower")
+    page.get_by_label("threads").select_option("1")
+    chosen, page = names(page, "rows"), visit(COMPARISON)
+    page.get_by_label("Filter").fill("slower 1 thread")
+    assert names(page, "rows") == chosen != []
+
+
+@pytest.mark.parametrize("name", ["small_svd_4x4", "fft"])
+def test_any_case_or_operation_is_found_from_the_overview(visit, name):
+    page = visit("index.html")
+    page.get_by_label("Find a case").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Filter")).to_have_value(name)
+    page.locator("#cases tbody tr:visible a").first.click()
+    expect(page.locator("h1")).to_contain_text(name)
+
+
+def test_a_row_opens_its_own_commands_and_has_the_focus_after_back(visit):
+    page = visit(COMPARISON)
+    for threads in ("1", "2"):
+        page.get_by_label("threads").select_option(threads)
+        link = page.locator("#rows tbody tr:visible a").first
+        link.click()
+        commands = page.locator("pre:visible")
+        expect(commands.first).to_contain_text(f"--threads {threads}")
+        expect(commands.nth(1)).to_contain_text("compare 0.7.1 0.9.0")
+        page.go_back()
+        expect(link).to_be_focused()
+
+
+def test_back_returns_within_a_page_and_a_sorted_table_shows_its_first_rows(visit):
+    page = visit("status.html")
+    page.locator(".health").get_by_role("link", name="unknown").click()
+    page.wait_for_function("scrollY > 0")
+    page.go_back()
+    page.wait_for_function("scrollY == 0")
+    page = visit(SUITE)
+    frame = page.locator("#cases .table")
+    frame.evaluate("(frame) => frame.scrollTop = 3000")
+    page.locator("#cases").get_by_role("button", name="Time").click()
+    assert frame.evaluate("(frame) => frame.scrollTop") == 0
+
+
+def test_a_narrow_screen_shows_a_verdicts_change_and_a_matrixs_backend(visit):
+    box = visit(COMPARISON, 390).locator("#rows .change").first.bounding_box()
+    assert box["x"] + box["width"] < 374
+    first = visit("reports/lab/matrix/toy/one/index.html", 390).locator("#mode-1 td").first
+    assert "tenferro" in first.inner_text() and first.get_by_role("link").count() == 1
+
+
+def test_a_history_draws_each_version(visit):
+    past = visit(HISTORY).locator(".past").first
+    past.scroll_into_view_if_needed()
+    expect(past.locator(".point")).to_have_count(2)
+    past.get_by_text("All 2 versions").click()
+    expect(past.locator("tbody tr:visible")).to_have_count(2)
+
+
+def test_every_state_of_a_machine_and_of_a_regression_is_shown(visit):
+    page = visit("status.html")
+    for state in ("healthy", "regressed", "stale", "unknown"):
+        line = page.locator(f".health li:has([href='#machine-{state}'])")
+        assert line.inner_text().startswith(state)
+    for state in STATES:
+        page.locator("#regressions-regressed-1 tr", has_text=state).get_by_role("link").click()
+        expect(page.locator(".lead .tag")).to_have_text(state)
+        expect(page.locator("pre.text")).to_contain_text("Wait 4 µs")
+        page.go_back()
+
+
 def test_a_site_that_nobody_rebuilds_turns_stale(visit):
     page = visit("status.html")
-    line = page.locator(".health li", has_text="lab")
+    line = page.locator(".health li:has([href='#machine-lab'])")
     assert line.inner_text().startswith("healthy")
     page.clock.set_fixed_time(datetime.now(UTC) + timedelta(days=15))
     page.reload()

@@ -42,11 +42,11 @@ routes:
     inside: One eager call, and its new output. A chain frees its partial results.
     outside: Making the runtime and the leaves, and entering the eager session once a batch.
   eager-composed:
-    inside: The same result made of simpler eager calls, with their partial results.
-    outside: As eager-shared, and making the constants.
+    inside: Simpler eager calls that make the result of one, with their partial results.
+    outside: Making the runtime, the leaves and the constants, and entering the eager session once a batch.
   eager-gather-prebuilt:
     inside: One eager gather, and its new output.
-    outside: As eager-shared, and building the gather's indices.
+    outside: Making the runtime, the leaves and the gather's indices, and entering the eager session once a batch.
   eager-counted:
     inside: Nothing is timed.
     outside: Each step's allocations are counted in a warm call.
@@ -55,16 +55,16 @@ routes:
     inside: Entering the eager session, the call and its output. A backward row is the forward pass, the sum and the reverse pass.
     outside: Making the runtime and the leaves, with any unrelated ones.
   concrete-shared:
-    inside: The direct call, or each of a loop's, and its new output.
+    inside: &in_a_session The direct call, or each of a loop's, and its new output.
     outside: Entering the session, once.
   concrete-fresh:
-    inside: As concrete-shared, and entering a session for each call where tenferro has sessions.
+    inside: &with_its_session The direct call, or each of a loop's, its new output, and entering a session for each call where tenferro has sessions.
     outside: Making the backend.
   default-pool-fresh:
-    inside: As concrete-fresh.
+    inside: *with_its_session
     outside: Making a backend that chooses its own threads.
   default-pool-shared:
-    inside: As concrete-shared.
+    inside: *in_a_session
     outside: Making a backend that chooses its own threads, and entering the session once.
   trace:
     inside: Running the prepared graph, and taking its output as a tensor.

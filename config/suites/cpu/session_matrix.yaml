@@ -52,17 +52,17 @@ routes:
     outside: Choosing the axes, making the views, and setting a backend's policy. A scoped policy is set once a batch.
   dot-general-into-shared:
     inside: One dot_general on views, into one destination.
-    outside: As dot-general-shared. The destination is filled with NaN before each interval, and checked after the last.
+    outside: Choosing the axes, making the views, and setting a backend's policy. The destination is filled with NaN before each interval, and checked after the last.
     reuses: true
   borrowed-shared:
     inside: Parsing, planning or finding a plan, the contraction of views, and its new output.
     outside: Making the views.
   borrowed-into-shared:
-    inside: As borrowed-shared, into one destination.
+    inside: Parsing, planning or finding a plan, and the contraction of views into one destination.
     outside: Making the views. The destination is filled with NaN before each interval, and checked after the last.
     reuses: true
   borrowed-cold:
-    inside: As borrowed-shared.
+    inside: Parsing, planning, the contraction of views, and its new output.
     outside: Making the views, and emptying the caches of plans, but not of buffers, before each sequence.
 
 cases:

@@ -30,15 +30,15 @@ routes:
     outside: Entering the session, once.
   concrete-fresh:
     summary: concrete / allocating / owned / fresh-session
-    inside: As concrete-shared, and entering a session for each call where tenferro has sessions.
+    inside: The call, its new output, and entering a session for each call where tenferro has sessions. An einsum also parses and plans.
     outside: Making the backend and its threads.
   borrowed-shared:
     summary: concrete / allocating / borrowed / shared-session
-    inside: As concrete-shared, on views, with any copy that tenferro makes of them.
+    inside: The call on views, any copy that tenferro makes of them, and its new output. An einsum also parses and plans.
     outside: Making the views, and entering the session once.
   borrowed-fresh:
     summary: concrete / allocating / borrowed / fresh-session
-    inside: As concrete-fresh, on views, with any copy that tenferro makes of them.
+    inside: The call on views, any copy that tenferro makes of them, its new output, and entering a session for each call where tenferro has sessions. An einsum also parses and plans.
     outside: Making the views.
   prepared-setup:
     summary: concrete-prepared / plan / owned / no session

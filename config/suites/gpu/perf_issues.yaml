@@ -60,8 +60,8 @@ routes:
     nth_call: 1
     most_rounds: 2  # Each compiles for about a minute.
   second-call:
-    inside: The same copies, straight after the first.
-    outside: As first-call, and that call.
+    inside: The second copy of each layout in a new process.
+    outside: Opening the engine, uploading the operands and any destinations, and the first copy.
     nth_call: 2
     most_rounds: 2
 

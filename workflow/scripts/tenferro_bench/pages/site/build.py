@@ -1,5 +1,6 @@
 """Writes the whole site."""
 
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from ...analysis.steps import LEAST_STEP
 from ...model.base import UserError
 from ...model.manifest import Entry
-from ...model.places import TRIAL
+from ...model.places import RUNS, TRIAL
 from ...model.reports import Report
 from ...model.run import Row
 from ...model.text import distinct
@@ -28,7 +29,7 @@ from .overview import Overview, size_of
 from .pages import Pages
 from .places import Place, folder_of_run
 from .processes import map_in_processes
-from .suites import SuiteReport, count_each_once, read_suite
+from .suites import SuiteReport, read_suite
 
 
 def build(folder: Path, *, trials: bool = False, watch: StoredWatch | None = None) -> list[str]:
@@ -76,9 +77,8 @@ class _Site:
         pages = self._pages
         pages.save_static_files()
         suites, matrices = self._read_suites()
-        overview = Overview([each for each in suites if not each.place.trial], matrices=matrices)
+        overview = Overview([each for each in suites if not each.place.trial], matrices=[*matrices])
         overview.trials += [(s.place, s.view.outcome.tally()) for s in suites if s.place.trial]
-        count_each_once(overview.suites)
         overview.add_gaps(self._skipped)
         for view in overview.gaps:
             pages.save(f"reports/{view.profile}/gaps.svg", gaps_svg(view.top).encode())
@@ -90,6 +90,11 @@ class _Site:
                 if page := self._cases.by_key.get(key):
                     page.regressions.append(regression)
         self._write_cases_and_suites(suites, overview)
+        cases = self._cases.by_key
+        pages.write("cases.html", "cases", cases=cases.values())
+        for place, view in matrices.items():
+            linked = {k.case: k.page for k in cases if k == place.key_of(k.case)}
+            pages.write(place.index, "matrix", place=place, view=view, linked=linked)
         self._save_runs()
         skipped = distinct(self._skipped)
         own = {
@@ -103,17 +108,15 @@ class _Site:
         pages.write("index.html", "overview", overview=overview, **own)
         return skipped
 
-    def _read_suites(self) -> tuple[list[SuiteReport], list[Place]]:
-        """It also writes the validation matrices, and returns their places."""
-        suites, matrices = [], []
+    def _read_suites(self) -> tuple[list[SuiteReport], dict[Place, MatrixView]]:
+        suites, matrices = [], {}
         for report in (each for each in self._reports if each.kind in ("suite", "matrix")):
             try:
                 manifest = manifests.read_manifest(report.manifest)
                 place = Place(report, manifest.spec.trial)
                 if report.kind == "matrix":
                     view = SuiteView(manifest.spec, manifests.entries_of(manifest))
-                    self._pages.write(place.index, "matrix", place=place, view=MatrixView(view))
-                    matrices.append(place)
+                    matrices[place] = MatrixView(view)
                 else:
                     suite = read_suite(place, manifest, self._history, self._skipped)
                     if not (view := suite.view).entries:
@@ -184,7 +187,11 @@ class _Site:
 
     def _save_files(self, place: Place) -> None:
         for path in place.files.values():
-            self._pages.save(path, place.report.file(Path(path).suffix).read_bytes())
+            content = place.report.file(path.removeprefix(place.folder)).read_bytes()
+            if path.endswith(".md"):
+                runs, copies = f"../{RUNS.as_posix()}/", f"../{folder_of_run('')}"
+                content = BOM_UTF8 + content.replace(runs.encode(), copies.encode())
+            self._pages.save(path, content)
 
     def _save_runs(self) -> None:
         """With only the rows that a page shows. The others may be those of a trial."""

@@ -10,19 +10,20 @@ from ...model.comparison import Question, RowName
 from ...model.manifest import Entry
 from ...model.public import public_text
 from ...model.reports import Report
-from ...model.run import Run
-from ...model.text import distinct, threads_label
+from ...model.run import Build, Run
+from ...model.text import distinct
 from ..views.commands import Commands
 from ..views.comparison import ComparisonView
 from ..views.explanation import ExplanationView
 from ..views.lines import Line
+from ..views.provenance import describe_host
 from ..views.table import Table
 from ..views.timed import Boundary, Work, boundary_of, work_of
 from ..views.verdicts import JudgedRow, judged_row
 from ..views.watch import RegressionView
 from .charts import Figure, history_chart, scaling_chart
 from .history import History, Point, Series, SuspectedStep, series_key
-from .places import CaseKey, Place
+from .places import CaseKey, Place, row_name
 from .scaling import input_bytes, other_sizes
 from .suites import SuiteReport, SuiteRow
 
@@ -101,39 +102,33 @@ class CasePage:
         return list(filter(None, [case.intent, section.about if section else "", spec.about]))
 
     @property
-    def commands(self) -> tuple[str, dict[str, str]]:
-        """What they are about, and the commands by their purpose."""
-        return self._commands_of_a_verdict() if self.judged else self._commands_of_a_row()
+    def commands(self) -> dict[str, dict[str, str]]:
+        """By the name of each row and verdict, its commands by their purpose."""
+        found = {row_name(row.line.entry): self._commands_of(row) for row in self.rows}
+        for compared, verdict in self.verdicts:
+            name = row_name(verdict, compared.place)
+            found.setdefault(name, _commands_of_a_verdict(compared, verdict))
+        return found
 
-    def _commands_of_a_row(self) -> tuple[str, dict[str, str]]:
-        entry = self.rows[0].line.entry
-        commands, task = _commands(self.place, entry), entry.row.task
-        source = entry.run.build.source if entry.run.build else None
-        found = commands.to_run(source, distinct(line.entry.backend for line in self.lines))
-        about = f"{entry.backend} at {threads_label(entry.threads)}"
-        if not source or task.nth_call or task.counts:
-            return about, found
-        found |= commands.between(source, None)
-        return f"{about}, from {source.label} to your checkout", found
+    def _commands_of(self, row: SuiteRow) -> dict[str, str]:
+        entry, entries = row.line.entry, [line.entry for line in (row.line, *row.references)]
+        build = next((each.run.build for each in entries if each.run.build), None)
+        commands, task = _commands(self.place, entry, build), entry.row.task
+        backends = distinct(each.backend for each in entries)
+        cases = distinct(each.case.id for each in entries)
+        found = commands.to_run(build.source if build else None, backends, cases)
+        if entry.run.build and not (task.nth_call or task.counts):
+            found |= commands.between(entry.run.build.source, None)
+        return found
 
-    def _commands_of_a_verdict(self) -> tuple[str, dict[str, str]]:
-        """For the newest failure or slowdown, or else for the newest verdict."""
-        bad = (each for each in self.verdicts if each.verdict.verdict in ("failed", "slower"))
-        compared, verdict = next(bad, self.verdicts[0])
-        old, new = verdict.backends
-        row = RowName(suite=verdict.suite, case=verdict.case, backend=new, threads=verdict.threads)
-        builds = [run.build for run in compared.sides if run.build]
-        built, slurm = builds[-1] if builds else None, bool(compared.sides[0].slurm_job)
-        commands = Commands.of(row, compared.place.profile, built, slurm=slurm)
-        if old == new and len(builds) == 2:
-            source, between = builds[1].source, commands.between(builds[0].source, builds[1].source)
-        else:
-            source, between = None, {"compare": commands.line("compare", f"{old} {new}", [])}
-        about, sides = verdict.backend, compared.place.report.sides.replace("..", " to ", 1)
-        if not verdict.threads:  # A bench has no `run`.
-            return f"{verdict.suite}, from {sides}", between
-        about = f"{about} at {threads_label(verdict.threads)}, from {sides}"
-        return about, commands.to_run(source, distinct(verdict.backends)) | between
+    @property
+    def elsewhere(self) -> list[str]:
+        others = (each.comparison for each in self.judged if self.is_elsewhere(each.comparison))
+        return distinct(describe_host(each.sides[0].host) for each in others)
+
+    def is_elsewhere(self, compared: Compared) -> bool:
+        """Whether a comparison ran on another host than the times above it."""
+        return any(line.entry.run.host.key != compared.sides[0].host.key for line in self.lines)
 
     @property
     def scaling(self) -> dict[int, Figure]:
@@ -207,8 +202,23 @@ def _key_of(place: Place, finding: Finding) -> CaseKey:
     return place.key_of(finding.entry.question.case.id, finding.entry.question.suite)
 
 
-def _commands(place: Place, entry: Entry) -> Commands:
-    suite, build = place.report.name, entry.run.build
+def _commands_of_a_verdict(compared: Compared, verdict: JudgedRow) -> dict[str, str]:
+    old, new = verdict.backends
+    row = RowName(suite=verdict.suite, case=verdict.case, backend=new, threads=verdict.threads)
+    builds = [run.build for run in compared.sides if run.build]
+    built, slurm = builds[-1] if builds else None, bool(compared.sides[0].slurm_job)
+    commands = Commands.of(row, compared.place.profile, built, slurm=slurm)
+    if old == new and len(builds) == 2:
+        source, between = builds[1].source, commands.between(builds[0].source, builds[1].source)
+    else:
+        source, between = None, {"compare": commands.line("compare", f"{old} {new}", [])}
+    if not verdict.threads:  # A bench has no `run`.
+        return between
+    return commands.to_run(source, distinct(verdict.backends)) | between
+
+
+def _commands(place: Place, entry: Entry, build: Build | None) -> Commands:
+    suite = place.report.name
     row = RowName(suite=suite, case=entry.case.id, backend=entry.backend, threads=entry.threads)
     return Commands.of(row, place.profile, build, slurm=bool(entry.run.slurm_job))
 
@@ -219,9 +229,8 @@ def _changes(place: Place, entry: Entry, series: Series) -> list[Change]:
     def ask(before: Point, after: Point, step: SuspectedStep | None = None) -> Change:
         if not (before.source and after.source) or entry.row.task.nth_call:
             return Change(before, after, {}, step)
-        return Change(
-            before, after, _commands(place, entry).between(before.source, after.source), step
-        )
+        commands = _commands(place, entry, entry.run.build)
+        return Change(before, after, commands.between(before.source, after.source), step)
 
     if series.steps:
         return [ask(each.before, each.after, each) for each in series.steps]

@@ -4,6 +4,7 @@ import json
 import math
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,11 +24,14 @@ from ..views.provenance import describe_backends, describe_build, describe_host
 from ..views.ratios import regime_name
 from ..views.table import Cell, Table
 from .charts import samples_chart
-from .places import folder_of_run
-from .suites import IN_THE_OVERVIEW, IN_THE_SUITE
+from .places import folder_of_run, row_name
 
 _HERE = Path(__file__).parent
 _TERM = re.compile(r'<abbr class="tag[^"]*" title="[^"]*">([^<]*)</abbr>')
+_LONG_REASON = re.compile(r'<span class="reason">([^<]{50,})</span>')
+_MOST_REPEATS = 3
+_REACH = 2
+"""The ratio at which a bar ends. A longer scale would leave no room for the intervals."""
 _FACETS = ("threads", "backend", "operation")
 
 
@@ -46,7 +50,7 @@ class Pages:
         filters: list[Callable[..., object]] = [
             *(text.change, text.change_range, text.duration, text.duration_range, text.ratio),
             *(text.threads_label, describe_backends, describe_build, describe_host, marks_of),
-            regime_name,
+            *(regime_name, row_name, with_notes),
             *(as_data, bar_position, facets_in, folder_of_run, link, samples_chart, tag, terms_in),
         ]
         self._environment.filters |= {each.__name__: each for each in filters}
@@ -54,8 +58,7 @@ class Pages:
             **SENTENCES,
             "RUNS": RUNS.as_posix(),
             "RUN_FILES": FILES,
-            "IN_THE_SUITE": IN_THE_SUITE,
-            "IN_THE_OVERVIEW": IN_THE_OVERVIEW,
+            "REACH": _REACH,
             "filtered": filtered,
         }
 
@@ -110,16 +113,29 @@ def terms_in(page: str) -> dict[str, str]:
     return {term: meaning for term, meaning in _terms().items() if term in used}
 
 
+def with_notes(rows: Markup) -> tuple[Markup, list[Markup]]:
+    """The rows with a number for each long reason that many of them give, and those reasons."""
+    counts = Counter(_LONG_REASON.findall(rows))
+    notes = [reason for reason, count in counts.items() if count > _MOST_REPEATS]
+
+    def numbered(found: re.Match[str]) -> str:
+        if found[1] not in notes:
+            return found[0]
+        return f'<abbr class="reason" title="{found[1]}">note {notes.index(found[1]) + 1}</abbr>'
+
+    return Markup(_LONG_REASON.sub(numbered, rows)), list(map(Markup, notes))
+
+
 def facets_in(row: Sequence[Cell], table: Table) -> Mapping[str, object]:
     cells = {heading.text.lower(): cell for heading, cell in zip(table.headings, row, strict=True)}
     statuses = {"status": [cell.status for cell in row if cell.status]}
     return statuses | {name: cells[name].text for name in _FACETS if name in cells}
 
 
-def bar_position(ratio: float, reach: float) -> float:
-    """In per cent of a bar that ends at `reach` and its inverse.
+def bar_position(ratio: float) -> float:
+    """In per cent of a bar that ends at `_REACH` and its inverse.
 
-    The square root of the logarithm keeps small changes apart, and still leaves room for all.
+    The square root of the logarithm keeps small changes apart.
     """
-    share = math.log(ratio) / math.log(reach)
+    share = max(-1, min(1, math.log(ratio, _REACH)))
     return round(50 + 48 * math.copysign(math.sqrt(abs(share)), share), 1)

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.fingerprint import fingerprint
+from ...model.manifest import Entry
 from ...model.places import LOCAL_PROFILE, RESULT
 from ...model.reports import Report
 from ...model.task import CRITERION
+from ...model.text import threads_label
+from ..views.verdicts import JudgedRow
 
 
 class CaseKey(NamedTuple):
@@ -42,7 +45,7 @@ class Place:
     @property
     def files(self) -> dict[str, str]:
         """By what each is, the copies of the report's own files. They stand beside its folder."""
-        names = {"Markdown": ".md", "CSV": ".csv", "plot": ".svg"}
+        names = {"Markdown": ".md", "short form": ".comment.md", "CSV": ".csv", "plot": ".svg"}
         return {name: self.folder + s for name, s in names.items() if self.report.file(s).exists()}
 
     @property
@@ -64,6 +67,12 @@ class Place:
 
     def page_of(self, case: str, suite: str | None = None) -> str:
         return self.key_of(case, suite).page
+
+
+def row_name(row: Entry | JudgedRow, comparison: Place | None = None) -> str:
+    """Tells the rows of a case's page apart. A link names the one whose commands are opened."""
+    name = f"{row.backend} at {threads_label(row.threads)}" if row.threads else row.backend
+    return f"{name}, in {comparison.name}" if comparison else name
 
 
 def folder_of_run(name: str) -> str:

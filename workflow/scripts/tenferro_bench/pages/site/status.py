@@ -1,5 +1,6 @@
 """The status page, and a page for each regression that a watch has found."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from ...model.places import RESULT
 from ...model.reports import Report
 from ..views.comparison import ComparisonView
 from ..views.machines import read_machines
+from ..views.status import MachineStatus
+from ..views.verdicts import JudgedRow, judged_row
 from ..views.watch import RegressionView
 from .pages import Pages
 from .places import CaseKey, Place
@@ -29,18 +32,28 @@ def write_status(
     machines, logs = read_machines(reports, skipped), {}
     for log in (machine.log for machine in machines if machine.tests and machine.log):
         logs[log] = f"logs/{fingerprint(log.as_posix())}.txt"
-        pages.save(logs[log], log.read_bytes())
+        # A plain file server names no encoding.
+        pages.save(logs[log], BOM_UTF8 + log.read_bytes())
     stored = [watched.stored for machine in machines for watched in machine.watches]
     regressions = [RegressionView(each, r) for each in stored for r in each.watch.regressions]
     for view in regressions:
-        page, files = page_of(view), {}
-        for path in filter(Path.exists, [view.page, view.page.with_suffix(".svg")]):
-            files[path.suffix] = page.removesuffix(".html") + path.suffix
-            pages.save(files[path.suffix], path.read_bytes())
-        pages.write(page, "regression", view=view, files=files, cases=cases_of(view))
-    values = {"logs": logs, "page_of": page_of, "place_of": _place_of}
+        page, drawn, graph = page_of(view), view.page.with_suffix(".svg"), None
+        if drawn.exists():
+            graph = page.removesuffix(".html") + ".svg"
+            pages.save(graph, drawn.read_bytes())
+        text = view.page.read_text("utf-8") if view.page.exists() else ""
+        pages.write(page, "regression", view=view, graph=graph, text=text, cases=cases_of(view))
+    values = {"logs": logs, "page_of": page_of, "place_of": _place_of, "news_in": _news_in}
     pages.write("status.html", "status", machines=machines, **values)
     return regressions
+
+
+def _news_in(view: ComparisonView, machine: MachineStatus) -> list[JudgedRow]:
+    """The changed rows, less those whose size stands in the table of regressions."""
+    blamed = {row for each in machine.watches for found in each.watch.open for row in found.rows}
+    changed = (f for verdict in ("failed", "slower", "faster") for f in view.conclusion.of(verdict))
+    rows = (judged_row(each) for each in changed if each.entry.name not in blamed)
+    return sorted(rows, key=lambda row: row.rank)
 
 
 def _place_of(view: ComparisonView) -> Place:

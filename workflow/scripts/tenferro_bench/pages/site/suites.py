@@ -1,7 +1,7 @@
 """A suite's report, less what is damaged, as the rows of its table."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from ...model.manifest import Manifest
@@ -15,8 +15,6 @@ from ..views.timed import different_work
 from .history import History
 from .places import Place
 
-IN_THE_SUITE, IN_THE_OVERVIEW = "in this suite", "in the overview"
-
 
 @dataclass
 class SuiteRow:
@@ -26,12 +24,24 @@ class SuiteRow:
     gap: Ratio | None
     others: list[Line]
     """The other libraries' lines of its case, and those that are references for it."""
-    counts: list[str] = field(default_factory=list)
-    """Where its ratio counts. A measurement that several rows show counts once."""
+    counted: bool = False
+    """Whether its ratio counts. A measurement that several rows show counts once."""
 
     @property
     def operation(self) -> str:
         return self.line.entry.case.labels.operation
+
+    @property
+    def references(self) -> list[Line]:
+        """What its time is read against."""
+        beside = self.gap.reference if self.gap else self.line.stands_beside
+        return [beside] if beside else self.others
+
+    @property
+    def ratio_as_a_reference(self) -> Ratio | None:
+        """That of the case for which this row is a reference."""
+        subject = self.line.stands_beside
+        return ratios.ratio_of(subject, self.line) if subject else None
 
     @property
     def rest(self) -> list[Line]:
@@ -52,20 +62,23 @@ class SuiteRow:
 
     @property
     def facets(self) -> dict[str, object]:
-        lines = [self.line, *self.others]
+        """`status` and `backend` are of the row's own line, so that both mean one measurement."""
+        entry = self.line.entry
         statuses: list[str] = [self.gap.lead if self.gap else "no ratio"]
-        statuses += [line.entry.row.status for line in lines if line.entry.row.status != "ok"]
         statuses += [mark.name for mark in marks_of(self.line)]
-        if self.line.entry.run.build and self.line.entry.row.status != "ok":
-            statuses.append("no time")
+        if entry.row.status != "ok":
+            statuses += [entry.row.status, "no time"] if entry.run.build else [entry.row.status]
+        untimed = (line.entry for line in self.others if line.entry.row.status != "ok")
         return {
             "status": statuses,
-            "threads": self.line.entry.threads,
-            "backend": [line.entry.backend for line in lines],
+            "threads": entry.threads,
+            "backend": entry.backend,
+            "compared with": self.gap and self.gap.reference.entry.backend,
+            "others": [f"{each.backend} {each.row.status}" for each in untimed],
             "operation": self.operation,
             "family": self.line.family,
             "regime": ratios.regime_name((self.gap or self.line).regime),
-            "counted": self.counts,
+            "counted": self.counted,
         }
 
 
@@ -83,7 +96,7 @@ class SuiteReport:
         for row in rows:
             if row.gap and (key := row.line.entry.row.key.id) not in seen:
                 seen.add(key)
-                row.counts.append(IN_THE_SUITE)
+                row.counted = True
         return sorted(rows, key=lambda row: -row.gap.value if row.gap else 0)
 
     def _rows(self) -> Iterator[SuiteRow]:
@@ -95,16 +108,18 @@ class SuiteReport:
                 rest = [each for each in others if each is not line]
                 yield SuiteRow(line, gaps.get(id(line)), rest)
 
-    def gaps(self, where: str) -> list[Ratio]:
-        return [row.gap for row in self.rows if row.gap and where in row.counts]
+    @property
+    def gaps(self) -> list[Ratio]:
+        return [row.gap for row in self.rows if row.gap and row.counted]
 
-    def means(self, where: str) -> list[Mean]:
+    @property
+    def means(self) -> list[Mean]:
         """One for each regime."""
-        return list(ratios.means(self.gaps(where)).values())
+        return list(ratios.means(self.gaps).values())
 
     @property
     def families(self) -> dict[tuple[str, str, str, int], Mean]:
-        return ratios.means(self.gaps(IN_THE_SUITE), "family", "backend", "threads")
+        return ratios.means(self.gaps, "family", "backend", "threads")
 
     @property
     def untimed(self) -> int:
@@ -130,11 +145,3 @@ def read_suite(
     view = SuiteView.of(manifest.model_copy(update={"lanes": lanes}))
     listed = (case.id in lane.rows for lane in manifest.lanes for case in manifest.spec.cases)
     return SuiteReport(place, view, sum(listed) - len(view.entries))
-
-
-def count_each_once(suites: Sequence[SuiteReport]) -> None:
-    """Marks the rows that count in the overview: under the suite that ran each, or the first."""
-    rows = [(suite, row) for suite in suites for row in suite.rows if IN_THE_SUITE in row.counts]
-    rows.sort(key=lambda each: each[0].view.spec.suite != each[1].line.entry.run.suite)
-    for row in {row.line.entry.row.key.id: row for _, row in reversed(rows)}.values():
-        row.counts.append(IN_THE_OVERVIEW)

@@ -22,6 +22,7 @@ lasting: It was found earlier, and is still there.
 mended: A later comparison no longer finds it.
 accepted: The config accepts this slowdown, with a reason and a bound.
 dropped: Its cases can no longer be compared.
+another host: It was measured on another host than the times at the top of the page.
 NOISY: Its samples vary by more than 10%, so read it with its interval.
 DISTURBED: It never met a quiet core, so its time may be too long.
 NOTE: Its library does other work than the rest. The case's page says what.

@@ -2,7 +2,9 @@
 # docs/method.md gives the rule that all of them follow.
 
 any:
-  inside: The operation, the allocation that its API implies, and the wait for it to finish.
+  inside: The operation, and the wait for it to finish.
+  allocating: Any new output is allocated inside the clock.
+  reusing: The output is written into a destination that was made beforehand.
   outside: Making the inputs, thread pools and plans, one priming call, and freeing the outputs.
   extra_work: {solve_triangular_each: makes a call and an output for each matrix}
 
@@ -24,19 +26,19 @@ planned: [fft]
 #   extra_work: by operation, what else it does in each call.
 backends:
   concrete-shared: &direct
-    inside: The direct call and its new output. An einsum or an FFT also plans.
+    inside: The direct call. An einsum or an FFT also plans.
     outside: Making the inputs, and entering the session once.
     plans: [fft]
   concrete-fresh: {plans: [fft]}
   borrowed-fresh: {plans: [fft]}
   borrowed-shared:
     <<: *direct
-    inside: The direct call on views, with any copy that tenferro makes of them, and its new output. An einsum or an FFT also plans.
+    inside: The direct call on views, with any copy that tenferro makes of them. An einsum or an FFT also plans.
   executor:
-    inside: The transform through a cached executor, and its new output.
+    inside: The transform through a cached executor.
     outside: Making the inputs, the executor and its plan.
   eager:
-    inside: The eager calls and their new outputs. A result that comes back as a strided view is copied.
+    inside: The eager calls. A result that comes back as a strided view is copied.
     outside: Making the runtime and the leaves.
     of_a_derivative: Each call also records the forward pass and prepares its derivative again. Nothing is compiled beforehand.
   trace:
@@ -52,12 +54,12 @@ backends:
   compiled-repeat: {compiled: true}
   compiled-setup: {compiled: true}
   pytorch:
-    inside: The eager calls from Python and their new outputs. On a CPU, an FFT also plans.
+    inside: The eager calls from Python. On a CPU, an FFT also plans.
     outside: Making the tensors, and choosing the path of an einsum.
     of_a_derivative: Each call also records or transforms the loss again. Nothing is compiled beforehand.
     plans: [fft]
   jax:
-    inside: Calling the compiled function from Python, its new outputs, and waiting for them.
+    inside: Calling the compiled function from Python, and waiting for its outputs.
     outside: Tracing and compiling with jit, and placing the inputs.
     of_a_derivative: The derivative was derived and compiled before the clock.
     compiled: true

@@ -67,9 +67,14 @@ class Commands:
             words += flag("threads", row.threads)
         return " ".join(filter(None, [self.program, name, sides, self.quoted(words)]))
 
-    def to_run(self, source: Source | None, backends: Sequence[str]) -> dict[str, str]:
-        chosen = f" --tenferro {_typed(source)}" if source else ""
-        return {"reproduce": f"{self.line('run', '', backends)}{chosen} --fresh"}
+    def to_run(
+        self, source: Source | None, backends: Sequence[str], cases: Iterable[str] = ()
+    ) -> dict[str, str]:
+        """`cases` are measured beside the row's own."""
+        more = (word for case in cases if case != self.row.case for word in flag("cases", case))
+        chosen = f"--tenferro {_typed(source)}" if source else ""
+        words = [self.line("run", "", backends), self.quoted(more), chosen, "--fresh"]
+        return {"reproduce": " ".join(filter(None, words))}
 
     def to_explain(self, source: Source, backends: Sequence[str]) -> str:
         """One backend, or the difference between two."""

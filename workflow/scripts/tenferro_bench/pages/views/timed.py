@@ -62,8 +62,8 @@ def boundary_of(entry: Entry, route: Route | None = None) -> Boundary:
     inside = [usual["inside"]]
     if task.workload.op in ("backward", "jvp", "vjp"):
         inside.append(usual.get("of_a_derivative", ""))
-    if not task.allocates:
-        inside.append("Here the output is written into a destination that was made beforehand.")
+    if not task.is_of_a_bench:
+        inside.append(usual["allocating" if task.allocates else "reusing"])
     return Boundary(entry.backend, " ".join(filter(None, inside)), usual["outside"])
 
 

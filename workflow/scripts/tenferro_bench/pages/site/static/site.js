@@ -20,6 +20,7 @@ for (const command of navigator.clipboard ? document.querySelectorAll(".command"
   button.onclick = async () => {
     await navigator.clipboard.writeText(command.querySelector("pre").textContent);
     button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 1500);
   };
   command.querySelector("span").after(button);
 }

@@ -17,7 +17,7 @@ function remember(name, value) {
   else state.delete(name);
   const address = new URL(location);
   address.search = state;
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
 }
 
 // `order` is a column's number from 1, with a minus for the largest first.
@@ -51,10 +51,19 @@ function makeSortable(listing) {
       const order = (heading.ariaSort === "ascending" ? -1 : 1) * (heading.cellIndex + 1);
       remember(`${listing.id}.sort`, order);
       sort(table, order);
+      table.parentElement.scrollTop = 0;
     };
     heading.append(element("button", { type: "button", onclick }, ...heading.childNodes));
   }
   sort(table, Number(state.get(`${listing.id}.sort`)));
+}
+
+// A number matches only a whole number, and "2 threads" only the count of threads.
+function testOf(word) {
+  const threads = word.match(/^(\d+)\s+threads?$/)?.[1];
+  if (threads) return (text) => text.includes(` ${threads} thread`);
+  const whole = /^\d+$/.test(word) && new RegExp(`(?<![\\d.])${word}(?!\\.?\\d)`);
+  return (text) => (whole ? whole.test(text) : text.includes(word));
 }
 
 function addFilters(listing) {
@@ -62,7 +71,8 @@ function addFilters(listing) {
     const given = Object.entries(JSON.parse(row.dataset.facets ?? "{}"));
     const facets = new Map(given.map(([name, own]) => [name, [own ?? []].flat().map(String)]));
     const cells = [...row.cells].map((cell) => cell.textContent);
-    const text = [...cells, facets.get("operation"), facets.get("family")].join(" ").toLowerCase();
+    const notes = [...row.querySelectorAll("abbr.reason")].map((note) => note.title);
+    const text = [...cells, ...notes, facets.get("operation"), facets.get("family")].join(" ").toLowerCase();
     return { row, facets, text };
   });
   const search = element("input", { type: "search", name: "q", placeholder: "Filter", ariaLabel: "Filter" });
@@ -76,10 +86,10 @@ function addFilters(listing) {
   }
   const count = element("output");
   const apply = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
+    const tests = (search.value.toLowerCase().match(/\d+\s+threads?\b|\S+/g) ?? []).map(testOf);
     for (const { row, facets, text } of rows) {
       const chosen = choices.every(({ name, value }) => !value || facets.get(name)?.includes(value));
-      row.hidden = !(chosen && words.every((word) => text.includes(word)));
+      row.hidden = !(chosen && tests.every((test) => test(text)));
     }
     count.value = `${rows.filter(({ row }) => !row.hidden).length} of ${rows.length} rows`;
   };
@@ -89,6 +99,7 @@ function addFilters(listing) {
     control.oninput = () => {
       remember(`${listing.id}.${control.name}`, control.value);
       apply();
+      listing.querySelector(".table").scrollTop = 0;
     };
   }
   apply();
@@ -121,9 +132,19 @@ function restorePlace() {
   if (landmark) scrollBy(0, topOf(landmark) + Number(offset));
 }
 
+// A long name may break after a separator or a number, and so need not break inside a number.
+for (const name of document.querySelectorAll("h1, .name, .name a, .shape")) {
+  for (const text of [...name.childNodes].filter((node) => node instanceof Text)) {
+    const pieces = text.data.split(/(?<=[_/×])|(?<=\d)(?=[a-z])/);
+    if (pieces.length > 1) text.replaceWith(...pieces.flatMap((piece) => [element("wbr"), piece]).slice(1));
+  }
+}
+for (const row of document.querySelectorAll("details.row")) {
+  if (state.has("row")) row.open = row.querySelector("summary").textContent === state.get("row");
+}
 listings.forEach(makeSortable);
 listings.filter((listing) => "filter" in listing.dataset).forEach(addFilters);
-history.scrollRestoration = "manual";
+document.links[history.state?.link]?.focus({ preventScroll: true });
 restorePlace();
 addEventListener("load", restorePlace);
 let settling;
@@ -131,4 +152,8 @@ addEventListener("scroll", () => {
   clearTimeout(settling);
   settling = setTimeout(rememberPlace, 200);
 }, true);
-addEventListener("click", rememberPlace, true);
+addEventListener("click", ({ target }) => {
+  rememberPlace();
+  const link = target.closest("a");
+  if (link) history.replaceState({ link: [...document.links].indexOf(link) }, "");
+}, true);
