@@ -10,7 +10,7 @@ import pytest
 
 import tenferro_bench
 from bench_workspace import PACKAGE, PLAIN, WORK, bench_of, verdicts
-from stored_watch import store_watch
+from stored_results import store_watch
 from support import git, write
 from tenferro_bench.model.public import LOCAL
 from tenferro_bench.model.run import Source
@@ -104,10 +104,11 @@ def test_another_harness_is_named_before_any_build_and_costs_only_itself(workspa
 
 
 def test_a_regressions_commands_work_for_a_crate_that_is_not_tenferro(workspace, project):
-    commits = git(workspace.folder, "rev-parse", "HEAD").split()
+    workspace.write_bench("plain", PLAIN)
+    workspace.commit()
     workspace.set_cost(20)
     workspace.commit()
-    commits += git(workspace.folder, "rev-parse", "HEAD").split()
+    commits = git(workspace.folder, "rev-parse", "HEAD~1", "HEAD").split()
     sides = [Source(origin=LOCAL, commit=each, name="my repo") for each in commits]
     row = {"suite": "spinner/plain", "case": "work", "backend": "criterion", "threads": None}
     with chdir(project.folder):

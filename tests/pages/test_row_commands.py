@@ -52,7 +52,9 @@ def test_a_rows_command_measures_that_row_and_its_reference(path, monkeypatch):
 
     def kind(row):
         entry = row.line.entry
-        beside = {(each.entry.backend, each.entry.case.id == entry.case.id) for each in row.references}
+        beside = {
+            (each.entry.backend, each.entry.case.id == entry.case.id) for each in row.references
+        }
         return entry.backend, entry.threads, frozenset(beside)
 
     sample = {kind(row): row for row in report.rows if row.line.entry.case.id in known}

@@ -13,16 +13,16 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from support import HOST, ROOT, SHIPPED, Repository, add_case, write
+from stored_results import measure, report, tenferro
+from support import ROOT, SHIPPED, Repository, add_case, write
 from tenferro_bench.catalog.config import EFFORTS
 from tenferro_bench.catalog.suites import load_suite
 from tenferro_bench.cli import app
 from tenferro_bench.model.base import UserError
 from tenferro_bench.model.fingerprint import fingerprint
-from tenferro_bench.model.listing import Labels, Listing
-from tenferro_bench.model.manifest import Entry, Manifest, ReportSpec
-from tenferro_bench.model.run import Build, Row, Run
-from tenferro_bench.model.task import Effort, Lane, Subject, Task, Timing, Workload
+from tenferro_bench.model.manifest import Entry
+from tenferro_bench.model.run import Build
+from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.pages.site import processes
 from tenferro_bench.pages.site.build import build
 from tenferro_bench.pages.site.history import History
@@ -39,76 +39,6 @@ A, B, C = "a" * 40, "b" * 40, "c" * 40
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TENFERRO_BENCH_LOCK", str(tmp_path / "lock"))
-
-
-def tenferro(commit=None, release=None, origin="/src/tenferro", edits=None, **build):
-    source = {"origin": origin, "commit": commit, "release": release, "edits": edits}
-    source |= {"depth": ord(commit[0]), "committed": 0} if commit else {}
-    return {"key": "k", "source": source, "features": ["native"], "optimised": True, **build}
-
-
-def measure(
-    times, build=None, *, host="h", samples=15, reuses=False, card=None, rows=(), probe=1000, **run
-):
-    """Stores one run of adds, whose lengths `times` gives with their ns or their row's fields."""
-    backend = run.pop("backend", "tenferro" if build else "alpha")
-    lane = Lane(subject=Subject(core=fingerprint(backend, build)), host=host, threads=1)
-
-    def row(length, ns):
-        task = Task(
-            workload=Workload(op="add", inputs=[{"shape": [length]}] * 2),
-            family="elementwise",
-            reference="r",
-            timing=Timing(),
-            effort=Effort(rounds=5, warmups=3, samples=samples),
-            reuses=reuses,
-        )
-        if not isinstance(ns, dict):
-            batches = [[ns * share for share in (99 + n % 2, 100, 101)] for n in range(5)]
-            seen = {"wall_ns": 1, "cpu_ns": 1, "card": card, "probes_ns": [(probe, probe)] * 3}
-            rounds = [{"batch_ns": each, **seen} for each in batches]
-            ns = {
-                "status": "ok",
-                "calls": 100,
-                "best_probe_ns": 1000,
-                "rounds": rounds,
-                **dict(rows),
-            }
-        return Row(key=lane.row_key(task), task=task, **ns)
-
-    about = {
-        "timestamp": "2026-01-01T00:00:00.000Z",
-        "host": HOST.model_copy(update={"key": host}),
-        "format": 1,
-        "harness": "0",
-        "profile": "lab",
-        "suite": "toy/one",
-        "pinned_to": None,
-    }
-    record = Run(**about | run, backend=backend, threads=1, build=build)
-    return write_run(record, lane, [row(*each) for each in times.items()])
-
-
-def report(*runs, ids=(), profile="lab", suite="toy/one", trial=(), references=(), named=()):
-    cases, lanes = {}, []
-    for stored in runs:
-        rows = {}
-        for key, row in stored.rows.items():
-            (length,) = row.task.workload.inputs[0].shape
-            name = dict(ids).get(length, f"add_{length}")
-            operation = dict(named).get(length, "add")
-            labels = Labels(operation=operation, dtype="f64", shape=str(length), layout="")
-            beside = dict(references).get(name)
-            cases[name] = Listing(
-                id=name, section="all", route=None, labels=labels, reference_for=beside
-            )
-            rows[name] = {"run": stored.name, "row": key}
-        lanes.append({"backend": stored.run.backend, "threads": 1, "rows": rows})
-    path = Path("result", "trial" * bool(trial), profile, f"{suite}.json")
-    page = str(path.with_suffix(".md"))
-    words = {"path": page, "profile": profile, "suite": suite, "title": suite, "about": ""}
-    spec = ReportSpec(**words, sections={}, routes={}, cases=cases.values(), trial=trial)
-    write(path, Manifest(format=1, outline=spec, lanes=lanes).model_dump_json())
 
 
 class Page(HTMLParser):
@@ -421,13 +351,13 @@ def test_a_stored_comparison_has_its_verdicts():
         tally[1] in each.text.replace(" ,", ",") for each in (Page("comparisons.html"), page)
     )
     assert page.source.count('"tag slower"') == int(tally[1].split()[0])
-    case, change = re.search(
-        r"Backend (\S+) 2 threads (\+[\d.]+%) \+", page.text
-    ).groups()
+    case, change = re.search(r"Backend (\S+) 2 threads (\+[\d.]+%) \+", page.text).groups()
     own = case_page(case, "amd-cpu/cpu/small_work")
     assert f"../../../../cpu/small_work/{own.path.name}?row=" in page.source and change in own.text
     assert [each.split()[1] for each in own.commands] == ["run", "compare", "bisect", "explain"] * 2
-    for link in re.findall(r"\]\((?!#|http)(.*?)\)", (copy := page.path.parent).with_suffix(".md").read_text("utf-8")):
+    for link in re.findall(
+        r"\]\((?!#|http)(.*?)\)", (copy := page.path.parent).with_suffix(".md").read_text("utf-8")
+    ):
         assert (copy.parent / link).is_file()
     assert "regressed amd-cpu" in Page("status.html").text
     before = contents("site")

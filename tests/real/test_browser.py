@@ -10,7 +10,7 @@ import matplotlib.image
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from stored_watch import store_watch
+from stored_results import measure, report, store_watch, tenferro
 from support import ROOT, SHORT_BATCHES, Project, add_case, require
 from tenferro_bench.model.fingerprint import fingerprint
 from tenferro_bench.model.run import Source
@@ -43,20 +43,22 @@ def site(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("site"), "a #1")
     for folder in ("result", "data/results"):
         shutil.copytree(ROOT / folder, project.folder / folder)
-    repository = project.use_native_standin()
     cases = [add_case(4, MARKUP), add_case(8), add_case(16)]
-    project.suite("one", cases, ["tenferro", "alpha"], sections=SHORT_BATCHES)
-    project.script("alpha", faults={16: "wrong"})
-    for slowdown in (0, 300):
-        repository.commit(f"{slowdown}%", slowdown=slowdown)
-        project.bench("run", "toy/one", "--target", "lab", status=1)
-    project.bench("run", "toy/one", "--target", "lab", "--matrix", status=1)
+    project.suite("one", cases, sections=SHORT_BATCHES)
+    for backend in ("alpha", "beta"):
+        project.script(backend, faults=dict.fromkeys([4, 8, 16], "steady"))
+    project.bench("run", "toy/one", "--target", "lab", "--matrix")
     tests = [sys.executable, "-c", "print('all is well')"]
-    project.configure(rust=project.config["rust"] | {"unit_tests": tests})
-    project.bench("status", "HEAD~2", "HEAD~1", "--suite", "toy/one", "--target", "lab")
+    project.config["declared_backends"]["beta"]["unit_tests"] = tests
+    project.configure()
+    project.bench("status", "alpha", "beta", "--suite", "toy/one", "--target", "lab")
     row = {"suite": "toy/one", "case": "add_8", "backend": "tenferro", "threads": 1}
     sides = [Source(origin="https://x.invalid/r", commit=each * 40) for each in "ab"]
     with chdir(project.folder):
+        for commit, ns in (("a", 1000), ("b", 4000)):
+            ours = measure({4: 1000, 8: ns, 16: 1000}, tenferro(commit * 40))
+        theirs = measure({4: 1000, 8: 1000, 16: {"status": "failed", "reason": "a wrong sum"}})
+        report(ours, theirs, ids={4: MARKUP})
         store_watch("regressed", row, *sides, STATES)
         store_watch("healthy", row, *sides, [])
         store_watch("stale", row, *sides, [], last_good="2026-01-01T00:00:00Z")
@@ -189,6 +191,7 @@ def test_any_case_or_operation_is_found_from_the_overview(visit, name):
     expect(page.get_by_label("Filter")).to_have_value(name)
     page.locator("#cases tbody tr:visible a").first.click()
     expect(page.locator("h1")).to_contain_text(name)
+    page.wait_for_load_state()
 
 
 def test_a_row_opens_its_own_commands_and_has_the_focus_after_back(visit):
@@ -200,6 +203,7 @@ def test_a_row_opens_its_own_commands_and_has_the_focus_after_back(visit):
         commands = page.locator("pre:visible")
         expect(commands.first).to_contain_text(f"--threads {threads}")
         expect(commands.nth(1)).to_contain_text("compare 0.7.1 0.9.0")
+        page.wait_for_load_state()
         page.go_back()
         expect(link).to_be_focused()
 
@@ -221,7 +225,7 @@ def test_a_narrow_screen_shows_a_verdicts_change_and_a_matrixs_backend(visit):
     box = visit(COMPARISON, 390).locator("#rows .change").first.bounding_box()
     assert box["x"] + box["width"] < 374
     first = visit("reports/lab/matrix/toy/one/index.html", 390).locator("#mode-1 td").first
-    assert "tenferro" in first.inner_text() and first.get_by_role("link").count() == 1
+    assert "alpha" in first.inner_text() and first.get_by_role("link").count() == 1
 
 
 def test_a_history_draws_each_version(visit):

@@ -29,5 +29,6 @@ def svg(height: float, draw: Callable[[Figure], object]) -> str:
 
 
 def label(text: str, longest: int) -> str:
-    line = one_line(text)
-    return line if len(line) <= longest else line[: longest - 1] + "…"
+    """A long one loses its middle, since names that begin alike differ at their ends."""
+    line, end = one_line(text), longest // 2
+    return line if len(line) <= longest else f"{line[: longest - end - 1]}…{line[-end:]}"

@@ -21,13 +21,15 @@ _BELOW = 0.55
 _LONGEST_LABEL = 40
 _OUTLYING = 1.5
 """A group's last dot on either side is named, if it is this far from the group's median."""
-_ROOM_FOR_A_NAME = 0.55
-"""As a share of the width that the dots take."""
+_ROOM_FOR_A_LETTER = 0.0085
+"""Of an outlier's name, as a share of the axis."""
+_LONGEST_GROUP = 32
 
 
 @dataclass(frozen=True)
 class _Dot:
-    group: str
+    group: tuple[str, str]
+    """The two lines of its row's label."""
     series: str
     value: float
     interval: tuple[float, float] | None = None
@@ -38,7 +40,7 @@ class _Dot:
 def times_svg(lines: Sequence[Line]) -> str:
     dots = [
         _Dot(
-            " · ".join(filter(None, [line.entry.case.labels.operation, line.route_name])),
+            (line.entry.case.labels.operation, line.route_name),
             f"{line.entry.backend}, {threads_label(line.entry.threads)}",
             line.op_ns,
         )
@@ -52,9 +54,8 @@ def times_svg(lines: Sequence[Line]) -> str:
 def ratios_svg(ratios: Sequence[Ratio]) -> str:
     def dot(ratio: Ratio) -> _Dot:
         entry, kind = ratio.subject.entry, "paired" if ratio.paired else "unpaired"
-        group = (
-            f"{ratio.subject.family}, {regime_name(ratio.regime)}, {threads_label(entry.threads)}"
-        )
+        about = f"{regime_name(ratio.regime)}, {threads_label(entry.threads)}"
+        group = ratio.subject.family, about
         name = f"page faults: {entry.case.id}" if ratio.is_mostly_faults else entry.case.id
         return _Dot(group, f"{ratio.pair}, {kind}", ratio.value, ratio.interval, name)
 
@@ -99,14 +100,14 @@ def gaps_svg(lists: Mapping[str, Sequence[ItemView]]) -> str:
 
 def _svg(
     dots: Sequence[_Dot],
-    groups: list[str],
+    groups: list[tuple[str, str]],
     title: str,
     tick: Callable[[float], str],
     line_at: float | None = None,
 ) -> str:
     series = list(dict.fromkeys(dot.series for dot in dots))
     above = 0.35 + 0.2 * ((len(series) - 1) // 2)
-    height = (0.14 + 0.06 * len(series)) * max(len(groups), 3) + above + _BELOW
+    height = (0.26 + 0.05 * len(series)) * max(len(groups), 3) + above + _BELOW
 
     def draw(figure: Figure) -> None:
         if not dots:
@@ -122,7 +123,9 @@ def _svg(
     return canvas.svg(height, draw)
 
 
-def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]) -> None:
+def _draw(
+    axes: Axes, dots: Sequence[_Dot], groups: list[tuple[str, str]], series: list[str]
+) -> None:
     rows = {group: row for row, group in enumerate(groups)}
 
     def height(dot: _Dot) -> float:
@@ -146,11 +149,13 @@ def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     low, high = low / 1.5, high * 1.5
-    room = (high / low) ** _ROOM_FOR_A_NAME
+    names = []
     for dot, side in _outliers([dot for dot in dots if dot.case]):
         end = dot.interval[side > 0] if dot.interval else dot.value
+        name = canvas.label(dot.case, _LONGEST_LABEL)
+        names.append((end, side * (len(name) + 2) * _ROOM_FOR_A_LETTER))
         axes.annotate(
-            canvas.label(dot.case, _LONGEST_LABEL),
+            name,
             (end, height(dot)),
             xytext=(4 * side, 0),
             textcoords="offset points",
@@ -158,11 +163,15 @@ def _draw(axes: Axes, dots: Sequence[_Dot], groups: list[str], series: list[str]
             va="center",
             fontsize=5.5,
         )
-        low, high = min(low, end * room**side), max(high, end * room**side)
+    # Room for one name stretches the axis, and so the other names reach further.
+    for end, share in names * 5:
+        reach = end * (high / low) ** share
+        low, high = min(low, reach), max(high, reach)
     axes.set_xlim(low, high)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e3 * low else (1,)))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e4 * low else (1,)))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_yticks(range(len(groups)), [canvas.label(group, _LONGEST_LABEL) for group in groups])
+    labels = ["\n".join(canvas.label(e, _LONGEST_GROUP) for e in group if e) for group in groups]
+    axes.set_yticks(range(len(groups)), labels, fontsize=8)
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.grid(color="#e4e4e4")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)

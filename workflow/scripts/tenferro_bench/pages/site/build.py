@@ -92,9 +92,9 @@ class _Site:
         self._write_cases_and_suites(suites, overview)
         cases = self._cases.by_key
         pages.write("cases.html", "cases", cases=cases.values())
-        for place, view in matrices.items():
+        for place, matrix in matrices.items():
             linked = {k.case: k.page for k in cases if k == place.key_of(k.case)}
-            pages.write(place.index, "matrix", place=place, view=view, linked=linked)
+            pages.write(place.index, "matrix", place=place, view=matrix, linked=linked)
         self._save_runs()
         skipped = distinct(self._skipped)
         own = {

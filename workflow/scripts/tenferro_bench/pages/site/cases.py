@@ -174,7 +174,7 @@ class CasePages:
         for row in suite.rows:
             page = self.by_key[suite.place.key_of(row.line.entry.case.id)]
             page.rows.append(row)
-            for line in (row.line, *row.others):
+            for line in (e for e in (row.line, *row.others) if e.status != "unsupported"):
                 page.boundaries.setdefault(line.entry.backend, boundary_of(line.entry, line.route))
 
     def add_comparison(self, place: Place, view: ComparisonView) -> Compared:

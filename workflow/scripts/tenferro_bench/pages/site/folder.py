@@ -12,7 +12,15 @@ _MARK = ".tenferro-bench-site"
 _DOMAIN = "CNAME"
 """GitHub Pages' file, which is carried over."""
 _MACOS_METADATA = ".DS_Store"
-_TOP = {_MARK, _MACOS_METADATA, ".nojekyll", "index.html", "status.html", "cases.html", "comparisons.html"}
+_TOP = {
+    _MARK,
+    _MACOS_METADATA,
+    ".nojekyll",
+    "index.html",
+    "status.html",
+    "cases.html",
+    "comparisons.html",
+}
 _TOP |= {"logs", "reports", "runs", "static", _DOMAIN}
 
 

@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from pathlib import Path
 
 from ...model.fingerprint import fingerprint
 from ...model.places import RESULT

@@ -80,7 +80,8 @@ function addFilters(listing) {
   for (const name of new Set(rows.flatMap(({ facets }) => [...facets.keys()]))) {
     const asked = state.get(`${listing.id}.${name}`);
     const values = new Set([...rows.flatMap(({ facets }) => facets.get(name) ?? []), asked ?? []].flat());
-    if (values.size < 2 && !asked) continue;
+    const alike = rows.every(({ facets }) => (facets.get(name)?.length ?? 0) === values.size);
+    if (alike && !asked) continue;
     const options = [...values].sort(collator.compare).map((value) => new Option(`${name}: ${value}`, value));
     choices.push(element("select", { name, ariaLabel: name }, new Option(`${name}: any`, ""), ...options));
   }
