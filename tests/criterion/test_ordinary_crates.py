@@ -115,7 +115,7 @@ def test_a_regressions_commands_work_for_a_crate_that_is_not_tenferro(workspace,
         store_watch("lab", row, *sides, ["new"])
     project.bench("site")
     (page,) = project.folder.glob("site/reports/lab/watch/*/1.html")
-    commands = re.findall("<pre>tenferro-bench (.*?)</pre>", page.read_text("utf-8"))
+    commands = re.findall(r"<pre>\S*bench (.*?)</pre>", page.read_text("utf-8"))
     assert [each.split()[0] for each in commands] == ["compare", "explain"]
     for command in map(html.unescape, commands):
         printed, env = f"printf '%s\\0' {command}", {"REPO": str(workspace.folder)}

@@ -179,7 +179,7 @@ def test_filters_speak_of_one_measurement_and_a_number_is_a_whole_one(visit):
     page.get_by_label("status").select_option("slower")
     page.get_by_label("threads").select_option("1")
     chosen, page = names(page, "rows"), visit(COMPARISON)
-    page.get_by_label("Filter").fill("slower 1 thread")
+    page.locator("#rows").get_by_label("Filter").fill("slower 1 thread")
     assert names(page, "rows") == chosen != []
 
 
