@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 
 from support import add_case
-from tenferro_bench.analysis.tail import Look, evenness
+from tenferro_bench.analysis.tail import Look, is_cleared, is_even
 from tenferro_bench.analysis.verdicts import Samples, adjacent_log_ratio, judge_all
 from tenferro_bench.measure.paired.row import long_batches
 from tenferro_bench.measure.planting import RareCost
 from tenferro_bench.model.comparison import Rule
 from tenferro_bench.model.run import LongBatch
-from tenferro_bench.store.comparisons import read_pairs
 
 RULE = Rule()
 COMPARE = ("compare", "alpha", "beta", "--suite", "toy/one")
@@ -54,20 +53,21 @@ def test_a_case_with_two_speeds_is_shown_as_that(project):
     assert "typical call" not in text
 
 
-@pytest.mark.parametrize(("laps", "looks"), [(True, 1), (False, 2)])
-def test_one_long_batch_with_even_laps_clears_a_row(project, laps, looks):
-    project.suite("one", [add_case(4)])
-    for name in ("alpha", "beta"):
-        project.script(name, faults={4: "steady"}, laps=laps)
-    project.bench(*COMPARE)
-    (run,) = project.folder.glob("data/results/*/compare/*/2*")
-    (row,) = read_pairs(run.name, run.parent).rows
-    assert [sum(len(each.long_batches) for each in s.rounds) for s in row.rows] == [looks] * 2
+def test_even_laps_clear_a_hosts_drift_and_no_cost_that_lasts():
+    def cleared(*gaps, even=True):
+        return is_cleared([Look(gap, even=even) for gap in gaps], RULE.tail_gap)
+
+    assert cleared(0.06, -0.05) and not cleared(0.06, -0.05, even=False)
+    in_some_processes = [Look(0, even=True), Look(0.4), Look(0, even=True)]
+    assert not any(is_cleared(in_some_processes[:count], RULE.tail_gap) for count in (1, 2, 3))
+    assert not any(cleared(*[gap] * 6) for gap in (0.04, 0.08, -0.04))
 
 
-def test_even_laps_do_not_clear_a_cost_that_sets_in_during_a_long_run():
-    longs = [LongBatch(calls=100, ns=100 * ns, typical_ns=ns) for ns in (1000, 1200)]
-    assert (evenness(longs, 1), evenness(longs, 1.2)) == ((False, False), (True, True))
+def test_a_typical_change_that_is_not_confirmed_yet_is_still_not_in_the_tail():
+    typical = [0.2, 0.8] * 6
+    samples = Samples(typical, [Look(0.8 - each + at / 1e4) for at, each in enumerate(typical)])
+    (found,) = judge_all([samples], RULE)
+    assert (found.verdict, found.by_mean, found.in_the_tail) == ("slower", True, False)
 
 
 def test_a_run_shows_it_and_a_suite_can_ask_for_a_longer_look(project):
@@ -120,7 +120,7 @@ class Host:
             if before:
                 gap = adjacent_log_ratio(before, after, 0) + process - samples.typical[-1]
                 longs = [self.in_laps(before[0], 1), self.in_laps(after[0], typical)]
-                even = evenness(longs, math.exp(samples.typical[-1] - process))
+                even = all(map(is_even, longs))
                 samples.looks.append(Look(gap, math.log(after[0] / typical), even))
         return samples
 

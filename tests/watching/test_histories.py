@@ -323,6 +323,16 @@ def test_a_commit_that_is_reverted_already_is_not_blamed():
     assert nights([SLOW, REVERT, OTHER]) == {"B": "open"}
 
 
+@pytest.mark.parametrize("factor", [2, 3])
+def test_a_revert_excuses_only_the_commit_that_it_takes_back(factor):
+    day = Commit("Add", {"a": factor}), Commit("Add more", {"a": 2}), Commit("sound", {})
+    assert nights([*day, Commit('Revert "Add more"', {"a": 0.5}), OTHER]).keys() == {"Add", "B"}
+
+
+def test_a_revert_of_part_of_a_slowdown_does_not_excuse_the_rest():
+    assert nights([Commit("A", {"a": 6}), REVERT, OTHER]).keys() == {"A", "B"}
+
+
 def test_a_failure_that_takes_the_place_of_a_mended_one_is_another():
     first, second = (Commit(name, {}, is_broken=True, error=name) for name in "AB")
     assert nights([first], [Commit("mend", {}), second]) == {"A": "mended", "B": "open"}

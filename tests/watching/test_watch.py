@@ -13,6 +13,7 @@ import yaml
 
 from bench_workspace import Workspace, bench_of
 from support import SHORT_BATCHES, TESTS, add_case, git, wait_until, write
+from tenferro_bench.bisection.comparer import Comparer
 from tenferro_bench.build.profilers import Inferno
 from tenferro_bench.explanation import explain
 from tenferro_bench.model.base import Unavailable
@@ -154,6 +155,20 @@ def test_a_broken_head_is_reported_once_and_the_next_is_judged_from_before_it(pr
     repository.commit("builds", slowdown=30)
     assert "one of 3 commits" in night(project, status=1)[0]
     assert states(project) == [("failure", "mended"), ("slowdown", "open")]
+
+
+def test_a_first_night_that_fails_keeps_its_reference(project, repository, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    project.suite("one", [add_case(4)], ["tenferro"], sections=SHORT_BATCHES)
+    repository.commit("guilty", others={4: 100})
+    with monkeypatch.context() as patch:
+        patch.setattr(Comparer, "view", full_disk)
+        night(project, status=3)
+    repository.commit("docs", others={4: 100})
+    (title,) = night(project, status=1)
+    assert list(record(project)["regressions"][0]["suspects"].values()) == ["guilty"], title
 
 
 def test_a_force_push_neither_repeats_a_slowdown_nor_keeps_one_that_is_gone(project, repository):

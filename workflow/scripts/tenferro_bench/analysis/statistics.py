@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from ..model.run import Round, Row
 from .quiet import counted_rounds, is_disturbed
+from .tail import is_even
 
 NOISY_COV = 0.10
 _TWO_SPEEDS, _PARTS = 3.5, 8
@@ -123,8 +124,9 @@ def two_speeds(row: Row) -> tuple[float, float] | None:
     logs: list[float] = []
     for each in row.rounds:
         short = [ns / row.calls for ns in each.batch_ns]
-        # With no laps, a long batch that is slower may only hold a rare cost.
-        long = [b.typical_ns or min(b.call_ns, statistics.median(short)) for b in each.long_batches]
+        # A long batch that is slower, and not in every lap, holds a rare cost.
+        usual = statistics.median(short)
+        long = [b.call_ns if is_even(b) else min(b.call_ns, usual) for b in each.long_batches]
         logs += map(math.log, short + long[:1] * len(short))
     if len(logs) < _PARTS:
         return None

@@ -7,7 +7,6 @@ adjacent short batches.
 import math
 import statistics
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ..model.run import LongBatch, Round, Row
@@ -19,13 +18,8 @@ _CLEARING_LEAD = 2
 ROW_GAP = 0.04
 """In a suite's run, a mean this far above the median counts as a rare cost."""
 
-_EVEN = 0.03
-"""How far the mean of even laps may be from their median. A cost of a tenth adds at least 5% to a
-long batch, which may hold only one where it almost held two."""
-
-_DRIFT = 0.08
-"""A long batch's typical lap may be this far from the short batches, since the host's speed drifts.
-A wider gap can be a cost that sets in during a long run of calls, and so is in most laps."""
+_EVEN = 0.05
+"""Laps whose mean is further from their median hold a stall, the library's or the host's."""
 
 
 class Look(NamedTuple):
@@ -35,11 +29,8 @@ class Look(NamedTuple):
     """Their time, or their ratio, over that of the short batches."""
     excess: float = 0
     """In a comparison, the gap within the candidate's own batches."""
-    even: tuple[bool, ...] = ()
-    """By side, whether its long batch's own laps show that it holds no cost."""
-
-    def is_clear(self, limit: float) -> bool:
-        return any(self.even) or abs(self.gap) <= limit
+    even: bool = False
+    """Whether their own laps show no stall."""
 
 
 def is_cleared(looks: Sequence[Look], limit: float) -> bool:
@@ -51,10 +42,12 @@ def is_cleared(looks: Sequence[Look], limit: float) -> bool:
         # Both sides lost time, and the baseline's may have been an interruption.
         return 1 / 3 if look.excess > limit else 1
 
-    # Laps need no other side, so each side may be cleared by a look of its own.
-    sides = zip(*(look.even for look in looks if look.even), strict=True)
-    leads = [max(accumulate(_CLEARING_LEAD if even else -1 for even in own)) for own in sides]
-    return max(min(leads, default=0), sum(map(weight, looks))) >= _CLEARING_LEAD
+    # With no stall, a gap is the host's drift, which averages out, or a cost that lasts.
+    even = [look.gap for look in looks if look.even]
+    stalls = sum(look.gap > limit and not look.even for look in looks)
+    if len(even) - stalls >= _CLEARING_LEAD and abs(statistics.fmean(even)) <= limit:
+        return True
+    return sum(map(weight, looks)) >= _CLEARING_LEAD
 
 
 def has_tail(looks: Sequence[Look], limit: float) -> bool:
@@ -66,22 +59,14 @@ def has_tail(looks: Sequence[Look], limit: float) -> bool:
     return in_the_candidate or abs(statistics.median_high(gaps)) > limit
 
 
-def evenness(longs: Sequence[LongBatch], short_ratio: float) -> tuple[bool, ...]:
-    """Empty with no laps. `short_ratio` is what the short batches gave: one side's time per call,
-    or the candidate's over the baseline's."""
-    typical = [each.typical_ns for each in longs if each.typical_ns]
-    if len(typical) < len(longs):
-        return ()
-    *baseline, ours = typical
-    agree = abs(math.log(ours / math.prod(baseline) / short_ratio)) <= _DRIFT
-    both = zip(longs, typical, strict=True)
-    return tuple(agree and abs(math.log(long.call_ns / ns)) <= _EVEN for long, ns in both)
+def is_even(long: LongBatch) -> bool:
+    return bool(long.typical_ns and abs(math.log(long.call_ns / long.typical_ns)) <= _EVEN)
 
 
 def own_look(long: LongBatch, batch_ns: Sequence[int], calls: int) -> Look:
     """Within one side. A long batch that is quicker than the short ones shows no cost."""
     short_ns = statistics.median(batch_ns) / calls
-    return Look(max(0, math.log(long.call_ns / short_ns)), even=evenness([long], short_ns))
+    return Look(max(0, math.log(long.call_ns / short_ns)), even=is_even(long))
 
 
 def own_looks(rounds: Sequence[Round], calls: int) -> list[Look]:

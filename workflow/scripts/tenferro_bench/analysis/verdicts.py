@@ -34,7 +34,7 @@ class Judgement:
     by_mean: bool = False
     """Whether the long batches decided it, because they disagreed with the short ones."""
     in_the_tail: bool = False
-    """Whether the short ones alone would have given another verdict."""
+    """Whether the typical call did not change that way by enough to count."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def samples_of(row: PairedRow, pairs: int | None = None) -> Samples:
             gap = adjacent_log_ratio(before, after, first) - typical[-1]
             longs = ours.long_batches[0], theirs.long_batches[0]
             excess = tail.own_look(longs[1], theirs.batch_ns, candidate.calls).gap
-            even = tail.evenness(longs, math.exp(typical[-1]))
+            even = all(map(tail.is_even, longs))
             looks.append(tail.Look(gap, excess, even))
     return Samples(typical, looks, row.threshold)
 
@@ -134,7 +134,9 @@ def _judge(samples: Samples, rule: Rule, tests: int) -> Judgement | None:
         return typical
 
     mean = _confirm(samples.mean, samples.threshold, rule, tests)
-    mean = replace(mean, by_mean=True, in_the_tail=mean.verdict != typical.verdict)
+    usual = statistics.fmean(samples.typical[pair] for pair in mean.pairs)
+    ways = {_direction(log, samples.threshold, rule) for log in (usual, math.log(mean.ratio))}
+    mean = replace(mean, by_mean=True, in_the_tail=len(ways) > 1)
     gaps = [look.gap for look in samples.looks[rule.screen_pairs :]]
     if len(gaps) < rule.looks[0]:
         return typical  # It is inconclusive so far.

@@ -102,6 +102,8 @@ class Bisect(Output, Benches, Measuring, Command):
                 lines.append(f"That commit changed only the lock file: {moved}")
         if rest := left_over(whole, culprits) if culprits else whole:
             lines.append(f"Of {_size(whole)} in all, no single commit accounts for {_size(rest)}.")
+            if whole.bench_changed:
+                lines.append("Each end ran its own bench, so that may be a change of the bench.")
         elif len(culprits) > 1:
             lines.append(f"Together they account for the whole change, {_size(whole)}.")
         if culprits and not explaining and all(side.run.build for side in found.entry.sides):

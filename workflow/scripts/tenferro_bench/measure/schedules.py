@@ -179,5 +179,5 @@ def _look_for_a_rare_cost(part: Part, core: Core) -> None:
             break
         long = part.longs.pop().model_copy(update={"probes_ns": (before_ns, core.probe.read())})
         part.longs.append(long)
-        if tail.own_look(long, batch_ns, row.batch.calls).is_clear(tail.ROW_GAP):
+        if tail.own_look(long, batch_ns, row.batch.calls).gap <= tail.ROW_GAP:
             break

@@ -102,6 +102,8 @@ class Watch(Record):
     """The page of the last comparison of all rows."""
     anchor: str | None = None
     """As it was given."""
+    first: str | None = None
+    """The first reference, until a head has been judged against it."""
     gate: str = ""
     """The fingerprint of the gate under which `done` was judged."""
     references: tuple[Reference, ...] = ()

@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from ..bisection.comparer import Comparer
 from ..bisection.search import (
+    SMALL,
     Aspect,
     Change,
     Culprit,
@@ -56,7 +57,7 @@ class Judging:
         watch = self._watch
         if not self._references or watch.anchor != self._branch.anchor:
             self._references, self._note = self._regressions.references(), ""
-            first = next(iter(watch.judged), None) if not self._branch.anchor else None
+            first = None if self._branch.anchor else next(iter(watch.judged), watch.first)
             return self._present(first or self._branch.first_reference(self._head))
         self._references = {
             row: self._present(commit, row) for row, commit in self._references.items()
@@ -215,19 +216,24 @@ class Judging:
             self._references[row] = self._head
 
     def _reverted(self, culprits: Sequence[Culprit]) -> list[Culprit]:
-        """Those that a later one names in its subject, as it takes their change back."""
-        subjects = [self._regressions.subjects.get(each.commits[-1], "") for each in culprits]
-        return [
-            each
-            for at, each in enumerate(culprits)
-            if subjects[at]
-            and any(
-                is_a_revert(subject)
-                and subjects[at] in subject
-                and later.change.verdict == "faster"
-                for subject, later in zip(subjects[at + 1 :], culprits[at + 1 :], strict=True)
-            )
-        ]
+        """Those that a later one names in its subject, as it takes their whole change back."""
+        found: list[Culprit] = []
+
+        def subject(culprit: Culprit) -> str:
+            return self._regressions.subjects.get(culprit.commits[-1], "")
+
+        for at, revert in enumerate(culprits):
+            named = [
+                each
+                for each in culprits[:at]
+                if each not in found
+                and subject(each)
+                and subject(each) in subject(revert)
+                and each.change.interval[0] * revert.change.interval[0] <= SMALL
+            ]
+            if named and is_a_revert(subject(revert)) and revert.change.verdict == "faster":
+                found.append(max(named, key=lambda each: len(subject(each))))
+        return found
 
     def _blame(
         self,

@@ -73,6 +73,8 @@ def _judge_what_is_new(branch: Branch, record: WatchRecord) -> None:
     if (branch.head, gate) == (watch.done, watch.gate) and is_settled:
         console.say(f"Nothing is new since {branch.head[:12]}.")
         return
+    if not (watch.judged or watch.first):  # The next head may have another parent or tag.
+        record.update(first=branch.first_reference(branch.head))
     _write_status(record)  # If this pass is killed, the status page then says so.
     comparer = Comparer(branch.settings, branch.typed)
     for head in dict.fromkeys([watch.unfinished, branch.head]):

@@ -214,6 +214,8 @@ class PendingPairedRow:
         if self.rare:
             tail_ns = candidate.task.timing.tail_ns or 0
             candidate.plant = RareCost.rarest(self.planted, tail_ns, batches[1].call_ns)
+            if batches[1].call_ns > self.planted * tail_ns:
+                candidate.close("unsupported", "one more call is more than the cost to plant")
         elif self.planted:
             candidate.plant = slowdown = Slowdown(self.planted)
             return (batches[1].resized(slowdown.fitting(batches[1].calls)),) * 2
