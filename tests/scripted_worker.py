@@ -172,7 +172,7 @@ class Case:
                 clock.sleep(0.002)
             case "hoards" if not hasattr(self, "hoard"):
                 self.hoard = np.ones(4 << 20)
-            case "fresh pages":
+            case "fresh pages" | "only fresh pages":
                 with mmap.mmap(-1, FRESH_PAGES * mmap.PAGESIZE) as memory:
                     np.frombuffer(memory, np.uint8)[:: mmap.PAGESIZE] = 1
             case "slow at first" if not hasattr(self, "output"):
@@ -220,6 +220,8 @@ class Case:
             self.pending.pop().join()
         ns = self.now() - start
         lies = {"boasts": ns // 1000, "inflates": ns * 1000, "stopped clock": 0}
+        if self.fault == "only fresh pages":
+            ns //= 4  # The rest is the mapping and its release, which no fault is counted for.
         return {"ns": lies.get(self.fault, ns)}
 
     def outputs(self, folder):
@@ -309,7 +311,7 @@ def answer(request):
             if case.fault == "too large":
                 reply = {"unavailable": "the card is out of memory"}
         case "time":
-            if case.fault == "fresh pages":  # Its faults are counted over the warming calls too.
+            if "fresh pages" in str(case.fault):  # Faults count over the warming calls too.
                 case.time(request.get("warm", 0))
             reply = in_laps(request) if "lap" in request else case.time(request["calls"])
             if case.fault == "tells its mode":

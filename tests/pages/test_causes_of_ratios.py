@@ -8,8 +8,9 @@ import pytest
 from scripted_worker import FRESH_PAGES
 from support import ROOT, SHORT_BATCHES, add_case, unpadded
 from tenferro_bench import load
-from tenferro_bench.pages.reports.files import report_files
+from tenferro_bench.pages.reports.files import gaps_files, report_files
 from tenferro_bench.pages.views.suite import SuiteView
+from tenferro_bench.ranking.view import GapsView
 
 PAGE = "result/lab/toy/one.md"
 
@@ -18,6 +19,10 @@ def run(project, cases, **more):
     project.suite("one", cases, ["alpha", "beta"], sections=SHORT_BATCHES, **more)
     project.bench("run", "toy/one", "--target", "lab")
     return {(row["case"], row["backend"]): row for row in project.rows(PAGE)}
+
+
+def page_of_gaps():
+    return gaps_files(GapsView.read("lab"))[".md"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives another process's faults")
@@ -29,6 +34,36 @@ def test_a_gap_of_fresh_memory_says_so(project):
     assert float(ours["page_faults"]) == pytest.approx(FRESH_PAGES, rel=0.1)
     assert float(ours["fault_share"]) > 0.2 > float(theirs["fault_share"])
     assert float(theirs["page_faults"]) < 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives another process's faults")
+def test_a_planted_lead_and_gap_of_page_faults_are_named(project, monkeypatch):
+    project.inline_workers = False
+    project.script("alpha", faults={"200": "only fresh pages"})
+    project.script("beta", faults={"300": "only fresh pages"})
+    rows = run(project, [add_case(200), add_case(300)])
+    found = [rows[f"add_{n}", "alpha"] for n in (200, 300)]
+    assert [(row["lead"], row["ratio_note"]) for row in found] == [
+        ("behind", "mostly page faults"),
+        ("ahead", "mostly page faults"),
+    ]
+    assert "mostly page faults" in project.text(PAGE)
+    monkeypatch.chdir(project.folder)
+    assert page_of_gaps().count("| fresh pages") == 2
+
+
+def test_a_slow_kernel_is_named_by_its_share_of_the_peak(project, monkeypatch):
+    project.script("alpha", faults={"99": "slow"})
+    project.script("beta", faults={"99": "steady"})
+    rows = run(project, [add_case(99)])
+    ours, theirs = rows["add_99", "alpha"], rows["add_99", "beta"]
+    assert ours["peak_bound"] == "bandwidth"
+    monkeypatch.chdir(project.folder)
+    shares = load().query("case == 'add_99'").set_index("backend").peak_share
+    assert shares["beta"] / shares["alpha"] == pytest.approx(0.11 / 40e-6, rel=0.01)
+    assert float(theirs["peak_share"]) == pytest.approx(shares["beta"]) and shares["beta"] < 0.5
+    reason = "a kernel far from the hardware's limit; it reaches 0% of peak bandwidth"
+    assert reason in page_of_gaps()
 
 
 @pytest.mark.parametrize(("fault_ns", "named"), [(2_250, True), (500, False)])

@@ -92,3 +92,11 @@ def test_reports_of_another_source_are_not_confirmed_on_this_one(project):
     assert "There is no profile: the worker has no sampler" in project.text(PAGE)
     repository.commit("later")
     assert "Run the suites again" in project.bench(*GAPS, status=2).stderr
+
+
+def test_a_case_that_now_names_other_work_does_not_confirm_the_old_item(lab):
+    lab.bench("run", "all", "--target", "lab")
+    cases = [add_case(8, "add_4"), add_case(99)]
+    lab.suite("one", cases, ["alpha", "beta"], sections=SHORT_BATCHES)
+    lab.bench(*GAPS)
+    assert [items(lab)[case][2] for case in ("add_4", "add_99")] == ["False", "True"]

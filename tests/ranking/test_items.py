@@ -169,3 +169,42 @@ def test_a_cases_id_stays_text():
     page = gaps_files(view(*rows))[".md"]
     assert all(line.startswith("    ") for line in page.splitlines() if "<b>" in line)
     assert f"--cases '{name}'" in page
+
+
+def test_a_compiled_call_has_no_lead_where_a_plain_call_of_a_library_is_as_quick():
+    def leads(torch_ms):
+        ours, plain, jax = large("solve", trace=40, torch=torch_ms, jax=170)
+        compiled = jax.row.model_copy(update={"task": ours.row.task})
+        return view(ours, plain, replace(jax, row=compiled)).leads
+
+    assert leads(90) and not leads(33)
+
+
+def test_rows_of_a_replaced_call_are_no_item_of_threads():
+    rows = [entry("direct", "scatter_add", LARGE, t * t * MS, t) for t in (1, 2)]
+    assert not view(*rows).is_empty
+    old = (replace(e, run=e.run.model_copy(update={"harness": "0.2.0"})) for e in rows)
+    assert view(*old).is_empty
+
+
+def test_a_dear_least_call_of_another_operation_does_not_make_work_a_cost_per_call():
+    times = [("chain", 4, 27_000, 27_000), ("solve", 32, 900, 900), ("solve", 999, 22_000, 15_000)]
+    rows = [entry("eager", op, size, ns) for op, size, ns, _ in times]
+    assert view(*rows, *(entry("direct", op, size, ns) for op, size, _, ns in times)).is_empty
+
+
+def test_the_evidence_is_of_the_same_case_where_one_row_stands_under_two():
+    times = [("eager", 9), ("direct", 1)]
+    rows = (entry(b, "abs", LARGE, ms * MS, case=case) for case in "ab" for b, ms in times)
+    own = (replace(e, run=e.run.model_copy(update={"suite": "toy/one"})) for e in rows)
+    (item,) = view(*own).lists["throughput"]
+    assert " explain direct eager " in item.commands["explain"]
+
+
+def test_faults_of_an_unknown_share_are_set_beside_the_other_rows():
+    rows = (
+        entry(b, "abs", LARGE, 9 * MS // n, faults=4000) for b, n in [("eager", 1), ("torch", 2)]
+    )
+    unpriced = (replace(e, run=e.run.model_copy(update={"peaks": None})) for e in rows)
+    (item,) = view(*unpriced).lists["throughput"]
+    assert item.found.reason.figures.endswith("the other row 4,000 page faults per call")

@@ -12,7 +12,7 @@ from ..model.text import distinct, threads_label
 from ..pages.views.lines import MOSTLY, Line, Regime
 from ..pages.views.ratios import Ratio, ratio_of
 from ..pages.views.suite import SuiteView
-from ..pages.views.timed import shows_the_way
+from ..pages.views.timed import different_work, shows_the_way
 
 T = TypeVar("T")
 Kind = Literal["library", "route", "threads"]
@@ -96,15 +96,22 @@ def find_items(suites: Sequence[SuiteView]) -> tuple[list[Item], list[Item]]:
     gaps: dict[tuple[str, bool], Gap] = {}
     leads: dict[str, Gap] = {}
     for suite in suites:
+        matched = _matched_by_a_plain_call(suite)
         for line, found in _candidates(suite, built=built):
             # A row that several suites show counts once, under the suite that ran it.
             key, ran_it = line.entry.row.key.id, line.entry.run.suite == suite.spec.suite
             for gap in _chosen(found):
                 if (place := (key, gap.kind == "threads")) not in gaps or ran_it:
                     gaps[place] = gap
-            if (lead := _lead(found)) and (key not in leads or ran_it):
+            if key not in matched and (lead := _lead(found)) and (key not in leads or ran_it):
                 leads[key] = lead
     return _items(gaps.values()), _items(leads.values())
+
+
+def _matched_by_a_plain_call(suite: SuiteView) -> set[str]:
+    """A compiled row is ranked only beside compiled ones, but it has no lead if it loses here."""
+    unranked = (r for r in suite.all_ratios if not r.is_fair and r.value * LEAST_RATIO > 1)
+    return {r.measurement[0] for r in unranked if shows_the_way(r.reference, r.subject)}
 
 
 def _candidates(suite: SuiteView, *, built: bool) -> Iterator[tuple[Line, list[Gap]]]:
@@ -142,17 +149,20 @@ def _work_of(line: Line) -> str:
 def _kind(line: Line, other: Line) -> Kind | None:
     """As what evidence another of our own lines of the same work serves."""
     if name_of(line) == name_of(other):
-        return "threads" if other.entry.threads < line.entry.threads else None
+        fewer = other.entry.threads < line.entry.threads
+        return "threads" if fewer and not different_work(line, other) else None
     same_threads = other.entry.threads == line.entry.threads
     return "route" if same_threads and shows_the_way(other, line) else None
 
 
 def _chosen(found: Sequence[Gap]) -> Iterator[Gap]:
     """What more threads lose is work of its own. Of the rest, our own route is the best proof."""
-    best = {
-        kind: max(own, key=lambda gap: (gap.is_clear, gap.ratio.value))
-        for kind, own in _grouped(found, lambda gap: gap.kind).items()
-    }
+
+    def strength(gap: Gap) -> tuple[bool, float, bool]:
+        """One measurement may stand under two cases, and `explain` needs the same case."""
+        return gap.is_clear, gap.ratio.value, gap.ours.entry.case.id == gap.other.entry.case.id
+
+    best = {kind: max(own, key=strength) for kind, own in _grouped(found, lambda g: g.kind).items()}
     route, library = best.get("route"), best.get("library")
     if route and library and library.is_clear:
         closes_most = route.is_clear and route.apart_ns > MOSTLY * library.apart_ns

@@ -50,7 +50,10 @@ class Clues:
             KERNEL: self._kernel,
         }
         found = (Reason(name, figures) for name, test in tests.items() if (figures := test()))
-        return next(found, Reason(UNKNOWN, self.slow.about_faults))
+        faults = self.slow.about_faults
+        if faults and self.quick.about_faults:
+            faults += f", and the other row {self.quick.about_faults}"
+        return next(found, Reason(UNKNOWN, faults))
 
     def _threads(self) -> str:
         more, fewer = self.slow.entry.threads, self.quick.entry.threads
@@ -64,7 +67,8 @@ class Clues:
             slow.floor_ns
             and slow.floor_ns - (quick.floor_ns or self.quick_ns) > MOSTLY * self.apart_ns
         ):
-            words = f"even the least call takes {text.duration(slow.floor_ns)}"
+            each_ns = slow.floor_ns / slow.entry.case.ops_per_call
+            words = f"even the least call takes {text.duration(each_ns)}"
         else:
             return ""
         theirs, ours = self.memory

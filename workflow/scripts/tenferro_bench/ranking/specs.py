@@ -27,8 +27,10 @@ class ConfirmSpec(Record):
     fresh: bool = False
 
     def side(self, suite: str, entry: Entry) -> tuple[WorkerSpec, Task] | None:
-        """How a report's row is measured today."""
+        """How a report's row is measured today. None if its case now names other work."""
         task = self.tasks.get(suite, {}).get(entry.case.id)
+        if task and not task.instance and task.workload != entry.row.task.workload:
+            return None
         for lane in self.lanes if task else ():
             worker, wanted = lane.worker, (suite, entry.backend, entry.threads)
             if task and (worker.suite, worker.backend, worker.lane.threads) == wanted:

@@ -174,10 +174,11 @@ def in_context(lines: Sequence[Line]) -> list[Line]:
     quickest: dict[tuple[object, ...], float] = {}
 
     def keys_of(line: Line) -> list[tuple[object, ...]]:
-        """For the least calls of its operation, for those of any, and for calls of any size."""
+        """For the least calls of its operation, for those of any, and for both at any size."""
         entry = line.entry
         route = entry.row.key.host, entry.backend, line.route_name, entry.threads
-        return [(*route, "least", entry.row.task.workload.op), (*route, "least"), route]
+        least, alike = (*route, "least"), (*route, "any", entry.case.labels.operation)
+        return [(*least, entry.row.task.workload.op), least, alike, route]
 
     for line in lines:
         if line.op_ns:
@@ -188,10 +189,10 @@ def in_context(lines: Sequence[Line]) -> list[Line]:
 
     def placed(line: Line) -> Line:
         calls = line.entry.case.ops_per_call
-        own, least, of_any_size = (calls * quickest.get(key, 0) or None for key in keys_of(line))
+        own, least, alike, of_any_size = (calls * quickest.get(key, 0) for key in keys_of(line))
         found = limits[_device_of(line)]
-        # Another case's least call may have more to do than this whole call.
-        floor_ns = (floor := own or least) and min(floor, calls * (line.op_ns or floor))
+        # Another case's least call may have more to do than this call, or than others of its kind.
+        floor_ns = min(own or min(least, alike), calls * (line.op_ns or 0)) or None
         return replace(line, limits=found, floor_ns=floor_ns, quickest_ns=of_any_size)
 
     return [placed(line) if line.op_ns else line for line in lines]
