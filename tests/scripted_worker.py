@@ -84,6 +84,8 @@ def start_helper(*, elsewhere):
     """In a session of its own, and with no parent left."""
     shell = ["sh", "-c", "sleep 600 <&- >&- & echo $!"]
     pid = int(subprocess.run(shell, stdout=subprocess.PIPE, start_new_session=True).stdout)
+    while b"(sleep) S" not in Path(f"/proc/{pid}/stat").read_bytes():
+        time.sleep(0.001)
     if elsewhere:
         os.sched_setaffinity(pid, set(range(os.cpu_count())) - os.sched_getaffinity(0))
     journal({"do": "helper", "pid": pid})

@@ -285,9 +285,11 @@ def test_a_helper_is_stopped_in_the_other_sides_turn_and_ends_with_a_killed_run(
     project.script("beta", faults={4: "looks around"})
     command_process = project.start("tenferro_bench.cli", *COMPARE)
     seen = wait_until(lambda: [e["others"] for e in project.journal() if "others" in e][20:])
+    seen += [e["others"] for e in project.journal() if "others" in e][:20]
     command_process.send_signal(signal.SIGKILL)
     command_process.communicate()
-    assert [state for state in seen[0] if state != "zombie"] == ["stopped"] * 2
+    alive = [[state for state in states if state != "zombie"] for states in seen]
+    assert ["stopped"] * 2 in alive and {state for each in alive for state in each} == {"stopped"}
     wait_until(lambda: all(map(is_gone, helpers(project.journal()))), 10)
 
 

@@ -79,7 +79,7 @@ def test_each_suite_has_its_cases(suite, quick, full):
         ("sparse", 2, 4),
         ("tensornetwork", 1, 3),
         ("linalg_jvp_vjp", 50, 150),
-        ("permutation", 19, 48),
+        ("permutation", 19, 57),
         ("perf_issues", 79, 79),
     ],
 )

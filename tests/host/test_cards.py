@@ -102,7 +102,8 @@ def test_fault_03_tf32_is_off_alike_and_recorded_unless_a_case_asks_for_it(gpu):
     assert "above 0.0001" in found.pop(("product_33", "beta"))[1]
     assert {status for status, _ in found.values()} <= {"ok", "NOISY"}
     asked = {(e["size"], e.get("tf32", False)) for e in gpu.journal() if e["do"] == "load"}
-    assert asked == {(32**2, False), (33**2, False), (34**2, True)}
+    floor = 1, False
+    assert asked == {floor, (32**2, False), (33**2, False), (34**2, True)}
     assert "TF32 was on in 2 of the rows" in gpu.text(REPORT)
     assert re.search(r"tf32:\s+- 'off'\s+- 'on'", gpu.text(REPORT))
 

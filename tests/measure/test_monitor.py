@@ -1,12 +1,16 @@
 """The count of busy CPUs, which is the only guard where workers cannot be pinned."""
 
 import os
+import shutil
+import subprocess
 import time
 
+import psutil
 import pytest
 
+from support import wait_until
 from tenferro_bench.host.identity import best_first
-from tenferro_bench.measure.descendants import Descendants
+from tenferro_bench.measure.descendants import MARK, Descendants
 from tenferro_bench.measure.monitor import Monitor, Usage
 from tenferro_bench.measure.process import Launch, RowFailed
 
@@ -44,3 +48,18 @@ def test_workers_get_distinct_cores_of_one_node_first():
     assert best_first(places) == (1, 0, 2, 3, 4, 5, 6, 7)
     del places[1], places[5]
     assert best_first(places)[:2] == (2, 3)
+
+
+def test_a_helper_that_is_first_seen_in_the_middle_of_exec_is_found_later(monkeypatch):
+    descendants = Descendants()
+    with subprocess.Popen([shutil.which("sleep"), "60"], env={MARK: descendants.mark}) as helper:
+        try:
+            wait_until(psutil.Process(helper.pid).environ)
+            with monkeypatch.context() as patch:
+                patch.setattr(psutil.Process, "environ", lambda _: {})
+                descendants.refresh()
+            assert not descendants.processes
+            descendants.refresh()
+            assert [each.pid for each in descendants.processes] == [helper.pid]
+        finally:
+            helper.kill()

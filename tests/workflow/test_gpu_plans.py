@@ -81,6 +81,6 @@ def test_within_a_budget_the_slow_cases_with_small_inputs_come_after_the_product
     monkeypatch.chdir(tmp_path)
     requests = Requests(SHIPPED.model_copy(update={"device": "cpu"}))
     suites = [budget._Suite(requests, each) for each in requests.select("local", SUITES)]
-    order = [case.listing.id for _, cases in budget._steps([], suites) for case in cases]
+    order = [case.listing.id for _, cases in budget._steps([], suites, {}) for case in cases]
     slow = [at for at, name in enumerate(order) if name.startswith(("first_", "tensornetwork"))]
     assert len(slow) == 5 and min(slow) > order.index("dense_matmul_f64_3072")

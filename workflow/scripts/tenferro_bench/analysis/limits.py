@@ -131,7 +131,8 @@ class Limits:
 
     def bandwidth(self, size: float) -> float:
         """What was done on more data can be done on less."""
-        sizes, rates = np.log(list(self.bytes_per_ns.items())).T
+        # A card's rating for its cache is stored under the size 0.
+        sizes, rates = np.log([(max(1, at), rate) for at, rate in self.bytes_per_ns.items()]).T
         between = float(np.exp(np.interp(math.log(size), sizes, rates)))
         return max([between, *(rate for its_size, rate in self.copied if its_size >= size)])
 

@@ -34,20 +34,20 @@ class Descendants:
     def refresh(self) -> None:
         # Listing all processes takes as long as a batch. The worker's own start moved the id.
         before, self._latest = self._latest, system.latest_pid()
-        if self._first != before == self._latest:
+        if before and self._first != before == self._latest:
             return
         alive = set(psutil.pids())
         self.processes = [process for process in self.processes if process.pid in alive]
-        for pid in sorted(alive - self._seen):
+        new, self._seen = alive - self._seen, alive
+        for pid in sorted(new):
             with suppress(psutil.Error):
-                if self._is_ours(process := psutil.Process(pid)):
+                process, parents = psutil.Process(pid), {each.pid for each in self.processes}
+                if process.ppid() in parents or (env := process.environ()).get(MARK) == self.mark:
                     self.processes.append(process)
                     self._found(pid)
-        self._seen = alive
-
-    def _is_ours(self, process: psutil.Process) -> bool:
-        parents = {each.pid for each in self.processes}
-        return process.ppid() in parents or process.environ().get(MARK) == self.mark
+                elif not env:  # So it seems in the middle of `exec`, and needs another look.
+                    self._seen.remove(pid)
+                    self._latest = ""
 
     def kill(self) -> None:
         self.refresh()

@@ -98,6 +98,7 @@ class Part:
             row.time(process)  # The call that is checked.
         elif task.effort.samples:
             row.size_batch(process)
+        process.descendants.refresh()  # What a load starts must be stopped with the worker.
 
     def warm_up(self, batches: int, process: WorkerProcess, monitor: Monitor) -> None:
         row = self.row
