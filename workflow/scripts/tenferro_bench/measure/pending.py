@@ -132,7 +132,7 @@ class PendingRow:
         return batch.time(self._clock(process, batch.warm))
 
     def run(self, process: WorkerProcess, calls: int) -> Reading:
-        """Times any number of calls of a bench, with no warm-up."""
+        """Times any number of calls, with no warm-up and no check of the clock."""
         return self._clock(process)(calls, self.batch.hold if self.batch else 1)
 
     @property

@@ -102,9 +102,8 @@ class Part:
 
     def warm_up(self, batches: int, process: WorkerProcess, monitor: Monitor) -> None:
         row = self.row
-        if row.batch and not (row.batch.slow or row.window):
-            for _ in range(batches):
-                row.time(process)
+        if batches and row.batch and not (row.batch.slow or row.window):
+            row.run(process, batches * row.batch.calls + row.batch.warm)
         self._start, self._calls_before = monitor.usage(), row.calls_made
         if self._meter:
             self._meter.start()
