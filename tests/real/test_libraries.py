@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import HOST, ODD_INSTANCES, run_unoptimised, unpadded, write
+from support import HOST, ODD_INSTANCES, run_unoptimised, write
 
 TRIAL = "result/trial/local/cpu/{}.md"
 
@@ -42,7 +42,7 @@ def test_the_references_need_no_rust_and_a_new_library_reruns_only_itself(real):
     settings = ["cpu/cpu_ops", "--cases", "small_svd_8x8", "--effort", "scan", "--threads", 1]
     references = ["--backends", "pytorch-cpu,jax-cpu", "--config-file", real.base / "no_rust.yaml"]
     real.bench("run", *settings, *references)
-    assert "pytorch-cpu / jax-cpu" in real.text(TRIAL.format("cpu_ops"))
+    assert "1 ratio: eager and compiled calls are not ranked" in real.text(TRIAL.format("cpu_ops"))
     assert HOST.cpu_mask is None or re.search(
         r"BLAS and OpenMP loaded: .*(?i:mkl|blas) \d+\.\d+", real.text(TRIAL.format("cpu_ops"))
     )
