@@ -33,6 +33,7 @@ PACES = {
     "quicker, and stalls": (32e-6, 0.003),
     "slower, and stalls": (80e-6, 0.006),
     "two speeds": (54e-6, 0),
+    "sized in a spell": (40e-6, 0),
 }
 """The seconds that each call waits, and that every 250th waits besides."""
 FRESH_PAGES = 256
@@ -109,6 +110,7 @@ class PlainAdd:
         fault = script.get("faults", {}).get(str(self.size))
         is_slow = fault == "two speeds" and processes_so_far() // 2 % 2
         self.pace = (280e-6, 0) if is_slow else PACES.get(fault)
+        self.slow_requests = 3 if fault == "sized in a spell" and not loaded_before() else 0
 
     @staticmethod
     def serves(request):
@@ -122,6 +124,8 @@ class PlainAdd:
 
     def time(self, calls):
         start, (each, stall) = clock.perf_counter_ns(), self.pace or (2e-6, 0)
+        if self.slow_requests:
+            each, self.slow_requests = 30 * each, self.slow_requests - 1
         self.output = array("d", map(operator.add, *self.inputs))
         before, self.calls = self.calls, self.calls + calls
         seconds = calls * each + stall * (self.calls // 250 - before // 250)
@@ -263,6 +267,11 @@ class Case:
 
 def processes_so_far():
     return Path(ENV["JOURNAL"]).read_text().count('"do": "hello"')
+
+
+def loaded_before():
+    entries = map(json.loads, Path(ENV["JOURNAL"]).read_text().splitlines())
+    return any(each["do"] == "load" and each["name"] == ENV["NAME"] for each in entries)
 
 
 def states_of_other_workers():

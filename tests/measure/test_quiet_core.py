@@ -6,6 +6,7 @@ import pytest
 
 from support import HOST, SHORT_BATCHES, add_case, needs_masks, needs_two_cpus, unpadded
 from tenferro_bench.host import system
+from tenferro_bench.store.comparisons import read_pairs
 from tenferro_bench.store.runs import read_run
 
 REPORT = "result/local/toy/one.md"
@@ -222,3 +223,28 @@ def test_a_comparison_of_other_settings_is_not_reused(project, monkeypatch):
         monkeypatch.setattr(system, "huge_pages", lambda mode=pages: mode)
         project.bench("compare", "alpha", "beta", "--suite", "toy/one")
         assert bool(project.measured()) == measures
+
+
+def compared_sizes(project):
+    project.bench("compare", "alpha", "beta", "--suite", "toy/one", "--fresh")
+    root = project.folder / "data/results"
+    (row,) = read_pairs(str(max(root.glob("*/compare/*/2*"))), root).rows
+    assert len(row.firsts) == len(row.rows[0].rounds) == 6
+    return [side.calls for side in row.rows]
+
+
+@pytest.mark.parametrize("unlucky", BOTH)
+def test_equal_sides_get_one_batch_size_though_one_was_sized_in_a_slow_spell(project, unlucky):
+    project.suite("one", [add_case(4)])
+    for name in BOTH:
+        project.script(name, faults={"4": "sized in a spell" if name == unlucky else "steady"})
+    assert compared_sizes(project) == [3, 3]
+
+
+def test_a_comparisons_batches_are_sized_for_a_quiet_core(project):
+    project.suite("one", [add_case(4)])
+    for name in BOTH:
+        project.script(name, faults={"4": "steady"})
+    assert compared_sizes(project) == [3, 3]
+    project.slowness = lambda _: 5  # Calls that take 40 µs now would take 8 µs then.
+    assert compared_sizes(project) == [13, 13]

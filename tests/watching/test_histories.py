@@ -333,6 +333,11 @@ def test_a_revert_of_part_of_a_slowdown_does_not_excuse_the_rest():
     assert nights([Commit("A", {"a": 6}), REVERT, OTHER]).keys() == {"A", "B"}
 
 
+def test_a_revert_of_part_of_one_slowdown_does_not_excuse_a_smaller_one():
+    day = Commit("Add", {"a": 2}), Commit("Add more", {"a": 6}), Commit("sound", {})
+    assert "Add" in nights([*day, Commit('Revert "Add more"', {"a": 0.5}), OTHER])
+
+
 def test_a_failure_that_takes_the_place_of_a_mended_one_is_another():
     first, second = (Commit(name, {}, is_broken=True, error=name) for name in "AB")
     assert nights([first], [Commit("mend", {}), second]) == {"A": "mended", "B": "open"}

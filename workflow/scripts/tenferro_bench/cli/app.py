@@ -83,6 +83,8 @@ def _carry_out(command: Command, **_: object) -> None:
             answer, csv = carry_out(command), csv_of(command)
             for line in (*answer.lines, *map(crate.shown, answer.paths)):
                 print(line, file=sys.stderr if csv and is_stdout(csv) else sys.stdout)
+        except BrokenPipeError:
+            raise  # As after `| head`. Typer ends quietly.
         except (Stop, OSError) as error:  # Here its paths can still be shown from where one stands.
             _end_with(error)
     raise typer.Exit(answer.status)

@@ -226,13 +226,12 @@ class Judging:
             named = [
                 each
                 for each in culprits[:at]
-                if each not in found
-                and subject(each)
-                and subject(each) in subject(revert)
-                and each.change.interval[0] * revert.change.interval[0] <= SMALL
+                if each not in found and subject(each) and subject(each) in subject(revert)
             ]
             if named and is_a_revert(subject(revert)) and revert.change.verdict == "faster":
-                found.append(max(named, key=lambda each: len(subject(each))))
+                meant = max(named, key=lambda each: len(subject(each)))
+                if meant.change.interval[0] * revert.change.interval[0] <= SMALL:
+                    found.append(meant)
         return found
 
     def _blame(

@@ -22,7 +22,7 @@ def count_memory(rows: Sequence[PendingPairedRow]) -> None:
     for side in dict.fromkeys(side for row in rows for side in row.sides if side.is_built):
         for row in (row for row in rows if side in row.sides and id(row) in calls):
             index = row.sides.index(side)
-            side.worker.turn(row.members[index].row, partial(_count, row, index, calls[id(row)]))
+            side.worker.turn(row.members()[index].row, partial(_count, row, index, calls[id(row)]))
         side.worker.stop()
 
 

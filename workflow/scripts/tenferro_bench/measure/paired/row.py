@@ -2,6 +2,7 @@
 
 import math
 import random
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +21,7 @@ from ..specs import PairedTask
 from .side import Side
 
 _FAR_APART = 4
-_LAPS = 20
+_WINDOW_TURNS = 20
 """The turns in which the sides go through a window of calls."""
 
 _FIRST_LOOKS = (1.1, 1.3)
@@ -96,14 +97,16 @@ class PendingPairedRow:
         self.alone |= self.sides[0].alone
         may_retry, pairs = self.task.bench and self.open and not self.alone, len(self.firsts)
         self._take_turns(rule)
+        if not pairs and self._are_alike_in_two_sizes():
+            self._take_back(pairs)
+            self._set_batches((max(self._batches(), key=lambda batch: batch.calls),) * 2)
+            self._take_turns(rule)
         if self.open or not may_retry:
             return
         if not (failed := [row for row in self.result().rows if row.status == "failed"]):
             return
-        for own in (self.firsts, self.layouts, self.probes_ns):
-            del own[pairs:]
-        for pending, side in zip(self.by_side, self.sides, strict=True):
-            pending.reopen(pairs)
+        self._take_back(pairs)
+        for side in self.sides:
             side.worker.try_again()
         self.alone = True
         self._take_turns(rule)
@@ -113,9 +116,23 @@ class PendingPairedRow:
         )
         self.alone = self.open
 
-    @property
+    def _take_back(self, pairs: int) -> None:
+        for own in (self.firsts, self.layouts, self.probes_ns):
+            del own[pairs:]
+        for pending in self.by_side:
+            pending.reopen(pairs)
+
+    def _are_alike_in_two_sizes(self) -> bool:
+        """Each side is sized alone, so a slow spell can make equal sides look far apart."""
+        sizes = [batch.calls for batch in self._batches()]
+        if not self.open or len(set(sizes)) < 2 or any(self._windows()):
+            return False
+        batches_ns = (statistics.median(each.rounds[-1].batch_ns) for each in self.by_side)
+        quick_ns, slow_ns = sorted(ns / calls for ns, calls in zip(batches_ns, sizes, strict=True))
+        return slow_ns / quick_ns < _FAR_APART / 2
+
     def members(self) -> list[Member]:
-        """Each knows the steady state in which a bench is timed."""
+        """Tells each the steady state in which a bench is timed."""
         if self.task.bench:
             states = zip(self.by_side, self.task.bench.steady, self._windows(), strict=True)
             for pending, steady, window in states:
@@ -125,7 +142,7 @@ class PendingPairedRow:
     def _take_turns(self, rule: Rule) -> None:
         first = random.getrandbits(1)
         # A window that began at one place every time would hide the error of its length.
-        members, phase = self.members[:: -1 if first else 1], random.random()
+        members, phase = self.members()[:: -1 if first else 1], random.random()
 
         def rounds() -> Iterator[Round]:
             """One of both sides or, if they must be alone, one of each."""
@@ -170,15 +187,15 @@ class PendingPairedRow:
         longest = max(each.window for each in states)
         # A side whose calls are all alike needs no more of them than it was seen to make.
         calls = [longest if each.window else min(longest, each.looked or 1) for each in states]
-        laps = min(_LAPS, *calls) or 1
-        return calls[0] // laps * laps, calls[1] // laps * laps
+        turns = min(_WINDOW_TURNS, *calls) or 1
+        return calls[0] // turns * turns, calls[1] // turns * turns
 
     def _batches(self) -> list[Batch]:
         return [pending.batch for pending in self.by_side if pending.batch]
 
     def _turns(self, rule: Rule) -> int:
         if any(windows := self._windows()):
-            return min(_LAPS, *windows)
+            return min(_WINDOW_TURNS, *windows)
         if any(batch.slow for batch in self._batches()):
             return 1
         longest_ns = max(batch.calls * batch.call_ns for batch in self._batches())
@@ -196,13 +213,20 @@ class PendingPairedRow:
         def short(batch: Batch) -> Batch:
             if batch.tick_ns or timing.batch_ns != Timing().batch_ns:
                 return batch  # A coarse clock needs its length, or the suite has asked for it.
-            return batch.resized(max(1, math.ceil(rule.batch_ns / batch.call_ns)))
+            return batch.resized(max(1, math.ceil(slowness * rule.batch_ns / batch.call_ns)))
 
         if self._sized or not self.open:
             return
         timing, self._sized = self.by_side[0].task.timing, True
-        batches = self.with_the_plant(matched([*map(short, self._batches())]))
-        for index, batch in enumerate(batches):
+        # Their length is that on a quiet core. In a slow spell, less work than that is timed in
+        # whole slices between interruptions, which hides half of a small change.
+        probe_ns, best_ns = self.probe.read(), self.probe.best_ns
+        slowness = 1 if is_quiet((probe_ns, probe_ns), best_ns) else probe_ns / best_ns
+        slowness = min(slowness, timing.batch_ns / rule.batch_ns)
+        self._set_batches(matched([*map(short, self._batches())]))
+
+    def _set_batches(self, batches: tuple[Batch, Batch]) -> None:
+        for index, batch in enumerate(self.with_the_plant(batches)):
             batch = replace(batch, calls=self._windows()[index] or batch.calls)
             if row := self.earlier and self.earlier.rows[index]:
                 batch = replace(batch, calls=row.calls, hold=row.hold)

@@ -49,6 +49,8 @@ def screen_and_confirm(
             break
         if (pairs := rule.screen_pairs + look - len(suspects[0].firsts)) <= 0:
             continue
+        if left_s < _LEAST_PAIR_S:
+            return False
         _draw_link_orders(suspects, pairs)
         title = f"Confirming {len(suspects)}, up to pair {look}"
         with Progress(title, pairs * len(suspects)) as progress:

@@ -22,7 +22,7 @@ def one_after_the_other(measured: Sequence[PendingPairedRow]) -> list[PendingPai
 
 
 def _take_round(side: int, row: PendingPairedRow) -> None:
-    (this := Round([row.members[side]])).load()
+    (this := Round([row.members()[side]])).load()
     if not (batch := row.by_side[side].batch):
         return
     if side == 0:
