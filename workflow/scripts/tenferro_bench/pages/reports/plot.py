@@ -1,9 +1,8 @@
 """The picture at the top of a report: one dot per row, on a logarithmic axis."""
 
 import math
-import statistics
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,12 +17,9 @@ from . import canvas
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "oD^sv"
 _BELOW = 0.55
-_LONGEST_LABEL = 40
-_OUTLYING = 1.5
-"""A group's last dot on either side is named, if it is this far from the group's median."""
-_ROOM_FOR_A_LETTER = 0.0085
-"""Of an outlier's name, as a share of the axis."""
-_LONGEST_GROUP = 32
+_LONGEST_NAME, _LONGEST_GROUP = 56, 28
+_FARTHEST = 30
+"""A ratio beyond this is drawn at this, since one such would squeeze all the others."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +29,8 @@ class _Dot:
     series: str
     value: float
     interval: tuple[float, float] | None = None
-    case: str = ""
-    """What it is called, should it be an outlier."""
+    name: str = ""
+    """What stands beside its group, should it be the highest or the lowest there."""
 
 
 def times_svg(lines: Sequence[Line]) -> str:
@@ -56,13 +52,15 @@ def ratios_svg(ratios: Sequence[Ratio]) -> str:
         entry, kind = ratio.subject.entry, "paired" if ratio.paired else "unpaired"
         about = f"{regime_name(ratio.regime)}, {threads_label(entry.threads)}"
         group = ratio.subject.family, about
-        name = f"page faults: {entry.case.id}" if ratio.is_mostly_faults else entry.case.id
+        faults = ", mostly page faults" if ratio.is_mostly_faults else ""
+        name = f"{ratio.value:.3g}× {canvas.label(entry.case.id, _LONGEST_NAME)}{faults}"
         return _Dot(group, f"{ratio.pair}, {kind}", ratio.value, ratio.interval, name)
 
     dots = list(map(dot, ratios))
-    groups = list(dict.fromkeys(dot.group for dot in dots))
+    families = [dot.group[0] for dot in dots]
+    groups = sorted({dot.group for dot in dots}, key=lambda g: (families.index(g[0]), g[1]))
     title = "Ratio of times, with its 95% interval; right of the line the first is slower"
-    return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", line_at=1)
+    return _svg(dots, groups, title, lambda ratio: f"{ratio:g}×", of_ratios=True)
 
 
 def gaps_svg(lists: Mapping[str, Sequence[ItemView]]) -> str:
@@ -103,7 +101,8 @@ def _svg(
     groups: list[tuple[str, str]],
     title: str,
     tick: Callable[[float], str],
-    line_at: float | None = None,
+    *,
+    of_ratios: bool = False,
 ) -> str:
     series = list(dict.fromkeys(dot.series for dot in dots))
     above = 0.35 + 0.2 * ((len(series) - 1) // 2)
@@ -113,10 +112,12 @@ def _svg(
         if not dots:
             figure.text(0.5, 0.5, "No row has a time.", ha="center")
             return
-        axes = figure.add_axes((0.3, _BELOW / height, 0.67, 1 - (above + _BELOW) / height))
-        if line_at:
-            axes.axvline(line_at, color="#444444", linewidth=0.8)
-        _draw(axes, dots, groups, series)
+        width = 0.4 if of_ratios else 0.77
+        axes = figure.add_axes((0.2, _BELOW / height, width, 1 - (above + _BELOW) / height))
+        if of_ratios:
+            axes.axvline(1, color="#444444", linewidth=0.8)
+            _name_the_extremes(axes, dots, groups)
+        _draw(axes, list(map(_within_reach, dots)) if of_ratios else dots, groups, series)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
         axes.set_xlabel(title)
 
@@ -148,27 +149,8 @@ def _draw(
         )
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    low, high = low / 1.5, high * 1.5
-    names = []
-    for dot, side in _outliers([dot for dot in dots if dot.case]):
-        end = dot.interval[side > 0] if dot.interval else dot.value
-        name = canvas.label(dot.case, _LONGEST_LABEL)
-        names.append((end, side * (len(name) + 2) * _ROOM_FOR_A_LETTER))
-        axes.annotate(
-            name,
-            (end, height(dot)),
-            xytext=(4 * side, 0),
-            textcoords="offset points",
-            ha="left" if side > 0 else "right",
-            va="center",
-            fontsize=5.5,
-        )
-    # Room for one name stretches the axis, and so the other names reach further.
-    for end, share in names * 5:
-        reach = end * (high / low) ** share
-        low, high = min(low, reach), max(high, reach)
-    axes.set_xlim(low, high)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1e4 * low else (1,)))
+    axes.set_xlim(low / 1.5, high * 1.5)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
     axes.xaxis.set_minor_formatter(NullFormatter())
     labels = ["\n".join(canvas.label(e, _LONGEST_GROUP) for e in group if e) for group in groups]
     axes.set_yticks(range(len(groups)), labels, fontsize=8)
@@ -177,13 +159,20 @@ def _draw(
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0.2)
 
 
-def _outliers(dots: Sequence[_Dot]) -> Iterator[tuple[_Dot, int]]:
-    """Each with its side: 1 for the right, and -1 for the left. The highest dot always counts."""
-    ordered = sorted(dots, key=lambda dot: dot.value)
-    for group in dict.fromkeys(dot.group for dot in dots):
-        own = [dot for dot in ordered if dot.group == group]
-        middle = statistics.median(dot.value for dot in own)
-        if own[-1].value >= middle * _OUTLYING or own[-1] is ordered[-1]:
-            yield own[-1], 1
-        if own[0].value <= middle / _OUTLYING:
-            yield own[0], -1
+def _within_reach(dot: _Dot) -> _Dot:
+    ratios = (dot.value, *(dot.interval or ()))
+    value, *ends = (min(max(ratio, 1 / _FARTHEST), _FARTHEST) for ratio in ratios)
+    return replace(dot, value=value, interval=(ends[0], ends[1]) if ends else None)
+
+
+def _name_the_extremes(axes: Axes, dots: Sequence[_Dot], groups: list[tuple[str, str]]) -> None:
+    """In a column of their own, since names among the dots would stretch the axis."""
+    beside = axes.get_yaxis_transform()
+    for row, group in enumerate(groups):
+        own = sorted((dot for dot in dots if dot.group == group), key=lambda dot: dot.value)
+        names = dict.fromkeys([own[-1].name, own[0].name])
+        axes.text(1.02, row, "\n".join(names), transform=beside, va="center", fontsize=6.5)
+    beyond = any(dot != _within_reach(dot) for dot in dots)
+    heading = "The highest and the lowest ratio"
+    heading += f"; the axis ends at {_FARTHEST} times" if beyond else ""
+    axes.annotate(heading, (1.02, 0), (0, -13), "axes fraction", "offset points", fontsize=6.5)

@@ -49,10 +49,8 @@ def write_status(
 
 def _news_in(view: ComparisonView, machine: MachineStatus) -> list[JudgedRow]:
     """The changed rows, less those whose size stands in the table of regressions."""
-    blamed = {row for each in machine.watches for found in each.watch.open for row in found.rows}
     changed = (f for verdict in ("failed", "slower", "faster") for f in view.conclusion.of(verdict))
-    rows = (judged_row(each) for each in changed if each.entry.name not in blamed)
-    return sorted(rows, key=lambda row: row.rank)
+    return sorted(map(judged_row, machine.without_regressions(changed)), key=lambda row: row.rank)
 
 
 def _place_of(view: ComparisonView) -> Place:

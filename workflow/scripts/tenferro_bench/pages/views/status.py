@@ -1,7 +1,7 @@
 """What the status page shows: each machine's health, its regressions and its latest verdicts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -16,19 +16,20 @@ from ...model.text import counted, distinct
 from ...unit_tests.record import UnitTests
 from . import caveats, provenance
 from .comparison import ComparisonView
-from .table import Cell, Table, numeric
+from .table import Cell, Heading, Table, numeric
 from .watch import WatchView
 
 ABOUT_SPEEDUPS = (
-    "Only changes that a paired comparison confirmed are listed. The speedup is the baseline's "
-    "time over the candidate's in neighbouring batches, so it need not be the quotient of the two "
-    "p50s. The change in time stands beside it. A row is one case at one thread count. It is "
-    "inconclusive if its interval neither confirms a change nor rules one out."
+    "A row is one case at one thread count. The tables give the largest changes that a paired "
+    "comparison confirmed, and each comparison's page has all its rows. A speedup is the "
+    "baseline's time over the candidate's in neighbouring batches, so it need not be the quotient "
+    "of the two p50s."
 )
 _OUTCOMES = {"passed": "✅ Passed", "failed": "❌ Failed", "unavailable": "⚠️ Could not run"}
 _FRESH_FOR = timedelta(days=14)
 """For a machine that nothing watches."""
 _MOST_UNDECIDED = 0.2
+_MOST_LISTED = 8
 
 
 class Health(NamedTuple):
@@ -85,12 +86,13 @@ class MachineStatus:
         if stale:
             ages = [each.last_good for each in self.watches]
             doubts += ages or [f"Nothing was compared for over {_FRESH_FOR.days} days"]
-        reason = ". ".join(faults + doubts)
+        gains = self._shares(faster="Faster")
         if faults:
-            return Health("regressed", reason)
+            return Health("regressed", ". ".join(faults + gains + doubts))
         if doubts:
-            return Health("stale" if stale else "unknown", reason)
-        return Health("healthy", f"No regression in {counted(self._counts['rows'], 'row')}")
+            return Health("stale" if stale else "unknown", ". ".join(doubts + gains))
+        sound = f"No regression in {counted(self._counts['rows'], 'row')}"
+        return Health("healthy", ". ".join([sound, *gains]))
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -113,6 +115,7 @@ class MachineStatus:
                 undecided=undecided,
                 over=sum(finding.allocates_too_often for finding in conclusion.findings),
                 slower=sum(not finding.is_accepted for finding in conclusion.of("slower")),
+                faster=verdicts["faster"],
                 failing=len(conclusion.newly_failing),
             )
         return found
@@ -163,18 +166,22 @@ class MachineStatus:
     def remarks(self) -> list[str]:
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
         found = [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
-        blamed = {row for each in self.watches for r in each.watch.open for row in r.rows}
-        slower = [each for each in self._of("slower") if each.entry.name not in blamed]
-        if self.watches and slower:
+        if self.watches and (slower := self.without_regressions(self._of("slower"))):
             found.append(
                 f"No regression is open in {counted(len(slower), 'slower row')}: a slowdown was "
                 "accepted, or it was not there when it was measured again"
             )
         return distinct(found)
 
-    @property
-    def changes(self) -> Table:
-        changed = self._of("slower", "faster")
+    def without_regressions(self, findings: Iterable[Finding]) -> list[Finding]:
+        """A regression's size is that across its own commits, and a row should show one size."""
+        blamed = {row for each in self.watches for r in each.watch.open for row in r.rows}
+        return [each for each in findings if each.entry.name not in blamed]
+
+    def changes(self, verdict: str) -> Table:
+        """The largest first."""
+        changed = self.without_regressions(self._of(verdict))
+        changed.sort(key=lambda finding: finding.ratio, reverse=verdict == "slower")
         several = len({finding.backend for finding in changed}) > 1
 
         def row(finding: Finding) -> list[Cell]:
@@ -193,7 +200,8 @@ class MachineStatus:
             ]
 
         times = (f"{side} {name} ms" for side in self.spec.sides for name in ("p50", "p10"))
-        return Table.of(["Problem", *numeric("Threads", *times, "Speedup")], map(row, changed))
+        headings: list[Heading | str] = ["Problem", *numeric("Threads", *times, "Speedup")]
+        return Table.of(headings, map(row, changed)).first(_MOST_LISTED)
 
 
 def _percentiles_ms(finding: Finding) -> list[float]:
