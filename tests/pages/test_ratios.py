@@ -12,6 +12,8 @@ from tenferro_bench.model.manifest import Entry, ReportSpec
 from tenferro_bench.model.run import Round, Row, Run
 from tenferro_bench.model.task import Lane, Subject
 from tenferro_bench.pages.reports.files import report_files
+from tenferro_bench.pages.views import ratios
+from tenferro_bench.pages.views.lines import Line
 from tenferro_bench.pages.views.suite import SuiteView
 
 SUITE = load_suite("cpu/large_ad", SHIPPED)
@@ -80,3 +82,20 @@ def test_only_ten_cases_are_listed():
 def test_a_lead_of_ten_percent_is_marked_only_beyond_the_cores_speeds_and_noise(options, bold):
     text = page([(1e6, 1.1e6)], **options)
     assert re.findall(r"\*\*([\d.]+)(?: ± [\d.]+)?\*\*", text) == bold
+
+
+def lead_of(times):
+    return re.search(r"(?m)^\| \[.*\b(ahead|behind|unclear)\b", page([times]))[1]
+
+
+@pytest.mark.parametrize(("times", "lead"), [((1e6, 2e6), "ahead"), ((2e6, 1e6), "behind")])
+def test_a_row_beyond_the_peak_beats_no_other_on_either_side(monkeypatch, times, lead):
+    assert lead_of(times) == lead
+    monkeypatch.setattr(Line, "flag", property(lambda line: "odd" * (line.op_ns < 1.5e6)))
+    assert lead_of(times) == "unclear"
+
+
+@pytest.mark.parametrize(("factor", "lead"), [(1.5, "behind"), (2.5, "unclear")])
+def test_a_reference_must_lead_by_more_than_its_rare_cost(monkeypatch, factor, lead):
+    monkeypatch.setattr(ratios, "mean_over_median", lambda _: factor)
+    assert lead_of((2e6, 1e6)) == lead

@@ -110,6 +110,12 @@ def test_every_field_of_a_run_is_decided_by_name(record):
     assert [name for name in record.model_fields if f" {name}=" not in text] == []
 
 
+def test_an_error_does_not_name_the_host(monkeypatch):
+    monkeypatch.setattr(platform, "node", lambda: "lab-of-someone.example")
+    said = public.public_reason("no licence for lab-of-someone, nor lab-of-someone2", ())
+    assert said == "no licence for <host>, nor lab-of-someone2"
+
+
 def test_a_run_of_the_first_format_is_shown_without_what_it_should_not_have_kept(project):
     shutil.copytree(TESTS / "samples/format1", project.folder, dirs_exist_ok=True)
     (about,) = project.folder.glob("data/results/**/run.yaml")

@@ -3,6 +3,7 @@
 A published report may later reuse any run, so only this public part is ever stored.
 """
 
+import platform
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
@@ -131,6 +132,8 @@ def secrets_in(
 def public_reason(message: object, secrets: Sequence[str]) -> str:
     """It is shortened last, since a cut could part a secret. Either end may hold the cause."""
     text, half = public_text(str(message), secrets), _LONGEST_REASON // 2
+    if len(name := platform.node().partition(".")[0]) >= hiding.SHORTEST:
+        text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "<host>", text)
     return text if len(text) <= _LONGEST_REASON else f"{text[: half - 1]}…{text[-half:]}"
 
 

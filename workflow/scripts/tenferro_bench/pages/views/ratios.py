@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.ratios import paired_ratio, unpaired_ratio
+from ...analysis.tail import mean_over_median
 from ...model import text
 from ...model.manifest import Entry
 from .frames import LIMITS, MEASUREMENT, Columns, frame_of
@@ -78,9 +79,10 @@ class Ratio:
 
     @cached_property
     def lead(self) -> Lead:
-        """A row that is beyond the host's peak, or that has a rare cost, is never ahead."""
+        """A row that is beyond the host's peak beats no other. One with a rare cost is never
+        ahead, and as a reference it must lead by more than that cost."""
         low, high = (self.is_fair and self.interval) or (1, 1)
-        if low > 1:
+        if low > (mean_over_median(self.reference.entry.row) or 1) and not self.reference.flag:
             return "behind"
         doubtful = self.subject.flag or self.subject.rare_cost
         return "ahead" if high < 1 and not doubtful else "unclear"
@@ -128,7 +130,7 @@ class Mean:
     @property
     def lead(self) -> Lead:
         low, high = self.interval or (1, 1)
-        if low > 1:
+        if low > 1 and self.behind:
             return "behind"
         return "ahead" if high < 1 and self.ahead else "unclear"
 
