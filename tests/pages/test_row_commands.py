@@ -1,5 +1,6 @@
-"""The commands of published rows, read as the command line reads them."""
+"""The commands that the site gives for published rows."""
 
+import csv
 import shlex
 from pathlib import Path
 
@@ -42,13 +43,11 @@ def name_of(line):
     return line.entry.case.id, line.entry.backend, line.entry.threads
 
 
-@pytest.mark.parametrize("path", REPORTS)
-def test_a_rows_command_measures_that_row_and_its_reference(path, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def sample_of(path):
+    """One row of each kind, with its command and the rows that the command must measure."""
     report = SuiteReport(Place(Report.at(path)), SuiteView.read(Path(path)), 0)
-    pages, suite = CasePages(), load_suite(report.place.name, SHIPPED)
+    pages = CasePages()
     pages.add_suite(report)
-    known = {case.listing.id for case in suite.cases}
 
     def kind(row):
         entry = row.line.entry
@@ -57,13 +56,31 @@ def test_a_rows_command_measures_that_row_and_its_reference(path, monkeypatch):
         }
         return entry.backend, entry.threads, frozenset(beside)
 
-    sample = {kind(row): row for row in report.rows if row.line.entry.case.id in known}
-    assert sample
-    for row in sample.values():
+    for row in {kind(row): row for row in reversed(report.rows)}.values():
         entry = row.line.entry
         commands = pages.by_key[report.place.key_of(entry.case.id)].commands[row_name(entry)]
         reference = row.gap.reference if row.gap else row.line.stands_beside
-        measured = measured_by(commands["reproduce"], suite)
-        assert {name_of(line) for line in (row.line, reference or row.line)} <= measured
-        assert {threads for _, _, threads in measured} == {entry.threads}
+        yield row, commands["reproduce"], {name_of(row.line), name_of(reference or row.line)}
+
+
+@pytest.mark.parametrize("path", REPORTS)
+def test_a_rows_command_selects_that_row_and_its_reference(path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    suite, sample = load_suite(Report.at(path).name, SHIPPED), list(sample_of(path))
+    assert sample
+    for row, command, wanted in sample:
+        measured = measured_by(command, suite)
+        assert wanted <= measured
+        assert {threads for _, _, threads in measured} == {row.line.entry.threads}
         assert len({case for case, _, _ in measured}) <= 1 + len(row.references)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", REPORTS)
+def test_a_rows_command_measures_that_row_and_its_reference(path, real, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    timed = (each for each in sample_of(path) if each[0].line.summary)
+    _, command, wanted = max(timed, key=lambda each: (len(each[2]), -each[0].line.op_ns))
+    done = real.bench(*shlex.split(command)[1:], "--effort", "scan", "--wait", 0, "--csv", "-")
+    rows = csv.DictReader(done.stdout.splitlines())
+    assert wanted <= {(r["case"], r["backend"], int(r["threads"])) for r in rows if r["median_ns"]}

@@ -507,3 +507,12 @@ def test_a_raw_run_on_the_site_has_no_private_row_and_no_private_field():
     copy = read_run(stored.name, Path("site/runs"))
     assert len(copy.rows) == 1 and copy.run.env["TOKEN"].startswith("hidden-")
     assert f"../../../../runs/{stored.name}/rows.jsonl.gz" in case_page().links
+
+
+@pytest.mark.parametrize("other", ["h", "another"])
+def test_two_profiles_of_one_host_say_so(other):
+    for profile, host in (("lab", "h"), ("desk", other)):
+        report(measure({4: 1000}, host=host), profile=profile)
+    site()
+    said = "desk and lab were measured on one host" in Path("site/index.html").read_text()
+    assert said == (other == "h")

@@ -16,7 +16,7 @@ from ..views import provenance
 from ..views.calibration import CalibrationView
 from ..views.comparison import ComparisonView
 from ..views.matrix import MatrixView
-from ..views.status import ABOUT_SPEEDUPS, MachineStatus
+from ..views.status import ABOUT_SPEEDUPS, MachineStatus, on_one_host
 from ..views.suite import SuiteView
 from . import canvas, forest, plot
 from .markdown import Markup, Page
@@ -97,7 +97,8 @@ def status_page(machines: Sequence[MachineStatus], page: Path, base_url: str | N
             return Markup(quote(f"{base_url.rstrip('/')}/{path}", safe=":/%"))
         return Markup(quote(provenance.link(str(path), page.as_posix())))
 
-    return Page().fill("status.md.j2", machines=machines, about=ABOUT_SPEEDUPS, url=url)
+    about = " ".join([*on_one_host(machines), ABOUT_SPEEDUPS])
+    return Page().fill("status.md.j2", machines=machines, about=about, url=url)
 
 
 def gaps_files(view: GapsView) -> dict[str, str]:
@@ -106,4 +107,6 @@ def gaps_files(view: GapsView) -> dict[str, str]:
 
 
 def gaps_in_short(views: Sequence[GapsView]) -> str:
-    return Page().fill("all_gaps.md.j2", views=views, rules=RULES, table_of=table_of)
+    runs = ((v.profile, entry.run) for v in views for suite in v.suites for entry in suite.entries)
+    rules = [*RULES, *provenance.shared_hosts(runs)]
+    return Page().fill("all_gaps.md.j2", views=views, rules=rules, table_of=table_of)

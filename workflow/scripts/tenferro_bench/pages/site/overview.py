@@ -12,6 +12,7 @@ from ...ranking.items import has_tenferro
 from ...ranking.lists import read_confirmation
 from ...ranking.view import GapsView, ItemView
 from ..views.lines import Line
+from ..views.provenance import shared_hosts
 from .history import SuspectedStep, series_key
 from .places import Place
 from .suites import SuiteReport
@@ -43,6 +44,10 @@ class Overview:
             if not is_empty and (has_tenferro(own) or view.confirmation.run):
                 self.gaps.append(view)
         self.gaps.sort(key=lambda view: -len(view.suites))
+
+    @property
+    def shared_hosts(self) -> list[str]:
+        return shared_hosts((s.place.profile, e.run) for s in self.suites for e in s.view.entries)
 
     def place_of(self, item: ItemView) -> Place:
         return Place(Report("suite", item.profile, item.head.suite))

@@ -8,7 +8,7 @@ from ...model.places import RESULT
 from ...model.reports import Report
 from ..views.comparison import ComparisonView
 from ..views.machines import read_machines
-from ..views.status import MachineStatus
+from ..views.status import MachineStatus, on_one_host
 from ..views.verdicts import JudgedRow, judged_row
 from ..views.watch import RegressionView
 from .pages import Pages
@@ -43,7 +43,7 @@ def write_status(
         text = view.page.read_text("utf-8") if view.page.exists() else ""
         pages.write(page, "regression", view=view, graph=graph, text=text, cases=cases_of(view))
     values = {"logs": logs, "page_of": page_of, "place_of": _place_of, "news_in": _news_in}
-    pages.write("status.html", "status", machines=machines, **values)
+    pages.write("status.html", "status", machines=machines, notes=on_one_host(machines), **values)
     return regressions
 
 

@@ -1,7 +1,7 @@
 """Where a report's rows came from."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import yaml
@@ -19,6 +19,19 @@ class RunNote:
     link: str
     rows: int
     details: str
+
+
+def shared_hosts(runs: Iterable[tuple[str, Run]]) -> list[str]:
+    """From each profile's runs. Two profiles must not pass for two machines that agree."""
+    profiles: dict[str, set[str]] = {}
+    for profile, run in runs:
+        profiles.setdefault(run.host.key, set()).add(profile)
+    return distinct(
+        f"{' and '.join(sorted(names))} were measured on one host. A row that they share is one "
+        "measurement, and they do not confirm each other."
+        for names in profiles.values()
+        if len(names) > 1
+    )
 
 
 def describe_backends(entries: Sequence[Entry]) -> list[str]:

@@ -204,6 +204,14 @@ class MachineStatus:
         return Table.of(headings, map(row, changed)).first(_MOST_LISTED)
 
 
+def on_one_host(machines: Iterable[MachineStatus]) -> list[str]:
+    return provenance.shared_hosts(
+        (machine.profile, view.comparison.run.runs[0])
+        for machine in machines
+        for view in machine.comparisons
+    )
+
+
 def _percentiles_ms(finding: Finding) -> list[float]:
     """Each side's p50 and p10, over the batches of the pairs behind the verdict."""
     assert finding.judgement
