@@ -124,7 +124,7 @@ def test_each_ratio_has_an_interval_and_says_whether_it_is_paired(two, paired):
     word = "paired" if paired else "unpaired"
     assert f"| 1.35 (1.35–1.35) | behind, {word} |" in unpadded(two.text(REPORT))
     plot = two.text(REPORT.replace(".md", ".svg"))
-    assert f"alpha / beta, {word}" in plot and "add_4" in plot and "add_8" not in plot
+    assert f"alpha / beta, {word}" in plot and "× add_4" in plot and "× add_8" in plot
 
 
 def test_paired_backends_take_strict_turns_and_their_rows_are_reused(two):
