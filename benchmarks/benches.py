@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/benches.py
 
-It takes about 25 minutes. Run it on a quiet machine. docs/benches.md explains each figure.
+It takes about 25 minutes. Run it on a quiet machine. docs/performance.md explains each figure.
 """
 
 import csv
