@@ -4,8 +4,8 @@
 
 Run it on a quiet machine.
 Each PyTorch figure alternates one round of the harness with a process that has none of its code
-(plain_torch.py), on the same CPU and inputs. That loop keeps its outputs, with the garbage collector
-off, as ours does. torch.utils.benchmark also times the free.
+(plain_torch.py), on the same CPU and inputs. That loop keeps its outputs, with the garbage
+collector off, as ours does. torch.utils.benchmark also times the free.
 """
 
 import json

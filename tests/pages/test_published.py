@@ -76,3 +76,9 @@ def test_the_published_table_is_exactly_the_rows_of_the_published_csvs(monkeypat
     assert sorted(table[names].astype(str).to_numpy().tolist()) == sorted(
         [row[name] for name in names] for row in published
     )
+
+
+def test_a_first_call_that_saves_as_much_as_later_ones_is_not_taken_for_a_kept_answer():
+    rows = rows_in(ROOT / "result/amd-cpu/compare/0.7.1..0.9.0/cpu/small_work.csv")
+    gains = [row for row in rows if row["verdict"] == "faster" and float(row["ratio"]) < 0.1]
+    assert gains and not any("only on repeated" in ",".join(row.values()) for row in gains)

@@ -108,7 +108,9 @@ class Finding:
         if not all(firsts):
             return None
         before, after = (float(median(each)) for each in firsts)
-        return (before, after) if after > before / 2 else None
+        # A first call has costs of its own, so it may save as much and still be far from halved.
+        saved_ns = self.typical_ns[0] - self.typical_ns[1]
+        return (before, after) if before - after < min(before, saved_ns) / 2 else None
 
     @property
     def judged_by(self) -> str:

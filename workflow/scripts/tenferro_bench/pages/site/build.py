@@ -22,13 +22,12 @@ from ..views.comparison import ComparisonView
 from ..views.matrix import MatrixView
 from ..views.suite import SuiteView
 from . import status
-from .cases import CasePage, CasePages, Compared
+from .cases import CasePages, Compared
 from .folder import is_a_site, replacing
-from .history import History, SuspectedStep
+from .history import History
 from .overview import Overview, size_of
 from .pages import Pages
 from .places import Place, folder_of_run
-from .processes import map_in_processes
 from .suites import SuiteReport, read_suite
 
 
@@ -163,22 +162,15 @@ class _Site:
                             self._pages.save(graph, drawn.encode())
 
     def _write_cases_and_suites(self, suites: Iterable[SuiteReport], overview: Overview) -> None:
-        def write(page: CasePage) -> list[tuple[int, SuspectedStep]]:
-            """Returns each line's largest step, by the line's place."""
+        # In this process, since each fork would come to copy all that the pages refer to.
+        stepped = defaultdict[Place, set[tuple[str, int]]](set)
+        for page in self._cases.by_key.values():
             histories = page.histories(self._history)
             values = {"histories": histories, "least": LEAST_STEP, "page_of": status.page_of}
             self._pages.write(page.key.page, "case", page=page, place=page.place, **values)
-            stepped = (past for past in histories if past.series.steps)
-            return [(page.lines.index(p.line), max(p.series.steps, key=size_of)) for p in stepped]
-
-        stepped, cases = (
-            defaultdict[Place, set[tuple[str, int]]](set),
-            [*self._cases.by_key.values()],
-        )
-        for page, steps in zip(cases, map_in_processes(write, cases), strict=True):
-            for at, step in steps:
-                overview.add_step(page.place, page.lines[at], step)
-                stepped[page.place].add((page.key.case, page.lines[at].entry.threads))
+            for past in (each for each in histories if each.series.steps):
+                overview.add_step(page.place, past.line, max(past.series.steps, key=size_of))
+                stepped[page.place].add((page.key.case, past.line.entry.threads))
         for suite in suites:
             place = suite.place
             self._pages.write(

@@ -1,4 +1,4 @@
-"""Shares work between two processes. More would be faster, and each would copy the history."""
+"""Shares work between two processes."""
 
 import multiprocessing
 from collections.abc import Callable, Sequence
