@@ -362,7 +362,8 @@ def test_a_stored_comparison_has_its_verdicts():
     assert "regressed amd-cpu" in Page("status.html").text
     before = contents("site")
     assert site() == [] and contents("site") == before  # This time from what it kept.
-    next(Path("data/results", place).glob("*c4ce*/rows.jsonl.gz")).write_bytes(b"")
+    run = ComparisonView.read(Path(f"result/{place}/cpu/small_work.json")).comparison.run_name
+    Path("data/results", run, "rows.jsonl.gz").write_bytes(b"")
     assert len(site()) == 1
 
 
