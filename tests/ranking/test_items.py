@@ -93,16 +93,15 @@ def test_a_library_is_the_evidence_where_our_own_route_closes_little_of_the_gap(
 
 @pytest.mark.parametrize("quick", ["trace", "prepared"])
 def test_what_was_done_before_the_clock_proves_nothing_for_a_plain_call(quick):
-    assert view(*large("add", eager=9, **{quick: 1})).is_empty
+    assert not view(*large("add", eager=9, **{quick: 1})).is_worth_showing
 
 
 def test_different_work_small_ratios_and_short_rows_are_no_items():
     extra = entry("torch", "svd", LARGE, MS, note="computes the vectors too")
     short = [entry(b, "abs", n, ns) for b, n, ns in [("eager", 99, 9e4), ("torch", 99, 2e4)]]
     floors = [entry(backend, "add", 1, 1000) for backend in ("eager", "torch")]
-    assert view(
-        *large("svd", eager=9), extra, *large("exp", eager=1.2, torch=1), *short, *floors
-    ).is_empty
+    rows = [*large("svd", eager=9), extra, *large("exp", eager=1.2, torch=1), *short, *floors]
+    assert not view(*rows).is_worth_showing
 
 
 def test_a_common_cost_is_one_item_and_counts_for_each_operation_that_pays_it():
@@ -182,15 +181,16 @@ def test_a_compiled_call_has_no_lead_where_a_plain_call_of_a_library_is_as_quick
 
 def test_rows_of_a_replaced_call_are_no_item_of_threads():
     rows = [entry("direct", "scatter_add", LARGE, t * t * MS, t) for t in (1, 2)]
-    assert not view(*rows).is_empty
+    assert view(*rows).is_worth_showing
     old = (replace(e, run=e.run.model_copy(update={"harness": "0.2.0"})) for e in rows)
-    assert view(*old).is_empty
+    assert not view(*old).is_worth_showing
 
 
 def test_a_dear_least_call_of_another_operation_does_not_make_work_a_cost_per_call():
     times = [("chain", 4, 27_000, 27_000), ("solve", 32, 900, 900), ("solve", 999, 22_000, 15_000)]
     rows = [entry("eager", op, size, ns) for op, size, ns, _ in times]
-    assert view(*rows, *(entry("direct", op, size, ns) for op, size, _, ns in times)).is_empty
+    rows += [entry("direct", op, size, ns) for op, size, _, ns in times]
+    assert not view(*rows).is_worth_showing
 
 
 def test_the_evidence_is_of_the_same_case_where_one_row_stands_under_two():

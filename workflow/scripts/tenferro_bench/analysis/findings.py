@@ -26,6 +26,7 @@ VERDICTS = (
     "unsupported",
     "unavailable",
 )
+UNCONFIRMED = "time ran out before its slowdown was confirmed"
 _FAR_FASTER = 0.2
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from .. import console
-from ..analysis.findings import Conclusion, Finding
+from ..analysis.findings import UNCONFIRMED, Conclusion, Finding
 from ..analysis.outcome import listed
 from ..commands.settings import Settings
 from ..host import deadline
@@ -74,7 +74,7 @@ class Comparer:
         entry, judgement, config = finding.entry, finding.judgement, self.settings.config
         later, doubt = entry.sides[1], ""
         if (finding in conclusion.not_judged and later.row.status != "ok") or finding.is_unfinished:
-            doubt = finding.reason or "time ran out before its slowdown was confirmed"
+            doubt = finding.reason or UNCONFIRMED
         elif finding in conclusion.unchecked:
             doubt = "it has a limit on allocations, and they could not be counted"
         is_known_to_fail = later.row.status == "failed" and listed(later, config.known_failures)

@@ -31,8 +31,7 @@ class Toolchain(Record):
         return _ask(self.bin / "rustc", "--version")
 
     def host(self) -> str:
-        # `--print host-tuple` would need Rust 1.84.
-        return Path(_ask(self.bin / "rustc", "--print", "target-libdir")).parent.name
+        return self.lld().parents[1].name  # `--print host-tuple` would need Rust 1.84.
 
     def lld(self) -> Path:
         return Path(_ask(self.bin / "rustc", "--print", "target-libdir")).parent / "bin/rust-lld"

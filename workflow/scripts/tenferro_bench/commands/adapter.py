@@ -8,7 +8,7 @@ from typer import Argument
 from ..model.base import ExitStatus, Negative, Stop
 from ..model.manifest import Entry
 from ..model.places import BUNDLED
-from ..model.text import counted, one_line
+from ..model.text import counted, grouped, one_line
 from ..store import manifests
 from ..workflow import engine
 from .answer import Answer
@@ -48,11 +48,9 @@ class Adapter(SourceFlags, Command):
         if not build.adapter:  # No worker was made, so every row has the same reason.
             raise Stop(first.reason) if first.status == "unavailable" else Negative(first.reason)
         lines = [one_line(f"The adapter {build.adapter} on tenferro {build.source.describe()}:")]
-        families: dict[str, list[Entry]] = {}
-        for entry in sorted(entries, key=lambda each: each.row.task.family):
-            families.setdefault(entry.row.task.family, []).append(entry)
+        families = grouped(entries, lambda each: each.row.task.family)
         width = max(map(len, families))
-        for family, own in families.items():
+        for family, own in sorted(families.items()):
             error = build.broken.get(family)
             lines.append(f"  {family:{width}}  {'does not compile' if error else _outcome(own)}")
             lines += (f"      {one_line(line)}" for line in (error or "").splitlines())

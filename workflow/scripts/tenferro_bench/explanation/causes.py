@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..model.explanation import Explanation, FunctionCost, Method
+from ..model.text import grouped
 
 _LEAST_SHARE: dict[Method, float] = {"callgrind": 0.002, "sampling": 0.02}
 """A function counts as changed only if its cost moved by more than this share of a call."""
@@ -116,10 +117,8 @@ def _ranking(sides: Sequence[Sequence[Pass]], edits: Edits) -> Callable[[Frame],
     """
     edited = set()
     for index, passes in enumerate(sides):
-        ran: dict[tuple[str, str], list[Frame]] = defaultdict(list)
-        for frame in {frame for counts in passes for stack in counts for frame in stack}:
-            ran[frame.function, frame.file].append(frame)
-        for (function, _), frames in ran.items():
+        ran = {frame for counts in passes for stack in counts for frame in stack}
+        for (function, _), frames in grouped(ran, lambda f: (f.function, f.file)).items():
             lines = [frame.line for frame in frames if frame.line] or [0]
             span = range(min(lines) - 1, max(lines) + 2)
             if (found := edits(frames[0])) and (

@@ -1,6 +1,5 @@
 """Stores rows again under another lane, which then need not be measured."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from .. import console
 from ..measure.lacking import StoredLane
 from ..model.public import public_build
 from ..model.run import Run
+from ..model.text import grouped
 from ..store import ignores, runs
 
 
@@ -50,9 +50,7 @@ def without_private_rows(
 
 def _copied(rows: Iterable[runs.StoredRow], lane: StoredLane) -> dict[str, runs.StoredRow]:
     """Stores the rows again as this lane's, in a new run for each that they come from."""
-    by_run = defaultdict(list)
-    for each in rows:
-        by_run[each.ref.run].append(each)
+    by_run = grouped(rows, lambda each: each.ref.run)
     worker, cases = lane.spec.worker, lane.cases() if by_run else {}
     own = worker.model_dump(include={"profile", "suite", "backend", "trial"})
     copies: dict[str, runs.StoredRow] = {}

@@ -1,6 +1,7 @@
 """What every record is made of."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Self
@@ -66,6 +67,11 @@ class Negative(Stop):
     """The command finished, but a row failed or a search found nothing."""
 
     status = ExitStatus.NEGATIVE
+
+
+def gravest(statuses: Iterable[ExitStatus]) -> ExitStatus:
+    """A negative result outranks an unfinished one."""
+    return min(filter(None, statuses), default=ExitStatus.OK)
 
 
 def status_of(error: Exception) -> ExitStatus:

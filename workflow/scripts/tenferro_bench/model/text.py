@@ -3,12 +3,13 @@
 import math
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from .base import printable
 
 T = TypeVar("T")
+Key = TypeVar("Key", bound=Hashable)
 
 NOTHING = "—"
 
@@ -99,6 +100,20 @@ def shell_line(words: Iterable[str]) -> str:
 
 def distinct(values: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(values))
+
+
+def grouped(values: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
+    """The groups and their members keep their order."""
+    groups: dict[Key, list[T]] = {}
+    for value in values:
+        groups.setdefault(key(value), []).append(value)
+    return groups
+
+
+def some(names: Sequence[str], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def rate(per_second: float, unit: str) -> str:

@@ -6,6 +6,7 @@ from .base import Record
 from .comparison import RowName
 from .run import Source
 
+Kind = Literal["slowdown", "creep", "failure", "allocations"]
 State = Literal["open", "mended", "accepted", "dropped"]
 
 
@@ -37,7 +38,7 @@ class Regression(Record):
     """The rows that one commit made slower or broke, or that crept up over many."""
 
     number: int
-    kind: Literal["slowdown", "creep", "failure", "allocations"]
+    kind: Kind
     found: str
     night: int
     """How many commits had been judged by then."""

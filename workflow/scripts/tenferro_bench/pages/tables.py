@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
-from pathlib import Path
 
 import pandas as pd
 
@@ -39,8 +38,7 @@ def load(table: str) -> pd.DataFrame:
     if table == "comparisons":
         return _comparisons()
     if table == "published":
-        reports = (each for each in manifests.find_reports() if each.kind == "suite")
-        return rows_of([each for each in reports if not each.hidden_folder])
+        return rows_of([each for each in manifests.find_reports("suite") if not each.hidden_folder])
     if problem := unknown("table", [table], _TABLES):
         raise ValueError(problem)
     lines, trials = _stored_lines()
@@ -104,7 +102,7 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
     """Each measurement once, with what makes it a trial."""
     shown = _shown_rows()
     lines: dict[tuple[str, str], tuple[Line, str]] = {}
-    for stored in folders.readable("", read_for_showing, among=_is_suite_run):
+    for stored in folders.readable("", read_for_showing, among=folders.is_of_a_suite):
         run = stored.run
         own, trials = [], []
         for key, row in stored.rows.items():
@@ -120,14 +118,10 @@ def _stored_lines() -> tuple[list[Line], list[str]]:
     return [line for line, _ in lines.values()], [trial for _, trial in lines.values()]
 
 
-def _is_suite_run(folder: Path) -> bool:
-    return folder.parts[-3] not in ("compare", "calibrate")
-
-
 def _shown_rows() -> dict[tuple[str, str], tuple[Listing | None, str]]:
     """By run and row, how the first report that shows it lists it. Trials come last."""
     shown: dict[tuple[str, str], tuple[Listing | None, str]] = {}
-    for report in (each for each in manifests.find_reports() if each.kind != "compare"):
+    for report in manifests.find_reports("suite", "matrix"):
         with suppress(UserError):  # Its rows are still read.
             manifest = manifests.read_manifest(report.manifest)
             cases, trial = {c.id: c for c in manifest.spec.cases}, "; ".join(manifest.spec.trial)
@@ -143,7 +137,7 @@ def _place_of(line: Line) -> tuple[str, str]:
 def _as_shown() -> dict[tuple[str, str], tuple[Line, Ratio | None]]:
     """By run and row, as in the first report that gives it a ratio, or else that shows it."""
     shown: dict[tuple[str, str], tuple[Line, Ratio | None]] = {}
-    for report in (each for each in manifests.find_reports() if each.kind == "suite"):
+    for report in manifests.find_reports("suite"):
         with suppress(UserError):
             view = SuiteView.read(report.manifest)
             for line, ratio in zip(view.lines, view.line_ratios, strict=True):
@@ -171,7 +165,7 @@ def _samples(lines: Sequence[Line], measurements: pd.DataFrame) -> pd.DataFrame:
 
 def _comparisons() -> pd.DataFrame:
     shown: dict[str, ComparisonManifest] = {}
-    for report in (each for each in manifests.find_reports() if each.kind == "compare"):
+    for report in manifests.find_reports("compare"):
         with suppress(UserError):  # Its run is still read.
             manifest = manifests.read_comparison_manifest(report.manifest)
             shown.setdefault(manifest.run, manifest)

@@ -1,20 +1,19 @@
 """From a profile's reports to pieces of work, each with a time that is known to be reachable."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
-from typing import Literal, TypeVar
+from typing import Literal
 
 from ..model.fingerprint import fingerprint
-from ..model.text import distinct, threads_label
+from ..model.text import distinct, grouped, threads_label
 from ..pages.views.lines import MOSTLY, Line, Regime
 from ..pages.views.ratios import Ratio, ratio_of
 from ..pages.views.suite import SuiteView
 from ..pages.views.timed import different_work, shows_the_way
 
-T = TypeVar("T")
 Kind = Literal["library", "route", "threads"]
 
 REGIMES: tuple[Regime, ...] = ("latency", "throughput")
@@ -124,8 +123,8 @@ def _candidates(suite: SuiteView, *, built: bool) -> Iterator[tuple[Line, list[G
         task = line.entry.row.task
         return bool(line.summary and not (line.flag or task.setup or task.nth_call))
 
-    libraries = _grouped((r for r in suite.all_ratios if r.is_fair), lambda each: id(each.subject))
-    for alike in _grouped(filter(is_ours, filter(counts, suite.lines)), _work_of).values():
+    libraries = grouped((r for r in suite.all_ratios if r.is_fair), lambda each: id(each.subject))
+    for alike in grouped(filter(is_ours, filter(counts, suite.lines)), _work_of).values():
         for line in alike:
             others: list[tuple[Line, Kind | None]] = [(e, _kind(line, e)) for e in alike]
             for other in (each.reference for each in libraries.get(id(line), ())):
@@ -162,7 +161,7 @@ def _chosen(found: Sequence[Gap]) -> Iterator[Gap]:
         """One measurement may stand under two cases, and `explain` needs the same case."""
         return gap.is_clear, gap.ratio.value, gap.ours.entry.case.id == gap.other.entry.case.id
 
-    best = {kind: max(own, key=strength) for kind, own in _grouped(found, lambda g: g.kind).items()}
+    best = {kind: max(own, key=strength) for kind, own in grouped(found, lambda g: g.kind).items()}
     route, library = best.get("route"), best.get("library")
     if route and library and library.is_clear:
         closes_most = route.is_clear and route.apart_ns > MOSTLY * library.apart_ns
@@ -187,7 +186,7 @@ def _lead(found: Sequence[Gap]) -> Gap | None:
 
 
 def _items(gaps: Iterable[Gap]) -> list[Item]:
-    by_regime = _grouped(gaps, lambda gap: gap.ratio.regime)
+    by_regime = grouped(gaps, lambda gap: gap.ratio.regime)
     latency = by_regime.get("latency", [])
     common = _common_costs(latency)
 
@@ -196,7 +195,7 @@ def _items(gaps: Iterable[Gap]) -> list[Item]:
         return next(shared, ("alone", gap.operation, gap.kind))
 
     items = []
-    for own in _grouped((gap for gap in latency if gap.is_clear), cause).values():
+    for own in grouped((gap for gap in latency if gap.is_clear), cause).values():
         own.sort(key=lambda gap: -gap.apart_ns)
         single = [gap for gap in own if gap.ours.entry.case.ops_per_call == 1] or own
         # A least call shows a cost per call with nothing else in it.
@@ -208,7 +207,7 @@ def _items(gaps: Iterable[Gap]) -> list[Item]:
         for gap in by_regime.get("throughput", [])
         if gap.is_clear and (each := gap.ratio.subject.summary) and each.median_ns >= LEAST_NS
     )
-    for own in _grouped(long, lambda gap: (gap.operation, gap.kind)).values():
+    for own in grouped(long, lambda gap: (gap.operation, gap.kind)).values():
         items.append(Item("throughput", sorted(own, key=lambda gap: -gap.ratio.value)))
     return sorted(items, key=lambda e: (e.regime, -e.weight(e.head.ratio.value, e.head.apart_ns)))
 
@@ -230,10 +229,3 @@ def _common_costs(gaps: Sequence[Gap]) -> dict[tuple[str, ...], float]:
         for scope, operations in lost.items()
         if len(operations) >= _SHARED_BY
     }
-
-
-def _grouped(things: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
-    groups = defaultdict(list)
-    for each in things:
-        groups[key(each)].append(each)
-    return groups

@@ -56,7 +56,7 @@ class ItemView:
             counts = sorted({gap.ours.entry.threads for gap in item.gaps})
             return f"{what}, at {text.counted(counts, 'thread')}"
         routes = distinct(gap.ours.route_name or gap.ours.entry.backend for gap in item.gaps)
-        return f"{what}, on {_some(routes, 3)}"
+        return f"{what}, on {text.some(routes, 3)}"
 
     @property
     def status(self) -> str:
@@ -107,7 +107,7 @@ class ItemView:
             yield f"{share:.0%} of its time: {cost.function}{inside}{caller}"
         if len(found.item.gaps) > 1:
             cases = distinct(gap.ours.entry.case.id for gap in found.item.gaps)
-            yield f"It covers {len(found.item.gaps)} rows, of {_some(cases, _MOST_NAMED)}"
+            yield f"It covers {len(found.item.gaps)} rows, of {text.some(cases, _MOST_NAMED)}"
         if self.issues:
             yield f"tenferro's known issues: {', '.join(map(str, self.issues))}"
 
@@ -128,11 +128,6 @@ class ItemView:
             found["explain"] = own.to_explain(build.source, [ours.backend] if more else backends)
             found["compare"] = own.between(build.source, None)["compare"]
         return found
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
 
 
 @dataclass(frozen=True)
@@ -188,8 +183,10 @@ class GapsView:
         return {regime: own[:_MOST_LEADS] for regime, own in self._all[1].items() if own}
 
     @property
-    def is_empty(self) -> bool:
-        return not (self.leads or any(self.lists.values()))
+    def is_worth_showing(self) -> bool:
+        """Without tenferro's rows, it is so only once `gaps` was asked for."""
+        has_items = self.leads or any(self.lists.values())
+        return bool(has_items and (has_tenferro(self.suites) or self.confirmation.run))
 
     @property
     def facts(self) -> list[str]:

@@ -6,7 +6,6 @@ import re
 import tarfile
 import time
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from pydantic import Field, ValidationError
 
 from ..model.base import NAME, SUITE_NAME, Record, UserError
 from ..model.places import RUNS, TRIAL, drafted, write_atomically, write_together
+from ..model.text import grouped
 from . import folders, ignores
 
 SUFFIX = ".tar.gz"
@@ -52,9 +52,7 @@ def unpack_results(archive: Path) -> tuple[list[Path], Progress]:
         progress = Progress.model_validate_json(files.pop(_PROGRESS, b"{}"))
     except ValidationError:
         raise UserError(f"{archive} is not a kit's results: see its {_PROGRESS}") from None
-    runs: dict[Path, list[Path]] = defaultdict(list)
-    for path in (path for path in files if path.is_relative_to(RUNS)):
-        runs[path.parent].append(path)
+    runs = grouped((path for path in files if path.is_relative_to(RUNS)), lambda path: path.parent)
     for folder, own in runs.items():
         if not folder.exists():
             ignores.hide_new_runs(folder.parent.relative_to(RUNS).as_posix())

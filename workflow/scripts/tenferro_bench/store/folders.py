@@ -125,6 +125,10 @@ def checksum_of(name: str) -> str | None:
         return None
 
 
+def is_of_a_suite(folder: Path) -> bool:
+    return folder.parts[-3] not in ("compare", "calibrate")
+
+
 def readable(
     key: str,
     reader: Callable[[str], T],

@@ -13,7 +13,7 @@ from ..model.comparison import ComparisonManifest, Confirmation
 from ..model.listing import Listing
 from ..model.manifest import Entry, LaneRows, Manifest
 from ..model.places import RESULT, TRIAL
-from ..model.reports import Report
+from ..model.reports import Kind, Report
 from ..model.run import RowRef
 from .checksums import verified, with_checksum
 from .runs import listing_of, read_for_showing
@@ -68,16 +68,17 @@ def text_of(manifest: Manifest | ComparisonManifest | Confirmation) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def find_reports() -> list[Report]:
-    """Those under result/ that have a manifest, the trials last."""
+def find_reports(*kinds: Kind) -> list[Report]:
+    """Those under result/ that have a manifest, of these kinds or of any. The trials come last."""
     patterns = ["*/*/*.json", "*/matrix/*/*.json", "*/compare/*/*/*.json"]
     paths = [path for area in (RESULT, TRIAL) for p in patterns for path in sorted(area.glob(p))]
-    return [Report.at(path) for path in paths if _is_a_manifest(path)]
+    found = map(Report.at, filter(_is_a_manifest, paths))
+    return [report for report in found if report.kind in kinds or not kinds]
 
 
 def suites_of(profile: str) -> list[Report]:
     """Its suites' reports, without the trials."""
-    return [r for r in find_reports() if (r.kind, r.profile, r.trial) == ("suite", profile, False)]
+    return [each for each in find_reports("suite") if each.profile == profile and not each.trial]
 
 
 def find_confirmations() -> list[Report]:

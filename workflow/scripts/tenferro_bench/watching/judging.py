@@ -4,7 +4,7 @@ A reference moves only past changes that are on the record, so a night that is l
 that is rewritten, loses nothing: the next head is judged against the same commits.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import takewhile
@@ -21,6 +21,7 @@ from ..bisection.search import (
     narrow,
 )
 from ..model.comparison import RowName, Rule
+from ..model.text import grouped
 from ..model.watch import Reference, Unjudged, Watch
 from .branch import Branch
 from .regressions import Regressions
@@ -99,10 +100,7 @@ class Judging:
     def _grouped(
         self, commits: Mapping[RowName, str]
     ) -> dict[tuple[str, str | None], list[RowName]]:
-        groups = defaultdict(list)
-        for row, commit in commits.items():
-            groups[commit, self._benches.get(row)].append(row)
-        return groups
+        return grouped(commits, lambda row: (commits[row], self._benches.get(row)))
 
     def _against(self, commits: Mapping[RowName, str]) -> dict[RowName, Change]:
         """Each row's change from its commit to the head."""
@@ -277,9 +275,7 @@ class Judging:
         # A row that the branch has lost is followed until a head could be judged without it.
         followed |= {row for row, each in changes.items() if each.is_unfinished or each.newly_fails}
         references = self._grouped({r: c for r, c in self._references.items() if r in followed})
-        doubts = defaultdict(list)
-        for row, why in self._not_judged.items():
-            doubts[why].append(row)
+        doubts = grouped(self._not_judged, self._not_judged.__getitem__)
         verdicts = [changes[row].verdict for row in self._listed]
         judged = [each for each in self._watch.judged if each != self._head]
         built = any(each.works for each in changes.values())

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
 
 from ..bisection.search import SMALL, Change, Culprit
 from ..model.comparison import RowName
-from ..model.watch import Regression, RowChange, State, Watch
+from ..model.watch import Kind, Regression, RowChange, State, Watch
 from .branch import Branch
 
 _ONE_STEP = 2 / 3
@@ -17,7 +16,6 @@ _GRAVEST_FIRST: tuple[State, ...] = ("open", "accepted", "mended", "dropped")
 _LASTING = ("slowdown", "creep")
 
 Open = tuple[Regression, RowChange]
-Kind = Literal["slowdown", "creep", "failure", "allocations"]
 
 
 class Regressions:

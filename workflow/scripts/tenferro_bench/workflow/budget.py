@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import console
 from ..catalog.cases import Case
 from ..measure.lacking import StoredLane
-from ..model.base import ExitStatus, Negative, Stop
+from ..model.base import ExitStatus, Negative, Stop, gravest
 from ..model.fingerprint import fingerprint
 from ..model.manifest import LaneRows, Manifest
 from ..model.places import RUNS, SCRATCH, as_typed, is_ours, write_atomically, write_together
@@ -193,7 +193,7 @@ def run_within(
             console.say(f"The budget ended with {counted(left, 'case')} not {done}.")
             statuses.add(ExitStatus.UNFINISHED)
     console.say(f"The results are in {ARCHIVE}. `report` reads it, and a run beside it goes on.")
-    return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK), reports
+    return gravest(statuses), reports
 
 
 def _set_aside(archive: Path, reported: Sequence[_Suite]) -> set[Path]:

@@ -8,9 +8,9 @@ from ...model.listing import base_route
 from ...model.manifest import Column
 from ...model.text import duration, duration_range, number
 from ..views.lines import Line, shape_of
-from ..views.ratios import comparable, ratio_of
+from ..views.ratios import ratio_of
 from ..views.table import Heading
-from ..views.timed import remark
+from ..views.timed import comparable, remark
 
 
 @dataclass(frozen=True)

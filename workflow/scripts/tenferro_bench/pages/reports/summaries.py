@@ -10,7 +10,6 @@ from ...model.comparison import Confirmation
 from ...model.places import GAPS, RESULT, RUNS, STATUS, TRIAL, write_atomically, write_together
 from ...model.reports import Report
 from ...model.text import distinct, one_line
-from ...ranking.items import has_tenferro
 from ...ranking.lists import suites_of
 from ...ranking.view import GapsView
 from ...sources.git import git
@@ -27,16 +26,15 @@ def write_gaps(*, with_profiles: bool = False) -> None:
 
     `report` asks for those, and starts no page that would have nothing to show.
     """
-    reports = (each for each in manifests.find_reports() if each.kind == "suite" and not each.trial)
+    reports = (each for each in manifests.find_reports("suite") if not each.trial)
     views = []
     for report in map(Report.of_gaps, distinct(each.profile for each in reports)):
         if report.hidden_folder and not with_profiles:
             continue
         view = GapsView.read(report.profile)
-        is_worth_it = (has_tenferro(view.suites) or view.confirmation.run) and not view.is_empty
-        if with_profiles and (is_worth_it or report.page.exists()):
+        if with_profiles and (view.is_worth_showing or report.page.exists()):
             write_together({report.file(s): text for s, text in gaps_files(view).items()})
-        if is_worth_it and not report.hidden_folder:
+        if view.is_worth_showing and not report.hidden_folder:
             views.append(view)
     if views or GAPS.exists() or not with_profiles:
         write_atomically(GAPS, gaps_in_short(sorted(views, key=lambda view: -len(view.suites))))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ... import console
 from ...analysis.outcome import outcome_of
-from ...model.base import ExitStatus
+from ...model.base import ExitStatus, gravest
 from ...model.gate import Gate
 from ...model.reports import Report
 from ...model.text import one_line
@@ -50,8 +50,7 @@ def announce(
             statuses.add(_of_suite(report, only_problems, whole))
             if with_trials and (trial := manifests.read_manifest(report.manifest).spec.trial):
                 console.say(one_line(f"  {report.page} is a trial: {'; '.join(trial)}."))
-    # A negative result outranks an unfinished report.
-    return min(statuses - {ExitStatus.OK}, default=ExitStatus.OK)
+    return gravest(statuses)
 
 
 def view_of(report: Report) -> "ComparisonView":

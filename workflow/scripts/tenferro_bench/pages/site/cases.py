@@ -11,7 +11,7 @@ from ...model.manifest import Entry
 from ...model.public import public_text
 from ...model.reports import Report
 from ...model.run import Build, Run
-from ...model.text import distinct
+from ...model.text import distinct, grouped
 from ..views.commands import Commands
 from ..views.comparison import ComparisonView
 from ..views.explanation import ExplanationView
@@ -135,10 +135,8 @@ class CasePage:
         """By thread count, where a backend has times at two sizes."""
         charts = {}
         for threads in distinct(line.entry.threads for line in self.lines):
-            backends: dict[str, list[Line]] = {}
-            for line in self.sizes:
-                if line.entry.threads == threads and line.summary:
-                    backends.setdefault(line.entry.backend, []).append(line)
+            timed = (line for line in self.sizes if line.entry.threads == threads and line.summary)
+            backends = grouped(timed, lambda line: line.entry.backend)
             if any(len(set(map(input_bytes, own))) > 1 for own in backends.values()):
                 charts[threads] = scaling_chart(backends, self.lines[0], self._link_to)
         return charts

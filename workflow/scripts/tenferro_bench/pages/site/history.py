@@ -78,7 +78,7 @@ class History:
         names = [
             folder.relative_to(RUNS).as_posix()
             for folder in sorted(RUNS.glob("*/*/*/[!.]*/"), key=lambda path: (path.name, path))
-            if folder.is_dir() and folder.parts[-3] not in ("compare", "calibrate")
+            if folder.is_dir() and folders.is_of_a_suite(folder)
         ]
         for name, found in zip(names, map_in_processes(_read, names), strict=True):
             if isinstance(found, str):

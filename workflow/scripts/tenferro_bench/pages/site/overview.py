@@ -8,7 +8,6 @@ from ...model.base import UserError
 from ...model.comparison import Confirmation
 from ...model.reports import Report
 from ...model.text import distinct
-from ...ranking.items import has_tenferro
 from ...ranking.lists import read_confirmation
 from ...ranking.view import GapsView, ItemView
 from ..views.lines import Line
@@ -37,11 +36,11 @@ class Overview:
             own = [suite.view for suite in self.suites if suite.place.profile == profile]
             try:
                 view = GapsView(profile, own, read_confirmation(profile))
-                is_empty = view.is_empty
+                is_shown = view.is_worth_showing
             except UserError as error:
                 skipped.append(str(error))
-                is_empty = (view := GapsView(profile, own, Confirmation())).is_empty
-            if not is_empty and (has_tenferro(own) or view.confirmation.run):
+                is_shown = (view := GapsView(profile, own, Confirmation())).is_worth_showing
+            if is_shown:
                 self.gaps.append(view)
         self.gaps.sort(key=lambda view: -len(view.suites))
 

@@ -119,7 +119,8 @@ class SuiteReport:
 
     @property
     def families(self) -> dict[tuple[str, str, str, int], Mean]:
-        return ratios.means(self.gaps, "family", "backend", "threads")
+        names = ("subject.family", "subject.entry.backend", "subject.entry.threads")
+        return ratios.means(self.gaps, *names)
 
     @property
     def untimed(self) -> int:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...analysis.findings import Finding
+from ...analysis.findings import UNCONFIRMED, Finding
 from ...analysis.statistics import two_speeds
 from ...model.comparison import SIDES, Comparison, PairedEntry
-from ...model.text import change, distinct, duration
+from ...model.text import change, distinct, duration, some
 from . import conditions, gate, memory
 
 _SOURCES = {
@@ -56,15 +56,10 @@ def _of_benches(entries: Sequence[PairedEntry]) -> Iterator[str]:
         yield f"The candidate's bench does not work on the baseline: {headline}"
     if files := distinct(file for each in changes for file in each.unclear):
         yield (
-            f"These files differ, and may be inputs or the library's own data: {_some(files)}. "
-            "Each id was timed with each side's own and with one version for both, and the "
-            "worse counts"
+            "These files differ, and may be inputs or the library's own data: "
+            f"{some(files, _MOST_NAMED)}. Each id was timed with each side's own and with one "
+            "version for both, and the worse counts"
         )
-
-
-def _some(files: Sequence[str]) -> str:
-    more = f" and {len(files) - _MOST_NAMED} more" if len(files) > _MOST_NAMED else ""
-    return ", ".join(files[:_MOST_NAMED]) + more
 
 
 def state_seen(comparison: Comparison) -> list[str]:
@@ -96,13 +91,13 @@ def of_finding(finding: Finding) -> str:
 
 def _about_its_bench(finding: Finding) -> Iterator[str]:
     if finding.is_unfinished and finding.judgement:
-        yield "time ran out before its slowdown was confirmed"
+        yield UNCONFIRMED
     if not (finding.judgement and (bench := finding.entry.row.bench)):
         return
     if finding.bench_changed:
         yield "the benchmark changed, so each side ran its own"
     if bench.unclear:
-        yield f"{_some(bench.unclear)} changed too"
+        yield f"{some(bench.unclear, _MOST_NAMED)} changed too"
     if finding.entry.row.alone:
         yield "it failed beside the other side, so each ran alone"
     if window := max(each.window for each in bench.steady):

@@ -202,9 +202,8 @@ class ComparisonView:
     @property
     def tables(self) -> dict[str, Table]:
         """Every row, by suite."""
-        findings = pd.Series(self.conclusion.findings, dtype=object)
-        groups = findings.groupby(findings.map(lambda each: each.entry.question.suite), sort=False)
-        return {str(suite): self._table(list(own)) for suite, own in groups}
+        groups = text.grouped(self.conclusion.findings, lambda each: each.entry.question.suite)
+        return {suite: self._table(own) for suite, own in groups.items()}
 
     def _table(self, findings: Sequence[Finding]) -> Table:
         rows = list(map(_bench_cells if self._of_benches else self._cells, findings))

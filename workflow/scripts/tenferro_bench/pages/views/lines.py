@@ -12,6 +12,7 @@ from ...analysis.tail import mean_over_median
 from ...model.listing import Route, base_route
 from ...model.manifest import Entry, ReportSpec
 from ...model.run import Row
+from ...model.text import grouped
 
 Regime = Literal["latency", "throughput", ""]
 """Empty where no floor was measured, and the row is too short to tell without one."""
@@ -170,7 +171,7 @@ def in_context(lines: Sequence[Line]) -> list[Line]:
 
     An operation that has a least call of its own takes that as its floor.
     """
-    hosts: dict[tuple[str, str], list[Line]] = {}
+    hosts = grouped((line for line in lines if line.op_ns), _device_of)
     quickest: dict[tuple[object, ...], float] = {}
 
     def keys_of(line: Line) -> list[tuple[object, ...]]:
@@ -182,7 +183,6 @@ def in_context(lines: Sequence[Line]) -> list[Line]:
 
     for line in lines:
         if line.op_ns:
-            hosts.setdefault(_device_of(line), []).append(line)
             for key in keys_of(line)[0 if line.entry.row.task.workload.is_least else 2 :]:
                 quickest[key] = min(quickest.get(key, math.inf), line.op_ns)
     limits = {host: _limits_of(own) for host, own in hosts.items()}

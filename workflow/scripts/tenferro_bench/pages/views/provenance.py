@@ -9,7 +9,7 @@ import yaml
 from ...model.manifest import Covered, Entry
 from ...model.places import RUNS
 from ...model.run import Card, Host, Run
-from ...model.text import counted, distinct
+from ...model.text import counted, distinct, grouped
 
 
 @dataclass(frozen=True)
@@ -119,11 +119,8 @@ def link(path: str, report_path: str) -> str:
 
 
 def run_notes(report_path: str, entries: Sequence[Entry]) -> list[RunNote]:
-    by_run: dict[str, list[Entry]] = {}
-    for entry in entries:
-        by_run.setdefault(entry.run_name, []).append(entry)
     notes = []
-    for name, shown in by_run.items():
+    for name, shown in grouped(entries, lambda entry: entry.run_name).items():
         path = f"{RUNS.as_posix()}/{name}/run.yaml"
         details = yaml.safe_dump(
             _details(shown), sort_keys=False, allow_unicode=True, default_flow_style=False

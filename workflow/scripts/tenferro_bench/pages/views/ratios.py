@@ -1,20 +1,22 @@
 """How far one backend is behind another: row by row, and on average."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
+from statistics import geometric_mean
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from ...analysis.ratios import paired_ratio, unpaired_ratio
 from ...analysis.tail import mean_over_median
 from ...model import text
 from ...model.manifest import Entry
-from .frames import LIMITS, MEASUREMENT, Columns, frame_of
+from ...model.text import grouped
+from .frames import LIMITS, Columns, frame_of
 from .lines import MOSTLY, Line, Regime
-from .timed import different_work
+from .timed import comparable, different_work
 
 Lead = Literal["behind", "ahead", "unclear"]
 
@@ -161,10 +163,6 @@ class Mean:
         return f"{words}, {self.mostly_faults} mostly page faults" if self.mostly_faults else words
 
 
-def comparable(one: Line, other: Line) -> bool:
-    return one.entry.row.task.allocates == other.entry.row.task.allocates
-
-
 def ratio_of(subject: Line, reference: Line) -> Ratio | None:
     if not (subject.summary and reference.summary and comparable(subject, reference)):
         return None
@@ -219,51 +217,36 @@ def to_the_fastest(ratios: Sequence[Ratio]) -> list[Ratio]:
 
 def one_a_line(ratios: Sequence[Ratio]) -> list[Ratio]:
     """For each subject its highest fair ratio or, if it has no fair one, its highest."""
-    ranked = _frame(ratios).sort_values(["fair", "value"], ascending=False, kind="stable")
-    firsts = ranked.drop_duplicates(["threads", "case", "backend"]).sort_index()
-    return [ratios[index] for index in firsts.index]
+    by_line = grouped(ratios, lambda each: id(each.subject))
+    return [max(own, key=attrgetter("is_fair", "value")) for own in by_line.values()]
 
 
-def once_each(ratios: Sequence[Ratio], *also: str) -> list[Ratio]:
-    """The first of each measurement, or of each that differs in these columns too."""
-    firsts = _frame(ratios).drop_duplicates(["measurement", *also])
-    return [ratios[index] for index in firsts.index]
+def once_each(ratios: Iterable[Ratio]) -> list[Ratio]:
+    """The first of each measurement, for each pair of backends."""
+    return [own[0] for own in grouped(ratios, attrgetter("measurement", "pair")).values()]
 
 
 def highest(ratios: Sequence[Ratio], most: int) -> list[Ratio]:
     """In each regime the cases with the highest ratios, each by its highest. Unclear ones last."""
-    rows = _frame(ratios).assign(behind=[each.lead == "behind" for each in ratios])
-    ranked = rows.sort_values(["regime", "behind", "value"], ascending=False, kind="stable")
-    firsts = ranked.drop_duplicates(["regime", "case"]).groupby("regime").head(most)
-    return [ratios[index] for index in firsts.index]
+    ranked = sorted(ratios, key=lambda e: (e.regime, e.lead == "behind", e.value), reverse=True)
+    by_case = grouped(ranked, attrgetter("regime", "subject.entry.case.id"))
+    by_regime = grouped((own[0] for own in by_case.values()), attrgetter("regime"))
+    return [each for own in by_regime.values() for each in own[:most]]
 
 
-def means(ratios: Sequence[Ratio], *columns: str) -> dict[Any, Mean]:
-    """By regime and then by these columns, in the order of their first ratios."""
-    rows = _frame(ratios).sort_values("regime", ascending=False, kind="stable")
-    groups = rows.groupby(["regime", *columns], sort=False).value
-    return {key: _mean(ratios, values) for key, values in groups}
+def means(ratios: Sequence[Ratio], *attributes: str) -> dict[Any, Mean]:
+    """By regime and then by these attributes, in the order of their first ratios."""
+    ranked = sorted(ratios, key=attrgetter("regime"), reverse=True)
+    groups = grouped(ranked, attrgetter("regime", *attributes))
+    return {key: _mean(own) for key, own in groups.items()}
 
 
-def _mean(ratios: Sequence[Ratio], values: "pd.Series[float]") -> Mean:
-    own = [ratios[index] for index in values.index]
+def _mean(own: Sequence[Ratio]) -> Mean:
     leads, ends = [each.lead for each in own], [each.interval for each in own if each.interval]
     interval = None
     if len(ends) == len(own):
-        low, high = np.exp(np.log(ends).mean(axis=0))
-        interval = float(low), float(high)
-    value = float(np.exp(np.log(values).mean()))
+        low, high = map(geometric_mean, zip(*ends, strict=True))
+        interval = low, high
+    value = geometric_mean(each.value for each in own)
     counts = len(leads), leads.count("behind"), leads.count("ahead")
     return Mean(own[0].regime, value, interval, *counts, sum(each.is_mostly_faults for each in own))
-
-
-def _frame(ratios: Sequence[Ratio]) -> pd.DataFrame:
-    names = ("threads", "case", "backend", "family", "operation")
-    of_subject = {name: MEASUREMENT[name] for name in names}
-    return frame_of(of_subject, [each.subject for each in ratios]).assign(
-        value=pd.Series([each.value for each in ratios], dtype=float),
-        fair=pd.Series([each.is_fair for each in ratios], dtype=bool),
-        regime=[each.regime for each in ratios],
-        pair=[each.pair for each in ratios],
-        measurement=["".join(each.measurement) for each in ratios],
-    )

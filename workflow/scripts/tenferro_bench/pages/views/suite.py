@@ -118,12 +118,12 @@ class SuiteView:
     @cached_property
     def pair_ratios(self) -> list[Ratio]:
         """Each measurement once for each pair of backends that do the same work."""
-        return ratios.once_each([each for each in self.all_ratios if each.is_fair], "pair")
+        return ratios.once_each(each for each in self.all_ratios if each.is_fair)
 
     @property
     def left_out(self) -> dict[str, int]:
         """By why their rows do different work, the number of ratios that count nowhere."""
-        unfair = ratios.once_each([each for each in self.all_ratios if not each.is_fair], "pair")
+        unfair = ratios.once_each(each for each in self.all_ratios if not each.is_fair)
         return dict(Counter(each.different_work for each in unfair).most_common())
 
     @property
@@ -157,7 +157,7 @@ class SuiteView:
     @property
     def means(self) -> Table:
         pairs = distinct(each.pair for each in self.pair_ratios)
-        found = ratios.means(self.pair_ratios, "threads", "family", "pair")
+        found = ratios.means(self.pair_ratios, "subject.entry.threads", "subject.family", "pair")
         cells = {key: mean.describe() for key, mean in found.items()}
         wide = pivot(pd.Series(cells), pairs).fillna(NOTHING)
         rows = (

@@ -67,9 +67,14 @@ def boundary_of(entry: Entry, route: Route | None = None) -> Boundary:
     return Boundary(entry.backend, " ".join(filter(None, inside)), usual["outside"])
 
 
+def comparable(one: Line, other: Line) -> bool:
+    """A row that allocates its output has no ratio to one that reuses it."""
+    return one.entry.row.task.allocates == other.entry.row.task.allocates
+
+
 def different_work(one: Line, other: Line) -> str:
     """Why the ratio of these rows is no lead and no gap. Empty if they do the same work."""
-    if one.entry.row.task.allocates != other.entry.row.task.allocates:
+    if not comparable(one, other):
         return "one allocates its output, and the other reuses it"
     for line, beside in ((one, other), (other, one)):
         entry, theirs = line.entry, _extras(beside)
