@@ -59,3 +59,22 @@ def test_the_tutorial_leads_to_a_result_a_verdict_a_commit_a_cause_and_a_plot(re
     assert "8 of 8 rows passed" in own
     assert re.search(r"^256 +[\d.]+ +[\d.]+$", table, re.M)
     assert (real.folder / "products.png").read_bytes().startswith(b"\x89PNG")
+
+
+FIRST_USES = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pydantic import create_model
+from tenferro_bench.model.base import Record
+
+sys.setswitchinterval(1e-6)
+with ThreadPoolExecutor(4) as pool:
+    for _ in range(200):
+        kind = create_model("New", __base__=Record, size=int)
+        assert [*pool.map(lambda size: kind(size=size).size, range(8))] == [*range(8)]
+"""
+
+
+def test_threads_may_share_a_records_first_use_with_the_oldest_packages(real):
+    programs, _ = install(real, "wheel")
+    subprocess.run([programs / "python", "-I", "-c", FIRST_USES], check=True)
