@@ -6,6 +6,7 @@ import pytest
 
 from support import ROOT
 from tenferro_bench.build import crates, julia
+from tenferro_bench.host import system
 from tenferro_bench.model.base import Unavailable
 
 
@@ -17,6 +18,15 @@ def test_hptt_without_a_cxx_compiler_is_unavailable(tmp_path, monkeypatch):
     with pytest.raises(Unavailable, match="build-essential"):
         crate.install()
     assert not crate.installed
+
+
+def test_a_build_for_the_native_cpu_is_not_reused_on_another(monkeypatch):
+    def keys():
+        return [crates.crate_worker(library).needs.key for library in ("hptt", "faer")]
+
+    hptt, faer = keys()
+    monkeypatch.setattr(system, "cpu_model", lambda: "another CPU")
+    assert keys()[0] != hptt and keys()[1] == faer
 
 
 def test_no_path_of_this_machine_is_stored_or_keyed(tmp_path, monkeypatch):

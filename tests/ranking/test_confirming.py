@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from support import SHORT_BATCHES, add_case, git, write
+from tenferro_bench.host import system
+from tenferro_bench.ranking.view import GapsView
 
 PAGE, SUITE = "result/lab/gaps.md", "result/lab/toy/one.md"
 GAPS = ("gaps", "--target", "lab")
@@ -71,6 +73,17 @@ def test_a_side_that_fails_confirms_nothing_and_is_tried_again(lab):
     lab.bench(*GAPS, status=1)
     assert items(lab)["add_4"][2] == "False" and "a side had no time (failed" in lab.text(PAGE)
     assert lab.planned(PAGE)[0] == {"confirm": 1, "publish_gaps": 1}
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_floor_is_set_only_beside_the_times_of_its_own_host(lab, monkeypatch, moved):
+    lab.bench("run", "all", "--target", "lab")
+    if moved:
+        monkeypatch.setattr(system, "cpu_model", lambda: "another CPU")
+    lab.bench(*GAPS)
+    monkeypatch.chdir(lab.folder)
+    (item,) = GapsView.read("lab").lists["throughput"]
+    assert item.found.confirmed and (item.found.clues.slow.floor_ns is None) == moved
 
 
 def test_a_mistake_or_damage_is_named(lab):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from ..catalog.config import OneDnn
+from ..host import system
 from ..model.base import Record, Unavailable
 from ..model.code import code_fingerprint
 from ..model.fingerprint import fingerprint
@@ -43,7 +44,7 @@ class Crate(Record):
     blas: Environment | None = None
     cmake: Environment | None = None
     cxx: str | None = None
-    """The version of the host's C++ compiler, if the library needs one and there is one."""
+    """The host's C++ compiler and the CPU that it compiles for, if the library needs one."""
     optimised: bool = True
 
     @property
@@ -156,7 +157,7 @@ def crate_worker(library: str, *, optimised: bool = True) -> LibraryWorker[Crate
         linkers=linkers(),
         blas=pinned(environment) if environment else None,
         cmake=pinned("cmake") if library == "hptt" else None,
-        cxx=_cxx_version() if library == "hptt" else None,
+        cxx=_cxx() if library == "hptt" else None,
         optimised=optimised or library == "hptt",  # Its crate optimises the C++ in any profile.
     )
     # A reference has one operation, so no file of it counts for one family alone.
@@ -175,9 +176,11 @@ def _code(library: str) -> dict[str, str]:
     }
 
 
-def _cxx_version() -> str | None:
+def _cxx() -> str | None:
+    """HPTT's crate passes -march=native, so its build suits one kind of CPU."""
     try:
         done = subprocess.run(["c++", "--version"], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return None
-    return done.stdout.partition("\n")[0]
+    version, _, _ = done.stdout.partition("\n")
+    return f"{version} for {system.cpu_model()}"

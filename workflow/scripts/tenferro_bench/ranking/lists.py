@@ -83,7 +83,10 @@ class Listed:
             ]
         )
         quick, slow = (
+            # A floor says nothing about the times of another host.
             replace(new, floor_ns=old.floor_ns)
+            if old.entry.row.key.host == new.entry.row.key.host
+            else new
             for old, new in zip((quick, slow), again, strict=True)
         )
         profile = next((each for each in profiles if each.asked in row.asked), None)
