@@ -13,6 +13,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from support import add_case
+from tenferro_bench.pages.reports import canvas
 
 ONE = "result/lab/toy/one.md"
 
@@ -107,3 +108,11 @@ def test_fault_11_names_and_errors_stay_text(project):
     assert project.rows(ONE)[1]["reason"] == f"'{error}"
     plot = ElementTree.parse((project.folder / ONE).with_suffix(".svg"))
     assert name in plot.getroot().itertext()
+
+
+@pytest.mark.parametrize("form", ["{common}/{own}", "{own}/{common}", "{common}/{own} ({common})"])
+def test_a_plots_labels_keep_the_part_that_differs(form):
+    common, owns = "/".join(["a_long_shared_word"] * 4), ["get", "get_mut", "get_unchecked"]
+    labels = canvas.labels([form.format(common=common, own=own) for own in owns], 40)
+    assert all(own in label and len(label) <= 40 for own, label in zip(owns, labels, strict=True))
+    assert len(set(labels)) == len(owns)

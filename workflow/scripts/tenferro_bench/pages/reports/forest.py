@@ -35,7 +35,7 @@ def forest_svg(tested: Sequence[Finding], name: Callable[[Finding], str], band: 
         axes.axvspan(1 - band, 1 + band, color="#eeeeee", linewidth=0)
         axes.axvline(1, color="#444444", linewidth=0.8)
         _draw(axes, drawn)
-        axes.set_yticks(range(len(drawn)), [canvas.label(name(each), 64) for each in drawn])
+        axes.set_yticks(range(len(drawn)), canvas.labels(map(name, drawn), 68), fontsize=8)
 
     return canvas.svg(height, draw)
 

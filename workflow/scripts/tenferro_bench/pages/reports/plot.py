@@ -72,7 +72,7 @@ def gaps_svg(lists: Mapping[str, Sequence[ItemView]]) -> str:
         if not items:
             figure.text(0.5, 0.5, "There is no item.", ha="center")
             return
-        axes = figure.add_axes((0.45, _BELOW / height, 0.52, 1 - (0.35 + _BELOW) / height))
+        axes = figure.add_axes((0.54, _BELOW / height, 0.43, 1 - (0.35 + _BELOW) / height))
         rows, clues = range(len(items)), [item.found.clues for _, item in items]
         today, reachable = [each.slow_ns for each in clues], [each.quick_ns for each in clues]
         for row, (_, item) in enumerate(items):
@@ -86,7 +86,7 @@ def gaps_svg(lists: Mapping[str, Sequence[ItemView]]) -> str:
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.set_xlabel("Time of one call; a solid line is confirmed in pairs")
         names = (f"{regime} {item.rank}: {item.title}" for regime, item in items)
-        axes.set_yticks(rows, [canvas.label(name, 60) for name in names], fontsize=8)
+        axes.set_yticks(rows, canvas.labels(names, 72), fontsize=8)
         axes.set_ylim(len(items) - 0.5, -0.5)
         axes.grid(color="#e4e4e4", axis="x")
         axes.legend(
