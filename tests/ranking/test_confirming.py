@@ -113,3 +113,11 @@ def test_a_case_that_now_names_other_work_does_not_confirm_the_old_item(lab):
     lab.suite("one", cases, ["alpha", "beta"], sections=SHORT_BATCHES)
     lab.bench(*GAPS)
     assert [items(lab)[case][2] for case in ("add_4", "add_99")] == ["False", "True"]
+
+
+def test_report_says_so_where_tenferro_has_no_gap(project):
+    project.use_native_standin()
+    project.suite("one", [add_case(4)], ["tenferro"])
+    project.bench("run", "all", "--target", "lab")
+    project.bench("report")
+    assert "No published report has a row of tenferro that" in project.text("result/gaps.md")

@@ -10,6 +10,7 @@ from ...model.comparison import Confirmation
 from ...model.places import GAPS, RESULT, RUNS, STATUS, TRIAL, write_atomically, write_together
 from ...model.reports import Report
 from ...model.text import distinct, one_line
+from ...ranking.items import has_tenferro
 from ...ranking.lists import suites_of
 from ...ranking.view import GapsView
 from ...sources.git import git
@@ -24,19 +25,20 @@ _SECTION = "\n## "
 def write_gaps(*, with_profiles: bool = False) -> None:
     """The short page over all that is published and, `with_profiles`, each profile's own.
 
-    `report` asks for those, and starts no page that would have nothing to show.
+    `report` asks for those. It starts no empty one, and no short page without tenferro's rows.
     """
     reports = (each for each in manifests.find_reports("suite") if not each.trial)
-    views = []
+    views, wanted = [], GAPS.exists() or not with_profiles
     for report in map(Report.of_gaps, distinct(each.profile for each in reports)):
         if report.hidden_folder and not with_profiles:
             continue
         view = GapsView.read(report.profile)
+        wanted |= has_tenferro(view.suites) and not report.hidden_folder
         if with_profiles and (view.is_worth_showing or report.page.exists()):
             write_together({report.file(s): text for s, text in gaps_files(view).items()})
         if view.is_worth_showing and not report.hidden_folder:
             views.append(view)
-    if views or GAPS.exists() or not with_profiles:
+    if views or wanted:
         write_atomically(GAPS, gaps_in_short(sorted(views, key=lambda view: -len(view.suites))))
 
 
