@@ -28,8 +28,9 @@ from tenferro_bench.pages.site.build import build
 from tenferro_bench.pages.site.history import History
 from tenferro_bench.pages.site.pages import Pages
 from tenferro_bench.pages.views.comparison import ComparisonView
+from tenferro_bench.pages.views.machines import read_machines
 from tenferro_bench.sources import sources
-from tenferro_bench.store.manifests import entries_of, read_manifest
+from tenferro_bench.store.manifests import entries_of, find_reports, read_manifest
 from tenferro_bench.store.runs import read_for_showing, read_run, write_run
 
 A, B, C = "a" * 40, "b" * 40, "c" * 40
@@ -499,6 +500,15 @@ def test_a_verdict_from_another_host_says_so():
         site()
         text = case_page(case, "amd-cpu/cpu/small_work").text
         assert (f"from another host: {host.cpu}" in text) == (key != host.key)
+
+
+def test_the_status_names_what_only_another_host_compared():
+    place = "amd-cpu/compare/0.7.1..0.9.0"
+    for area in ("result", "data/results"):
+        shutil.copytree(ROOT / area / place, Path(area, place))
+    (machine,) = read_machines(find_reports("compare"), [])
+    assert [each.spec.suites for each in machine.comparisons] == [("cpu/small_work",)]
+    assert re.search(r"another host compared it: .* had \d+ slower", machine.remarks[-1])
 
 
 def test_a_raw_run_on_the_site_has_no_private_row_and_no_private_field():

@@ -54,13 +54,20 @@ def _machine(
         log = Report("unit-tests", profile, spec.sides[1], trial=Report.at(spec.path).trial).page
     watched = [WatchView(each, now) for each in watches]
     tests, problems = read_unit_tests(log) if log else None, list(map(public_text, damaged))
-    return MachineStatus(profile, views, watched, tests, log, now, problems)
+    here = [each for each in views if _host(each) == _host(views[0])]
+    elsewhere = [each for each in views if _host(each) != _host(views[0])]
+    here.sort(key=lambda each: each.spec.path)
+    return MachineStatus(profile, here, watched, tests, log, now, problems, elsewhere)
+
+
+def _host(view: ComparisonView) -> str:
+    return view.comparison.run.runs[0].host.key
 
 
 def _latest(
     reports: Sequence[Report], watches: Sequence[StoredWatch], skipped: list[str]
 ) -> list[ComparisonView]:
-    """The newest, with the others of its sides and its host that repeat none of its suites.
+    """The newest, and then the others of its sides that repeat no suite.
 
     A watch names its own, since it goes on to compare other commits.
     """
@@ -75,11 +82,10 @@ def _latest(
         except UserError as error:
             skipped.append(str(error))
             continue
-        hosts = {each.comparison.run.runs[0].host.key for each in (*chosen, view)}
         seen = {suite for each in chosen for suite in each.spec.suites}
-        if len(hosts) == 1 and seen.isdisjoint(view.spec.suites):
+        if seen.isdisjoint(view.spec.suites):
             chosen.append(view)
-    return sorted(chosen, key=lambda each: each.spec.path)
+    return chosen
 
 
 def _newest_first(reports: Sequence[Report], skipped: list[str]) -> Iterator[Report]:

@@ -48,6 +48,8 @@ class MachineStatus:
     now: datetime
     damaged: Sequence[str]
     """What is wrong with the results that may be newer than those shown."""
+    elsewhere: Sequence[ComparisonView]
+    """Of the same sides and other suites, but older and from another host."""
 
     @property
     def spec(self) -> ComparisonSpec:
@@ -166,6 +168,12 @@ class MachineStatus:
     def remarks(self) -> list[str]:
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
         found = [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
+        for each in self.elsewhere:
+            counts = ", ".join(f"{count} {verdict}" for verdict, count in each.counts.items())
+            found.append(
+                f"Not counted, since another host compared it: {', '.join(each.spec.suites)} "
+                f"had {counts} on {each.comparison.run.timestamp[:10]}"
+            )
         if self.watches and (slower := self.without_regressions(self._of("slower"))):
             found.append(
                 f"No regression is open in {counted(len(slower), 'slower row')}: a slowdown was "
