@@ -56,7 +56,7 @@ def test_the_tutorial_leads_to_a_result_a_verdict_a_commit_a_cause_and_a_plot(re
     assert "1 slower" in verdict and shlex.join(["tenferro-bench", *COMMANDS[3][1:]]) in verdict
     assert re.search(r"became slower, .* with:\n  \w+ Simplify the test for common words", commit)
     assert re.search(r"^Function .*\nwords::is_common ", cause, re.M)
-    assert "8 of 8 rows passed" in own
+    assert "8 of 8 rows passed" in own and re.search(r"^Family .*", own, re.M)[0] in PAGE
     assert re.search(r"^256 +[\d.]+ +[\d.]+$", table, re.M)
     assert (real.folder / "products.png").read_bytes().startswith(b"\x89PNG")
 
