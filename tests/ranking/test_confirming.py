@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from support import SHORT_BATCHES, add_case, git, write
-from tenferro_bench.host import system
+from tenferro_bench import load
+from tenferro_bench.ranking.lists import Pairs
 from tenferro_bench.ranking.view import GapsView
 
 PAGE, SUITE = "result/lab/gaps.md", "result/lab/toy/one.md"
@@ -75,15 +76,28 @@ def test_a_side_that_fails_confirms_nothing_and_is_tried_again(lab):
     assert lab.planned(PAGE)[0] == {"confirm": 1, "publish_gaps": 1}
 
 
-@pytest.mark.parametrize("moved", [False, True])
-def test_a_floor_is_set_only_beside_the_times_of_its_own_host(lab, monkeypatch, moved):
-    lab.bench("run", "all", "--target", "lab")
-    if moved:
-        monkeypatch.setattr(system, "cpu_model", lambda: "another CPU")
+def test_the_pairs_take_a_suites_batches_and_give_no_verdict(lab, monkeypatch):
     lab.bench(*GAPS)
     monkeypatch.chdir(lab.folder)
-    (item,) = GapsView.read("lab").lists["throughput"]
-    assert item.found.confirmed and (item.found.clues.slow.floor_ns is None) == moved
+    for item in GapsView.read("lab").lists["latency"]:
+        assert item.found.row.rows[1].calls >= 0.8 * item.head.ours.entry.row.calls > 1
+    assert len(items(lab)) == 3 and load("comparisons").empty
+
+
+def test_a_slow_process_or_two_move_no_figure_but_the_interval(lab, monkeypatch):
+    lab.bench(*GAPS)
+    monkeypatch.chdir(lab.folder)
+    found = GapsView.read("lab").lists["throughput"][0].found
+    theirs, ours = found.row.rows
+    slowed = [
+        each.model_copy(update={"batch_ns": [5 * ns for ns in each.batch_ns]})
+        for each in ours.rounds[:2]
+    ]
+    ours = ours.model_copy(update={"rounds": (*slowed, *ours.rounds[2:])})
+    pairs = Pairs.of(found.row.model_copy(update={"rows": (theirs, ours)}))
+    assert pairs.times_ns == pytest.approx(found.pairs.times_ns, rel=0.01)
+    low, high = pairs.interval
+    assert [pairs.ratio, low, high / 5] == pytest.approx([found.ratio] * 3, rel=0.01)
 
 
 def test_a_mistake_or_damage_is_named(lab):

@@ -10,7 +10,7 @@ from ..build.builds import hash_of
 from ..build.results import BuildResult, Failure
 from ..catalog.config import Hardware
 from ..model.base import Record, UserError
-from ..model.comparison import BenchChange
+from ..model.comparison import BenchChange, Rule
 from ..model.fingerprint import fingerprint
 from ..model.listing import Listing
 from ..model.places import LOCAL_PROFILE
@@ -153,6 +153,7 @@ class CompareSpec(Record):
     """Where below data/results its runs go."""
     matches: tuple[MatchSpec, ...]
     budget_s: float | None
+    rule: Rule = Rule()
     after: str | None = None
     fresh: bool = False
     rows_key: str | None = None

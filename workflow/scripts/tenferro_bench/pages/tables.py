@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,6 +18,7 @@ from ..model.listing import Listing
 from ..model.manifest import UNKNOWN_TRIAL, Entry
 from ..model.reports import Report
 from ..model.run import Row, Run
+from ..ranking.lists import SIDES
 from ..ranking.view import GapsView
 from ..store import folders, manifests
 from ..store.comparisons import comparison_of, plain_manifest, read_pairs
@@ -176,7 +178,10 @@ def _comparisons() -> pd.DataFrame:
         origin = {"timestamp": run.timestamp, "host": run.runs[0].host.key}
         return view.frame.assign(baseline=baseline, candidate=candidate, **origin)
 
-    frames = list(folders.readable("", read, among=lambda folder: folder.parts[-3] == "compare"))
+    def gives_verdicts(folder: Path) -> bool:
+        return folder.parts[-3] == "compare" and folder.parts[-2] != SIDES
+
+    frames = list(folders.readable("", read, among=gives_verdicts))
     more = [
         "profile",
         "trial",

@@ -18,15 +18,18 @@ from ..model.comparison import Confirmation, PairedRow, Rule
 from ..model.explanation import Explanation
 from ..model.fingerprint import fingerprint
 from ..model.public import public_reason
+from ..model.task import Timing
 from ..model.text import one_line
 from ..pages.views.lines import Line
 from ..store.comparisons import StoredPairs
 from .items import REGIMES, TOP, Gap, find_items
-from .lists import Pairs, read_confirmation, suites_of
+from .lists import SIDES, Pairs, read_confirmation, suites_of
 from .specs import ConfirmSpec
 
 _ONLY_THE_SCREEN = 1e-9
 """As a budget. The suites' rows chose the gaps, so a comparison's first pairs are fresh already."""
+_RULE = Rule(batch_ns=Timing().batch_ns)
+"""With a suite's batches. In shorter ones each library is still warming up, at its own pace."""
 _PASSES = 4
 
 
@@ -41,10 +44,11 @@ def confirm(spec: ConfirmSpec, log: Path) -> tuple[Confirmation, StoredPairs | N
     if not (matches := _matches(spec, top_gaps(spec.profile))):
         return Confirmation(), None
     comparison = CompareSpec(
-        method=fingerprint("gaps", Rule()),
-        place=f"{spec.profile}/compare/reachable..today",
+        method=fingerprint("gaps", _RULE),
+        place=f"{spec.profile}/compare/{SIDES}",
         matches=matches,
         budget_s=_ONLY_THE_SCREEN,
+        rule=_RULE,
         after=spec.after,
         fresh=spec.fresh,
     )

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import geometric_mean, median
+from statistics import median
 from typing import Self
 
-from ..analysis.statistics import mean_interval
 from ..analysis.verdicts import samples_of
 from ..model.base import UserError
-from ..model.comparison import Confirmation, PairedRow
+from ..model.comparison import Confirmation, PairedRow, Rule
 from ..model.explanation import Explanation
 from ..model.reports import Report
 from ..pages.views.lines import Line, in_context
@@ -22,6 +21,8 @@ from .items import Item
 from .reasons import UNKNOWN, Clues, Reason
 
 LEAST_CONFIRMED = 1.1
+SIDES = "reachable..today"
+"""The name under which the pairs are stored, among a profile's comparisons."""
 
 
 def suites_of(profile: str) -> list[SuiteView]:
@@ -45,14 +46,16 @@ class Pairs:
 
     @classmethod
     def of(cls, row: PairedRow) -> Self | None:
-        if len(logs := samples_of(row).typical) < 2:
+        """Medians, since now and then a whole process is slow.
+
+        The least and the greatest of six ratios enclose their true median in 97% of runs.
+        """
+        if len(ratios := [*map(math.exp, samples_of(row).typical)]) < Rule().screen_pairs:
             return None
-        ratio, low, high = map(math.exp, mean_interval(logs, 0.95))
         times_ns = (
-            geometric_mean(median(each.batch_ns) / side.calls for each in side.rounds)
-            for side in row.rows
+            median(median(each.batch_ns) / side.calls for each in side.rounds) for side in row.rows
         )
-        return cls(tuple(times_ns), ratio, (low, high))
+        return cls(tuple(times_ns), median(ratios), (min(ratios), max(ratios)))
 
     @property
     def confirm(self) -> bool:
@@ -76,22 +79,16 @@ class Listed:
         row = next((r for r in (stored.rows if stored else ()) if item.head.id in r.asked), None)
         if not (stored and row and (pairs := Pairs.of(row))):
             return cls(item, clues, row)
-        again = in_context(
+        quick, slow = in_context(
             [
                 Line.of(replace(old.entry, row=own, run=stored.run.runs[index]), {})
                 for old, own, index in zip((quick, slow), row.rows, row.runs, strict=True)
             ]
         )
-        quick, slow = (
-            # A floor says nothing about the times of another host.
-            replace(new, floor_ns=old.floor_ns)
-            if old.entry.row.key.host == new.entry.row.key.host
-            else new
-            for old, new in zip((quick, slow), again, strict=True)
-        )
         profile = next((each for each in profiles if each.asked in row.asked), None)
         quick_ns, slow_ns = pairs.times_ns
-        return cls(item, Clues(slow, quick, slow_ns, quick_ns, row.memory, profile), row, pairs)
+        again = Clues(slow, quick, slow_ns, quick_ns, row.memory, profile, in_the_suite=clues)
+        return cls(item, again, row, pairs)
 
     @property
     def confirmed(self) -> bool:

@@ -34,6 +34,8 @@ class Clues:
     memory: tuple[Memory | None, Memory | None] = (None, None)
     """The quick side's, and the slow side's."""
     profile: Explanation | None = None
+    in_the_suite: "Clues | None" = None
+    """Only those have floors, which say nothing about times that another host may have taken."""
 
     @property
     def apart_ns(self) -> float:
@@ -60,12 +62,13 @@ class Clues:
         return f"it is slower at {more} threads than at {fewer}" if more > fewer else ""
 
     def _per_call(self) -> str:
-        slow, quick = self.slow, self.quick
+        first = self.in_the_suite or self
+        slow, quick = first.slow, first.quick
         if slow.entry.row.task.workload.is_least:
             words = "its inputs are too small to take any time"
         elif (
             slow.floor_ns
-            and slow.floor_ns - (quick.floor_ns or self.quick_ns) > MOSTLY * self.apart_ns
+            and slow.floor_ns - (quick.floor_ns or first.quick_ns) > MOSTLY * first.apart_ns
         ):
             each_ns = slow.floor_ns / slow.entry.case.ops_per_call
             words = f"even the least call takes {text.duration(each_ns)}"
@@ -109,7 +112,8 @@ class Clues:
         slow, peak = self.slow, self.slow.peak
         # Faults of an unknown cost, or the call itself, may be what keeps it from the peak.
         may_be_faults = slow.fault_share is None and slow.about_faults
-        if not peak or peak.share >= MOSTLY or may_be_faults or slow.regime == "latency":
+        regime = (self.in_the_suite or self).slow.regime
+        if not peak or peak.share >= MOSTLY or may_be_faults or regime == "latency":
             return ""
         theirs = f", and the other row {own.share:.0%}" if (own := self.quick.peak) else ""
         return f"it reaches {self.slow.about_peak}{theirs}"

@@ -27,8 +27,9 @@ RULES = (
     "at fewer threads.",
     "Latency is ranked by the time lost per call, times the number of operations that lose it.",
     f"Throughput is ranked by the ratio, among rows of at least {text.round_duration(LEAST_NS)}.",
-    f"The first {TOP} items of each list are measured again in pairs. One is confirmed if the 95% "
-    f"interval of its ratio lies above {LEAST_CONFIRMED}, and otherwise it moves to the end.",
+    f"The first {TOP} items of each list are measured again in pairs. One is confirmed if its "
+    f"ratio lies above {LEAST_CONFIRMED} in all six pairs, and otherwise it moves to the end.",
+    "An item's figures are those of one case, which it names, and may not hold for other dtypes.",
 )
 _MOST_LEADS, _MOST_NAMED, _MOST_FUNCTIONS = 5, 6, 3
 _IN_SHORT = ("Item", "Today", "Reachable", "Measured", "Reason")
@@ -221,7 +222,9 @@ def table_of(items: Sequence[ItemView], *, leads: bool = False, short: bool = Fa
 
     def row(item: ItemView) -> Iterator[Cell | str]:
         found, clues = item.found, item.found.clues
-        yield from (Cell.of(item.rank), item.title)
+        case = item.head.ours.entry.case.id
+        yield Cell.of(item.rank)
+        yield Cell(item.title, note="" if short or case in item.title else case)
         times_ns = (clues.quick_ns, clues.slow_ns) if leads else (clues.slow_ns, clues.quick_ns)
         yield from (Cell.of(ns, text.duration) for ns in times_ns)
         yield item.head.evidence

@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 from ... import console
 from ...build import link_orders
 from ...build.builds import locked_crates, moved_crates
-from ...model.comparison import PairedRow, PairedRun, Rule
+from ...model.comparison import PairedRow, PairedRun
 from ...model.run import FORMAT, timestamp
 from ...model.stopwatch import Stopwatch
 from ...store import ignores, reuse
@@ -52,7 +52,7 @@ def run_paired(
     A new start would give it a second chance to pass.
     """
     started, stopwatch = timestamp(), Stopwatch()
-    rule = earlier.run.rule if earlier else Rule()
+    rule = earlier.run.rule if earlier else spec.rule
     with timing(log_file) as (log, folder), ExitStack() as stack:
         sides = _Sides(log, Scratch(folder), stack, matches.row_type)
         rows = [row for match in matches.specs for row in sides.rows_of(match)]
