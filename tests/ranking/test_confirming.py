@@ -6,6 +6,7 @@ import pytest
 
 from support import SHORT_BATCHES, add_case, git, write
 from tenferro_bench import load
+from tenferro_bench.host import system
 from tenferro_bench.ranking.lists import Pairs
 from tenferro_bench.ranking.view import GapsView
 
@@ -80,8 +81,23 @@ def test_the_pairs_take_a_suites_batches_and_give_no_verdict(lab, monkeypatch):
     lab.bench(*GAPS)
     monkeypatch.chdir(lab.folder)
     for item in GapsView.read("lab").lists["latency"]:
-        assert item.found.row.rows[1].calls >= 0.8 * item.head.ours.entry.row.calls > 1
+        again, first = item.found.row.rows[1], item.head.ours.entry.row
+        assert again.calls >= 0.8 * first.calls > 1
+        assert any(e["do"] == "time" and e["calls"] == 20 * again.calls for e in lab.journal())
     assert len(items(lab)) == 3 and load("comparisons").empty
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_another_hosts_pairs_confirm_an_item_and_give_it_no_figure(lab, monkeypatch, moved):
+    lab.bench("run", "all", "--target", "lab")
+    lab.script("alpha", faults={"4": "steady", "99": "slow"})
+    if moved:
+        monkeypatch.setattr(system, "cpu_model", lambda: "another CPU")
+    lab.bench(*GAPS)
+    rows = {row["case"]: row for row in lab.rows(PAGE)}
+    assert [rows[case]["confirmed"] for case in ("add_4", "add_8")] == ["True", "False"]
+    assert float(rows["add_4"]["time_ns"]) == pytest.approx(54_000 if moved else 40_000, rel=0.01)
+    assert ("That is another host" in lab.text(PAGE)) == moved
 
 
 def test_a_slow_process_or_two_move_no_figure_but_the_interval(lab, monkeypatch):

@@ -193,18 +193,6 @@ def test_a_dear_least_call_of_another_operation_does_not_make_work_a_cost_per_ca
     assert not view(*rows).is_worth_showing
 
 
-@pytest.mark.parametrize("slowness", [0.1, 1, 10])
-@pytest.mark.parametrize(
-    ("floor_ns", "reason"), [(8000, reasons.PER_CALL), (2000, reasons.UNKNOWN)]
-)
-def test_floors_are_set_only_beside_the_times_of_their_own_host(slowness, floor_ns, reason):
-    rows = entry("eager", "abs", 999, 10_000), entry("torch", "abs", 999, 1000)
-    slow, quick = view(*rows).suites[0].lines
-    first = reasons.Clues(replace(slow, floor_ns=floor_ns), quick, 10_000, 1000)
-    again = reasons.Clues(slow, quick, 10_000 * slowness, 1000 * slowness, in_the_suite=first)
-    assert again.reason.name == reason
-
-
 def test_an_item_names_the_case_that_its_figures_are_of():
     rows = [
         entry(b, "norm", LARGE, ms * MS, case="norm_c64") for b, ms in (("eager", 9), ("torch", 1))

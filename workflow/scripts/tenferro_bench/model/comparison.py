@@ -22,6 +22,8 @@ class Rule(Record):
 
     batch_ns: int = 100_000
     """Short, so most batches miss the timer's interrupt, and adjacent ones see the same load."""
+    warmups: int = 1
+    """The batches that a side runs before its turns in a pair."""
     side_ns: int = 40_000_000
     turns: tuple[int, int] = (5, 16)
     """A side takes as many turns in a pair as fill `side_ns`, within these bounds."""

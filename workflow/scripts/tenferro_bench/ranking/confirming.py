@@ -28,8 +28,8 @@ from .specs import ConfirmSpec
 
 _ONLY_THE_SCREEN = 1e-9
 """As a budget. The suites' rows chose the gaps, so a comparison's first pairs are fresh already."""
-_RULE = Rule(batch_ns=Timing().batch_ns)
-"""With a suite's batches. In shorter ones each library is still warming up, at its own pace."""
+_RULE = Rule(batch_ns=Timing().batch_ns, warmups=20)
+"""Two commits warm up alike, but two libraries do not, so both must have settled."""
 _PASSES = 4
 
 

@@ -70,6 +70,9 @@ class Listed:
     clues: Clues
     row: PairedRow | None = None
     pairs: Pairs | None = None
+    """Those that give its figures."""
+    elsewhere: Pairs | None = None
+    """Another host's pairs can confirm it, but their times do not belong among the suites'."""
 
     @classmethod
     def of(cls, item: Item, stored: StoredPairs | None, profiles: Sequence[Explanation]) -> Self:
@@ -79,20 +82,26 @@ class Listed:
         row = next((r for r in (stored.rows if stored else ()) if item.head.id in r.asked), None)
         if not (stored and row and (pairs := Pairs.of(row))):
             return cls(item, clues, row)
-        quick, slow = in_context(
+        profile = next((each for each in profiles if each.asked in row.asked), None)
+        clues = replace(clues, memory=row.memory, profile=profile)
+        if row.rows[1].key.host != slow.entry.row.key.host:
+            return cls(item, clues, row, elsewhere=pairs)
+        again = in_context(
             [
                 Line.of(replace(old.entry, row=own, run=stored.run.runs[index]), {})
                 for old, own, index in zip((quick, slow), row.rows, row.runs, strict=True)
             ]
         )
-        profile = next((each for each in profiles if each.asked in row.asked), None)
+        quick, slow = (
+            replace(new, floor_ns=old.floor_ns)
+            for old, new in zip((quick, slow), again, strict=True)
+        )
         quick_ns, slow_ns = pairs.times_ns
-        again = Clues(slow, quick, slow_ns, quick_ns, row.memory, profile, in_the_suite=clues)
-        return cls(item, again, row, pairs)
+        return cls(item, Clues(slow, quick, slow_ns, quick_ns, row.memory, profile), row, pairs)
 
     @property
     def confirmed(self) -> bool:
-        return bool(self.pairs and self.pairs.confirm)
+        return any(each.confirm for each in (self.pairs, self.elsewhere) if each)
 
     @property
     def refuted(self) -> bool:

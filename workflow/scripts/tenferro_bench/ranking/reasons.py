@@ -34,8 +34,6 @@ class Clues:
     memory: tuple[Memory | None, Memory | None] = (None, None)
     """The quick side's, and the slow side's."""
     profile: Explanation | None = None
-    in_the_suite: "Clues | None" = None
-    """Only those have floors, which say nothing about times that another host may have taken."""
 
     @property
     def apart_ns(self) -> float:
@@ -62,13 +60,12 @@ class Clues:
         return f"it is slower at {more} threads than at {fewer}" if more > fewer else ""
 
     def _per_call(self) -> str:
-        first = self.in_the_suite or self
-        slow, quick = first.slow, first.quick
+        slow, quick = self.slow, self.quick
         if slow.entry.row.task.workload.is_least:
             words = "its inputs are too small to take any time"
         elif (
             slow.floor_ns
-            and slow.floor_ns - (quick.floor_ns or first.quick_ns) > MOSTLY * first.apart_ns
+            and slow.floor_ns - (quick.floor_ns or self.quick_ns) > MOSTLY * self.apart_ns
         ):
             each_ns = slow.floor_ns / slow.entry.case.ops_per_call
             words = f"even the least call takes {text.duration(each_ns)}"
@@ -112,8 +109,7 @@ class Clues:
         slow, peak = self.slow, self.slow.peak
         # Faults of an unknown cost, or the call itself, may be what keeps it from the peak.
         may_be_faults = slow.fault_share is None and slow.about_faults
-        regime = (self.in_the_suite or self).slow.regime
-        if not peak or peak.share >= MOSTLY or may_be_faults or regime == "latency":
+        if not peak or peak.share >= MOSTLY or may_be_faults or slow.regime == "latency":
             return ""
         theirs = f", and the other row {own.share:.0%}" if (own := self.quick.peak) else ""
         return f"it reaches {self.slow.about_peak}{theirs}"

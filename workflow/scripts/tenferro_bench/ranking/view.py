@@ -95,6 +95,8 @@ class ItemView:
             f"{name_of(head.ours)} at {text.threads_label(entry.threads)}, and "
             f"{text.duration(clues.quick_ns)} {where} {head.evidence}{beside}"
         )
+        if pairs := found.elsewhere:
+            yield f"On another host, pairs gave {text.ratio_within(pairs.ratio, pairs.interval)}"
         for row in found.row.rows if found.row else ():
             if row.reason:
                 yield f"Measured again, a side had no time ({row.status}: {row.reason})"
@@ -204,11 +206,13 @@ class GapsView:
         if not (again and self._pairs):
             return [*found, "No item has been measured again. The command gaps does that"]
         run, confirmed = self._pairs.run, sum(each.confirmed for each in again)
-        return [
-            *found,
+        found.append(
             f"Pairs confirmed {confirmed} of {text.counted(len(again), 'item')}, on "
-            f"{describe_host(run.runs[0].host)}, on {run.timestamp[:10]}",
-        ]
+            f"{describe_host(run.runs[0].host)}, on {run.timestamp[:10]}"
+        )
+        if any(each.elsewhere for each in again):
+            found.append("That is another host, so the times and ratios here are the suites' own")
+        return found
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -224,7 +228,7 @@ def table_of(items: Sequence[ItemView], *, leads: bool = False, short: bool = Fa
         found, clues = item.found, item.found.clues
         case = item.head.ours.entry.case.id
         yield Cell.of(item.rank)
-        yield Cell(item.title, note="" if short or case in item.title else case)
+        yield Cell(item.title, note="" if short or case.partition("/")[0] in item.title else case)
         times_ns = (clues.quick_ns, clues.slow_ns) if leads else (clues.slow_ns, clues.quick_ns)
         yield from (Cell.of(ns, text.duration) for ns in times_ns)
         yield item.head.evidence

@@ -164,7 +164,7 @@ class PendingPairedRow:
             at_once = self.alone or any(self._windows())
             least = turns if at_once else min(turns, rule.quiet_turns)
             probes.append(self.probe.read())
-            this.warm_up(int(turns > 1))
+            this.warm_up(rule.warmups if turns > 1 else 0)
             this.take_turns(least)
             probes.append(self.probe.read())
             if not is_quiet((probes[0], probes[-1]), self.probe.best_ns):
