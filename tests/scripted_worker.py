@@ -329,7 +329,7 @@ def answer(request):
                 journal(request)
         case "outputs":
             reply = case.outputs(request["dir"])
-            journal(request)
+            journal(request | {"made": getattr(case, "calls", 0)})
     return reply
 
 

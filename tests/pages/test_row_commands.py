@@ -81,6 +81,6 @@ def test_a_rows_command_measures_that_row_and_its_reference(path, real, monkeypa
     monkeypatch.chdir(ROOT)
     timed = (each for each in sample_of(path) if each[0].line.summary)
     _, command, wanted = max(timed, key=lambda each: (len(each[2]), -each[0].line.op_ns))
-    done = real.bench(*shlex.split(command)[1:], "--effort", "scan", "--wait", 0, "--csv", "-")
-    rows = csv.DictReader(done.stdout.splitlines())
+    real.bench(*shlex.split(command)[1:], "--effort", "scan", "--wait", 0, "--csv", "rows.csv")
+    rows = csv.DictReader(real.text("rows.csv").splitlines())
     assert wanted <= {(r["case"], r["backend"], int(r["threads"])) for r in rows if r["median_ns"]}

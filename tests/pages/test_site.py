@@ -92,8 +92,11 @@ def test_the_overview_says_where_tenferro_is_behind_its_fastest_rival():
     site()
     text = Page().text
     assert "Of 3 measurements of latency, tenferro is behind in 1" in suite_page().text
-    assert "1 add, on tenferro 3.000 µs 1.000 µs alpha 2.000 µs 3.00 (3.00–3.00) unpaired" in text
-    assert "1 add, on tenferro 9.000 µs" in text and "Where tenferro leads in latency" in text
+    assert (
+        "1 add, on tenferro add_4 3.000 µs 1.000 µs alpha 2.000 µs 3.00 (3.00–3.00) unpaired"
+        in text
+    )
+    assert "1 add, on tenferro add_4 9.000 µs" in text and "Where tenferro leads in latency" in text
     assert any("--cases add_4 --backends alpha,tenferro" in each for each in Page().commands)
     assert "toy/one lab latency 1.14× 1.14–1.14 1 1 1" in text
     assert "A ratio is unpaired unless it says otherwise" in text

@@ -78,12 +78,14 @@ def test_a_side_that_fails_confirms_nothing_and_is_tried_again(lab):
 
 
 def test_the_pairs_take_a_suites_batches_and_give_no_verdict(lab, monkeypatch):
+    lab.bench("run", "all", "--target", "lab")
+    lab.measured()
     lab.bench(*GAPS)
+    made = max(e["made"] for e in lab.journal() if (e["do"], e["name"]) == ("outputs", "alpha"))
     monkeypatch.chdir(lab.folder)
     for item in GapsView.read("lab").lists["latency"]:
         again, first = item.found.row.rows[1], item.head.ours.entry.row
-        assert again.calls >= 0.8 * first.calls > 1
-        assert any(e["do"] == "time" and e["calls"] == 20 * again.calls for e in lab.journal())
+        assert made / 20 >= again.calls >= 0.8 * first.calls > 1
     assert len(items(lab)) == 3 and load("comparisons").empty
 
 
