@@ -82,7 +82,9 @@ def _latest(
         except UserError as error:
             skipped.append(str(error))
             continue
-        seen = {suite for each in chosen for suite in each.spec.suites}
+        # Another host's comparison is not counted, so it must not hide one that is.
+        rivals = (each for each in chosen if _host(each) in (_host(chosen[0]), _host(view)))
+        seen = {suite for each in rivals for suite in each.spec.suites}
         if seen.isdisjoint(view.spec.suites):
             chosen.append(view)
     return chosen
