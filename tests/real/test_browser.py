@@ -158,9 +158,8 @@ def test_a_row_with_no_number_sorts_last_either_way(visit):
 
 def test_filters_are_exact_and_each_count_opens_on_its_rows(visit):
     page = visit(COMPARISON)
-    slower = page.locator("#rows .tag.slower").count()
-    page.get_by_role("link", name=f"{slower} slower").click()
-    expect(page.locator("#rows output")).to_have_text(f"{slower} of 332 rows")
+    page.get_by_role("link", name="38 slower").click()
+    expect(page.locator("#rows output")).to_have_text("38 of 332 rows")
     page.get_by_label("threads").select_option("1")
     assert {name.rpartition("\n")[2] for name in names(page, "rows")} == {"1 thread"}
 
