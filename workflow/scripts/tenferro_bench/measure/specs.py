@@ -153,7 +153,7 @@ class CompareSpec(Record):
     """Where below data/results its runs go."""
     matches: tuple[MatchSpec, ...]
     budget_s: float | None
-    rule: Rule = Rule()
+    rule: Rule = Field(default_factory=Rule)
     after: str | None = None
     fresh: bool = False
     rows_key: str | None = None

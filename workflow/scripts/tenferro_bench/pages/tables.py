@@ -18,7 +18,7 @@ from ..model.listing import Listing
 from ..model.manifest import UNKNOWN_TRIAL, Entry
 from ..model.reports import Report
 from ..model.run import Row, Run
-from ..ranking.lists import SIDES
+from ..ranking.lists import PAIRS_FOLDER
 from ..ranking.view import GapsView
 from ..store import folders, manifests
 from ..store.comparisons import comparison_of, plain_manifest, read_pairs
@@ -179,7 +179,7 @@ def _comparisons() -> pd.DataFrame:
         return view.frame.assign(baseline=baseline, candidate=candidate, **origin)
 
     def gives_verdicts(folder: Path) -> bool:
-        return folder.parts[-3] == "compare" and folder.parts[-2] != SIDES
+        return folder.parts[-3] == "compare" and folder.parts[-2] != PAIRS_FOLDER
 
     frames = list(folders.readable("", read, among=gives_verdicts))
     more = [

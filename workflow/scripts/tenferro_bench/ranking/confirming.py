@@ -23,7 +23,7 @@ from ..model.text import one_line
 from ..pages.views.lines import Line
 from ..store.comparisons import StoredPairs
 from .items import REGIMES, TOP, Gap, find_items
-from .lists import SIDES, Pairs, read_confirmation, suites_of
+from .lists import PAIRS_FOLDER, Pairs, read_confirmation, suites_of
 from .specs import ConfirmSpec
 
 _ONLY_THE_SCREEN = 1e-9
@@ -45,7 +45,7 @@ def confirm(spec: ConfirmSpec, log: Path) -> tuple[Confirmation, StoredPairs | N
         return Confirmation(), None
     comparison = CompareSpec(
         method=fingerprint("gaps", _RULE),
-        place=f"{spec.profile}/compare/{SIDES}",
+        place=f"{spec.profile}/compare/{PAIRS_FOLDER}",
         matches=matches,
         budget_s=_ONLY_THE_SCREEN,
         rule=_RULE,

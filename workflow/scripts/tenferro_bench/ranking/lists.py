@@ -21,7 +21,7 @@ from .items import Item
 from .reasons import UNKNOWN, Clues, Reason
 
 LEAST_CONFIRMED = 1.1
-SIDES = "reachable..today"
+PAIRS_FOLDER = "reachable..today"
 """The name under which the pairs are stored, among a profile's comparisons."""
 
 
@@ -97,7 +97,8 @@ class Listed:
             for old, new in zip((quick, slow), again, strict=True)
         )
         quick_ns, slow_ns = pairs.times_ns
-        return cls(item, Clues(slow, quick, slow_ns, quick_ns, row.memory, profile), row, pairs)
+        clues = replace(clues, slow=slow, quick=quick, slow_ns=slow_ns, quick_ns=quick_ns)
+        return cls(item, clues, row, pairs)
 
     @property
     def confirmed(self) -> bool:

@@ -148,8 +148,7 @@ class MachineStatus:
     @property
     def tally(self) -> str:
         findings = self._of(*VERDICTS)
-        parts = (f"{count} {verdict}" for verdict, count in verdict_counts(findings).items())
-        return f"{counted(len(findings), 'row')}: {', '.join(parts)}."
+        return f"{counted(len(findings), 'row')}: {_in_words(verdict_counts(findings))}."
 
     @property
     def outcome(self) -> str:
@@ -169,10 +168,9 @@ class MachineStatus:
         trials = (f"A trial: {why}" for each in self.comparisons for why in each.spec.trial)
         found = [*trials, *(caveat for each in self.comparisons for caveat in each.caveats)]
         for each in self.elsewhere:
-            counts = ", ".join(f"{count} {verdict}" for verdict, count in each.counts.items())
             found.append(
                 f"Not counted, since another host compared it: {', '.join(each.spec.suites)} "
-                f"had {counts} on {each.comparison.run.timestamp[:10]}"
+                f"had {_in_words(each.counts)} on {each.comparison.run.timestamp[:10]}"
             )
         if self.watches and (slower := self.without_regressions(self._of("slower"))):
             found.append(
@@ -218,6 +216,10 @@ def on_one_host(machines: Iterable[MachineStatus]) -> list[str]:
         for machine in machines
         for view in machine.comparisons
     )
+
+
+def _in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
 
 
 def _percentiles_ms(finding: Finding) -> list[float]:
